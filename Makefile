@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	@$(BIN)/satgrn solve examples/hmec.csv
+
+test: .venv/installed-test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+.venv/installed-test: .venv/installed
+	$(BIN)/pip install -q -e ".[test,lint]"
+	@touch $@

@@ -1,0 +1,1 @@
+"""The `satgrn` command: the only code that prints or exits."""

@@ -1,0 +1,67 @@
+"""The list of commands, and the exit codes."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from satgrn.errors import InfeasibleError, SatgrnError, StoppedError
+from satgrn_cli.grouping import flattened
+from satgrn_cli.terminal import interrupted, note
+
+BAD_INPUT, INFEASIBLE, OUT_OF_TIME, INTERRUPTED = 2, 3, 4, 130
+
+# Each is the function `command` in the module of its name.
+COMMANDS = {
+    "Infer networks": ("solve", "count", "enumerate", "sample"),
+    "Decide what to do next": ("predict", "suggest"),
+    "Work with a model": ("attractors", "simulate", "score", "convert"),
+    "Compare with published methods": ("infer", "compare", "search-space"),
+    "Prepare data": ("binarize", "generate", "encode"),
+}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"satgrn {version('satgrn')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Infer Boolean gene regulatory networks from short time series and prior knowledge."""
+
+
+def build(asked: str | None = None) -> typer.Typer:
+    """The application. Naming the command that was asked for saves loading the others."""
+    app = typer.Typer(
+        callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    panels = {name: panel for panel, names in COMMANDS.items() for name in names}
+    for name in [asked] if asked in panels else panels:
+        module = import_module(f"satgrn_cli.commands.{name.replace('-', '_')}")
+        app.command(name, rich_help_panel=panels[name])(flattened(module.command))
+    return app
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        build(sys.argv[1] if sys.argv[1:] else None)(prog_name="satgrn")
+    except SatgrnError as error:
+        note(f"satgrn: {error}")
+        codes = {InfeasibleError: INFEASIBLE, StoppedError: OUT_OF_TIME}
+        sys.exit(INTERRUPTED if interrupted.is_set() else codes.get(type(error), BAD_INPUT))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except SystemExit as ending:
+        # typer exits with 1, quietly, only when the reader of a pipe has left, which is no fault.
+        sys.exit(INTERRUPTED if interrupted.is_set() else 0 if ending.code == 1 else ending.code)

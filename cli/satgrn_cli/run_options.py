@@ -1,0 +1,45 @@
+"""The options that say how a search runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from satgrn.run import Settings, Solver
+from satgrn_cli.terminal import interrupted, watching
+
+
+def _option(text: str, **more: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel="Search", **more)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    solver: Annotated[Solver, _option("auto takes the fastest valid way; the others force a solver.")] = (
+        "auto"
+    )
+    time_limit: Annotated[
+        float | None,
+        _option("Stop with the best answer so far. Default: 60; none for enumerate.", metavar="SECONDS"),
+    ] = None
+    seed: Annotated[int, _option("The same input and seed give the same output.", metavar="N")] = 0
+    jobs: Annotated[int | None, _option("Cores to use. Default: all.", metavar="N")] = None
+    scheduler: Annotated[
+        str | None, _option("Spread the kernel's work over this dask cluster.", metavar="ADDRESS")
+    ] = None
+
+    @contextmanager
+    def settings(self, default_limit: float | None = 60) -> Iterator[Settings]:
+        """Keyword arguments for a search, with progress and Ctrl-C wired to the terminal."""
+        with watching() as progress:
+            yield Settings(
+                solver=self.solver,
+                time_limit=default_limit if self.time_limit is None else self.time_limit,
+                seed=self.seed,
+                jobs=self.jobs,
+                scheduler=self.scheduler,
+                progress=progress,
+                stop=interrupted,
+            )

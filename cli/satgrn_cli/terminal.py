@@ -1,0 +1,98 @@
+"""Results go to standard output; notes and progress go to standard error."""
+
+import json
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
+
+QUIET_SECONDS = 1.5
+LOG_SECONDS = 10
+
+interrupted = threading.Event()
+
+
+def note(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Plain aligned columns, so that gene names are never read as markup or wrapped."""
+    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+class ProgressDisplay:
+    """A bar on a terminal and an occasional line in a log. Short work shows neither."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._label = ""
+        self._opened = self._logged = self._began = time.monotonic()
+        self._lock = threading.Lock()
+
+    def __call__(self, label: str, done: float, total: float | None) -> None:
+        with self._lock:
+            now = time.monotonic()
+            if label != self._label:
+                self._label, self._began = label, now
+            if now - self._opened < QUIET_SECONDS:
+                return
+            text = f"{label}: {done:,.0f}" if done else label
+            if total and done:
+                left = (now - self._began) * (total - done) / done
+                text = f"{label}: {done / total:.0%}, about {left:,.0f} s left"
+            if sys.stderr.isatty():
+                self._draw(text, done, total)
+            elif now - self._logged >= LOG_SECONDS:
+                self._logged = now
+                note(text)
+
+    def _draw(self, text: str, done: float, total: float | None) -> None:
+        if self._bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+            columns = BarColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+            self._bar = Progress(
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            self._bar.add_task("", total=None)
+            self._bar.start()
+        self._bar.tasks[0].total = total
+        self._bar.update(self._bar.task_ids[0], description=text, completed=done, total=total)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+
+@contextmanager
+def watching() -> Iterator[ProgressDisplay]:
+    """Show progress, and let the first Ctrl-C ask the search to stop with what it has."""
+
+    def ask_to_stop(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    display = ProgressDisplay()
+    earlier = signal.signal(signal.SIGINT, ask_to_stop)
+    try:
+        yield display
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+        display.close()

@@ -1,0 +1,1 @@
+"""Integers in, clauses out: one module per constraint, and the solver adapters."""

@@ -1,0 +1,1 @@
+"""Infer Boolean gene regulatory networks from short time series and prior knowledge."""

@@ -1,0 +1,1 @@
+"""Candidate rules per gene: the kernel, the rule classes and their costs."""

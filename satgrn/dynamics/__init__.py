@@ -1,0 +1,1 @@
+"""What a network does: simulation, fit to data, attractors and basins."""

@@ -1,0 +1,1 @@
+"""Questions asked of a problem: solve, count, enumerate, sample, explain and predict."""

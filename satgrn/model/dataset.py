@@ -1,0 +1,111 @@
+"""Binary time series, and the measurements that they came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.errors import InputError, unknown_gene
+from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One time course. `states` is time x gene, with MISSING for an empty cell.
+
+    `times` are labels as the user wrote them. `levels` holds the continuous values, NaN where
+    empty, if the states were binarised from them.
+    """
+
+    states: States
+    name: str = "1"
+    times: tuple[str, ...] = ()
+    perturbation: Mapping[str, int] = field(default_factory=dict)
+    levels: Floats | None = None
+
+    def __post_init__(self) -> None:
+        given = np.asarray(self.states)
+        if given.ndim != 2 or not given.size or not np.isin(given, (0, 1, MISSING)).all():
+            raise InputError(f"Series {self.name!r} must be a time x gene array of 0, 1 and -1 (unknown).")
+        states = given.astype(np.int8)
+        states.flags.writeable = False
+        object.__setattr__(self, "states", states)
+        object.__setattr__(self, "times", tuple(self.times) or tuple(map(str, range(len(states)))))
+        if len(self.times) != len(states):
+            raise InputError(f"Series {self.name!r} has {len(states)} states but {len(self.times)} times.")
+        if not set(self.perturbation.values()) <= {0, 1}:
+            raise InputError(f"Series {self.name!r}: a perturbation holds a gene at 0 or at 1.")
+
+
+class Transitions(NamedTuple):
+    """Every pair of consecutive states, as transition x gene arrays, with perturbations applied."""
+
+    before: States
+    after: States
+    held: Flags
+    series: Ints
+    time: Ints
+    """The position of `before` in its series."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Series over the same genes. `thresholds` has one value a gene if the data were binarised.
+
+    `notes` say how the input was read.
+    """
+
+    genes: tuple[str, ...]
+    series: tuple[Series, ...]
+    thresholds: Floats | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.positions) != len(self.genes):
+            raise InputError("Two genes have the same name.")
+        for series in self.series:
+            if series.states.shape[1] != len(self.genes):
+                raise InputError(f"Series {series.name!r} needs one column for each of the genes.")
+            for name in series.perturbation:
+                self.index(name, f"The perturbation of series {series.name!r}")
+        if not any(len(series.states) > 1 for series in self.series):
+            raise InputError("The data hold no transition: a series needs at least two time points.")
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: gene for gene, name in enumerate(self.genes)}
+
+    def index(self, name: str, where: str) -> int:
+        if name not in self.positions:
+            raise unknown_gene(name, self.genes, where)
+        return self.positions[name]
+
+    def held(self, series: Series) -> Flags:
+        held = np.zeros(len(self.genes), dtype=bool)
+        held[[self.positions[name] for name in series.perturbation]] = True
+        return held
+
+    def states(self, series: Series) -> States:
+        """A series' states with each held gene at its held value, whatever its cells say."""
+        states = series.states.copy()
+        for name, value in series.perturbation.items():
+            states[:, self.positions[name]] = value
+        return states
+
+    @cached_property
+    def transitions(self) -> Transitions:
+        states = [self.states(series) for series in self.series]
+        counts = [len(each) - 1 for each in states]
+        return Transitions(
+            before=np.concatenate([each[:-1] for each in states]),
+            after=np.concatenate([each[1:] for each in states]),
+            held=np.repeat([self.held(series) for series in self.series], counts, axis=0),
+            series=np.repeat(np.arange(len(counts)), counts),
+            time=np.concatenate([np.arange(count) for count in counts]),
+        )
+
+    @cached_property
+    def empty_cells(self) -> int:
+        return sum(int((self.states(series) == MISSING).sum()) for series in self.series)

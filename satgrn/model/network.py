@@ -1,0 +1,79 @@
+"""A Boolean network: one rule per gene."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from satgrn.errors import InputError, unknown_gene
+from satgrn.model.arrays import States
+from satgrn.model.formula import quoted
+from satgrn.model.rule import AnyRule, Rule
+from satgrn.model.tables import Sign
+
+
+class Edge(NamedTuple):
+    """`support` is the edge's probability; `share` is its part of the consistent networks."""
+
+    source: str
+    target: str
+    sign: Sign
+    support: float | None = None
+    share: float | None = None
+
+
+@dataclass(frozen=True)
+class Network:
+    genes: tuple[str, ...]
+    rules: tuple[AnyRule, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.rules) != len(self.genes) or len(set(self.genes)) != len(self.genes):
+            raise InputError("A network needs different gene names, and one rule for each.")
+        for rule in self.rules:
+            if rule.regulators and not 0 <= rule.regulators[0] <= rule.regulators[-1] < len(self.genes):
+                raise InputError(f"Regulators are gene numbers from 0 to {len(self.genes) - 1}.")
+
+    def __str__(self) -> str:
+        return "\n".join(f"{quoted(name)} = {self.rule_text(gene)}" for gene, name in enumerate(self.genes))
+
+    def index(self, name: str, where: str = "The network") -> int:
+        if name not in self.genes:
+            raise unknown_gene(name, self.genes, where)
+        return self.genes.index(name)
+
+    def rule_text(self, gene: int) -> str:
+        return rule_text(self.rules[gene], self.genes)
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        return tuple(
+            Edge(self.genes[source], target, sign)
+            for target, rule in zip(self.genes, self.rules, strict=True)
+            for source, sign in zip(rule.regulators, rule.signs, strict=True)
+        )
+
+    def step(self, states: States) -> States:
+        """The plain simulator: one synchronous update of each complete state."""
+        return np.stack([rule.evaluate(states) for rule in self.rules], axis=-1).astype(np.int8)
+
+    def perturbed(self, held: Mapping[str, int]) -> "Network":
+        """The network with these genes held: 0 for a knock-out, 1 for over-expression."""
+        rules = list(self.rules)
+        for name, value in held.items():
+            rules[self.index(name, "The perturbation")] = Rule.constant(value)
+        return Network(self.genes, tuple(rules))
+
+    def to_networkx(self) -> Any:
+        """A `networkx.DiGraph` with a `rule` on each gene and a `sign` on each edge."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from((name, {"rule": self.rule_text(gene)}) for gene, name in enumerate(self.genes))
+        graph.add_edges_from((edge.source, edge.target, {"sign": edge.sign}) for edge in self.edges)
+        return graph
+
+
+def rule_text(rule: AnyRule, genes: tuple[str, ...]) -> str:
+    return rule.formula.text(lambda gene: quoted(genes[gene]))

@@ -1,0 +1,98 @@
+"""How a search runs: its solver, seed, cores and stopping rule."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypedDict, TypeVar, get_args
+
+from satgrn.errors import InputError, StoppedError
+
+Solver = Literal["auto", "sat", "cp-sat"]
+Progress = Callable[[str, float, float | None], None]
+"""Called with a label, the work done, and the work in all (None where that is unknown)."""
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+
+
+class Settings(TypedDict, total=False):
+    """The keyword arguments that every search takes."""
+
+    solver: Solver
+    time_limit: float | None
+    seed: int
+    jobs: int | None
+    scheduler: str | None
+    progress: Progress | None
+    stop: threading.Event
+
+
+@dataclass(frozen=True)
+class Run:
+    """One search in progress. Its clock starts when it is made; setting `stop` ends it early."""
+
+    solver: Solver = "auto"
+    time_limit: float | None = 60
+    seed: int = 0
+    jobs: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
+    stop: threading.Event = field(default_factory=threading.Event)
+    started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        if self.solver not in get_args(Solver):
+            raise InputError(f"--solver is auto, sat or cp-sat, not {self.solver!r}.")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise InputError(f"--time-limit must be a positive number of seconds, not {self.time_limit}.")
+        if self.seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError(f"--jobs must be 1 or more, not {self.jobs}. Leave it out to use every core.")
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def remaining(self) -> float:
+        return math.inf if self.time_limit is None else self.time_limit - self.elapsed
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or os.cpu_count() or 1
+
+    def expired(self) -> bool:
+        return self.stop.is_set() or self.remaining <= 0
+
+    def check(self) -> None:
+        if self.stop.is_set():
+            raise StoppedError("Interrupted before any answer.")
+        if self.expired():
+            raise StoppedError("Time ran out before any answer. Raise --time-limit.")
+
+    def share(self, fraction: float) -> "Run":
+        """The same run with part of the time that is left, so that later steps get theirs."""
+        if self.time_limit is None:
+            return self
+        return replace(self, time_limit=self.elapsed + max(0, self.remaining) * fraction)
+
+    def report(self, label: str, done: float, total: float | None = None) -> None:
+        if self.progress:
+            self.progress(label, done, total)
+
+    def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task]) -> Iterator[Answer]:
+        """Do the tasks on all cores and yield their answers in order.
+
+        The workers are threads, so `work` gains only where it releases the GIL.
+        """
+        if self.cores == 1:
+            return map(work, tasks)
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(self.jobs or -1, backend="threading", return_as="generator")
+        answers: Iterator[Answer] = parallel(delayed(work)(task) for task in tasks)
+        return answers
