@@ -1,0 +1,63 @@
+"""The python-sat adapter, on CaDiCaL."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
+from satgrn_encodings.cnf import Cnf, Objective, signed
+from satgrn_encodings.maxsat import CoreSearch
+
+CONFLICTS_PER_SLICE = 2000
+CLAUSES_PER_SLICE = 50_000
+
+
+class SatSolver:
+    """CaDiCaL cannot be interrupted, so it runs in short slices with `stopped` asked in between.
+
+    The slices run off the main thread, where Ctrl-C would leave the solver corrupt.
+    """
+
+    def __init__(self, cnf: Cnf, stopped: Callable[[], bool] = bool) -> None:
+        from pysat.solvers import Cadical195
+
+        self.cnf = cnf
+        self._stopped = stopped
+        self._solver = Cadical195()
+        self._worker = ThreadPoolExecutor(1)
+        self._loaded = 0
+
+    def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> Model | None:
+        """With `conflicts`, give up after about that many."""
+        self._load()
+        spent, step = 0, min(conflicts or CONFLICTS_PER_SLICE, CONFLICTS_PER_SLICE)
+        while not self._stopped() and (conflicts is None or spent < conflicts):
+            self._solver.conf_budget(step)
+            satisfiable = self._worker.submit(self._solver.solve_limited, list(assumptions)).result()
+            if satisfiable is not None:
+                return Model(self._solver.get_model()) if satisfiable else None
+            spent += step
+        raise UndecidedError
+
+    def core(self) -> list[int]:
+        """The assumptions that made the last call unsatisfiable."""
+        return list(self._solver.get_core() or ())
+
+    def models(self, projection: Sequence[int]) -> Iterator[Model]:
+        while model := self.solve():
+            self.cnf.add(*(signed(variable, not model[variable]) for variable in projection))
+            yield model
+
+    def minimise(self, objective: Objective, accept: Accept, below: int | None = None) -> Minimum:
+        return CoreSearch(self, objective, accept, below).run()
+
+    def prefer(self, literals: Sequence[int]) -> None:
+        self._load()
+        self._solver.set_phases(list(literals))
+
+    def _load(self) -> None:
+        while self._loaded < len(self.cnf.clauses):
+            if self._stopped():
+                raise UndecidedError
+            fresh = self.cnf.clauses[self._loaded : self._loaded + CLAUSES_PER_SLICE]
+            self._solver.append_formula(fresh)
+            self._loaded += len(fresh)
