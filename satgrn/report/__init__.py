@@ -1,0 +1,1 @@
+"""Figures as SVG, and reports as one HTML file that works offline."""
