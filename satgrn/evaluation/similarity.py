@@ -99,7 +99,7 @@ def _cycle_scores(cycle: Ints, second: StateGraph) -> Ints:
         from_first += int(onward[at + 1 :].sum())
         # Starting one state later moves this one from the front of the walk to its end.
         changes.append(int(second.reaches(cycle, state).sum() - onward.sum()))
-    return from_first + np.cumsum(changes[:-1])
+    return np.asarray(from_first + np.cumsum(changes[:-1]))
 
 
 def _orbit(step: list[int], state: int) -> list[int]:
