@@ -51,9 +51,13 @@ def network_svg(network: Network, edges: Iterable[Edge] = (), prior: Prior | Non
     parts = []
     for edge, link in zip(drawn, links, strict=True):
         pair = (edge.source, edge.target)
-        parts.append(_edge(edge, layout.curves[link], thickest, pair not in own, pair in listed))
+        shape = _edge(edge, layout.curves[link], thickest, pair not in own, pair in listed)
+        parts.append(tag("g", shape, class_=f"link at{link[0]} at{link[1]}"))
     rules = {gene: network.rule_text(at) for at, gene in enumerate(network.genes)}
-    parts += [_gene(gene, rules[gene], layout.centres[at], boxes[gene], size) for gene, at in number.items()]
+    for gene, at in number.items():
+        parts.append(
+            tag("g", _gene(gene, rules[gene], layout.centres[at], boxes[gene], size), class_=f"node{at}")
+        )
 
     alone = [
         (boxes[gene].real + 10, _gene(gene, rules[gene], boxes[gene].real / 2, boxes[gene], size, MUTED))

@@ -8,14 +8,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from satgrn.model import Flags
 from satgrn.report.svg import PAGE_WIDTH
 
 Link = tuple[int, int]
+Points = NDArray[np.complex128]
 
 HEAD = 10
 """A curve stops this far from its target, which leaves room for an arrowhead."""
 POINTS_PER_INCH = 72
+BENDS = (0.6, 1, 0.3, -0.45, -0.8, 1.3, -1.15)
+OBSTACLES = 24
 
 
 class Layout(NamedTuple):
@@ -35,7 +40,7 @@ def layered(boxes: Sequence[complex], links: Sequence[Link], sideways: bool = Fa
 def packed(boxes: Sequence[complex], links: Sequence[Link]) -> Layout:
     """Linked boxes lie near each other, in rows, so that none overlap and a large graph stays compact."""
     rough = _graphviz("sfdp", "overlap=true splines=false", boxes, links).centres
-    gap = 30 + 36j if len(boxes) > 80 else 56 + 56j
+    gap = 30 + 36j if len(boxes) > 80 else 84 + 68j
     pitch = max(box.imag for box in boxes) + gap.imag
     length = sum(box.real + gap.real for box in boxes)
     width = math.sqrt(1.3 * length * pitch)
@@ -52,10 +57,8 @@ def packed(boxes: Sequence[complex], links: Sequence[Link]) -> Layout:
         for box in sorted(row, key=lambda box: rough[box].real):
             centres[box] = complex(x + boxes[box].real / 2, (number + 0.5) * pitch)
             x += boxes[box].real + space
-    curves = {
-        (a, b): _loop(centres[a], boxes[a]) if a == b else _arc(centres[a], boxes[a], centres[b], boxes[b])
-        for a, b in links
-    }
+    places, sizes = np.array(centres), np.array(boxes)
+    curves = {(a, b): _loop(centres[a], boxes[a]) if a == b else _arc(a, b, places, sizes) for a, b in links}
     return Layout(complex(width, count * pitch), centres, curves)
 
 
@@ -87,18 +90,25 @@ def _loop(centre: complex, box: complex) -> list[complex]:
     return [top - 9, top - 12 - 19j, top + 9 - 22j, top + 8 - HEAD * 1j]
 
 
-def _arc(start: complex, start_box: complex, end: complex, end_box: complex) -> list[complex]:
-    """A gentle bend keeps opposite links apart, and a link along a row clear of the boxes between."""
+def _arc(source: int, target: int, centres: Points, boxes: Points) -> list[complex]:
+    """Of a few bends, the one that runs behind the fewest boxes. Opposite links bend apart."""
+    start, end = centres[source], centres[target]
     along = end - start
-    bend = (start + end) / 2 + 1j * along * min(0.2, 56 / abs(along))
-    t = np.linspace(0, 1, max(50, int(abs(along))))
-    points = (1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end
+    bends = (start + end) / 2 + 1j * along * min(0.2, 56 / abs(along)) * np.array(BENDS)
+    t = np.linspace(0, 1, max(50, int(abs(along) / 2)))
+    paths = (1 - t) ** 2 * start + 2 * t * (1 - t) * bends[:, None] + t**2 * end
 
-    def inside(centre: complex, box: complex) -> np.ndarray:
-        offset = points - centre
-        return np.flatnonzero((2 * abs(offset.real) <= box.real) & (2 * abs(offset.imag) <= box.imag))
+    def inside(offset: Points, box: Points | complex) -> Flags:
+        return (2 * abs(offset.real) <= box.real) & (2 * abs(offset.imag) <= box.imag)
 
-    first, touch = inside(start, start_box)[-1], inside(end, end_box)[0]
+    near = np.argsort(abs(centres - start) + abs(centres - end))[: 2 + OBSTACLES]
+    near = near[(near != source) & (near != target)]
+    best = (
+        inside(paths[:, ::3, None] - centres[near], boxes[near] + 10 + 10j).any(axis=1).sum(axis=1).argmin()
+    )
+    bend, points = bends[best], paths[best]
+    first = np.flatnonzero(inside(points - start, boxes[source]))[-1]
+    touch = np.flatnonzero(inside(points - end, boxes[target]))[0]
     last = max(first + 1, np.flatnonzero(abs(points[:touch] - points[touch]) >= HEAD)[-1])
     a, b = t[first], t[last]
     control = (1 - a) * (1 - b) * start + (a + b - 2 * a * b) * bend + a * b * end
