@@ -43,7 +43,7 @@ class CpSatSolver:
 
     def solve(self, assumptions: Sequence[int] = ()) -> Model | None:
         model = self._copy()
-        model.proto.constraints.add().bool_and.literals.extend(map(_index, assumptions))
+        model.proto.constraints.add().bool_and.literals.extend([*map(_index, assumptions)])
         solver, status = self._search(model)
         if status == cp_model.UNKNOWN:
             raise UndecidedError
@@ -75,8 +75,8 @@ class CpSatSolver:
         while bound < below:
             try:
                 model = self._copy()
-                model.proto.objective.vars.extend(weights)
-                model.proto.objective.coeffs.extend(weights.values())
+                model.proto.objective.vars.extend([*weights])
+                model.proto.objective.coeffs.extend([*weights.values()])
                 model.proto.objective.domain.extend([bound - offset, below - 1 - offset])
                 # A lone worker moves its bound only with the clauses in its linear relaxation.
                 solver, status = self._search(model, linearization_level=2)
@@ -100,15 +100,15 @@ class CpSatSolver:
     def _copy(self) -> cp_model.CpModel:
         proto = self._model.proto
         for _ in range(len(proto.variables), self.cnf.variables):
-            proto.variables.add().domain.extend((0, 1))
+            proto.variables.add().domain.extend([0, 1])
         while not self._stopped():
             fresh = self.cnf.clauses[self._loaded : self._loaded + CLAUSES_PER_SLICE]
             if not fresh:
                 copy = cp_model.CpModel()
                 copy.proto.copy_from(proto)
                 hints = {abs(literal) - 1: int(literal > 0) for literal in self._preferred}
-                copy.proto.solution_hint.vars.extend(hints)
-                copy.proto.solution_hint.values.extend(hints.values())
+                copy.proto.solution_hint.vars.extend([*hints])
+                copy.proto.solution_hint.values.extend([*hints.values()])
                 return copy
             for clause in fresh:
                 proto.constraints.add().bool_or.literals.extend([_index(literal) for literal in clause])

@@ -93,7 +93,7 @@ class CoreSearch:
                 return
             current = model if self._offer(model) else None
         kept: list[int] = []
-        for _, literal in sorted(self.objective, key=lambda term: (-term[0], current[term[1]])):
+        for _, _, literal in sorted((-weight, current[each], each) for weight, each in self.objective):
             with suppress(UndecidedError):
                 while current[literal] and (model := self.oracle.solve([*kept, -literal], QUICK_CONFLICTS)):
                     current = model if self._offer(model) else current

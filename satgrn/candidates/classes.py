@@ -22,7 +22,7 @@ class Tabulated(NamedTuple):
     falls: Flags
 
     def table(self, index: int) -> str:
-        return (self.outputs[index].astype(np.uint8) + ord("0")).tobytes().decode()
+        return bytes(self.outputs[index].astype(np.uint8) + ord("0")).decode()
 
 
 @cache

@@ -1,0 +1,189 @@
+"""The search of every gene's regulator sets, one size after another, on all cores."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import ceil
+
+import numpy as np
+
+from satgrn.candidates.screen import LANES, NEVER, Screen, own_screen, worth_compiling
+from satgrn.candidates.shortlist import Shortlist
+from satgrn.candidates.target import Target
+from satgrn.candidates.twins import Twins, column_kinds
+from satgrn.run import Run
+from satgrn.workers import spread
+
+STEPS_PER_TASK = 4e8
+"""Regulator sets x transitions: a few hundredths of a second, so that progress and stops are prompt."""
+SETUP_STEPS = 3e6
+WORTH_A_HEAD_START = 2e10
+
+
+@dataclass(frozen=True)
+class Survey:
+    """One shortlist and one set of twins a target. If the run expired, `seconds_left` would finish it."""
+
+    shortlists: list[Shortlist]
+    twins: list[Twins]
+    compiled: bool
+    finished: bool
+    seconds_left: float = 0
+
+
+@dataclass(frozen=True)
+class _Piece:
+    """A shard of one screen's sets of one size, with a fresh shortlist for each of its targets."""
+
+    screen: Screen
+    size: int
+    shard: int
+    shards: int
+    shortlists: list[Shortlist]
+
+
+def survey(
+    targets: Sequence[Target], length: int, run: Run, below: Sequence[int] | None = None, room: int = 0
+) -> Survey:
+    """Each target's `length` cheapest rules. The answer does not depend on the number of cores."""
+    shortlists = [
+        Shortlist(length, NEVER if below is None else below[at], room) for at in range(len(targets))
+    ]
+    compiled = worth_compiling(targets)
+    # Twins fit alike but behave differently elsewhere, so a longer list needs them all.
+    kinds = column_kinds(targets[0].inputs) if length == 1 and targets else None
+    screens, twins = _screens(targets, kinds, compiled)
+    position = {id(target): at for at, target in enumerate(targets)}
+    stages = range(
+        max((target.space.widest - len(target.space.required) for target in targets), default=0) + 1
+    )
+    total = sum(_steps(screen, len(screen.fixed) + free) for screen in screens for free in stages)
+    done, began = 0.0, time.monotonic()
+    for free in stages:
+        active = [screen for screen in screens if len(screen.fixed) + free in screen.targets[0].sizes]
+        if (
+            free > 1
+            and sum(_steps(screen, len(screen.fixed) + free) for screen in active) > WORTH_A_HEAD_START
+        ):
+            _head_start(targets, shortlists, run)
+        lists = [[shortlists[position[id(target)]] for target in screen.targets] for screen in active]
+        # The first stage is one set a gene. It always runs, so that every gene has a rule.
+        stage_run = run if free else Run(time_limit=None)
+        tasks = list(_tasks(active, lists, free))
+        work = [[piece for piece, _ in task] for task in tasks]
+        answers = spread(_search, work, stage_run, parallel=compiled and free > 0)
+        for task, (found, steps, whole) in zip(tasks, answers, strict=False):
+            for (_, owners), piece_lists in zip(task, found, strict=True):
+                for owner, shortlist in zip(owners, piece_lists, strict=True):
+                    owner.merge(shortlist)
+            done += steps
+            run.report("Scoring regulator sets", done, total)
+            if not whole:
+                left = (time.monotonic() - began) * (total - done) / max(done, 1)
+                return Survey(shortlists, twins, compiled, False, left)
+    return Survey(shortlists, twins, compiled, True)
+
+
+def _screens(
+    targets: Sequence[Target], kinds: list[int] | None, compiled: bool
+) -> tuple[list[Screen], list[Twins]]:
+    """Targets that may use most of the regulators share screens. The others get their own."""
+    pools = {id(target.space.pool): target.space.pool for target in targets}
+    everyone = np.unique(np.concatenate([np.zeros(0, np.int64), *pools.values()]))
+    screens, twins, shared = [], {}, []
+    for target in targets:
+        space = target.space
+        if not space.required and 3 * len(space.pool) > len(everyone) >= 3 * space.k:
+            shared.append(target)
+        else:
+            twins[id(target)] = Twins(space.pool, [target], kinds)
+            screens.append(own_screen(target, twins[id(target)].pool, compiled))
+    for start in range(0, len(shared), LANES):
+        group = shared[start : start + LANES]
+        families = Twins(everyone, group, kinds)
+        twins |= {id(target): families for target in group}
+        screens.append(Screen(group, families.pool, (), compiled))
+    return screens, [twins[id(target)] for target in targets]
+
+
+def _steps(screen: Screen, size: int) -> float:
+    if size not in screen.targets[0].sizes:
+        return 0
+    return screen.sets(size) * (len(screen.targets[0].weights) + (10 << size)) + SETUP_STEPS
+
+
+def _tasks(
+    screens: list[Screen], lists: list[list[Shortlist]], free: int
+) -> Iterator[list[tuple[_Piece, list[Shortlist]]]]:
+    task: list[tuple[_Piece, list[Shortlist]]] = []
+    steps = 0.0
+    for screen, owners in zip(screens, lists, strict=True):
+        size = len(screen.fixed) + free
+        shards = min(ceil(_steps(screen, size) / (10 * STEPS_PER_TASK)), 64) if free > 2 else 1
+        for shard in range(shards):
+            forks = [owner.fork(size, ceil(owner.room / shards)) for owner in owners]
+            task.append((_Piece(screen, size, shard, shards, forks), owners))
+            steps += _steps(screen, size) / shards
+            if steps >= STEPS_PER_TASK:
+                yield task
+                task, steps = [], 0
+    if task:
+        yield task
+
+
+def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], float, bool]:
+    """Returns the filled shortlists, the work done, and whether that was all of it."""
+    steps, found = 0.0, [piece.shortlists for piece in pieces]
+    for piece in pieces:
+        targets, lists = piece.screen.targets, piece.shortlists
+        limits = np.array(
+            [each.limits(t, piece.size) for t, each in zip(targets, lists, strict=True)]
+        ).T.copy()
+        all_steps = _steps(piece.screen, piece.size)
+        # If nothing of this size can be cheaper or is wanted as a tie, there is nothing to scan.
+        hopeless = all(
+            tied < 0 and room <= piece.size * min(target.unlisted, *map(min, target.listed.values()), NEVER)
+            for target, room, tied in zip(targets, *limits[:2].tolist(), strict=True)
+        )
+        if run.expired():
+            return found, steps, False
+        if hopeless:
+            steps += all_steps / piece.shards
+            continue
+        for hits, scored in piece.screen.rounds(piece.size, limits, piece.shard, piece.shards):
+            steps += all_steps * scored / piece.screen.sets(piece.size)
+            for each in hits:
+                if run.expired():
+                    break
+                lists[each.lane].offer(targets[each.lane], each)
+                limits[:, each.lane] = lists[each.lane].limits(targets[each.lane], piece.size)
+            if run.expired():
+                return found, steps, False
+    return found, steps, True
+
+
+def _head_start(targets: Sequence[Target], shortlists: list[Shortlist], run: Run) -> None:
+    """Add or swap one regulator at a time. That tightens the bounds, and serves if time runs out."""
+    for done, (target, shortlist) in enumerate(zip(targets, shortlists, strict=True)):
+        run.report("Finding good rules to start from", done, len(targets))
+        guess = replace(shortlist, length=1, room=0, candidates=shortlist.candidates[:1], ties=[])
+        tried: set[tuple[int, ...]] = set()
+        while guess.candidates and not run.expired():
+            regulators = guess.candidates[0].rule.regulators
+            bases = [regulators, *combinations(regulators, max(0, len(regulators) - 1))]
+            fresh = [
+                b
+                for b in bases
+                if b not in tried and len(b) < target.space.k and target.space.required <= set(b)
+            ]
+            if not fresh:
+                break
+            tried.add(base := fresh[0])
+            screen = Screen([target], np.setdiff1d(target.space.pool, base, assume_unique=True), base, True)
+            for hits, _ in screen.rounds(
+                len(base) + 1, np.array([guess.limits(target, len(base) + 1)]).T.copy()
+            ):
+                for each in hits:
+                    guess.offer(target, each)
+        shortlist.adopt(target, guess.candidates)

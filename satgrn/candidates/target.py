@@ -1,0 +1,113 @@
+"""One gene as the target of a search: its rule space, its evidence and its prices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.plausibility import Plausibility
+from satgrn.candidates.space import RuleSpace
+from satgrn.model import Flags, Floats, Ints, Rule, States
+
+BROKEN = 1 << 30
+"""The error of contradicting a pinned row. No allowed rule comes near it."""
+UNKNOWN_INPUT = -(1 << 12)
+
+
+class Cells(NamedTuple):
+    """Set x table row: the error that an output of 0 makes there, and that of an output of 1."""
+
+    off: Floats
+    on: Floats
+
+    @property
+    def least(self) -> Ints:
+        least: Ints = np.minimum(self.off, self.on).sum(axis=1).astype(np.int64)
+        return least
+
+    def errors(self, outputs: Floats) -> Ints:
+        """Set x table."""
+        errors: Ints = (self.off.sum(axis=1)[:, None] + (self.on - self.off) @ outputs.T).astype(np.int64)
+        return errors
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Holds all that a worker needs; `inputs` is shared between the targets."""
+
+    gene: int
+    space: RuleSpace
+    inputs: States
+    weights: Ints
+    pinned: Flags
+    price: int
+    shapes: Ints
+    unlisted: int
+    listed: Mapping[int, tuple[int, int]]
+
+    @classmethod
+    def of(cls, evidence: Evidence, gene: int, space: RuleSpace, price: int, prior: Plausibility) -> "Target":
+        observed = evidence.inputs, evidence.weights[:, gene], evidence.pinned[:, gene]
+        return cls(gene, space, *observed, price, prior.shapes, prior.unlisted[gene], prior.listed[gene])
+
+    @property
+    def sizes(self) -> range:
+        """The numbers of regulators that an allowed rule may have."""
+        possible = all(source in self.space.pool for source in self.space.required)
+        return range(len(self.space.required), self.space.widest + 1 if possible else 0)
+
+    @property
+    def total(self) -> int:
+        """The largest error that an allowed rule can have."""
+        return int(np.abs(self.weights[~self.pinned]).sum())
+
+    @cached_property
+    def _stakes(self) -> Floats:
+        return np.where(self.pinned, BROKEN, np.abs(self.weights)).astype(float)
+
+    def cells(self, sets: Ints) -> Cells:
+        """Tally the evidence by table row, for each regulator set."""
+        rows = 1 << sets.shape[1]
+        code = np.zeros((len(sets), len(self.weights)), dtype=np.int64)
+        for column in sets.T:
+            values = self.inputs.T[column].astype(np.int64)
+            code = 2 * code + np.where(values < 0, UNKNOWN_INPUT, values)
+        # Each set gets one spare row, for the transitions in which one of its inputs is unknown.
+        code = np.where(code < 0, rows, code) + (rows + 1) * np.arange(len(sets))[:, None]
+        stakes = np.broadcast_to(self._stakes, code.shape).ravel()
+        tally = np.bincount((2 * code + (self.weights < 0)).ravel(), stakes, 2 * (rows + 1) * len(sets))
+        tally = tally.reshape(len(sets), rows + 1, 2)
+        return Cells(tally[:, :rows, 0].astype(float), tally[:, :rows, 1].astype(float))
+
+    def error(self, rule: Rule) -> int:
+        known = (self.inputs[:, rule.regulators] >= 0).all(axis=1)
+        return int(self._stakes[known] @ (rule.evaluate(self.inputs[known]) != (self.weights[known] > 0)))
+
+    def prices(self, sources: Ints) -> Ints:
+        """The prices of these regulators, with a last axis for the signs + and -."""
+        keys, prices = self._listed_arrays
+        at = np.searchsorted(keys[:-1], sources)
+        found: Ints = prices[np.where(keys[at] == sources, at, -1)]
+        return found
+
+    def bound_signs(self, sets: Ints) -> Ints:
+        """1 or -1 where a regulator's sign binds, and otherwise 0."""
+        signs = np.zeros_like(sets)
+        for source, sign in self.space.signs.items():
+            signs[sets == source] = 1 if sign == "+" else -1
+        return signs
+
+    @cached_property
+    def _listed_arrays(self) -> tuple[Ints, Ints]:
+        keys = sorted(self.listed)
+        prices = [*map(self.listed.__getitem__, keys), (self.unlisted, self.unlisted)]
+        return np.array([*keys, -1]), np.array(prices)
+
+
+def targets_of(
+    evidence: Evidence, spaces: Sequence[RuleSpace], price: int, prior: Plausibility
+) -> list[Target]:
+    return [Target.of(evidence, gene, space, price, prior) for gene, space in enumerate(spaces)]
