@@ -1,5 +1,7 @@
 """The whole state space of a small network. A state's number has the first gene as its highest bit."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,24 +12,28 @@ MAX_TABULATED = 22
 CHUNK = 1 << 15
 
 
-def states_of(numbers: ArrayLike, genes: int) -> States:
-    """The states with these numbers."""
-    given = np.asarray(numbers, dtype=np.int64)
+def states_of(numbers: ArrayLike, genes: int, held: Mapping[int, int] | None = None) -> States:
+    """The states with these numbers. Genes that are `held` have their values, and no bit in a number."""
+    given, held = np.asarray(numbers, dtype=np.int64), held or {}
     # Stored gene by gene, since a rule reads whole columns.
-    columns = np.array([given >> genes - 1 - gene & 1 for gene in range(genes)], dtype=np.int8)
+    columns = np.empty((genes, *given.shape), dtype=np.int8)
+    bit = genes - len(held)
+    for gene in range(genes):
+        bit -= gene not in held
+        columns[gene] = held[gene] if gene in held else given >> bit & 1
     return np.moveaxis(columns, 0, -1)
 
 
-def successors(network: Network) -> Ints:
-    """The number of each state's successor."""
-    genes = len(network.genes)
-    if genes > MAX_TABULATED:
-        raise LimitError(f"A table of all states is limited to {MAX_TABULATED} genes, not {genes}.")
-    table = np.zeros(1 << genes, dtype=np.int64)
+def successors(network: Network, held: Mapping[int, int] | None = None) -> Ints:
+    """The number of each state's successor. `held` maps gene numbers to values."""
+    rules = [rule for gene, rule in enumerate(network.rules) if gene not in (held or {})]
+    if len(rules) > MAX_TABULATED:
+        raise LimitError(f"A table of all states is limited to {MAX_TABULATED} genes, not {len(rules)}.")
+    table = np.zeros(1 << len(rules), dtype=np.int64)
     for first in range(0, len(table), CHUNK):
         part = table[first : first + CHUNK]
-        states = states_of(np.arange(first, first + len(part)), genes)
-        for rule in network.rules:
+        states = states_of(np.arange(first, first + len(part)), len(network.genes), held)
+        for rule in rules:
             part <<= 1
             part |= rule.evaluate(states)
     return table
@@ -48,7 +54,8 @@ def basins(table: ArrayLike) -> Ints:
     ahead = rank[step[lowest]]
     while (lowest != (lower := np.minimum(lowest, lowest[ahead]))).any():
         lowest, ahead = lower, ahead[ahead]
-    return lowest[rank[far]]
+    labels: Ints = lowest[rank[far]]
+    return labels
 
 
 def coherency(table: ArrayLike) -> float:
@@ -59,4 +66,5 @@ def coherency(table: ArrayLike) -> float:
     labels = basins(table)
     genes = len(labels).bit_length() - 1
     halves = (labels.reshape(1 << gene, 2, -1) for gene in range(genes))
-    return 2 * sum(int(np.count_nonzero(half[:, 0] == half[:, 1])) for half in halves) / (genes * len(labels))
+    kept = 2 * sum(int(np.count_nonzero(half[:, 0] == half[:, 1])) for half in halves)
+    return kept / (genes * len(labels)) if genes else 1.0

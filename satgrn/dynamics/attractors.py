@@ -1,0 +1,103 @@
+"""The attractors of a network under synchronous update."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Unpack, get_args
+
+import numpy as np
+
+from satgrn.dynamics.basins import MAX_TABULATED, basins, coherency, states_of, successors
+from satgrn.dynamics.states import held_genes
+from satgrn.errors import InputError
+from satgrn.model import Network, state_text
+from satgrn.run import Run, Settings
+from satgrn_encodings.backend import UndecidedError
+
+Method = Literal["auto", "table", "sat"]
+
+DEFAULT_LIMIT = 100_000
+
+
+class Attractor(NamedTuple):
+    """`states` are in order of update, from the lowest. `basin` counts the states that lead here."""
+
+    states: tuple[str, ...]
+    basin: int | None = None
+
+
+@dataclass(frozen=True)
+class Attractors:
+    """`complete` means that it is proved that there is no other.
+
+    The table also gives the basins, the number of `states` that they share, and the `coherency`.
+    """
+
+    genes: tuple[str, ...]
+    attractors: tuple[Attractor, ...]
+    complete: bool
+    method: Literal["table", "sat"]
+    states: int | None = None
+    coherency: float | None = None
+    notes: tuple[str, ...] = ()
+
+
+def attractors(
+    network: Network,
+    perturbation: Mapping[str, int] | None = None,
+    *,
+    limit: int | None = DEFAULT_LIMIT,
+    fixed_points: bool = False,
+    method: Method = "auto",
+    **settings: Unpack[Settings],
+) -> Attractors:
+    """At most `limit` attractors: from the table, largest basin first; from SAT, shortest first."""
+    run = Run(**settings)
+    if limit is not None and limit < 1:
+        raise InputError(f"--limit must be 1 or more, not {limit}.")
+    if method not in get_args(Method):
+        raise InputError(f"--method is auto, table or sat, not {method!r}.")
+    held = held_genes(perturbation, network.genes)
+    if method == "table" or (method == "auto" and len(network.genes) - len(held) <= MAX_TABULATED):
+        return _by_table(network, held, limit, fixed_points)
+    return _by_sat(network.perturbed(perturbation or {}), limit, fixed_points, run)
+
+
+def _by_table(network: Network, held: Mapping[int, int], limit: int | None, fixed_points: bool) -> Attractors:
+    table = successors(network, held)
+    labels = basins(table)
+    sizes = np.bincount(labels)
+    lowest = np.flatnonzero(sizes)
+    if fixed_points:
+        lowest = lowest[table[lowest] == lowest]
+    chosen = lowest[np.argsort(-sizes[lowest], kind="stable")][:limit].tolist()
+    cycles = [[first] for first in chosen]
+    for cycle in cycles:
+        while (state := int(table[cycle[-1]])) != cycle[0]:
+            cycle.append(state)
+    texts = map(state_text, states_of([state for each in cycles for state in each], len(network.genes), held))
+    found = tuple(Attractor(tuple(next(texts) for _ in cycle), int(sizes[cycle[0]])) for cycle in cycles)
+    complete = len(found) == len(lowest)
+    note = f"These {len(found):,} of {len(lowest):,} have the largest basins. Raise --limit for more."
+    notes = () if complete else (note,)
+    return Attractors(network.genes, found, complete, "table", len(table), coherency(labels), notes)
+
+
+def _by_sat(network: Network, limit: int | None, fixed_points: bool, run: Run) -> Attractors:
+    from satgrn.dynamics.attractor_search import AttractorSearch
+
+    found: list[Attractor] = []
+    notes: tuple[str, ...] = ()
+    try:
+        for states in AttractorSearch(network, fixed_points, run):
+            if len(found) == limit:
+                notes = (f"There are more than {limit:,}. Raise --limit, or hold inputs with --perturb.",)
+                break
+            found.append(Attractor(states))
+            run.report("Attractors found", len(found))
+    except UndecidedError:
+        if not found and run.expired():
+            run.check()
+        cause = "The search was stopped" if run.expired() else "Some trajectories are too long to follow"
+        notes = (f"{cause}, so there may be more. --fixed-points is a quicker search.",)
+    found.sort(key=lambda attractor: (len(attractor.states), attractor.states))
+    return Attractors(network.genes, tuple(found), not notes, "sat", notes=notes)

@@ -1,0 +1,68 @@
+"""States and perturbations as users write them."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from satgrn.errors import InputError, unknown_gene
+from satgrn.model import MISSING, States
+
+StateLike = str | Mapping[str, int] | ArrayLike
+"""A digit for each gene, as "0110" or [0, 1, 1, 0]; or some genes by name, as "B=1,C=1" or {"B": 1}."""
+
+SETTING = re.compile(r"\s*([^=]+?)\s*=\s*([01])\s*(?:[;,]\s*|$)")
+
+
+def named_values(texts: Sequence[str], where: str) -> dict[str, int]:
+    """The values in texts such as "A=0" and "A=0,B=1"."""
+    values: dict[str, int] = {}
+    for text in texts:
+        if SETTING.sub("", text) or not text:
+            raise InputError(f"{where} takes GENE=0 or GENE=1, with commas between several, not {text!r}.")
+        for name, value in SETTING.findall(text):
+            if values.setdefault(name, int(value)) != int(value):
+                raise InputError(f"{where} sets {name} both to 0 and to 1.")
+    return values
+
+
+def values_text(values: Mapping[str, int]) -> str:
+    return ",".join(f"{name}={value}" for name, value in values.items()) or "none"
+
+
+def held_genes(
+    values: Mapping[str, int] | None, genes: Sequence[str], where: str = "The perturbation"
+) -> dict[int, int]:
+    """The same values by gene number."""
+    for name, value in (values or {}).items():
+        if name not in genes:
+            raise unknown_gene(name, genes, where)
+        if value not in (0, 1):
+            raise InputError(f"{where} can set {name} at 0 or at 1, not at {value!r}.")
+    return {genes.index(name): int(value) for name, value in (values or {}).items()}
+
+
+def pattern(given: StateLike, genes: Sequence[str], where: str, unnamed: int = MISSING) -> States:
+    """A state in which `?` is MISSING. Where genes are given by name, the others are `unnamed`."""
+    if isinstance(given, str) and "=" in given:
+        given = named_values([given], where)
+    if isinstance(given, Mapping):
+        values = held_genes(given, genes, where)
+        return np.array([values.get(gene, unnamed) for gene in range(len(genes))], dtype=np.int8)
+    state = np.array(["?01".find(digit) - 1 for digit in given.strip()] if isinstance(given, str) else given)
+    if state.shape[-1:] != (len(genes),) or not np.isin(state, (0, 1, MISSING)).all():
+        order = ", ".join(genes[:4]) + ", ..." * (len(genes) > 4)
+        raise InputError(
+            f"{where} needs a 0 or a 1 for each of the {len(genes)} genes ({order}), "
+            f"or genes by name, as in {genes[0]}=1."
+        )
+    return state.astype(np.int8)
+
+
+def start_state(given: StateLike, genes: Sequence[str]) -> States:
+    """A complete state. Where genes are given by name, the others are off."""
+    state = pattern(given, genes, "The start state", unnamed=0)
+    if (state == MISSING).any():
+        raise InputError("The start state needs a 0 or a 1 for each gene; none can be left open.")
+    return state
