@@ -40,20 +40,20 @@ class MenuRule:
         steps = ((cost - less, -rung) for (cost, _), (less, rung) in zip(priced, lower, strict=False))
         self.costs: Objective = [step for step in steps if step[0]]
 
-    def miss(self, state: Sequence[int], value: int, only_open: bool = False) -> int:
+    def miss(self, state: Sequence[int], value: int) -> int:
         """A literal that is true if the chosen rule does not give `value` in this state.
 
-        With `only_open`, a rule is left out if the value and its inputs are all constants.
+        A rule is left out if the value and its inputs are all constants: its cost covers those.
         """
         miss, before = self.cnf.new(), len(self.cnf.clauses)
         for item, choice in zip(self.items, self.choices, strict=True):
-            if only_open and abs(value) == TRUE and all(abs(state[gene]) == TRUE for gene in item.regulators):
+            if abs(value) == TRUE and all(abs(state[gene]) == TRUE for gene in item.regulators):
                 continue
             for output in (False, True):
                 if (agrees := signed(value, output)) != TRUE:
                     for prime in item.forcing[output]:
                         self.cnf.add(-choice, *[-state[g] if v else state[g] for g, v in prime], agrees, miss)
-        return miss if len(self.cnf.clauses) > before or not only_open else FALSE
+        return miss if len(self.cnf.clauses) > before else FALSE
 
     def departures(self, behaviour: Behaviour) -> list[int]:
         """The choices that do not behave so."""

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from satgrn_encodings.backend import Model
-from satgrn_encodings.cnf import FALSE, TRUE, Cnf, constant, signed
+from satgrn_encodings.cnf import FALSE, TRUE, Cnf, signed
 
 Behaviour = Sequence[tuple[Mapping[int, bool], bool]]
 """Partial states, each with the output that a rule gives wherever it holds."""
@@ -41,7 +41,7 @@ class SlotRule:
     def reads(self, gene: int) -> int:
         return self.cnf.any_of(slot.get(gene, FALSE) for slot in self.slots)
 
-    def output(self, state: Sequence[int] | Mapping[int, int]) -> int:
+    def output(self, state: Sequence[int]) -> int:
         """The rule's value in a state, which has a literal for each gene of the pool."""
         inputs = tuple(state[gene] for gene in self.pool)
         if inputs not in self._outputs:
@@ -57,13 +57,20 @@ class SlotRule:
         return self.cnf.differ(self.output(state), value)
 
     def departures(self, behaviour: Behaviour) -> list[int]:
-        """Literals of which one can be true only if the rule does not behave so."""
-        return [
-            signed(
-                self.output({g: constant(cube[g]) if g in cube else self.cnf.new() for g in self.pool}), not v
-            )
-            for cube, v in behaviour
-        ]
+        """Literals of which one is true exactly if the rule does not behave so."""
+        cnf, found = self.cnf, []
+        for cube, output in behaviour:
+            stuck = [
+                [
+                    cnf.any_of(slot[gene] for gene in slot if cube.get(gene) == value)
+                    for value in (False, True)
+                ]
+                for slot in self.slots
+            ]
+            for row, entry in enumerate(self.table):
+                reachable = (-at[not row & self._weight(slot)] for slot, at in enumerate(stuck))
+                found.append(cnf.all_of([signed(entry, not output), *reachable]))
+        return found
 
     def decode(self, model: Model) -> tuple[tuple[int, ...], str]:
         regulators = tuple(gene for slot in self.slots for gene, choice in slot.items() if model[choice])

@@ -25,6 +25,7 @@ WORTH_A_HEAD_START = 2e10
 class Survey:
     """One shortlist and one set of twins a target. If the run expired, `seconds_left` would finish it."""
 
+    targets: Sequence[Target]
     shortlists: list[Shortlist]
     twins: list[Twins]
     compiled: bool
@@ -81,8 +82,8 @@ def survey(
             run.report("Scoring regulator sets", done, total)
             if not whole:
                 left = (time.monotonic() - began) * (total - done) / max(done, 1)
-                return Survey(shortlists, twins, compiled, False, left)
-    return Survey(shortlists, twins, compiled, True)
+                return Survey(targets, shortlists, twins, compiled, False, left)
+    return Survey(targets, shortlists, twins, compiled, True)
 
 
 def _screens(

@@ -7,7 +7,6 @@ prior tells such twins apart. A search needs no more of a family than a rule has
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import comb, prod
 from random import Random
 
 import numpy as np
@@ -58,9 +57,13 @@ class Twins:
         canonical: Flags = (earlier[sets][:, :, None] == sets[:, None, :]).any(axis=2).all(axis=1)
         return canonical
 
-    def multiplicity(self, regulators: Sequence[int]) -> int:
-        """How many real sets a canonical one stands for."""
-        return prod(comb(len(family), taken) for family, taken in self._draws(regulators))
+    def multiplicities(self, sets: Ints) -> np.ndarray:
+        """How many real sets each canonical one stands for: a binomial for each family, as big integers."""
+        top = max(sets.max(initial=0), *self.families) + 1
+        left, taken = np.ones(top, dtype=object), np.ones(top, dtype=object)
+        for gene, family in self.families.items():
+            left[gene], taken[gene] = len(family) - family.index(gene), family.index(gene) + 1
+        return np.asarray(left[sets].prod(axis=1) // taken[sets].prod(axis=1))
 
     def expand(self, regulators: Sequence[int]) -> Iterator[tuple[int, ...]]:
         """Those sets, lazily: one family's combinations alone can be millions."""

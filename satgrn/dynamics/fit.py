@@ -7,6 +7,7 @@ import numpy as np
 from satgrn.dynamics.unrolling import Unrolling
 from satgrn.model import MISSING, Dataset, Flags, Network, Observation, Problem, Series, States
 from satgrn_encodings.cnf import Cnf, constant, signed
+from satgrn_encodings.sat import SatSolver
 
 MOST_EMPTY_TO_TRY = 7
 """Empty cells in one state up to which every filling is tried. Beyond it, a solver proposes one."""
@@ -41,6 +42,17 @@ def filled(network: Network, problem: Problem) -> Dataset:
             states = fill(network, problem, series, flags[data.transitions.series == number])
         complete.append(replace(series, states=states))
     return replace(data, series=tuple(complete))
+
+
+def fixed_point(network: Network, state: States) -> States | None:
+    """A filling of the state that the network leaves as it is, if there is one."""
+    if (state == MISSING).sum() <= MOST_EMPTY_TO_TRY:
+        options = fillings(state)
+        return next(iter(options[(network.step(options) == options).all(axis=1)]), None)
+    cnf = Cnf()
+    path = Unrolling(network, cnf, [cnf.new() if value == MISSING else constant(value) for value in state])
+    model = SatSolver(cnf).solve([-path.differs(0, 1)])
+    return path.read(model, 0) if model else None
 
 
 def fillings(state: States) -> States:
@@ -81,8 +93,6 @@ def _fill_by_trial(network: Network, problem: Problem, series: Series, flags: Fl
 
 
 def _fill_by_solver(network: Network, problem: Problem, series: Series, flags: Flags) -> States:
-    from satgrn_encodings.sat import SatSolver
-
     cnf, perturbed = Cnf(), network.perturbed(series.perturbation)
     cells = [[cnf.new() if v == MISSING else constant(v) for v in row] for row in problem.data.states(series)]
     objective = []

@@ -27,7 +27,10 @@ class Repair:
 
 @dataclass(frozen=True)
 class Result:
-    """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges."""
+    """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges.
+
+    `consistent` is the count of consistent networks, where that came at little extra cost.
+    """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
     genes: tuple[str, ...]
@@ -41,6 +44,7 @@ class Result:
     noise: float | None = None
     update: str = "sync"
     lag: int = 1
+    consistent: "Count | None" = None
     preferences: Mapping[str, bool] = field(default_factory=dict)
     conflict: tuple[Member, ...] = ()
     repairs: tuple[Repair, ...] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
@@ -86,6 +87,7 @@ def _check_table(regulators: Sequence[int], table: str) -> None:
         )
 
 
+@lru_cache(maxsize=1 << 16)
 def _formula(regulators: tuple[int, ...], table: str) -> Formula:
     if not regulators:
         return TRUE if table == "1" else FALSE

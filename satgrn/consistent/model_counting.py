@@ -1,0 +1,68 @@
+"""Exact projected model counting with Ganak, if the `count` extra is installed.
+
+Ganak has no time limit and ignores Ctrl-C, so it runs in a process of its own.
+"""
+
+import json
+import subprocess
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import pairwise
+from tempfile import TemporaryFile
+
+from satgrn.consistent.listed_part import ListedPart
+from satgrn.consistent.whole import Whole
+from satgrn.inference.formulation import Formulation
+from satgrn.run import Run
+from satgrn_encodings import ganak
+from satgrn_encodings.backend import UndecidedError
+
+POLL_SECONDS = 0.05
+
+
+def available() -> bool:
+    return find_spec("pyganak") is not None
+
+
+def model_count(whole: Whole, run: Run) -> int | None:
+    """None if time runs out. Demands on the attractors are not in the clauses, so there must be none."""
+    unfinished = whole.unfinished
+    with suppress(UndecidedError):
+        counts = [
+            _by_excess(whole, part, run)
+            if isinstance(part, ListedPart) and part in unfinished
+            else part.counts()
+            for part in whole.product.parts
+        ]
+        return whole.product.total(counts)
+    return None
+
+
+def _by_excess(whole: Whole, part: ListedPart, run: Run) -> list[int]:
+    totals = [0]
+    for most in range(part.fewest, part.fewest + part.slack + 1):
+        run.report("Counting models", 0)
+        formulation = Formulation(whole.constraints, part.genes, run)
+        formulation.limit_mismatches(most)
+        totals.append(
+            _count([formulation.cnf.variables, formulation.cnf.clauses, formulation.variables], run)
+        )
+    return [more - fewer for fewer, more in pairwise(totals)]
+
+
+def _count(job: object, run: Run) -> int:
+    with TemporaryFile("w+") as given, TemporaryFile("w+") as printed:
+        json.dump(job, given)
+        given.seek(0)
+        command = [sys.executable, "-P", ganak.__file__]
+        with subprocess.Popen(command, stdin=given, stdout=printed, stderr=subprocess.DEVNULL) as process:
+            try:
+                while process.poll() is None and not run.expired():
+                    run.stop.wait(POLL_SECONDS)
+            finally:
+                process.kill()
+        if process.returncode:
+            raise UndecidedError
+        printed.seek(0)
+        return int(printed.read().rpartition(ganak.MARK)[2].split()[0], 16)

@@ -1,0 +1,95 @@
+"""Splits a problem's consistent networks into parts, each handled in the fastest exact way."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from satgrn.candidates.survey import Survey, survey
+from satgrn.candidates.tables import tabulable
+from satgrn.consistent.filling_part import FillingPart, TooTangledError
+from satgrn.consistent.gene_part import GenePart
+from satgrn.consistent.listed_part import ListedPart
+from satgrn.consistent.part import Part, Rules
+from satgrn.consistent.product import Product
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.goal import FEWEST, Outcome
+from satgrn.inference.independent import room_for_ties
+from satgrn.model import Fit, Network
+from satgrn.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    """`best` is a network that is proved to have the fewest mismatches. `sampled` is as in GenePart."""
+
+    constraints: Constraints
+    best: Outcome
+    run: Run
+    sampled: bool = False
+
+    @property
+    def fewest(self) -> int:
+        return len(self.best.missed)
+
+    @cached_property
+    def slack(self) -> int:
+        most = self.constraints.problem.max_mismatches
+        return 0 if most is None else min(most, int(self.constraints.counted.sum())) - self.fewest
+
+    @cached_property
+    def product(self) -> Product:
+        return Product([self._part(genes) for genes in self.constraints.components()], self.slack, self.run)
+
+    @property
+    def unfinished(self) -> list[ListedPart]:
+        return [part for part in self.product.parts if isinstance(part, ListedPart) and not part.complete]
+
+    def extend(self, length: float, run: Run) -> bool:
+        """List up to this many choices of each part, taking turns. Returns whether all are complete."""
+        turn = 64
+        while not run.expired() and (parts := [p for p in self.unfinished if len(p.listed) < length]):
+            for part in parts:
+                part.extend(min(turn, length), run)
+            turn *= 2
+        return not self.unfinished
+
+    def relaxed(self) -> Product | None:
+        """A product that holds every consistent network: unfinished parts' genes are taken one by one."""
+        unfinished = self.unfinished
+        genes = [gene for part in unfinished for gene in part.genes]
+        if not all(tabulable(self.constraints.spaces[gene]) for gene in genes):
+            return None
+        slack = self.slack + sum(part.fewest for part in unfinished) - sum(map(self._fewest_alone, genes))
+        kept = [part for part in self.product.parts if not isinstance(part, ListedPart) or part.complete]
+        return Product([*kept, *self._alone(genes, slack)], slack, self.run)
+
+    def fit(self, excess: int, rules: Rules) -> Fit:
+        return Fit(Network(self.constraints.problem.genes, rules), self.fewest + excess)
+
+    def _part(self, genes: tuple[int, ...]) -> Part:
+        constraints, slack = self.constraints, self.slack
+        if self.run.solver == "auto" and all(tabulable(constraints.spaces[gene]) for gene in genes):
+            if len(genes) == 1 and not constraints.links[genes[0]]:
+                return self._alone(genes, slack)[0]
+            if not constraints.demand and constraints.problem.steps == (1, 1):
+                fewest = sum(gene in genes for _, gene in self.best.missed)
+                spare = fewest + slack - sum(map(self._fewest_alone, genes))
+                with suppress(TooTangledError):
+                    return FillingPart(constraints, self._alone(genes, spare), fewest, slack, self.run)
+        return ListedPart(constraints, genes, self.best, slack, self.run)
+
+    @cached_property
+    def _survey(self) -> Survey:
+        if self.best.survey:
+            return self.best.survey
+        targets = FEWEST.row_costs(self.constraints, self.constraints.evidence).targets
+        found = survey(targets, 1, self.run, room=room_for_ties(len(targets)))
+        self.run.check()
+        return found
+
+    def _fewest_alone(self, gene: int) -> int:
+        return self._survey.shortlists[gene].candidates[0].cost // self._survey.targets[gene].price
+
+    def _alone(self, genes: Sequence[int], slack: int) -> list[GenePart]:
+        return [GenePart(self._survey, gene, slack, self.run, self.sampled) for gene in genes]

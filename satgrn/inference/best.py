@@ -1,0 +1,79 @@
+"""Chooses what the best network minimises, from the noise options and the data, and finds it."""
+
+from dataclasses import dataclass, replace
+
+from satgrn import noise
+from satgrn.candidates.screen import LANES
+from satgrn.candidates.survey import survey
+from satgrn.candidates.tables import tabulable
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.goal import FEWEST, Goal, Outcome
+from satgrn.inference.independent import has_rules
+from satgrn.inference.optimise import optimise
+from satgrn.io.limits import check_search_size
+from satgrn.noise.prior import plausibility
+from satgrn.run import Run
+
+FEWEST_TRANSITIONS_TO_ESTIMATE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Best:
+    """`rate` is the one that prices mismatches, or 0 if the fewest come first."""
+
+    goal: Goal
+    outcome: Outcome
+    model: noise.NoiseModel | None = None
+    rate: float = 0.0
+    notes: tuple[str, ...] = ()
+
+
+def best_network(constraints: Constraints, run: Run) -> Best:
+    problem = constraints.problem
+    if problem.noise == 0:
+        check_search_size(constraints.spaces)
+        goal = Goal.fewest_then(plausibility(problem))
+        return Best(goal, optimise(constraints, goal, run, keep_ties=True))
+    check_search_size(constraints.spaces, widest=3)
+    if not has_rules(constraints, run.share(0.2)):
+        return Best(FEWEST, Outcome(True, "kernel" if run.solver == "auto" else run.solver))
+    model = noise.estimate(
+        problem, constraints.spaces, constraints.pins, run.share(0.8 if constraints.independent else 0.5)
+    )
+    fewest_first = Goal.fewest_then(model.plausibility)
+    transitions = len(problem.data.transitions.before)
+    if problem.noise is None and transitions < FEWEST_TRANSITIONS_TO_ESTIMATE:
+        note = (
+            f"Fewer than {FEWEST_TRANSITIONS_TO_ESTIMATE} transitions are too few to estimate the noise, "
+            "so the answer keeps the fewest mismatches, under sync."
+        )
+        outcome = optimise(constraints, fewest_first, run, filling=model.filled, keep_ties=True)
+        return Best(fewest_first, outcome, model, notes=(note,))
+    decided = True
+    if problem.noise is None:
+        perfect = _perfect(constraints, fewest_first, model, run.share(0.6))
+        if perfect.network:
+            note = "A network reproduces every observation, so the answer does too, under sync."
+            return Best(fewest_first, perfect, model, notes=(note,))
+        decided = perfect.finished
+    # With a limit on mismatches, or several steps, a rule has no cost apart from the other rules.
+    priced = problem.steps != (1, 1) or problem.max_mismatches is not None
+    goal = (
+        Goal(noise.mismatch_price(model.rate), model.plausibility) if priced else Goal(0, frozen=model.costs)
+    )
+    outcome = optimise(constraints, goal, run, filling=model.filled)
+    if decided or outcome.network is None:
+        return Best(goal, outcome, model, model.rate)
+    note = "No network that reproduces every observation was found, but it is not proved that there is none."
+    return Best(goal, replace(outcome, finished=False), model, model.rate, (note,))
+
+
+def _perfect(constraints: Constraints, goal: Goal, model: noise.NoiseModel, run: Run) -> Outcome:
+    """Noisy data are given away by the first few genes, long before a whole search would end."""
+    targets = FEWEST.row_costs(constraints, constraints.evidence).targets
+    suspects = [target for target in targets if tabulable(target.space)][:LANES]
+    if len(targets) > LANES and suspects:
+        found = survey(suspects, 1, run, below=[target.price for target in suspects])
+        if not all(each.candidates for each in found.shortlists):
+            return Outcome(found.finished, "kernel")
+    return optimise(constraints.but(max_mismatches=0), goal, run, filling=model.filled, keep_ties=True)

@@ -1,0 +1,122 @@
+"""The best network when genes are coupled: heuristics for a first answer, then a solver for the proof."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from satgrn.dynamics.causes import Cause, cause
+from satgrn.dynamics.offenders import offences
+from satgrn.inference.calming import Calming
+from satgrn.inference.checking import missed_if_allowed, network_of, rules_of, verified
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.formulation import Formulation
+from satgrn.inference.goal import Goal, Outcome
+from satgrn.inference.independent import gene_by_gene
+from satgrn.inference.offers import Offers
+from satgrn.inference.refitting import completed, refitted
+from satgrn.model import Dataset, Network
+from satgrn.run import Run
+from satgrn_encodings.backend import Model, UndecidedError
+
+
+class CoupledSearch:
+    """`best` is always a valid answer. A step that runs out of time raises UndecidedError."""
+
+    def __init__(self, constraints: Constraints, goal: Goal, run: Run) -> None:
+        self._constraints, self._goal, self._run = constraints, goal, run
+        self._causes: list[Cause] = []
+        self._refuted = False
+        self.best = Outcome(False, "sat" if run.solver == "auto" else run.solver)
+
+    @property
+    def outcome(self) -> Outcome:
+        best = self.best
+        if best.network is None:
+            return replace(best, finished=self._refuted)
+        return replace(best, finished=best.bound >= best.cost, bound=min(best.bound, best.cost))
+
+    def consider(self, network: Network, proved_calm: bool = False) -> None:
+        """Keep the network if it is valid and better."""
+        missed = missed_if_allowed(self._constraints, network)
+        if missed is None:
+            return
+        cost = self._goal.cost(rules_of(network), len(missed))
+        if self.best.network is not None and cost >= self.best.cost:
+            return
+        if proved_calm or not offences(network, self._constraints.demand, self._run.expired):
+            self.best = replace(self.best, network=network, missed=missed, cost=cost)
+
+    def guess(self, filling: Dataset | None) -> None:
+        """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
+        constraints, goal, run = self._constraints, self._goal, replace(self._run.share(0.5), solver="auto")
+        relaxed = constraints.but(require=("steady-end",) * constraints.steady_end, max_mismatches=None)
+        alone = gene_by_gene(relaxed, goal, run, encode=False)
+        self._raise_bound(alone.bound)
+        self._refuted |= alone.infeasible
+        if (network := alone.network) is None or self.outcome.finished:
+            return
+        self.consider(network)
+        if not goal.frozen and not replace(relaxed, one_attractor=False).independent:
+            for network in refitted(constraints, goal, alone.network, run, filling):
+                self.consider(network)
+        if constraints.demand and not self.outcome.finished:
+            complete = completed(constraints, network)
+            calming = Calming(complete, goal.frozen or goal.row_costs(constraints, complete.evidence), run)
+            for rules in calming.networks(rules_of(network)):
+                self.consider(network_of(constraints, rules), proved_calm=True)
+
+    def prove(self) -> None:
+        """Solve with an escape on each menu, and widen the menus whose escape the optimum takes."""
+        offers = Offers(self._constraints, self._goal, self._run)
+        while (escaped := self._minimise(offers, self._run, escapes=True)) and not self.outcome.finished:
+            widened = offers.widen(escaped)
+            with suppress(UndecidedError):
+                self._minimise(offers, self._run.share(0.3 if widened else 1), escapes=False)
+            if not widened:
+                return
+
+    def _raise_bound(self, bound: int) -> None:
+        self.best = replace(self.best, bound=max(self.best.bound, bound))
+        most = self._constraints.problem.max_mismatches
+        if most is not None and self._goal.mismatches_first and self._goal.price:
+            self._refuted |= bound // self._goal.price > most
+
+    def _minimise(self, offers: Offers, run: Run, escapes: bool) -> set[int]:
+        """Returns the genes that take the escape in the optimum."""
+        constraints, goal, most = self._constraints, self._goal, self._constraints.problem.max_mismatches
+        below = None if self.best.network is None else self.best.cost
+        priced_out = most is not None and goal.mismatches_first and goal.price > 0
+        if most is not None and priced_out and below is None:
+            below = (most + 1) * goal.price
+        spare = None if below is None else below - 1 - sum(offers.floors)
+        formulation = Formulation(constraints, constraints.genes, run, offers.within(spare, escapes))
+        if most is not None and not priced_out:
+            formulation.limit_mismatches(most)
+        for each in self._causes:
+            formulation.forbid(each)
+        solver = formulation.solver()
+        if self.best.network:
+            solver.prefer(formulation.literals(rules_of(self.best.network)))
+
+        def accept(model: Model) -> bool:
+            run.report("Solving", len(self._causes), None)
+            rules = formulation.decode(model)
+            if len(rules) < len(constraints.spaces):
+                return True
+            network = network_of(constraints, [rules[gene] for gene in constraints.genes])
+            found = offences(network, constraints.demand, run.expired)
+            for offence in found:
+                self._causes.append(cause(network, offence, constraints.demand))
+                formulation.forbid(self._causes[-1])
+            if not found:
+                verified(constraints.but(max_mismatches=None) if priced_out else constraints, network)
+                self.consider(network, proved_calm=True)
+            return not found
+
+        run.report("Solving", len(self._causes), None)
+        model, bound, finished = solver.minimise(formulation.objective(goal), accept, below)
+        if escapes:
+            self._raise_bound(bound)
+            self._refuted |= finished and model is None
+        if not finished:
+            raise UndecidedError
+        return set(constraints.genes) - set(formulation.decode(model)) if model else set()

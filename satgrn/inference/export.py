@@ -1,0 +1,129 @@
+"""The problem as DIMACS CNF or WCNF, for other solvers."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from satgrn.candidates.costs import Candidate, Menu
+from satgrn.errors import StoppedError
+from satgrn.inference.best import best_network
+from satgrn.inference.checking import rules_of
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.formulation import Formulation, Offer
+from satgrn.inference.goal import FEWEST, Goal
+from satgrn.inference.optimise import optimise
+from satgrn.io.limits import check_search_size
+from satgrn.model import Problem
+from satgrn.noise.prior import plausibility
+from satgrn.run import Run, Settings
+from satgrn_encodings.backend import UndecidedError
+from satgrn_encodings.cnf import FALSE, TRUE, Objective
+
+MENU_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """`legend` says what the variables mean. `refined` names the constraints that are not in the clauses."""
+
+    variables: int
+    clauses: list[list[int]]
+    objective: Objective | None
+    legend: dict[str, Any]
+    refined: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    def lines(self) -> Iterator[str]:
+        """WCNF has the classic header, which every MaxSAT solver reads."""
+        yield from (f"c {note}" for note in self.notes)
+        yield f"c map {json.dumps(self.legend)}"
+        soft, hard = self.objective or [], ""
+        if self.objective is None:
+            yield f"p cnf {self.variables} {len(self.clauses)}"
+        else:
+            hard = f"{1 + sum(weight for weight, _ in soft)} "
+            yield f"p wcnf {self.variables} {len(self.clauses) + len(soft)} {hard.strip()}"
+        yield from (f"{hard}{' '.join(map(str, clause))} 0" for clause in self.clauses)
+        yield from (f"{weight} {-literal} 0" for weight, literal in soft)
+
+
+def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
+    """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
+    run, constraints = Run(**settings), Constraints.of(problem)
+    check_search_size(constraints.spaces)
+    goal, most, offers, notes = None, problem.max_mismatches, {}, []
+    if weighted:
+        goal, offers = _goal(constraints, run)
+        notes.append("The optimum is the cost of the best network, without preferences.")
+    elif most is None:
+        best = optimise(constraints, FEWEST, run.share(0.8))
+        if not best.finished:
+            raise StoppedError("The fewest mismatches were not proved in time. State --max-mismatches.")
+        most = len(best.missed)
+    if not weighted:
+        notes.append(
+            f"Projected on the rules' variables, the models are the networks with at most {most} mismatches."
+        )
+    if offers:
+        notes.append(
+            f"Each gene chooses from its {MENU_LENGTH} cheapest rules and that of the best network found."
+        )
+    if refined := tuple(name for name in problem.require if name != "steady-end"):
+        notes.append(f"Not in this file, since satgrn enforces them by refinement: {', '.join(refined)}.")
+    try:
+        formulation = Formulation(constraints, constraints.genes, run, offers)
+    except UndecidedError:
+        raise StoppedError("The encoding was not finished. Raise --time-limit.") from None
+    if most is not None:
+        formulation.limit_mismatches(most)
+    objective = goal and formulation.objective(goal)
+    cnf = formulation.cnf
+    return Encoding(
+        cnf.variables, cnf.clauses, objective, _legend(formulation, offers), refined, tuple(notes)
+    )
+
+
+def _goal(constraints: Constraints, run: Run) -> tuple[Goal, dict[int, Offer]]:
+    if constraints.problem.noise == 0:
+        return Goal.fewest_then(plausibility(constraints.problem)), {}
+    best = best_network(constraints, run.share(0.7))
+    if not (costs := best.goal.frozen) or best.outcome.network is None:
+        return best.goal, {}
+    offers, chosen = {}, rules_of(best.outcome.network)
+    for gene, menu in enumerate(costs.menus(constraints.genes, MENU_LENGTH, run.share(0.7))):
+        candidates = sorted({*menu.candidates, Candidate(costs.cost(gene, chosen[gene]), chosen[gene])})
+        offers[gene] = Offer(Menu(candidates, None), ())
+    return best.goal, offers
+
+
+def _legend(formulation: Formulation, offers: dict[int, Offer]) -> dict[str, Any]:
+    data = formulation.constraints.problem.data
+    rules: dict[str, Any] = {
+        data.genes[gene]: {
+            "slots": [{data.genes[source]: choice for source, choice in slot.items()} for slot in rule.slots],
+            "table": rule.table,
+        }
+        for gene, rule in formulation.slots.items()
+    }
+    for gene, menu in formulation.menus.items():
+        offered = zip(menu.choices, offers[gene].menu.candidates, strict=True)
+        rules[data.genes[gene]] = {
+            "choices": [
+                {
+                    "variable": choice,
+                    "regulators": [data.genes[s] for s in rule.regulators],
+                    "table": rule.table,
+                }
+                for choice, (_, rule) in offered
+            ]
+        }
+    cells = [
+        {"series": series.name, "time": time, "gene": gene, "variable": literal}
+        for series, states in zip(data.series, formulation.cells, strict=True)
+        for time, state in zip(series.times, states, strict=True)
+        for gene, literal in zip(data.genes, state, strict=True)
+        if literal > TRUE
+    ]
+    misses = {data.genes[g]: [each for each in own if each != FALSE] for g, own in formulation.misses.items()}
+    return {"true": TRUE, "rules": rules, "empty_cells": cells, "mismatches": misses}

@@ -1,0 +1,105 @@
+"""--prefer: properties that are met if that costs no mismatch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from satgrn.consistent.whole import Whole
+from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
+from satgrn.dynamics.offenders import offences
+from satgrn.errors import StoppedError
+from satgrn.inference.checking import missed_if_allowed, rules_of
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.goal import FEWEST, Goal, Outcome
+from satgrn.inference.optimise import optimise
+from satgrn.model import Network
+from satgrn.run import Run
+from satgrn_encodings.backend import UndecidedError
+
+MOST_CANDIDATES = 3000
+MOST_STATES = 1 << 24
+
+
+@dataclass
+class Preferred:
+    """`proved` says whether every preference is proved to be met or to be out of reach."""
+
+    constraints: Constraints
+    outcome: Outcome
+    met: dict[str, bool] = field(default_factory=dict)
+    proved: bool = True
+    notes: tuple[str, ...] = ()
+
+
+def preferred(constraints: Constraints, goal: Goal, plain: Outcome, run: Run) -> Preferred:
+    """`plain` is the answer without preferences."""
+    names = constraints.problem.prefer
+    state = Preferred(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.finished)
+    for at, name in enumerate(names):
+        share = run.share(1 / (len(names) - at))
+        stricter = _requiring(state.constraints, name)
+        outcome = state.outcome
+        if not _meets(stricter, outcome.network, share):
+            outcome = optimise(stricter, goal, share.share(0.6) if name == "coherent" else share)
+        state.met[name] = outcome.network is not None
+        if outcome.network:
+            state.constraints, state.outcome = stricter, outcome
+        elif name == "coherent":
+            return _most_coherent(state, goal, names[at + 1 :], run)
+        elif not outcome.finished:
+            state.proved = False
+            state.notes += (f"Time ran out before it was known whether {name} can be met.",)
+    return state
+
+
+def _requiring(constraints: Constraints, name: str) -> Constraints:
+    """Coherency is 1 exactly when there is one attractor, since flips connect all states."""
+    if name == "coherent":
+        return replace(constraints, one_attractor=True)
+    return constraints.but(require=(*constraints.problem.require, name))
+
+
+def _meets(constraints: Constraints, network: Network | None, run: Run) -> bool:
+    try:
+        allowed = network is not None and missed_if_allowed(constraints, network) is not None
+        return allowed and network is not None and not offences(network, constraints.demand, run.expired)
+    except UndecidedError:
+        return False
+
+
+def _most_coherent(state: Preferred, goal: Goal, later: Sequence[str], run: Run) -> Preferred:
+    """Rank the candidates by coherency, then by the later preferences, then by cost."""
+    constraints, genes = state.constraints, len(state.constraints.spaces)
+    assert state.outcome.network is not None
+    networks, complete = [state.outcome.network], False
+    if genes <= MAX_TABULATED:
+        complete = _list(constraints, networks, min(MOST_CANDIDATES, MOST_STATES >> genes), run.share(0.5))
+    scores = [coherency(successors(network)) if genes <= MAX_TABULATED else 0 for network in networks]
+    networks = [network for network, score in zip(networks, scores, strict=True) if score == max(scores)]
+    for name in later:
+        meeting = [network for network in networks if _meets(_requiring(constraints, name), network, run)]
+        state.met[name], networks = bool(meeting), meeting or networks
+    missed = [missed_if_allowed(constraints, network) or () for network in networks]
+    cost, at = min((goal.cost(rules_of(n), len(missed[at])), at) for at, n in enumerate(networks))
+    state.proved &= complete and not run.expired()
+    bound = cost if state.proved else min(cost, state.outcome.bound)
+    state.outcome = replace(state.outcome, network=networks[at], missed=missed[at], cost=cost, bound=bound)
+    among = "all candidates" if complete else f"the {len(scores):,} candidates examined"
+    figure = f"Coherency {max(scores):.3f} is the highest of {among}."
+    state.notes += (
+        figure if genes <= MAX_TABULATED else f"Coherency below 1 is ranked up to {MAX_TABULATED} genes.",
+    )
+    return state
+
+
+def _list(constraints: Constraints, networks: list[Network], most: int, run: Run) -> bool:
+    """Add up to `most` candidates, and say whether those were all."""
+    best = optimise(constraints, FEWEST, run, start=networks[0])
+    if not best.finished:
+        return False
+    whole = Whole(constraints, best, run)
+    try:
+        networks.extend(whole.fit(*each).network for each in islice(whole.product.stream(), most + 1))
+    except StoppedError:
+        return False
+    return len(networks) <= most + 1

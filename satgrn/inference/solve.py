@@ -1,0 +1,104 @@
+"""The best network, with the support of its edges, or the reason why there is none."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Unpack
+
+from satgrn.consistent.gene_part import GenePart
+from satgrn.consistent.whole import Whole
+from satgrn.errors import StoppedError
+from satgrn.inference.best import Best, best_network
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.edges import edges_of
+from satgrn.inference.explanation import explain
+from satgrn.inference.goal import FEWEST, Outcome
+from satgrn.inference.optimise import optimise
+from satgrn.inference.preferences import Preferred, preferred
+from satgrn.inference.rise import rise_notes
+from satgrn.inference.support import consistent_shares
+from satgrn.model import Count, Problem, Result
+from satgrn.run import Run, Settings
+
+SEARCH_SHARE = 0.9
+"""The rest of the time is for the support and the notes."""
+MOST_SETS_TO_COUNT = 2e6
+MOST_EDGES, FAINT = 2500, 0.01
+"""Beyond that many edges, those outside the best network with less support are left out."""
+
+
+def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
+    """Never raises for want of an answer: the result's status says what was found and proved."""
+    run, constraints = Run(**settings), Constraints.of(problem)
+    search = run.share(SEARCH_SHARE)
+    best = best_network(constraints, search.share(0.5) if problem.prefer else search)
+    outcome = best.outcome
+    if outcome.infeasible:
+        why = explain(constraints, run)
+        return Result(
+            "infeasible",
+            problem.genes,
+            outcome.solver,
+            conflict=why.conflict,
+            repairs=why.repairs,
+            notes=why.notes,
+        )
+    if outcome.network is None:
+        return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
+    chosen = (
+        preferred(constraints, best.goal, outcome, search)
+        if problem.prefer
+        else Preferred(constraints, outcome)
+    )
+    answer, model = chosen.outcome, best.model if best.rate else None
+    result = Result(
+        "optimal" if answer.finished and chosen.proved else "feasible",
+        problem.genes,
+        answer.solver,
+        answer.network,
+        answer.missed,
+        cost=answer.cost,
+        bound=answer.bound,
+        noise=best.rate,
+        update=model.update if model else "sync",
+        lag=model.lag if model else 1,
+        preferences=chosen.met,
+    )
+    result = _with_support(result, constraints, best, run.share(0.7))
+    rise = rise_notes(constraints, None if best.rate else outcome, run)
+    noted = best.model.notes if best.model else ()
+    return replace(result, notes=(*rise, *best.notes, *noted, *answer.notes, *chosen.notes))
+
+
+def _with_support(result: Result, constraints: Constraints, best: Best, run: Run) -> Result:
+    shares, signs = None, None
+    if best.model:
+        support = {edge: chance for edge, (chance, _) in best.model.support.items()}
+        signs = {edge: sign for edge, (_, sign) in best.model.support.items()}
+        count = _quick_count(constraints, best.outcome, run)
+    else:
+        assert best.goal.plausibility is not None
+        found = consistent_shares(constraints, best.outcome, best.goal.plausibility, run)
+        support, shares, count = dict(found.support), found.shares, found.count
+    if len(support) > MOST_EDGES and result.network:
+        rules = result.network.rules
+        support = {
+            (s, t): chance
+            for (s, t), chance in support.items()
+            if chance >= FAINT or s in rules[t].regulators
+        }
+    edges = edges_of(constraints, result.network, support, shares, signs)
+    return replace(
+        result, edges=edges, consistent=count, support_kind="estimate" if shares is None else "exact"
+    )
+
+
+def _quick_count(constraints: Constraints, outcome: Outcome, run: Run) -> Count | None:
+    if not constraints.independent or sum(s.regulator_sets for s in constraints.spaces) > MOST_SETS_TO_COUNT:
+        return None
+    run = replace(run, solver="auto", progress=None)
+    fit = outcome if outcome.survey else optimise(constraints, FEWEST, run, keep_ties=True)
+    with suppress(StoppedError):
+        whole = Whole(constraints, fit, run)
+        if fit.finished and all(isinstance(part, GenePart) for part in whole.product.parts):
+            return Count(whole.product.count(), "exact", whole.fewest)
+    return None

@@ -1,0 +1,82 @@
+"""Support under --noise 0: an edge's share of the consistent networks, tilted by the likely prior rows."""
+
+import math
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from satgrn.candidates.plausibility import UNITS_PER_NAT, Plausibility
+from satgrn.candidates.tables import tabulable
+from satgrn.consistent.gene_part import GenePart
+from satgrn.consistent.part import Odds
+from satgrn.consistent.whole import Whole
+from satgrn.errors import StoppedError
+from satgrn.inference.constraints import Constraints
+from satgrn.inference.count import QUICKLY_LISTED
+from satgrn.inference.edges import Figures
+from satgrn.inference.goal import FEWEST, Outcome
+from satgrn.inference.optimise import optimise
+from satgrn.inference.refitting import completed
+from satgrn.inference.sample import sample_of
+from satgrn.model import Count
+from satgrn.run import Run
+
+MOST_GENES_TO_LIST = 12
+DRAWS = 100
+
+
+class Shares(NamedTuple):
+    """`count` is given only if the figures are exact."""
+
+    support: Figures
+    shares: Figures | None = None
+    count: Count | None = None
+
+
+def consistent_shares(constraints: Constraints, best: Outcome, prior: Plausibility, run: Run) -> Shares:
+    """Exact where that is quick. Otherwise an estimate, and at worst the best network's own edges."""
+    assert best.network is not None
+    run, odds = replace(run, solver="auto"), _odds(prior)
+    with suppress(StoppedError):
+        if best.finished and (constraints.independent or len(constraints.spaces) <= MOST_GENES_TO_LIST):
+            whole = Whole(constraints, best, run.share(0.7), sampled=True)
+            if whole.extend(QUICKLY_LISTED, run.share(0.3)):
+                return _of_product(whole, odds)
+            if not constraints.independent:
+                fits = sample_of(whole, DRAWS, run.share(0.3), patience=50).fits
+                rules = (each for fit in fits for each in enumerate(fit.network.rules))
+                seen = Counter((source, gene) for gene, rule in rules for source in rule.regulators)
+                return Shares({edge: times / len(fits) for edge, times in seen.items()})
+    with suppress(StoppedError):
+        if not constraints.independent and all(map(tabulable, constraints.spaces)):
+            # Leave out what couples the genes, and fill the empty cells as the best network does.
+            alone = completed(constraints, best.network).but(
+                require=("steady-end",) * constraints.steady_end, max_mismatches=None
+            )
+            if (fit := optimise(alone, FEWEST, run, keep_ties=True)).finished and fit.network:
+                return Shares(Whole(alone, fit, run, sampled=True).product.shares(odds))
+    return Shares(
+        {(source, gene): 1.0 for gene, rule in enumerate(best.network.rules) for source in rule.regulators}
+    )
+
+
+def _of_product(whole: Whole, odds: Odds | None) -> Shares:
+    product = whole.product
+    total, shares = product.count(), product.shares()
+    support = product.shares(odds) if odds else shares
+    if any(isinstance(part, GenePart) and part.estimated for part in product.parts):
+        return Shares(support)
+    return Shares(support, shares, Count(total, "exact", whole.fewest))
+
+
+def _odds(prior: Plausibility) -> Odds | None:
+    """How much likelier a listed regulator is than another, rounded so that the sums stay exact."""
+    odds = [
+        {
+            source: max(1, round(math.exp((unlisted - min(prices)) / UNITS_PER_NAT)))
+            for source, prices in listed.items()
+        }
+        for unlisted, listed in zip(prior.unlisted, prior.listed, strict=True)
+    ]
+    return odds if any(odds) else None

@@ -1,0 +1,52 @@
+"""Observations and figures in the user's terms."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from satgrn.model import MISSING, Dataset, Observation, state_text
+
+LONGEST_STATE = 24
+MOST_NAMED = 8
+
+
+def place(data: Dataset, transition: int, later: bool) -> str:
+    series = data.series[data.transitions.series[transition]]
+    time = f"time {series.times[data.transitions.time[transition] + later]}"
+    return f"{time} of series {series.name}" if len(data.series) > 1 and later else time
+
+
+def observation_text(data: Dataset, observation: Observation) -> str:
+    transition, gene = observation
+    value, before = data.transitions.after[observation], data.transitions.before[transition]
+    state = f"state {state_text(before)}" if len(before) <= LONGEST_STATE else "the state"
+    has = "has one unknown value" if value == MISSING else f"is {value}"
+    return (
+        f"{data.genes[gene]} {has} at {place(data, transition, True)}, "
+        f"after {state} at {place(data, transition, False)}"
+    )
+
+
+def observations_text(data: Dataset, observations: Sequence[Observation]) -> str:
+    named = [f"{data.genes[gene]} at {place(data, at, True)}" for at, gene in observations[:MOST_NAMED]]
+    rest = len(observations) - len(named)
+    return "; ".join(named) + (f"; and {rest} more" if rest else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{amount(number)} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def digits(number: int) -> str:
+    """`str` refuses more than 4,300 digits."""
+    return f"{Decimal(number):f}"
+
+
+def amount(number: int) -> str:
+    return f"{number:,}" if number < 10**21 else f"about {Decimal(number):.3e}"
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds)), "second")
