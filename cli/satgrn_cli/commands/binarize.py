@@ -1,0 +1,88 @@
+"""satgrn binarize"""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from satgrn.io import check_destination, write_series
+from satgrn.io.series.binarize import gene_levels
+from satgrn.io.tidy import series_text
+from satgrn.model import Dataset, state_text
+from satgrn_cli.data_options import DataOptions
+from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
+
+LONGEST_SHOWN = 60
+
+
+def command(
+    reading: DataOptions,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="Save the binary series as .csv or .tsv; - prints them.", metavar="FILE"
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show how the data are read: each gene's threshold, how clear its two levels are, and its states.
+
+    Clarity is the share of a gene's variance that lies between its two levels. Below 0.8 they are unclear.
+    """
+    printed = output == Path("-")
+    if output and not printed:
+        check_destination(output, reading.inputs)
+    data = reading.load()
+    if output and not printed:
+        write_series(data, output, reading.inputs)
+        note(f"Saved {output}.")
+    if printed:
+        print(series_text(data), end="")
+    elif as_json:
+        series = [
+            {
+                "name": each.name,
+                "times": each.times,
+                "perturbation": dict(each.perturbation),
+                "states": list(map(state_text, each.states)),
+            }
+            for each in data.series
+        ]
+        print_json({"genes": data.genes, "levels": _levels(data), "series": series, "notes": data.notes})
+    else:
+        _show(data)
+
+
+def _levels(data: Dataset) -> dict[str, dict[str, Any]]:
+    levels = gene_levels(data)
+    thresholds = np.full(len(data.genes), np.nan) if data.thresholds is None else data.thresholds
+    figures = {"threshold": thresholds, "low": levels.low, "high": levels.high, "clarity": levels.clarity}
+    return {
+        gene: {
+            name: None if math.isnan(values[at]) else float(values[at]) for name, values in figures.items()
+        }
+        | {
+            "levels": "constant"
+            if math.isnan(levels.clarity[at])
+            else "unclear"
+            if levels.unclear[at]
+            else "clear"
+        }
+        for at, gene in enumerate(data.genes)
+    }
+
+
+def _show(data: Dataset) -> None:
+    rows = []
+    for at, (gene, levels) in enumerate(_levels(data).items()):
+        *figures, verdict = levels.values()
+        states = " ".join(state_text(each.states[:, at]) for each in data.series)
+        shown = states if len(states) <= LONGEST_SHOWN else states[: LONGEST_SHOWN - 3] + "..."
+        cells = (
+            "-" if figure is None else f"{figure:{form}}"
+            for figure, form in zip(figures, (".5g", ".5g", ".5g", ".2f"), strict=True)
+        )
+        rows.append([gene, *cells, verdict, shown])
+    print_table(["gene", "threshold", "low", "high", "clarity", "levels", "states"], rows)

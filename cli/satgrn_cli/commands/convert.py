@@ -1,0 +1,31 @@
+"""satgrn convert"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from satgrn.io import check_destination, read_model, save
+from satgrn.io.names import counted, some
+from satgrn.io.saving import FORMATS, check_format
+from satgrn.model import Rule
+from satgrn_cli.terminal import note
+
+
+def command(
+    model: Annotated[
+        Path,
+        typer.Argument(help=".bnet, SBML-qual, .aeon, BooleanNet or a stored .json result.", metavar="IN"),
+    ],
+    destination: Annotated[Path, typer.Argument(help=f"One of {' '.join(FORMATS)}.", metavar="OUT")],
+) -> None:
+    """Write a model in the format that the second file's extension names."""
+    check_format(destination)
+    check_destination(destination, [model])
+    network = read_model(model)
+    save(network, destination, inputs=[model])
+    note(
+        f"Saved {destination}: {counted(len(network.genes), 'gene')}, {counted(len(network.edges), 'edge')}."
+    )
+    if inputs := [gene for at, gene in enumerate(network.genes) if network.rules[at] == Rule((at,), "01")]:
+        note(f"Inputs, which keep their value: {some(inputs, 10)}.")

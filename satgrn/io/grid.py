@@ -1,0 +1,87 @@
+"""A rectangular table under a header, which can be turned round and still name each cell's place."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from satgrn.errors import InputError
+from satgrn.io.table import Row, Table
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`columns` hold the cells under the `header`. The numbers are the file's own, from 1."""
+
+    name: str
+    header: Row
+    columns: Sequence[Row]
+    row_numbers: Sequence[int]
+    column_numbers: Sequence[int]
+    header_number: int
+    breaks: frozenset[int] = frozenset()
+    turned: bool = False
+
+    def row_place(self, row: int) -> str:
+        return f"{self.name}, {'column' if self.turned else 'row'} {self.row_numbers[row]}"
+
+    def place(self, row: int, column: int) -> str:
+        numbers = self.row_numbers[row], self.column_numbers[column]
+        down, across = numbers[::-1] if self.turned else numbers
+        return f"{self.name}, row {down}, column {across} ({self.header[column]})"
+
+    def column_place(self, column: int) -> str:
+        return f"{self.name}, {'row' if self.turned else 'column'} {self.column_numbers[column]}"
+
+    def only(self, columns: Iterable[int]) -> "Grid":
+        kept = list(columns)
+        return replace(
+            self,
+            header=tuple(self.header[at] for at in kept),
+            columns=[self.columns[at] for at in kept],
+            column_numbers=[self.column_numbers[at] for at in kept],
+        )
+
+    def turn(self) -> "Grid":
+        """The first column becomes the header."""
+        return Grid(
+            self.name,
+            header=(self.header[0], *self.columns[0]),
+            columns=[self.header[1:], *zip(*self.columns[1:], strict=True)],
+            row_numbers=self.column_numbers[1:],
+            column_numbers=[self.header_number, *self.row_numbers],
+            header_number=self.column_numbers[0],
+            turned=not self.turned,
+        )
+
+
+def filled_width(row: Row) -> int:
+    width = len(row)
+    while width and not row[width - 1]:
+        width -= 1
+    return width
+
+
+def grid_of(table: Table) -> Grid:
+    """The table's first row is the header. Empty columns and repeats of the header are dropped."""
+    header = table.rows[0]
+    body = [at for at in range(1, len(table.rows)) if table.rows[at] != header]
+    if not body:
+        raise InputError(f"{table.name} has a header but no rows under it.")
+    width = filled_width(header)
+    # R leaves out the header of its column of row names.
+    short = all(len(table.rows[at]) > len(header) for at in body) and any(
+        table.rows[at][width] for at in body
+    )
+    header = ("",) * short + header[:width]
+    for at in body:
+        row = table.rows[at]
+        if len(row) < len(header) or any(row[len(header) :]):
+            raise InputError(
+                f"{table.place(at)} has {len(row)} cells, but the header in row {table.numbers[0]} has "
+                f"{len(header)}. Give every row one cell a column, and leave an unknown value empty."
+            )
+    columns = list(zip(*(table.rows[at] for at in body), strict=False))
+    numbers = [table.numbers[at] for at in body]
+    grid = Grid(
+        table.name, header, columns, numbers, range(1, len(header) + 1), table.numbers[0], table.breaks
+    )
+    return grid.only(at for at, name in enumerate(header) if name or any(columns[at]))

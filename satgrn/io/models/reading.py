@@ -1,0 +1,68 @@
+"""Telling a model's format, and reading it."""
+
+import os
+import re
+
+from satgrn.errors import InputError
+from satgrn.io.files import PathLike, check_size, decoded, extension, read_bytes
+from satgrn.io.limits import MAX_MODEL_BYTES
+from satgrn.io.models.rule_files import read_aeon, read_bnet, read_booleannet
+from satgrn.io.results import stored_network
+from satgrn.model import Edge, Network
+
+EXTENSIONS = {
+    ".bnet": "bnet",
+    ".aeon": "aeon",
+    ".booleannet": "booleannet",
+    ".sbml": "sbml",
+    ".xml": "sbml",
+    ".json": "json",
+}
+MARKS = {
+    "sbml": r"\A\s*<(\?xml|sbml)",
+    "json": r'\A\s*\{\s*"',
+    "bnet": r"^ *targets *, *(factors|functions)",
+    "aeon": r"^\$ *\w+ *:",
+    "booleannet": r"^[\w :.-]+\* *=",
+}
+RULE_FILES = {"bnet": read_bnet, "aeon": read_aeon, "booleannet": read_booleannet}
+
+
+def read_model(path: PathLike) -> Network:
+    """Read .bnet, SBML-qual, .aeon, BooleanNet or a stored result. A gene with no rule keeps its value."""
+    return parse_model(read_bytes(path, MAX_MODEL_BYTES), os.fspath(path))
+
+
+def parse_model(content: bytes, name: str) -> Network:
+    check_size(len(content), name, MAX_MODEL_BYTES)
+    kind = _format(content, name)
+    if kind == "sbml":
+        from satgrn.io.models.sbml_reading import read_sbml
+
+        return read_sbml(content, name)
+    if kind == "json":
+        return stored_network(decoded(content, name), name)
+    if kind is None and extension(name) not in ("", ".txt", ".bn", ".net"):
+        raise InputError(
+            f"{name} is not a model. Give .bnet, SBML-qual, .aeon, BooleanNet or a stored .json result."
+        )
+    return RULE_FILES[kind or "bnet"](decoded(content, name), name).network()
+
+
+def is_model(content: bytes, name: str) -> bool:
+    return _format(content, name) is not None
+
+
+def model_edges(content: bytes, name: str) -> tuple[Edge, ...]:
+    """A model's signed edges. An .aeon file may give regulations without rules."""
+    if _format(content, name) == "aeon":
+        check_size(len(content), name, MAX_MODEL_BYTES)
+        return read_aeon(decoded(content, name), name).edges()
+    return parse_model(content, name).edges
+
+
+def _format(content: bytes, name: str) -> str | None:
+    # The marks are ASCII, so dropping the other bytes shows them in any of the usual encodings.
+    head = content[:100_000].decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
+    marked = (kind for kind, mark in MARKS.items() if re.search(mark, head, re.MULTILINE | re.IGNORECASE))
+    return EXTENSIONS.get(extension(name)) or next(marked, None)

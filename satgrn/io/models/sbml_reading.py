@@ -1,0 +1,150 @@
+"""Reading SBML-qual."""
+
+import operator
+from collections.abc import Callable, Mapping
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from satgrn.errors import InputError
+from satgrn.io.models.rules import rule_of
+from satgrn.io.models.terms import Builder, Term
+from satgrn.model import AnyRule, Network, Rule
+
+COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    "eq": operator.eq,
+    "neq": operator.ne,
+    "lt": operator.lt,
+    "leq": operator.le,
+    "gt": operator.gt,
+    "geq": operator.ge,
+}
+Cases = list[tuple[float, Term]]
+"""The levels that an operand can have, each with its condition."""
+
+
+def read_sbml(content: bytes, name: str) -> Network:
+    root = _tree(content, name)
+    species = list(root.iter("qualitativeSpecies"))
+    numbers = {each.get("id", ""): at for at, each in enumerate(species)}
+    if not species or len(numbers) < len(species) or "" in numbers:
+        raise InputError(
+            f"{name} is not an SBML-qual model: it needs qualitative species, each with its own id."
+        )
+    for each in species:
+        if _level(each.get("maxLevel", "1"), name) > 1:
+            raise InputError(
+                f"{name}: {each.get('id')} has more than two levels. Booleanise the model first."
+            )
+    rules: dict[int, AnyRule] = {}
+    for transition in root.iter("transition"):
+        for output in transition.iterfind("listOfOutputs/output"):
+            gene = output.get("qualitativeSpecies", "")
+            where = f"{name}, the transition into {gene!r}"
+            if gene not in numbers or numbers[gene] in rules:
+                raise InputError(f"{where}: each output must be a listed species, with one transition.")
+            if rule := _rule(transition, gene, numbers, Builder(where)):
+                rules[numbers[gene]] = rule
+    names = [each.get("name") or each.get("id", "") for each in species]
+    genes = tuple(names if len(set(names)) == len(names) else numbers)
+    return Network(genes, tuple(rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))))
+
+
+def _tree(content: bytes, name: str) -> Element:
+    """The elements without their prefixes. With no document type, there is no entity to fetch or expand."""
+
+    def refuse(*_: object) -> None:
+        raise InputError(f"{name} has a DOCTYPE, which SBML does not use. Remove it.")
+
+    def local(tag: str) -> str:
+        return tag.rpartition(":")[2]
+
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler = lambda tag, given: builder.start(
+        local(tag), {local(key): value for key, value in given.items()}
+    )
+    parser.EndElementHandler = lambda tag: builder.end(local(tag))
+    parser.CharacterDataHandler = builder.data
+    try:
+        parser.Parse(content.lstrip(), True)
+    except InputError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(f"{name} is not well-formed XML: {error}.") from None
+    return builder.close()
+
+
+def _level(text: str | None, where: str) -> float:
+    try:
+        return float(text or "")
+    except ValueError:
+        raise InputError(f"{where}: a level must be a number, not {text!r}.") from None
+
+
+def _rule(transition: Element, gene: str, numbers: Mapping[str, int], build: Builder) -> AnyRule | None:
+    """None for an input, whose transition has no terms."""
+    inputs = transition.findall("listOfInputs/input")
+    terms = transition.findall("listOfFunctionTerms/functionTerm")
+    default = transition.find("listOfFunctionTerms/defaultTerm")
+    if default is None:
+        if terms or any(each.get("qualitativeSpecies") != gene for each in inputs):
+            raise InputError(f"{build.where} has regulators but no complete rule. Give it a default term.")
+        return None
+    results = [_level(each.get("resultLevel"), build.where) for each in (default, *terms)]
+    if not set(results) <= {0, 1}:
+        raise InputError(f"{build.where} has more than two levels. Booleanise the model first.")
+    thresholds = {each.get("id", ""): each.get("thresholdLevel", "1") for each in inputs}
+    others = [
+        _condition(term, numbers, thresholds, build)
+        for term, result in zip(terms, results[1:], strict=True)
+        if result != results[0]
+    ]
+    changed = build.joined("or", others)
+    return rule_of((build.negated(changed) if results[0] else changed).formula, build.where)
+
+
+def _condition(
+    term: Element, numbers: Mapping[str, int], thresholds: Mapping[str, str], build: Builder
+) -> Term:
+    """Works from the leaves up, since exporters nest one `apply` for each operand."""
+    done: dict[Element, Term] = {}
+
+    def cases(node: Element) -> Cases:
+        text = (node.text or "").strip()
+        if node.tag == "cn" or (node.tag == "ci" and text in thresholds and text not in numbers):
+            return [
+                (_level(text if node.tag == "cn" else thresholds[text], build.where), build.constant(True))
+            ]
+        return [(1, truth(node)), (0, build.negated(truth(node)))]
+
+    def truth(node: Element) -> Term:
+        text = (node.text or "").strip()
+        if node.tag == "ci" and text in numbers:
+            return build.gene(numbers[text])
+        if node.tag in ("true", "false") or (node.tag == "cn" and text in ("0", "1")):
+            return build.constant(node.tag == "true" or text == "1")
+        if node not in done:
+            raise InputError(
+                f"{build.where}: <{node.tag}>{text[:40]} is neither a listed species nor a Boolean formula."
+            )
+        return done[node]
+
+    for node in reversed(list(term.iter("apply"))):
+        op, operands = node[0].tag if len(node) else "", node[1:]
+        if op in COMPARISONS and len(operands) == 2:
+            pairs = [(left, right) for left in cases(operands[0]) for right in cases(operands[1])]
+            done[node] = build.joined(
+                "or", [build.joined("and", [a[1], b[1]]) for a, b in pairs if COMPARISONS[op](a[0], b[0])]
+            )
+        elif op == "and" or op == "or":
+            done[node] = build.joined("and" if op == "and" else "or", list(map(truth, operands)))
+        elif op == "not" and len(operands) == 1:
+            done[node] = build.negated(truth(operands[0]))
+        elif op in ("xor", "implies"):
+            done[node] = (build.differing if op == "xor" else build.implied)(list(map(truth, operands)))
+        else:
+            raise InputError(
+                f"{build.where}: <{op}> with {len(operands)} operands is not a Boolean operator."
+            )
+    top = term.find("math/*")
+    return truth(term if top is None else top)

@@ -1,0 +1,72 @@
+"""Writing SBML-qual (level 3, version 1)."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement
+
+from satgrn.io.models.identifiers import identifiers
+from satgrn.io.models.xml_text import xml_text
+from satgrn.model import AnyRule, Formula, Network
+from satgrn.model.formula import TRUE
+
+SBML = "http://www.sbml.org/sbml/level3/version1"
+MATHML = "http://www.w3.org/1998/Math/MathML"
+SIGNS = {"+": "positive", "-": "negative", "±": "dual"}
+# No gene's identifier starts with an underscore.
+COMPARTMENT = "_cell"
+
+
+def sbml_text(network: Network) -> str:
+    names = identifiers(network.genes)
+    spaces = {"xmlns": f"{SBML}/core", "xmlns:qual": f"{SBML}/qual/version1"}
+    root = Element("sbml", {**spaces, "level": "3", "version": "1", "qual:required": "true"})
+    model = SubElement(root, "model", id="_network")
+    SubElement(SubElement(model, "listOfCompartments"), "compartment", id=COMPARTMENT, constant="true")
+    species, transitions = _qual(model, "listOfQualitativeSpecies"), _qual(model, "listOfTransitions")
+    for name, gene, rule in zip(names, network.genes, network.rules, strict=True):
+        _qual(
+            species,
+            "qualitativeSpecies",
+            id=name,
+            name=gene,
+            compartment=COMPARTMENT,
+            constant="false",
+            maxLevel="1",
+        )
+        _transition(_qual(transitions, "transition", id=f"_to_{name}"), name, rule, names)
+    return xml_text(root)
+
+
+def _qual(parent: Element, tag: str, **attributes: str) -> Element:
+    return SubElement(parent, f"qual:{tag}", {f"qual:{key}": value for key, value in attributes.items()})
+
+
+def _transition(transition: Element, name: str, rule: AnyRule, names: Sequence[str]) -> None:
+    if rule.regulators:
+        inputs = _qual(transition, "listOfInputs")
+        for source, sign in zip(rule.regulators, rule.signs, strict=True):
+            _qual(
+                inputs, "input", qualitativeSpecies=names[source], transitionEffect="none", sign=SIGNS[sign]
+            )
+    _qual(
+        _qual(transition, "listOfOutputs"),
+        "output",
+        qualitativeSpecies=name,
+        transitionEffect="assignmentLevel",
+    )
+    terms, formula = _qual(transition, "listOfFunctionTerms"), rule.formula
+    _qual(terms, "defaultTerm", resultLevel="1" if formula == TRUE else "0")
+    if rule.regulators:
+        _math(SubElement(_qual(terms, "functionTerm", resultLevel="1"), "math", xmlns=MATHML), formula, names)
+
+
+def _math(parent: Element, formula: Formula, names: Sequence[str]) -> None:
+    node = SubElement(parent, "apply")
+    off = formula.op == "not" and formula.operands[0].op == "gene"
+    if off or formula.op == "gene":
+        SubElement(node, "eq")
+        SubElement(node, "ci").text = names[formula.operands[0].gene if off else formula.gene]
+        SubElement(node, "cn", type="integer").text = "0" if off else "1"
+    else:
+        SubElement(node, formula.op)
+        for operand in formula.operands:
+            _math(node, operand, names)

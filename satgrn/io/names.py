@@ -1,0 +1,50 @@
+"""Gene names are opaque text: how they are matched, listed, and kept as text in a spreadsheet."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from satgrn.errors import unknown_gene
+
+ACTIVE = re.compile(r"'*[=+\-@#]")
+"""How a cell starts that a spreadsheet would take for a formula, or a reader for a comment."""
+
+
+class GeneMatcher:
+    """Finds a gene by its name, or by its name in another letter case if only one gene fits."""
+
+    def __init__(self, genes: Iterable[str]) -> None:
+        self._genes = {gene: gene for gene in genes}
+        spellings = Counter(gene.casefold() for gene in self._genes)
+        self._folded = {gene.casefold(): gene for gene in self._genes if spellings[gene.casefold()] == 1}
+
+    def find(self, name: str) -> str | None:
+        return self._genes.get(name) or self._folded.get(name.casefold())
+
+    def require(self, name: str, where: str) -> str:
+        gene = self.find(name)
+        if gene is None:
+            raise unknown_gene(name, self._genes, where)
+        return gene
+
+
+def as_cell(name: str) -> str:
+    return f"'{name}" if ACTIVE.match(name) else name
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and ACTIVE.match(cell) else cell
+
+
+def keyword(header: str) -> str:
+    """A header without its letter case, punctuation and bracketed unit."""
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*", "", header[:100])).casefold()
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

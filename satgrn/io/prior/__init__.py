@@ -1,0 +1,1 @@
+"""From edge lists and database downloads to a prior."""

@@ -1,0 +1,138 @@
+"""Which columns of an edge list hold the source, the target and what is known about the edge."""
+
+from dataclasses import dataclass, field
+
+from satgrn.errors import InputError
+from satgrn.io.files import extension
+from satgrn.io.names import GeneMatcher, keyword
+from satgrn.io.prior.meanings import RELATIONS, STATUSES
+from satgrn.io.table import Row, Table
+from satgrn.io.values import is_value
+
+# In order of preference: symbols come before accessions.
+SOURCES = "sourcegenesymbol sourcesymbol preferrednamea tfsymbol tfname regulatorname source tf transcriptionfactor regulator regulatorygene from sourcenode sourcegene node1 protein1 gene1 genea gene"
+TARGETS = (
+    "targetgenesymbol targetsymbol preferrednameb targetname regulatedname target targets targetgene to "
+    "targetnode regulated regulatedgene node2 protein2 gene2 geneb genesymbol genename gene"
+)
+UNDIRECTED = ("node1", "protein1", "preferrednamea")
+DETAILS = {
+    "sign": "sign",
+    "relation": "effect mode modeofregulation mor regulation interaction interactiontype relation "
+    "relationship type",
+    "stimulation": "isstimulation",
+    "inhibition": "isinhibition",
+    "directed": "isdirected",
+    "weight": "weight combinedscore score confidence importance probability support",
+    "rank": "rank",
+    "status": "status",
+}
+NO_DETAILS = ("pvalue", "pval", "p", "padj", "fdr", "qvalue", "pmid", "pubmed", "pubmedid", "year", "id")
+
+
+@dataclass(frozen=True)
+class EdgeList:
+    """Columns of equal length. `details` maps a kind to its column's title and cells."""
+
+    table: Table
+    sources: list[str]
+    targets: list[str]
+    details: dict[str, tuple[str, list[str]]] = field(default_factory=dict)
+    undirected: bool = False
+
+
+def edge_list(table: Table, genes: GeneMatcher | None) -> EdgeList:
+    if _ends(table.comment):
+        return _with_header(table.under_comment())
+    for at, row in enumerate(table.rows[:20]):
+        if _ends(row):
+            return _with_header(table.below(at))
+    if extension(table.name) == ".sif" or _is_sif(table.rows[:200], genes):
+        return _sif(table)
+    table = table.below(_titles(table.rows[:200], genes))
+    details = {"unnamed": ("the third column", _column(table, 2))}
+    return EdgeList(table, _genes(table, 0), _genes(table, 1), details)
+
+
+def _find(header: Row, names: str, but: int | None = None) -> int | None:
+    words = [keyword(cell) if at != but else "" for at, cell in enumerate(header)]
+    return next((words.index(name) for name in names.split() if name in words), None)
+
+
+def _ends(header: Row) -> tuple[int, int] | None:
+    source = _find(header, SOURCES)
+    target = _find(header, TARGETS, but=source)
+    return None if source is None or target is None else (source, target)
+
+
+def _column(table: Table, at: int) -> list[str]:
+    return [row[at] if at < len(row) else "" for row in table.rows]
+
+
+def _genes(table: Table, at: int) -> list[str]:
+    names = _column(table, at)
+    if "" in names:
+        raise InputError(
+            f"{table.place(names.index(''))} needs both a source and a target, in columns of their own."
+        )
+    return names
+
+
+def _with_header(table: Table) -> EdgeList:
+    header, body = table.rows[0], table.below(1)
+    if body.rows and all(len(row) == len(header) + 1 and row[0].isdecimal() for row in body.rows):
+        header = ("", *header)
+    for at, row in enumerate(body.rows):
+        if len(row) > len(header) and any(row[len(header) :]):
+            raise InputError(f"{body.place(at)} has {len(row)} cells, but the header has {len(header)}.")
+    source, target = _ends(header) or (0, 1)
+    found = {kind: hit for kind, names in DETAILS.items() if (hit := _find(header, names)) is not None}
+    others = [at for at, name in enumerate(header) if name and at not in (source, target)]
+    if not found and len(others) == 1 and keyword(header[others[0]]) not in NO_DETAILS:
+        found["unnamed"] = others[0]
+    details = {kind: (f"the column {header[at]}", _column(body, at)) for kind, at in found.items()}
+    both_ways = (
+        keyword(header[source]) in UNDIRECTED
+        and "weight" in found
+        and not found.keys() & {"sign", "relation"}
+    )
+    return EdgeList(body, _genes(body, source), _genes(body, target), details, both_ways)
+
+
+def _titles(rows: list[Row], genes: GeneMatcher | None) -> int:
+    """How many rows stand above the first edge: titles, or a header in unknown words."""
+
+    def has_detail(row: Row) -> bool:
+        return len(row) > 2 and (
+            is_value(row[2]) or row[2].lower() in RELATIONS or row[2].lower() in STATUSES
+        )
+
+    detailed = 2 * sum(map(has_detail, rows)) >= len(rows)
+    for at, row in enumerate(rows[:20]):
+        known = genes is not None and any(map(genes.find, row[:2]))
+        if all(row[:2]) and len(row) > 1 and (known or has_detail(row) or not detailed or not any(row[2:3])):
+            return at
+    return 0
+
+
+def _is_sif(rows: list[Row], genes: GeneMatcher | None) -> bool:
+    middles = [row[1] for row in rows if len(row) > 2]
+    relations = [cell for cell in middles if cell.lower() in RELATIONS and not (genes and genes.find(cell))]
+    return 2 * len(relations) > len(middles) > 0 and not all(is_value(row[2]) for row in rows if len(row) > 2)
+
+
+def _sif(table: Table) -> EdgeList:
+    """Rows of a source, a relation and any number of targets. A gene may stand alone."""
+    rows, numbers = [], []
+    for at, row in enumerate(table.rows):
+        if any(row[1:2]) and not any(row[2:]):
+            raise InputError(
+                f"{table.place(at)} needs a source, a relation and a target, as in `A activates B`."
+            )
+        for target in filter(None, row[2:]):
+            rows.append((row[0], target, row[1]))
+            numbers.append(table.numbers[at])
+    flat = Table(table.name, list(rows), numbers, frozenset())
+    return EdgeList(
+        flat, _genes(flat, 0), _genes(flat, 1), {"relation": ("the middle column", _column(flat, 2))}
+    )

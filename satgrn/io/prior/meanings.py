@@ -1,0 +1,21 @@
+"""The words that edge lists use for an edge's sign and status."""
+
+from typing import Literal
+
+from satgrn.model.prior import Status
+
+PriorSign = Literal["+", "-"] | None
+
+_WORDS: dict[PriorSign, str] = {
+    "+": "+ 1 +1 1.0 -> --> → activation activator activates activate activating activated positive pos up "
+    "upregulation up-regulates upregulates stimulation stimulates induces induction promotes",
+    "-": "- − – -1 −1 -1.0 -| --| ⊣ repression repressor represses repress repressing repressed negative neg "
+    "down downregulation down-regulates downregulates inhibition inhibitor inhibits inhibit inhibiting "
+    "suppresses",
+    None: "± +- -+ +/- ? -? 0 0.0 na n/a nan none unknown dual both ambiguous regulates regulation pp pd "
+    "interacts",
+}
+RELATIONS: dict[str, PriorSign] = {word: sign for sign, words in _WORDS.items() for word in words.split()}
+STATUSES: dict[str, Status] = {"likely": "likely", "required": "required", "forbidden": "forbidden"}
+GRADES = {"a": 1.0, "b": 0.8, "c": 0.6, "d": 0.4, "e": 0.2}
+"""DoRothEA's confidence levels."""

@@ -1,0 +1,1 @@
+"""From tables of measurements to binary time series."""

@@ -1,0 +1,128 @@
+"""From measurements to 0 and 1, one threshold a gene."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.model import MISSING, Dataset, Flags, Floats, States
+
+Method = Literal["otsu", "2-means", "median"]
+
+CLEAR = 0.8
+"""The best cut explains 0.64 of the variance of one normal population, and 0.75 of a uniform one."""
+FLAT = 0.1
+
+
+@dataclass(frozen=True)
+class Binarizer:
+    """Each field is the command-line option of the same name; `method` is --binarize."""
+
+    method: Method | None = None
+    threshold: float | None = None
+    margin: float = 0
+    min_range: float = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in (None, *get_args(Method)):
+            raise InputError(f"--binarize is otsu, 2-means or median, not {self.method!r}.")
+        if self.threshold is not None and (self.method or not math.isfinite(self.threshold)):
+            raise InputError(
+                "--threshold takes a finite number, and replaces --binarize. Give one of the two."
+            )
+        if not 0 <= self.margin < 0.5:
+            raise InputError(
+                f"--margin is a share of a gene's range, from 0 to below 0.5, not {self.margin}."
+            )
+        if not self.min_range >= 0:
+            raise InputError(f"--min-range must be 0 or more, not {self.min_range}.")
+
+    @property
+    def asked(self) -> bool:
+        return self.method is not None or self.threshold is not None
+
+    def __str__(self) -> str:
+        if self.threshold is not None:
+            return f"at {self.threshold:g}"
+        return {"2-means": "per gene by 2-means", "median": "at each gene's median"}.get(
+            self.method or "", "per gene by Otsu's threshold"
+        )
+
+    def apply(self, values: Floats) -> tuple[States, Floats, Floats]:
+        """The states, the levels and the thresholds. A gene under `min_range` has one level throughout."""
+        known = ~np.isnan(values)
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            levels = np.where(known & (spread(values) < self.min_range), np.nanmean(values, axis=0), values)
+            if self.threshold is not None:
+                thresholds = np.full(values.shape[1], float(self.threshold))
+            else:
+                cuts = _median(levels) if self.method == "median" else _otsu(levels)
+                thresholds = np.where(((values == 0) | (values == 1) | ~known).all(axis=0), 0.5, cuts)
+        states = states_at(levels, thresholds)
+        states[np.abs(levels - thresholds) < self.margin * spread(levels)] = MISSING
+        return states, levels, thresholds
+
+
+def states_at(levels: Floats, thresholds: Floats) -> States:
+    """A gene is on where it lies above its threshold."""
+    return np.where(np.isnan(levels), MISSING, levels > thresholds).astype(np.int8)
+
+
+def spread(levels: Floats) -> Floats:
+    return np.asarray(np.nan_to_num(np.fmax.reduce(levels) - np.fmin.reduce(levels)))
+
+
+def _median(levels: Floats) -> Floats:
+    """Where the median is the highest value, the cut goes just below it, so that the gene still changes."""
+    median, top = np.nanmedian(levels, axis=0), np.fmax.reduce(levels)
+    below = np.fmax.reduce(np.where(levels < top, levels, np.nan))
+    return np.where((median == top) & ~np.isnan(below), (below + top) / 2, median)
+
+
+def _otsu(levels: Floats) -> Floats:
+    """The cut with the most variance between the two levels, which is also the exact 2-means optimum."""
+    ordered = np.sort(levels, axis=0)
+    total = (~np.isnan(levels)).sum(axis=0)
+    low = np.arange(1, len(levels))[:, None]
+    scaled = (ordered - np.nanmean(levels, axis=0)) / spread(levels)
+    between = np.cumsum(scaled, axis=0)[:-1] ** 2 / (low * (total - low))
+    between = np.where(ordered[:-1] < ordered[1:], between, -1)
+    # Of cuts that differ only by rounding, take the lowest, whatever the values' unit.
+    best = (between >= between.max(axis=0) * (1 - 1e-9)).argmax(axis=0)
+    genes = np.arange(levels.shape[1])
+    below, above = ordered[best, genes], ordered[best + 1, genes]
+    middle = (below + above) / 2
+    return np.asarray(np.where(middle < above, middle, below))
+
+
+class Levels(NamedTuple):
+    """One value a gene. `clarity` is the share of its variance that lies between its two levels."""
+
+    low: Floats
+    high: Floats
+    clarity: Floats
+    unclear: Flags
+
+
+def gene_levels(data: Dataset) -> Levels:
+    """The mean level of each gene when off and when on, and how clearly the two differ."""
+    levels = np.concatenate(
+        [
+            np.where(each.states == MISSING, np.nan, each.states) if each.levels is None else each.levels
+            for each in data.series
+        ]
+    )
+    cuts = 0.5 if data.thresholds is None else data.thresholds
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        low, high = (
+            np.nanmean(np.where(side, levels, np.nan), axis=0) for side in (levels <= cuts, levels > cuts)
+        )
+        on = (levels > cuts).sum(axis=0) / (~np.isnan(levels)).sum(axis=0)
+        clarity = on * (1 - on) * (high - low) ** 2 / np.nanvar(levels, axis=0)
+    # A few readings of a flat gene often fall into two groups by chance, so their distance counts too.
+    widths = spread(levels)
+    flat = (widths < FLAT * np.quantile(widths, 0.75)) & (high - low < 2 * FLAT * np.maximum(np.abs(high), 1))
+    return Levels(low, high, clarity, (clarity < CLEAR) | flat)

@@ -1,0 +1,84 @@
+"""Finding a series table's header under its titles, and which way round the table lies."""
+
+from statistics import median_high
+from typing import Literal
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid, filled_width, grid_of
+from satgrn.io.names import keyword
+from satgrn.io.series.roles import role
+from satgrn.io.series.times import is_time, numbered
+from satgrn.io.table import Row, Table
+from satgrn.io.values import is_text, is_value
+
+GenesIn = Literal["rows", "columns"]
+
+MOST_TITLES = 20
+SAMPLE_STEMS = ("v", "s", "sample", "array", "state")
+
+
+def series_grid(table: Table) -> Grid:
+    """The table from its header to its last row of data."""
+    rows = table.rows
+    width = median_high(map(filled_width, rows[-200:]))
+    if any(map(role, table.comment[:3])) and len(table.comment) == len(rows[0]) and not is_text(rows[0]):
+        return grid_of(table.under_comment())
+    first = 0
+    while first < min(MOST_TITLES, len(rows) - 2) and _is_title(rows[first], rows[first + 1], width):
+        first += 1
+    return grid_of(table.below(first))
+
+
+def _is_title(row: Row, following: Row, width: int) -> bool:
+    filled = filled_width(row)
+    is_header = any(map(role, following[:3])) and not any(map(is_value, following))
+    if filled < width - 1 or (sum(map(bool, row)) == 1 and filled_width(following) > 2):
+        return True
+    if any(map(role, row[:3])) and filled == filled_width(following) and not is_header:
+        return False
+    named = any(following[1:]) and not any(map(is_value, following)) and is_text(following[1:])
+    return is_header or named or (filled < width and (not following[0] or role(following[0]) == "gene"))
+
+
+def genes_in_rows(grid: Grid, sample_names: frozenset[str] = frozenset()) -> bool:
+    """`sample_names` are those of the sample sheet, which settle the matter."""
+    corner, across, down = grid.header[0], grid.header[1:], grid.columns[0]
+    if not across or sample_names.intersection(down):
+        return False
+    if role(corner) == "gene" or sample_names.intersection(across):
+        return True
+    if role(corner) in ("time", "series", "sample") or corner == "t":
+        labelled = "time" in map(role, down[:3]) or (
+            role(corner) != "series" and _likeness(across) > _likeness(down)
+        )
+        return labelled and is_text(down) and "time" not in map(role, across)
+    if {"time", "series"} & set(map(role, across)) or (corner and not is_text(down)):
+        return False
+    if _likeness(down) == _likeness(across) > 0 or (_is_index(down) and _likeness(across) == 1):
+        raise InputError(
+            f"{grid.name}: both the header ({across[0]}, ...) and the first column ({down[0]}, ...) could "
+            "name the time points. Say where the genes are with --genes-in rows or --genes-in columns."
+        )
+    repeats = bool(corner) and 2 * len(set(down)) <= len(down) and not _likeness(across)
+    return _likeness(down) <= _likeness(across) and not repeats
+
+
+def without_index(grid: Grid) -> Grid:
+    """Drops the row numbers that R and pandas write in front of a column of names."""
+    numbered_rows = len(grid.header) > 2 and not grid.header[0] and _is_index(grid.columns[0])
+    if numbered_rows and (role(grid.header[1]) or is_text(grid.columns[1])):
+        return grid.only(range(1, len(grid.header)))
+    return grid
+
+
+def _is_index(cells: Row) -> bool:
+    return all(map(str.isdecimal, cells))
+
+
+def _likeness(labels: Row) -> int:
+    """How much the labels look like time points: 2 for times, 1 for numbered samples, else 0."""
+    labels = labels[:500]
+    if all(map(is_time, labels)):
+        gene_numbers = all(label.isdecimal() and len(label) > 2 for label in labels)
+        return 0 if gene_numbers else 2
+    return int(bool(numbered(labels)) and keyword(labels[0]).rstrip("0123456789") in SAMPLE_STEMS)

@@ -1,0 +1,41 @@
+"""Telling binary data from continuous data, and both from binary data with a slip in it."""
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid
+from satgrn.model import Floats
+
+FEW = 0.1
+
+
+def stray(values: Floats) -> tuple[int, int] | None:
+    """The row and column of the first odd value, if the rest of the table is binary."""
+    binary = (values == 0) | (values == 1)
+    odd = ~binary & ~np.isnan(values)
+    # A continuous gene may stand among binary ones.
+    measured = (odd & (values != np.round(values))).sum(axis=0) > np.maximum(1, binary.sum(axis=0) / 2)
+    odd[:, measured] = False
+    others, bits = int(odd.sum()), int(binary[:, ~measured].sum())
+    if not others or 2 * measured.sum() >= len(measured):
+        return None
+    if others > FEW * (others + bits) and (others > bits or len(np.unique(values[odd])) > 2):
+        return None
+    row, column = np.argwhere(odd)[0]
+    return int(row), int(column)
+
+
+def all_binary(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def is_binary(values: Floats, cells: Grid, continuous: bool) -> bool:
+    """Whether all values are 0, 1 or unknown. A slip is an error, unless they are said to be `continuous`."""
+    if not continuous and (found := stray(values)):
+        row, column = found
+        raise InputError(
+            f"{cells.place(row, column)}: {cells.columns[column][row]!r} stands among values of 0 and 1. "
+            "Correct "
+            "it, leave it empty if it is unknown, or give --binarize otsu if the values are measurements."
+        )
+    return all_binary(values)

@@ -1,0 +1,109 @@
+"""Cells as numbers. An unknown value is NaN, never 0."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid
+from satgrn.model import Floats
+
+Decimal = Literal["point", "comma"]
+
+UNKNOWN = (
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "?",
+    "null",
+    "none",
+    "nd",
+    "n.d.",
+    "n.a.",
+    "-",
+    "–",
+    "—",
+    ".",
+)
+WORDS = (
+    dict.fromkeys(UNKNOWN, math.nan)
+    | dict.fromkeys(("true", "t", "on", "yes"), 1.0)
+    | dict.fromkeys(("false", "f", "off", "no"), 0.0)
+)
+NUMBER = re.compile(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?")
+GROUPED = {
+    "point": re.compile(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    "comma": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+SPELLING = str.maketrans("−", "-", " '\u2019\xa0\u202f")
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell holds a number, or a word for on or off."""
+    return bool(NUMBER.fullmatch(cell)) or WORDS.get(cell.lower()) in (0, 1)
+
+
+def is_text(cells: Sequence[str]) -> bool:
+    """Whether most of the filled cells hold no value. A gene named NA or T does not tip it."""
+    filled = [cell for cell in cells[:200] if cell.lower() not in UNKNOWN]
+    return 2 * sum(map(is_value, filled)) < len(filled)
+
+
+def number(cell: str, decimal: Decimal = "point") -> float | None:
+    """None if the cell is neither a finite number nor a known word."""
+    if decimal == "comma":
+        cell = cell.replace(".", "") if "." in cell and GROUPED["comma"].fullmatch(cell) else cell
+        cell = cell.replace(",", ".")
+    elif "," in cell and GROUPED["point"].fullmatch(cell):
+        cell = cell.replace(",", "")
+    try:
+        value = float(cell)
+    except ValueError:
+        plain = cell.translate(SPELLING)
+        return number(plain, decimal) if plain != cell and NUMBER.fullmatch(cell) else WORDS.get(cell.lower())
+    return None if "_" in cell or abs(value) > 1e100 else value
+
+
+def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
+    """Every cell, as a row x column array."""
+    mark = decimal or _decimal_mark(grid)
+    values = np.empty((len(grid.row_numbers), len(grid.columns)))
+    for column, cells in enumerate(grid.columns):
+        parsed = {cell: number(cell, mark) for cell in set(cells)}
+        if None in parsed.values():
+            row = next(row for row, cell in enumerate(cells) if parsed[cell] is None)
+            raise InputError(
+                f"{grid.place(row, column)}: {cells[row][:60]!r} is not a value. "
+                "Write a finite number, or leave the cell empty if it is unknown."
+            )
+        values[:, column] = [parsed[cell] for cell in cells]
+    return values
+
+
+def _decimal_mark(grid: Grid) -> Decimal:
+    doubtful = None
+    for column, cells in enumerate(grid.columns):
+        for row, cell in enumerate(cells if "," in "".join(cells) else ()):
+            if "," in cell and NUMBER.fullmatch(cell):
+                if not GROUPED["point"].fullmatch(cell):
+                    return "comma"
+                doubtful = doubtful or (row, column)
+    if doubtful is None or any(
+        "." in cell or cell.count(",") > 1 for cells in grid.columns for cell in cells
+    ):
+        return "point"
+    if all(
+        "," in cell or not number(cell) or cell.lower() in WORDS for cells in grid.columns for cell in cells
+    ):
+        return "comma"
+    row, column = doubtful
+    raise InputError(
+        f"{grid.place(row, column)}: the comma in {grid.columns[column][row]!r} could mark decimals or "
+        "thousands. Say which mark is the decimal one with --decimal comma or --decimal point."
+    )

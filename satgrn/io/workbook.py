@@ -1,0 +1,56 @@
+"""The cells of a spreadsheet's sheet, as text."""
+
+import re
+import zipfile
+import zlib
+from datetime import timedelta
+from io import BytesIO
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from satgrn.errors import InputError
+from satgrn.io.files import check_size
+from satgrn.io.limits import check_cells
+
+
+def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]:
+    """The named sheet, or else the only one that holds a table."""
+    try:
+        if content.startswith(b"PK"):
+            _check_unpacked(zipfile.ZipFile(BytesIO(content)), name)
+        book = CalamineWorkbook.from_filelike(BytesIO(content))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(book.sheet_names)}.")
+        sheets = [book.get_sheet_by_name(each) for each in book.sheet_names if sheet in (None, each)]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+        raise InputError(
+            f"{name} is damaged, locked or not a workbook. Save it again as .xlsx or CSV."
+        ) from None
+    tables = [each for each in sheets if min(each.height, each.width) > 1] or [
+        each for each in sheets if each.height
+    ]
+    if len(tables) > 1:
+        raise InputError(
+            f"{name} has tables on the sheets {', '.join(each.name for each in tables)}. Choose the one "
+            "with the series by --sheet NAME; save any other table as a file of its own."
+        )
+    return [[_text(cell) for cell in row] for each in tables for row in each.to_python(skip_empty_area=False)]
+
+
+def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
+    check_size(sum(member.file_size for member in archive.infolist()), name)
+    if archive.testzip():
+        raise zipfile.BadZipFile
+    for member in archive.infolist():
+        # One stray cell far from the table makes the reader allocate the whole rectangle.
+        with archive.open(member) as part:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+        if corner:
+            columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
+            check_cells(columns * int(corner[2]), name)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        return f"{cell.total_seconds():.0f} s"
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
