@@ -3,13 +3,14 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike
 from satgrn.io.models.formulas import QUOTED, parse_formula
 from satgrn.io.models.rules import WIDEST_TABLE, rule_of
-from satgrn.model import AnyRule, Edge, Network, Result, Rule
+from satgrn.model import AnyRule, Count, Edge, Network, Result, Rule
 from satgrn.model.network import rule_text
 
 FORMAT, FORMAT_VERSION = "satgrn-result", 1
@@ -37,6 +38,14 @@ def edge_json(edge: Edge) -> Json:
     return {key: value for key, value in edge._asdict().items() if value is not None}
 
 
+def count_json(found: Count) -> Json:
+    """Counts are decimal strings, made by Decimal because `str` refuses more than 4,300 digits."""
+    answer: Json = {"count": str(Decimal(found.count)), "kind": found.kind, "mismatches": found.mismatches}
+    if found.interval:
+        answer["interval"] = [str(Decimal(end)) for end in found.interval]
+    return answer | {"edges": list(map(edge_json, found.edges)), "notes": list(found.notes)}
+
+
 def result_json(result: Result) -> Json:
     answer: Json = {
         "status": result.status,
@@ -52,6 +61,8 @@ def result_json(result: Result) -> Json:
     answer["missed"] = [
         {"transition": each.transition, "gene": result.genes[each.gene]} for each in result.missed
     ]
+    if result.consistent:
+        answer["count"] = count_json(result.consistent)["count"]
     if result.preferences:
         answer["preferences"] = dict(result.preferences)
     if result.status == "infeasible":
