@@ -9,9 +9,7 @@ import typer
 
 from satgrn.errors import InfeasibleError, SatgrnError, StoppedError
 from satgrn_cli.grouping import flattened
-from satgrn_cli.terminal import interrupted, note
-
-BAD_INPUT, INFEASIBLE, OUT_OF_TIME, INTERRUPTED = 2, 3, 4, 130
+from satgrn_cli.terminal import BAD_INPUT, INFEASIBLE, INTERRUPTED, OUT_OF_TIME, interrupted, note
 
 # Each is the function `command` in the module of its name.
 COMMANDS = {

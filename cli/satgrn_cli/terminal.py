@@ -13,6 +13,7 @@ import typer
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
+BAD_INPUT, INFEASIBLE, OUT_OF_TIME, INTERRUPTED = 2, 3, 4, 130
 QUIET_SECONDS = 1.5
 LOG_SECONDS = 10
 

@@ -46,7 +46,6 @@ def rise_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tupl
     overruled = [
         each for each in best.missed if each not in baseline.missed and after[each.gene] > before[each.gene]
     ]
-    text = text[0].upper() + text[1:]
     return text, f"One best fit overrules: {observations_text(constraints.problem.data, overruled)}."
 
 
@@ -58,7 +57,7 @@ def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
     if problem.only_prior:
         steps.append(("--only-prior", {"only_prior": True, "prior": _without_force(problem.prior)}))
     if hard:
-        steps.append(("the prior's required and forbidden rows", {"prior": problem.prior}))
+        steps.append(("--prior (its required and forbidden rows)", {"prior": problem.prior}))
     if problem.rules != "any":
         steps.append((f"--rules {problem.rules}", {"rules": problem.rules}))
     if len(constraints.steady_states):

@@ -36,11 +36,6 @@ def counted(number: int, noun: str) -> str:
     return f"{amount(number)} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
-def digits(number: int) -> str:
-    """`str` refuses more than 4,300 digits."""
-    return f"{Decimal(number):f}"
-
-
 def amount(number: int) -> str:
     return f"{number:,}" if number < 10**21 else f"about {Decimal(number):.3e}"
 

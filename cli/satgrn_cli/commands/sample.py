@@ -1,0 +1,27 @@
+"""satgrn sample"""
+
+from typing import Annotated
+
+import typer
+
+from satgrn.inference.sample import sample
+from satgrn_cli.data_options import DataOptions
+from satgrn_cli.network_lines import print_fits
+from satgrn_cli.problem_options import ProblemOptions
+from satgrn_cli.run_options import RunOptions
+from satgrn_cli.terminal import JsonFlag, note
+
+
+def command(
+    data: DataOptions,
+    constraints: ProblemOptions,
+    search: RunOptions,
+    n: Annotated[int, typer.Option("-n", metavar="N", help="How many to draw.")] = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """Draw consistent networks uniformly and independently, so repeats are possible."""
+    problem = constraints.problem(data.load())
+    with search.settings() as settings:
+        drawn = sample(problem, n, **settings)
+    note(*drawn.notes)
+    print_fits(drawn.fits, problem.genes, as_json)
