@@ -1,0 +1,57 @@
+"""satgrn simulate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from satgrn.dynamics.simulate import simulate
+from satgrn.dynamics.states import named_values, start_state
+from satgrn.errors import LimitError
+from satgrn.io import read_model, write_series
+from satgrn.io.limits import MAX_CELLS
+from satgrn.io.tidy import series_text
+from satgrn.model import Dataset, Series, state_text
+from satgrn_cli.decision_options import STATE_HELP, ModelFile, Perturb
+from satgrn_cli.terminal import JsonFlag, note, print_json
+
+
+def command(
+    model: ModelFile,
+    starts: Annotated[
+        list[str] | None, typer.Option("--from", metavar="STATE", help=f"{STATE_HELP}. Repeatable.")
+    ] = None,
+    random: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Series from random starts. Default: 1, if there is no --from."
+        ),
+    ] = None,
+    steps: Annotated[int, typer.Option(metavar="N", min=1, help="Updates in each series.")] = 10,
+    perturb: Perturb = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Fixes the random starts.")] = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the table as .csv or .tsv.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Run a model forwards under synchronous update, and print a table that `solve` reads."""
+    network, held = read_model(model), named_values(perturb or (), "--perturb")
+    genes, given = network.genes, [start_state(each, network.genes) for each in starts or ()]
+    drawn = random or int(not given)
+    if (len(given) + drawn) * (steps + 1) * len(genes) > MAX_CELLS:
+        raise LimitError(f"The table would have more than {MAX_CELLS:,} cells. Lower --steps or --random.")
+    others = np.random.default_rng(seed).integers(0, 2, (drawn, len(genes)))
+    paths = simulate(network, np.vstack([*given, others]), steps, held)
+    data = Dataset(
+        genes, tuple(Series(path, f"s{at}", perturbation=held) for at, path in enumerate(paths, 1))
+    )
+    if output:
+        write_series(data, output, [model])
+        note(f"Saved {output}.")
+    if as_json:
+        series = [{"states": list(map(state_text, path))} for path in paths]
+        print_json({"genes": genes, "perturbation": held, "series": series})
+    elif not output:
+        print(series_text(data), end="")

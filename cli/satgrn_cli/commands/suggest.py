@@ -1,0 +1,99 @@
+"""satgrn suggest"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from satgrn.decisions.experiments import Experiment, perturbation_of, read_experiments
+from satgrn.decisions.suggest import Suggestion, suggest
+from satgrn.dynamics.states import values_text
+from satgrn_cli.data_options import DataOptions
+from satgrn_cli.decision_options import START_HELP, Draws, basis_text
+from satgrn_cli.problem_options import ProblemOptions
+from satgrn_cli.run_options import RunOptions
+from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
+
+EDGES_SHOWN = 3
+
+
+def command(
+    data: DataOptions,
+    constraints: ProblemOptions,
+    search: RunOptions,
+    top: Annotated[int, typer.Option(metavar="N", help="List the best N, each judged on its own.")] = 5,
+    batch: Annotated[
+        int | None, typer.Option(metavar="N", help="Choose N to do together, so that they overlap the least.")
+    ] = None,
+    candidate: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GENE=0|1",
+            help="A perturbation that the lab can do, such as A=0 or A=0,B=1 or none. Repeatable. "
+            "Default: none, and each single knock-out and over-expression.",
+        ),
+    ] = None,
+    experiments: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="More candidates, as a table of perturbation,start.")
+    ] = None,
+    starts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--from", metavar="STATE", help=f"{START_HELP} Repeatable. Default: the observed starts."
+        ),
+    ] = None,
+    any_start: Annotated[bool, typer.Option("--any-start", help="The lab can set any start state.")] = False,
+    length: Annotated[
+        int | None, typer.Option(metavar="N", help="Time points an experiment. Default: as in the data.")
+    ] = None,
+    draws: Draws = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rank the next experiments by how much they are expected to tell about the network."""
+    problem = constraints.problem(data.load())
+    candidates = [Experiment(perturbation_of(text, "--candidate")) for text in candidate or ()]
+    candidates += read_experiments(experiments) if experiments else []
+    with search.settings() as settings:
+        answer = suggest(
+            problem,
+            count=top if batch is None else batch,
+            batch=batch is not None,
+            length=length,
+            starts=starts or (),
+            any_start=any_start,
+            candidates=candidates,
+            draws=draws,
+            **settings,
+        )
+    note(*answer.notes)
+    if as_json:
+        listed = [
+            each._asdict() | {"settles": [edge._asdict() for edge in each.settles]}
+            for each in answer.experiments
+        ]
+        print_json(vars(answer) | {"experiments": listed, "basis": answer.basis._asdict()})
+    elif answer.experiments:
+        what = "what each adds to those above it" if batch else "each on its own"
+        print(f"Expected information from a series of {answer.length} time points: {what}.")
+        print(basis_text(answer.basis), end="\n\n")
+        rows = [
+            [
+                rank,
+                values_text(each.perturbation),
+                each.origin or each.start,
+                f"{each.bits:.2f}",
+                _edges(each),
+            ]
+            for rank, each in enumerate(answer.experiments, 1)
+        ]
+        print_table(["#", "perturbation", "from", "bits", "open edges (chance of settling)"], rows)
+        if not all(each.origin for each in answer.experiments):
+            print(f"\nGenes: {', '.join(answer.genes)}")
+
+
+def _edges(experiment: Suggestion) -> str:
+    shown = [
+        f"{edge.source} -> {edge.target} ({edge.chance:.0%})" for edge in experiment.settles[:EDGES_SHOWN]
+    ]
+    more = len(experiment.settles) - len(shown)
+    return ", ".join(shown + [f"{more} more"] * bool(more)) or "-"

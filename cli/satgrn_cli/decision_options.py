@@ -1,0 +1,35 @@
+"""The options and wording that the commands on dynamics and decisions share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from satgrn.decisions.pool import Basis
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A network, such as a .bnet or .json file.")]
+Perturb = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--perturb", metavar="GENE=0|1", help="Hold a gene: 0 knocks it out, 1 over-expresses it. Repeatable."
+    ),
+]
+STATE_HELP = "A digit for each gene (0110), or the genes that are on (B=1,C=1)"
+START_HELP = f"{STATE_HELP}, or an observed state (SERIES or SERIES@TIME)."
+Draws = Annotated[
+    int | None, typer.Option(metavar="N", help="Networks to draw. Default: 2,000; fewer on hard problems.")
+]
+
+
+def basis_text(basis: "Basis") -> str:
+    if basis.exact:
+        return f"Exact, over all consistent networks ({basis.networks:,})."
+    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks."
+
+
+def chance_text(probability: float, exact: bool) -> str:
+    """Only a certainty is shown as 0 or 1."""
+    if exact and probability in (0, 1):
+        return f"{probability:.0f}"
+    return ">0.99" if probability > 0.99 else "<0.01" if probability < 0.01 else f"{probability:.2f}"

@@ -1,0 +1,144 @@
+"""Many networks under many experiments at once. An experiment is one bit, or lane, of a word."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satgrn.model import Flags, Ints, Network, Rule, States
+from satgrn.run import Run
+
+Words = NDArray[np.uint64]
+Trials = NDArray[np.int8]
+"""Experiment x gene: the start value, plus HELD where the gene is held at it."""
+
+HELD = 2
+LANES = 64
+WORDS_AT_ONCE = 1 << 15
+LONGEST_CYCLE = 1 << 10
+
+
+class Rules(NamedTuple):
+    """Rules padded to one width. `tables` is row x rule, with all of a word's bits set for a 1."""
+
+    regulators: Ints
+    tables: Words
+
+    def outputs(self, state: Words) -> Words:
+        """Each rule's output, from words with the genes on the last axis."""
+        return _select(self.tables, [state.take(sources, axis=-1) for sources in self.regulators])
+
+    def take(self, which: Ints | slice) -> "Rules":
+        return Rules(self.regulators[:, which], self.tables[:, which])
+
+
+class Fates(NamedTuple):
+    """Experiment x network x gene: whether it is ever on, and ever off, in the attractor reached.
+
+    Where `settled` (experiment x network) is false, they describe only the last steps followed.
+    """
+
+    on: Flags
+    off: Flags
+    settled: Flags
+
+
+class Ensemble:
+    """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's."""
+
+    def __init__(self, networks: Sequence[Network]) -> None:
+        self.genes = networks[0].genes
+        self.rules: list[Rule] = []
+        self.spans: list[slice] = []
+        self.choices = np.empty((len(networks), len(self.genes)), dtype=np.int64)
+        for gene, column in enumerate(zip(*(network.rules for network in networks), strict=True)):
+            seen: dict[Rule, int] = {}
+            first = len(self.rules)
+            self.choices[:, gene] = [seen.setdefault(cast(Rule, rule), first + len(seen)) for rule in column]
+            self.rules += seen
+            self.spans.append(slice(first, len(self.rules)))
+        width = max(1, *(len(rule.regulators) for rule in self.rules))
+        regulators = [(0,) * (width - len(rule.regulators)) + rule.regulators for rule in self.rules]
+        digits = "".join(rule.table * (1 << width - len(rule.regulators)) for rule in self.rules)
+        ones = np.frombuffer(digits.encode(), dtype=np.uint8).reshape(len(self.rules), -1) == ord("1")
+        self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ~np.uint64(0))
+
+    def __len__(self) -> int:
+        return len(self.choices)
+
+    def paths(self, trials: Trials, steps: int, networks: slice = slice(None)) -> Iterator[Words]:
+        """The start and the `steps` states after it, each as word x network x gene."""
+        walk = self._walk(trials, self.choices[networks])
+        return (next(walk) for _ in range(steps + 1))
+
+    def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
+        choices = self.choices[networks]
+        pieces = min(len(choices), 1 + choices.size * len(packed(trials == 1)) // WORDS_AT_ONCE)
+        parts = [self._settle(trials, part, run) for part in np.array_split(choices, pieces)]
+        return Fates(
+            *(unpacked(np.concatenate(each, axis=1), len(trials)) for each in zip(*parts, strict=True))
+        )
+
+    def _walk(self, trials: Trials, choices: Ints) -> Iterator[Words]:
+        count, genes = choices.shape
+        rules = self.packed.take(choices.ravel())
+        rules = rules._replace(regulators=rules.regulators + genes * np.arange(count).repeat(genes))
+        state, free = np.tile(packed(trials % HELD == 1), count), np.tile(packed(trials < HELD), count)
+        forced = state & ~free
+        while True:
+            yield state.reshape(-1, count, genes)
+            state = rules.outputs(state) & free | forced
+
+    def _settle(self, trials: Trials, choices: Ints, run: Run) -> tuple[Words, Words, Words]:
+        """Brent's method: once a lane is back at its anchor, it has seen its whole attractor."""
+        walk, stride = self._walk(trials, choices), 4
+        state = next(walk)
+        while True:
+            run.check()
+            anchor, on, off = state, state.copy(), ~state
+            moving = np.full(state.shape[:2], ~np.uint64(0))
+            for _ in range(stride):
+                state = next(walk)
+                on |= state
+                off |= ~state
+                moving &= np.bitwise_or.reduce(state ^ anchor, axis=2)
+                if not moving.any():
+                    return on, off, ~moving
+            if stride >= LONGEST_CYCLE:
+                return on, off, ~moving
+            stride *= 2
+
+
+def trial(start: States, held: dict[int, int]) -> Trials:
+    """One row of Trials."""
+    row = start.copy()
+    row[list(held)] = [HELD + value for value in held.values()]
+    return row
+
+
+def packed(flags: Flags) -> Words:
+    """Word x gene, from experiment x gene. Spare lanes repeat the first experiments."""
+    lanes = flags[np.arange(-(-len(flags) // LANES) * LANES) % len(flags)]
+    return np.packbits(lanes.T, axis=1, bitorder="little").copy().view(np.uint64).T.copy()
+
+
+def bits(words: Words) -> Flags:
+    """The same array with a last axis for each word's lanes."""
+    return np.unpackbits(words[..., None].view(np.uint8), axis=-1, bitorder="little").view(np.bool_)
+
+
+def unpacked(words: Words, count: int) -> Flags:
+    """The same array with its first axis, the words, turned into `count` experiments."""
+    if count < LANES:
+        lanes = np.arange(count, dtype=np.uint64).reshape(-1, *(1,) * (words.ndim - 1))
+        return np.asarray(words >> lanes & np.uint64(1), dtype=bool)
+    return np.moveaxis(bits(words), -1, 1).reshape(-1, *words.shape[1:])[:count]
+
+
+def _select(tables: Words, inputs: Sequence[Words]) -> Words:
+    if not inputs:
+        return np.asarray(tables[0])
+    half = len(tables) // 2
+    low, high = _select(tables[:half], inputs[1:]), _select(tables[half:], inputs[1:])
+    return low ^ inputs[0] & (low ^ high)

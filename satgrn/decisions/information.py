@@ -1,0 +1,120 @@
+"""What an experiment is expected to tell, in bits.
+
+A network fixes an experiment's outcome, so the information is the outcome's entropy. Both classes
+can `learn` an experiment, after which they count only what the next one adds to it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from satgrn.decisions.ensemble import HELD, LANES, Ensemble, Trials, Words, bits, packed, unpacked
+from satgrn.model import Flags, Floats, Ints
+
+TRUTHS = 256
+LANES_AT_ONCE = 1 << 22
+
+
+def regulates(ensemble: Ensemble, source: int, target: int) -> Flags:
+    """Whether each of the target's rules has the edge."""
+    return np.array([source in rule.regulators for rule in ensemble.rules[ensemble.spans[target]]])
+
+
+@dataclass(frozen=True, eq=False)
+class ByOutcome:
+    """Exact for an ensemble that holds every network. Those in one of `groups` are not told apart yet."""
+
+    ensemble: Ensemble
+    steps: int
+    groups: Ints
+
+    @classmethod
+    def of(cls, ensemble: Ensemble, steps: int) -> "ByOutcome":
+        return cls(ensemble, steps, np.zeros(len(ensemble), dtype=np.int64))
+
+    def gains(self, trials: Trials) -> Floats:
+        known = _entropy(self.groups)
+        return np.array([_entropy(groups) - known for groups in self._split(trials)])
+
+    def learn(self, trial: Trials) -> "ByOutcome":
+        return replace(self, groups=next(self._split(trial[None])))
+
+    def belief(self, source: int, target: int) -> Floats:
+        """The edge's probability after what was learnt, if each network in turn were the true one."""
+        rules = self.ensemble.choices[:, target] - self.ensemble.spans[target].start
+        having = np.bincount(self.groups, regulates(self.ensemble, source, target)[rules])
+        return np.asarray(having / np.bincount(self.groups))[self.groups]
+
+    def _split(self, trials: Trials) -> Iterator[Ints]:
+        for first in range(0, len(trials), LANES):
+            some = trials[first : first + LANES]
+            paths = np.concatenate(list(self.ensemble.paths(some, self.steps))[1:], axis=2)[0]
+            for lane in range(len(some)):
+                outcomes = np.packbits(paths & np.uint64(1 << lane) != 0, axis=1)
+                keys = np.hstack([self.groups[:, None].view(np.uint8), outcomes])
+                yield np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_inverse=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class ByGene:
+    """An estimate from a sample, which takes the genes' rules to be independent.
+
+    An outcome's probability is then a product over the genes of the share of rules that follow it.
+    Counting equal outcomes instead could never show more than log2 of the sample's size.
+    `alive` is truth x rule: whether the rule follows what was learnt, if that network is the true one.
+    """
+
+    ensemble: Ensemble
+    steps: int
+    draws: Floats
+    alive: Flags
+
+    @classmethod
+    def of(cls, ensemble: Ensemble, steps: int) -> "ByGene":
+        draws = np.bincount(ensemble.choices.ravel()).astype(float)
+        return cls(ensemble, steps, draws, np.ones((min(TRUTHS, len(ensemble)), len(draws)), dtype=bool))
+
+    def gains(self, trials: Trials, truths: slice = slice(TRUTHS)) -> Floats:
+        """The mean surprise of the outcomes that the networks in `truths` would give."""
+        alive = self.alive[truths]
+        widest = max(span.stop - span.start for span in self.ensemble.spans)
+        batch = LANES * max(1, LANES_AT_ONCE // (LANES * len(alive) * widest))
+        surprises = []
+        for first in range(0, len(trials), batch):
+            surprise = np.zeros(())
+            for span, following in self._following(trials[first : first + batch], truths):
+                weights = (alive[:, None, span] * self.draws[span]).astype(np.float32)
+                shares = weights @ bits(following).astype(np.float32) / weights.sum(axis=2, keepdims=True)
+                surprise = surprise - np.log2(shares).mean(axis=1, dtype=float)
+            surprises.append(surprise.ravel())
+        return np.concatenate(surprises)[: len(trials)]
+
+    def learn(self, trial: Trials) -> "ByGene":
+        following = [unpacked(words, 1)[0] for _, words in self._following(trial[None], slice(TRUTHS))]
+        return replace(self, alive=self.alive & np.hstack(following))
+
+    def belief(self, source: int, target: int) -> Floats:
+        """The edge's probability after what was learnt, if each truth in turn were the true network.
+
+        Half a draw is added on either side, or the few draws that are left would settle every edge.
+        """
+        span = self.ensemble.spans[target]
+        weights = self.alive[:, span] * self.draws[span]
+        having = weights @ regulates(self.ensemble, source, target)
+        return np.asarray((having + 0.5) / (weights.sum(axis=1) + 1))
+
+    def _following(self, trials: Trials, truths: slice) -> Iterator[tuple[slice, Words]]:
+        """For each gene, word x truth x rule: whether the rule gives each step of that truth's outcome."""
+        path, free = list(self.ensemble.paths(trials, self.steps, truths)), packed(trials < HELD)
+        for gene, span in enumerate(self.ensemble.spans):
+            rules = self.ensemble.packed.take(span)
+            wrong = np.zeros((), dtype=np.uint64)
+            for step in range(self.steps):
+                wrong = wrong | rules.outputs(path[step]) ^ path[step + 1][..., gene, None]
+            yield span, ~(wrong & free[:, gene, None, None])
+
+
+def _entropy(groups: Ints) -> float:
+    shares = np.bincount(groups) / len(groups)
+    return float(-shares @ np.log2(shares))

@@ -1,0 +1,87 @@
+"""What an experiment will show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from satgrn.decisions.ensemble import HELD, trial, unpacked
+from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
+from satgrn.decisions.proofs import Proofs, proofs
+from satgrn.decisions.starts import resolve_start
+from satgrn.dynamics.states import StateLike, held_genes
+from satgrn.model import MISSING, Floats, Problem, States, state_text
+from satgrn.run import Run, Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`on` is time x gene, from the start at time 0: the probability that the gene is on.
+
+    In the attractor reached, each gene `ends_on`, `ends_off` or `oscillates`; `changed` is the
+    probability that this differs from its fate without the perturbation. `proved` and `proved_end`
+    hold the values that are proved for every consistent network, and MISSING (-1) elsewhere.
+    """
+
+    genes: tuple[str, ...]
+    start: str
+    perturbation: Mapping[str, int]
+    on: Floats
+    ends_on: Floats
+    ends_off: Floats
+    oscillates: Floats
+    changed: Floats
+    proved: States
+    proved_end: States
+    basis: Basis
+    notes: tuple[str, ...]
+
+
+def predict(
+    problem: Problem,
+    start: StateLike | None = None,
+    perturbation: Mapping[str, int] | None = None,
+    *,
+    horizon: int = 5,
+    draws: int | None = None,
+    **settings: Unpack[Settings],
+) -> Prediction:
+    """Follow `horizon` synchronous updates, and then on to the attractor.
+
+    `start` is a state, a series' name or SERIES@TIME; by default, the first observed start.
+    """
+    run = Run(**settings)
+    check_range("--horizon", horizon, 0, 1000)
+    origin = resolve_start(problem.data, start)
+    trials = np.array([trial(origin.state, held_genes(perturbation, problem.genes)), origin.state])
+    ensemble, basis, notes = gather(problem, draws, run.share(0.7))
+    on = np.array([unpacked(words, 1)[0].mean(axis=0) for words in ensemble.paths(trials, horizon)])
+    # The networks are at hand, so this short step finishes even past the time limit.
+    ever_on, ever_off, settled = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
+    ends_on, ends_off = (~ever_off[0]).mean(axis=0), (~ever_on[0]).mean(axis=0)
+    if basis.exact and settled.all():
+        proved = Proofs(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
+    else:
+        basis = basis._replace(exact=False)
+        run.report("Proving what holds in every network", 0)
+        proved = proofs(problem, trials[0], horizon, run.share(0.9))
+    if not settled.all():
+        notes += (UNSETTLED,)
+    return Prediction(
+        problem.genes,
+        state_text(trials[0] % HELD),
+        dict(perturbation or {}),
+        on,
+        ends_on,
+        ends_off,
+        (ever_on[0] & ever_off[0]).mean(axis=0),
+        ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0),
+        *proved,
+        basis,
+        notes + origin.notes,
+    )
+
+
+def _unanimous(on: np.ndarray, off: np.ndarray) -> States:
+    return np.where(on | off, on, MISSING).astype(np.int8)

@@ -1,0 +1,138 @@
+"""Which experiment to do next."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from satgrn.decisions.ensemble import HELD, Ensemble, Trials
+from satgrn.decisions.experiments import Experiment
+from satgrn.decisions.information import ByGene, ByOutcome
+from satgrn.decisions.menu import Menu
+from satgrn.decisions.pool import Basis, check_range, gather
+from satgrn.decisions.starts import Start
+from satgrn.dynamics.states import StateLike
+from satgrn.model import Floats, Problem, state_text
+from satgrn.run import Run, Settings
+
+SETTLED = 0.95
+"""An edge is open while neither its presence nor its absence is this likely."""
+LEAST_CHANCE = 0.25
+FINALISTS = 64
+EXACT_OUTCOMES = 4_000_000
+"""Experiments x networks that are told apart one by one."""
+
+
+class OpenEdge(NamedTuple):
+    """`support` is the edge's probability now; `chance` is that of the experiment settling it, either way."""
+
+    source: str
+    target: str
+    support: float
+    chance: float
+
+
+class Suggestion(NamedTuple):
+    """`origin` names an observed start. In a batch, `bits` is what this adds to those before it."""
+
+    start: str
+    origin: str | None
+    perturbation: Mapping[str, int]
+    bits: float
+    settles: tuple[OpenEdge, ...]
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Best first. An experiment that can tell nothing is left out."""
+
+    genes: tuple[str, ...]
+    length: int
+    experiments: tuple[Suggestion, ...]
+    basis: Basis
+    notes: tuple[str, ...]
+
+
+def suggest(
+    problem: Problem,
+    *,
+    count: int = 5,
+    batch: bool = False,
+    length: int | None = None,
+    starts: Sequence[StateLike] = (),
+    any_start: bool = False,
+    candidates: Sequence[Experiment | Mapping[str, int]] = (),
+    draws: int | None = None,
+    **settings: Unpack[Settings],
+) -> Suggestions:
+    """Rank series of `length` time points (default: the data's median) by their expected information.
+
+    They begin at `starts`, by default the observed ones, under one of the `candidates`: by default each
+    single knock-out or over-expression, or none. A `batch` is `count` experiments to be done together.
+    """
+    run, data = Run(**settings), problem.data
+    if length is None:
+        length = int(np.clip(np.median([len(series.states) for series in data.series]), 2, 20))
+    check_range("--length", length, 2, 100)
+    check_range("--batch" if batch else "--top", count, 1, 1000)
+    menu = Menu(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
+    ensemble, basis, notes = gather(problem, draws, run.share(0.7))
+    notes += tuple(dict.fromkeys(note for start in menu.starts for note in start.notes))
+
+    rng, edges = np.random.default_rng(run.seed), _open_edges(ensemble)
+    screen = ByGene.of(ensemble, length - 1)
+    judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
+    room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
+    chosen: list[Suggestion] = []
+    for _ in range(count if batch else 1):
+        trials = menu.finalists(screen, room, rng, run)
+        gains = judge.gains(trials).round(9 if basis.exact else 4)
+        best = [at for at in np.argsort(-gains, kind="stable")[: 1 if batch else count] if gains[at] > 0]
+        for at in best:
+            settles = _settled(edges, judge, judge.learn(trials[at]))
+            chosen.append(_suggestion(trials[at], float(gains[at]), settles, data.genes, menu.starts))
+        if not best or run.expired():
+            break
+        screen, judge = screen.learn(trials[best[0]]), judge.learn(trials[best[0]])
+    if run.expired():
+        notes += ("The search was stopped, so better experiments may exist. Raise --time-limit.",)
+    elif len(chosen) < count:
+        notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)
+    return Suggestions(data.genes, length, tuple(chosen), basis, notes)
+
+
+def _open_edges(ensemble: Ensemble) -> dict[tuple[int, int], float]:
+    draws = np.bincount(ensemble.choices.ravel()).tolist()
+    having: Counter[tuple[int, int]] = Counter()
+    for target, span in enumerate(ensemble.spans):
+        for rule, times in zip(ensemble.rules[span], draws[span], strict=True):
+            having.update({(source, target): times for source in rule.regulators})
+    shares = {edge: times / len(ensemble) for edge, times in sorted(having.items())}
+    return {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
+
+
+def _is_open(belief: Floats) -> np.ndarray:
+    return np.asarray(np.maximum(belief, 1 - belief) < SETTLED)
+
+
+def _settled(
+    edges: Mapping[tuple[int, int], float], before: ByGene | ByOutcome, after: ByGene | ByOutcome
+) -> tuple[OpenEdge, ...]:
+    """The most uncertain edges that are the most likely to be settled come first."""
+    genes, found = before.ensemble.genes, []
+    for edge, support in edges.items():
+        chance = float((_is_open(before.belief(*edge)) & ~_is_open(after.belief(*edge))).mean())
+        if chance >= LEAST_CHANCE:
+            found.append(OpenEdge(genes[edge[0]], genes[edge[1]], support, chance))
+    return tuple(sorted(found, key=lambda each: -each.chance * each.support * (1 - each.support)))
+
+
+def _suggestion(
+    trial: Trials, bits: float, settles: tuple[OpenEdge, ...], genes: Sequence[str], starts: Sequence[Start]
+) -> Suggestion:
+    held = trial >= HELD
+    origin = next((start.origin for start in starts if (held | (start.state == trial)).all()), None)
+    perturbation = {genes[gene]: int(trial[gene]) - HELD for gene in np.flatnonzero(held).tolist()}
+    return Suggestion(state_text(trial % HELD), origin, perturbation, bits, settles)

@@ -1,0 +1,124 @@
+"""Which perturbations lead to a wanted state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from satgrn.decisions.ensemble import Ensemble, trial
+from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
+from satgrn.decisions.starts import resolve_start
+from satgrn.dynamics.states import StateLike, held_genes, pattern
+from satgrn.errors import InputError
+from satgrn.model import MISSING, Floats, Problem, States, state_text
+from satgrn.run import Run, Settings
+
+Hold = tuple[tuple[int, int], ...]
+"""Pairs of a gene and the value that it is held at."""
+
+MOST_PAIRS = 4000
+WORK = 200_000_000
+"""Perturbations x networks x genes that are simulated in full. More pairs are first screened."""
+CELLS_AT_ONCE = 20_000_000
+
+
+class Route(NamedTuple):
+    """`proved` says that every consistent network was simulated, and reached the target."""
+
+    perturbation: Mapping[str, int]
+    probability: float
+    proved: bool
+
+
+@dataclass(frozen=True)
+class Routes:
+    """Best first. `baseline` is the probability of reaching the target without any of them."""
+
+    genes: tuple[str, ...]
+    start: str
+    target: str
+    baseline: float
+    routes: tuple[Route, ...]
+    basis: Basis
+    notes: tuple[str, ...]
+
+
+def reach(
+    problem: Problem,
+    target: StateLike,
+    start: StateLike | None = None,
+    perturbation: Mapping[str, int] | None = None,
+    *,
+    count: int = 10,
+    draws: int | None = None,
+    **settings: Unpack[Settings],
+) -> Routes:
+    """Rank single and double perturbations by the chance that the whole attractor matches `target`.
+
+    They add to `perturbation`. One is listed if it beats the baseline and, for a pair, each of its
+    two alone. Holding every gene that the target names is no route.
+    """
+    run, genes = Run(**settings), problem.genes
+    check_range("--top", count, 1, 1000)
+    wanted, origin = pattern(target, genes, "The target"), resolve_start(problem.data, start)
+    named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
+    if not named or wanted.ndim > 1:
+        raise InputError("The target is one state that gives at least one gene a value.")
+    ensemble, basis, notes = gather(problem, draws, run.share(0.6))
+    chances = _Chances(ensemble, trial(origin.state, given), wanted, run)
+
+    def useful(hold: Hold) -> bool:
+        held = dict(hold)
+        fits = all(wanted[gene] in (MISSING, value) and gene not in given for gene, value in hold)
+        return fits and len(held) == len(hold) and not named <= {*held, *given}
+
+    singles = [hold for gene in range(len(genes)) for value in (0, 1) if useful(hold := ((gene, value),))]
+    found = dict(zip([(), *singles], chances.of([(), *singles]).tolist(), strict=True))
+    leaders = sorted(singles, key=lambda hold: -found[hold])
+    if len(singles) ** 2 > 2 * MOST_PAIRS:
+        leaders = leaders[: max(2, MOST_PAIRS // len(singles))]
+        notes += (f"Only pairs with one of the {len(leaders)} best single perturbations were tried.",)
+    both = {tuple(sorted(first + second)) for first in leaders for second in singles}
+    pairs = list(filter(useful, sorted(both)))
+    if len(pairs) > (room := max(4 * count, WORK // ensemble.choices.size)):
+        rough = chances.of(pairs, slice(max(16, WORK // (len(pairs) * len(genes)))))
+        gains = rough - np.array([max(found[pair[:1]], found[pair[1:]]) for pair in pairs])
+        pairs = [pairs[at] for at in np.lexsort([-rough, gains < 0])[:room]]
+    found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
+
+    better = [
+        hold
+        for hold in (*singles, *pairs)
+        if all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
+    ]
+    proof = basis.exact and chances.settled
+    routes = tuple(
+        Route({genes[gene]: value for gene, value in hold}, found[hold], proof and found[hold] == 1)
+        for hold in sorted(better, key=lambda hold: -found[hold])[:count]
+    )
+    notes += origin.notes + (() if chances.settled else (UNSETTLED,))
+    basis = basis._replace(exact=proof)
+    return Routes(genes, state_text(origin.state), state_text(wanted), found[()], routes, basis, notes)
+
+
+@dataclass
+class _Chances:
+    ensemble: Ensemble
+    start: States
+    wanted: States
+    run: Run
+    settled: bool = True
+
+    def of(self, holds: Sequence[Hold], networks: slice = slice(None)) -> Floats:
+        batch = 64 * (1 + CELLS_AT_ONCE // (64 * self.ensemble.choices[networks].size))
+        chances = np.zeros(len(holds))
+        for at in range(0, len(holds), batch):
+            self.run.report("Trying perturbations", at, len(holds))
+            trials = np.array([trial(self.start, dict(hold)) for hold in holds[at : at + batch]])
+            on, off, settled = self.ensemble.fates(trials, self.run, networks)
+            strays = on[..., self.wanted == 0].any(axis=2) | off[..., self.wanted == 1].any(axis=2)
+            chances[at : at + batch] = (~strays).mean(axis=1)
+            self.settled &= bool(settled.all())
+        return chances
