@@ -18,6 +18,7 @@ TOLERANCE = 1e-9
 SMALL_JOB = 10_000_000
 """Table cells to count, up to which numpy finishes before numba has loaded."""
 CELLS_A_CALL = 100_000_000
+SOURCES_A_BLOCK = 64
 
 
 def entropy(zeros: Floats | Ints, ones: Floats | Ints) -> Floats:
@@ -29,10 +30,14 @@ def pairwise_information(evidence: Evidence) -> Floats:
     """Source x target: I(input; output). Inputs are complete, and each weight counts as one observation."""
     outputs = [(side * evidence.weights > 0).astype(float) for side in (-1, 1)]
     zeros, ones = (each.sum(axis=0) for each in outputs)
-    zeros_on, ones_on = (evidence.inputs.T.astype(float) @ each for each in outputs)
-    gained = entropy(zeros, ones) - entropy(zeros_on, ones_on) - entropy(zeros - zeros_on, ones - ones_on)
-    information = gained / np.maximum(1, zeros + ones)
-    return np.where(information > TOLERANCE, information, 0.0)
+    blocks = []
+    for start in range(0, evidence.inputs.shape[1], SOURCES_A_BLOCK):
+        sources = evidence.inputs[:, start : start + SOURCES_A_BLOCK].T.astype(float)
+        zeros_on, ones_on = (sources @ each for each in outputs)
+        left = entropy(zeros_on, ones_on) + entropy(zeros - zeros_on, ones - ones_on)
+        information = (entropy(zeros, ones) - left) / np.maximum(1, zeros + ones)
+        blocks.append(np.where(information > TOLERANCE, information, 0.0))
+    return np.concatenate(blocks)
 
 
 def remaining_entropy(evidence: Evidence, gene: int, regulators: Sequence[int]) -> float:

@@ -12,7 +12,7 @@ from satgrn.errors import InputError, LimitError
 from satgrn.evaluation import similarity
 from satgrn.model import Edge, Network, Prior, PriorEdge
 
-Truth = Network | Prior
+Truth = Network | Prior | Sequence[Edge]
 """A true model, or a list of the true edges."""
 
 WIDEST_EXACT = 16
@@ -53,10 +53,17 @@ def edge_scores(found: Iterable[Edge | PriorEdge], true: Iterable[Edge | PriorEd
     return EdgeScores(len(ours & theirs), len(ours - theirs), len(theirs - ours))
 
 
+def every_edge(genes: int, true: Iterable[Edge | PriorEdge]) -> EdgeScores:
+    """The scores of predicting all the edges among so many genes."""
+    right = edge_scores((), true).missed
+    return EdgeScores(right, genes * (genes - 1) - right, 0)
+
+
 def true_edges(truth: Truth, genes: Sequence[str]) -> tuple[list[Edge | PriorEdge], tuple[str, ...]]:
     """The true edges among these genes, and a note if there are others."""
+    listed = truth.edges if isinstance(truth, Network | Prior) else truth
     edges: list[Edge | PriorEdge] = [
-        edge for edge in truth.edges if isinstance(edge, Edge) or edge.status != "forbidden"
+        edge for edge in listed if isinstance(edge, Edge) or edge.status != "forbidden"
     ]
     known = set(genes)
     inside = [edge for edge in edges if edge.source in known and edge.target in known]

@@ -1,6 +1,6 @@
 """How well a given network explains given series, by the papers' measures."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.accuracy import Accuracy, Truth, accuracy
 from satgrn.evaluation.path_score import PathScore, PathScorer
-from satgrn.model import Dataset, Network, Problem, Series
+from satgrn.model import Dataset, Edge, Network, Problem, Series
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,15 @@ class Scores:
         return self.mismatches / self.observations
 
 
-def score(network: Network, data: Dataset, truth: Truth | None = None) -> Scores:
-    """The data need each of the network's genes, in any order."""
+def score(
+    network: Network, data: Dataset, truth: Truth | None = None, edges: Iterable[Edge] | None = None
+) -> Scores:
+    """The data need each of the network's genes, in any order. `edges` are a method's own choice."""
     notes = []
     if others := len(set(data.genes) - set(network.genes)):
         notes.append(f"Left out {others:,} genes of the data that the model does not have.")
     data = _restricted(data, network.genes)
-    measured = None if truth is None else accuracy(network, truth)
+    measured = None if truth is None else accuracy(network, truth, edges)
 
     missed = mismatches(network, Problem(data))
     wrong = np.bincount([each.gene for each in missed], minlength=len(data.genes)).tolist()

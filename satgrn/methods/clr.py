@@ -11,10 +11,10 @@ FLAT = 1e-12
 
 
 def clr(
-    pairs: Pairs, _: Run, *, threshold: float | None = None, top: int | None = None, same_time: bool = False
+    pairs: Pairs, _: Run, *, min_score: float | None = None, top: int | None = None, same_time: bool = False
 ) -> Choice:
     return strongest_pairs(
-        pairs, relatedness(information_matrix(pairs, same_time)), threshold, top, same_time
+        pairs, relatedness(information_matrix(pairs, same_time)), min_score, top, same_time
     )
 
 

@@ -82,7 +82,8 @@ def haider_pal(
         raise InputError(f"--draws must be 1 or more, not {draws}.")
     slots = _slots(pairs.data, k, prior or Prior())
     wirings = prod(slot.ways for slot in slots)
-    defaults, scorer, fewest = _steady_values(pairs.data), PathScorer(pairs.data), _contradictions(pairs)
+    defaults, scorer = _steady_values(pairs.data), PathScorer(pairs.data)
+    fewest = int(pairs.counts_by_state().min(axis=2).sum())
     small, total = pairs.genes <= MAX_COHERENCY_GENES, min(wirings, draws)
 
     rng = random.Random(run.seed)
@@ -162,11 +163,3 @@ def _steady_values(data: Dataset) -> States:
     for states, held in reversed(ends):
         values = np.where(held, values, states[-1])
     return values
-
-
-def _contradictions(pairs: Pairs) -> int:
-    """The inconsistency that no wiring escapes: the same state followed by different values."""
-    states, which = np.unique(pairs.before, axis=0, return_inverse=True)
-    counts = np.zeros((len(states), pairs.genes, 2), dtype=np.int64)
-    np.add.at(counts, (which.reshape(-1, 1), np.arange(pairs.genes), pairs.after), pairs.counted)
-    return int(counts.min(axis=2).sum())

@@ -72,7 +72,7 @@ def infer(
     literal_constants: bool = False,
     gamma: float | None = None,
     table_bits: int | None = None,
-    threshold: float | None = None,
+    min_score: float | None = None,
     top: int | None = None,
     same_time: bool = False,
     **settings: Unpack[Settings],
@@ -86,7 +86,7 @@ def infer(
         "literal_constants": literal_constants or None,
         "gamma": gamma,
         "table_bits": table_bits,
-        "threshold": threshold,
+        "min_score": min_score,
         "top": top,
         "same_time": same_time or None,
     }

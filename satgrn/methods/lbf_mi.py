@@ -1,8 +1,9 @@
 """LBF-MI (Barman et al. 2024): a gene that the target copies or negates, or else the most informative set."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from satgrn.candidates.information import TOLERANCE, most_informative, remaining_entropy
+from satgrn.candidates.information import TOLERANCE, entropy, most_informative
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.run import Run
 
@@ -11,11 +12,11 @@ def lbf_mi(pairs: Pairs, run: Run, *, k: int = 4, literal_constants: bool = Fals
     """A target that never changes gets no regulator, unless `literal_constants` lets it copy any
     other such gene, as the paper's wording does. The tables of phase 2 are an addition."""
     chosen: list[Regulators] = [()] * pairs.genes
-    unmatched = []
+    inputs, unmatched = np.packbits(pairs.before, axis=0), []
     for gene in range(pairs.genes):
         zeros, ones = pairs.counts(gene, ())[0]
         if k and ((zeros and ones) or (literal_constants and zeros + ones)):
-            chosen[gene] = _copied(pairs, gene)
+            chosen[gene] = _copied(pairs, inputs, gene)
             if not chosen[gene]:
                 unmatched.append(gene)
     copies = [name for name, sources in zip(pairs.data.genes, chosen, strict=True) if sources]
@@ -23,13 +24,12 @@ def lbf_mi(pairs: Pairs, run: Run, *, k: int = 4, literal_constants: bool = Fals
     # Information never falls as a set grows, so a larger set must win outright, and no set can
     # leave less entropy than all the genes together do.
     slack = TOLERANCE * len(pairs.before)
+    floor = entropy(*pairs.counts_by_state().T).sum(axis=1)
     least = dict.fromkeys(unmatched, np.inf)
     notes: tuple[str, ...] = ()
     for size in range(1, min(k, pairs.genes) + 1):
         if not unmatched:
             break
-        if size == 1:
-            floor = {gene: remaining_entropy(pairs.evidence, gene, range(pairs.genes)) for gene in unmatched}
         entropies, sets, finished = most_informative(pairs.evidence, unmatched, size, run)
         for gene, left, sources in zip(unmatched, entropies.tolist(), sets.tolist(), strict=True):
             if left < least[gene] - slack:
@@ -46,8 +46,8 @@ def lbf_mi(pairs: Pairs, run: Run, *, k: int = 4, literal_constants: bool = Fals
     return Choice(chosen, rules, proved=not notes, details={"phase_1": copies}, notes=(*added, *notes))
 
 
-def _copied(pairs: Pairs, gene: int) -> Regulators:
+def _copied(pairs: Pairs, inputs: NDArray[np.uint8], gene: int) -> Regulators:
     """Phase 1: the first gene that the target always equals a step later, or always differs from."""
-    counted = pairs.counted[:, gene]
-    same = pairs.before[counted] == pairs.after[counted, gene, None]
-    return tuple(np.flatnonzero(same.all(axis=0) | ~same.any(axis=0))[:1].tolist())
+    counted, after = (np.packbits(each[:, [gene]] == 1, axis=0) for each in (pairs.counted, pairs.after))
+    differs = (inputs ^ after) & counted
+    return tuple(np.flatnonzero(~differs.any(axis=0) | (differs == counted).all(axis=0))[:1].tolist())

@@ -58,13 +58,11 @@ def descriptions(pairs: Pairs, table_bits: int | None = None) -> Iterator[Descri
     data_bits = [remaining_entropy(pairs.evidence, gene, ()) for gene in range(pairs.genes)]
     model_bits = row_bits * pairs.genes
     yield Description(None, tuple(parents), model_bits, sum(data_bits))
-    for threshold, edges in groupby(
-        ranked_pairs(information), lambda edge: information[tuple(edge)].round(9)
-    ):
+    for threshold, edges in groupby(ranked_pairs(information), lambda edge: information[edge].round(9)):
         targets = set()
         for source, target in edges:
             model_bits += name_bits + (row_bits << len(parents[target]))
-            parents[target] += (int(source),)
+            parents[target] += (source,)
             targets.add(target)
         for target in targets:
             data_bits[target] = remaining_entropy(pairs.evidence, target, parents[target])

@@ -74,6 +74,13 @@ class Pairs:
         cells = (2 * cells + self.after[:, gene])[self.counted[:, gene]]
         return np.bincount(cells, minlength=2 << len(regulators)).reshape(-1, 2)
 
+    def counts_by_state(self) -> Ints:
+        """Observed state x gene x next value. No set of regulators can do better than all the genes."""
+        states, which = np.unique(np.packbits(self.before, axis=1), axis=0, return_inverse=True)
+        counts = np.zeros((len(states), self.genes, 2), dtype=np.int64)
+        np.add.at(counts, (which.reshape(-1, 1), np.arange(self.genes), self.after), self.counted)
+        return counts
+
     def majority(self, gene: int, regulators: Sequence[int], default: int | None = None) -> Rule:
         """Each row takes its commoner next value. Ties and unseen rows take `default`, or else the
         gene's commoner value, then 0."""

@@ -1,6 +1,8 @@
 """Relevance networks (Butte and Kohane 2000): keep the pairs of genes with the most mutual information."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -9,16 +11,16 @@ from satgrn.candidates.information import TOLERANCE, pairwise_information
 from satgrn.errors import InputError, LimitError
 from satgrn.evaluation.filling import carried_forward
 from satgrn.methods.pairs import Choice, Pairs
-from satgrn.model import Floats, Ints
+from satgrn.model import Floats
 from satgrn.run import Run
 
 MAX_GENES = 5000
 
 
 def relnet(
-    pairs: Pairs, _: Run, *, threshold: float | None = None, top: int | None = None, same_time: bool = False
+    pairs: Pairs, _: Run, *, min_score: float | None = None, top: int | None = None, same_time: bool = False
 ) -> Choice:
-    return strongest_pairs(pairs, information_matrix(pairs, same_time), threshold, top, same_time)
+    return strongest_pairs(pairs, information_matrix(pairs, same_time), min_score, top, same_time)
 
 
 def information_matrix(pairs: Pairs, same_time: bool = False) -> Floats:
@@ -35,30 +37,37 @@ def information_matrix(pairs: Pairs, same_time: bool = False) -> Floats:
     return matrix + matrix.T
 
 
-def ranked_pairs(scores: Floats) -> Ints:
-    """Rows of source and target for each positive score, highest first; equals keep their order."""
-    sources, targets = np.nonzero(scores > TOLERANCE)
-    order = np.argsort(-scores[sources, targets].round(9), kind="stable")
-    return np.column_stack([sources[order], targets[order]])
+def ranked_pairs(scores: Floats) -> Iterator[tuple[int, int]]:
+    """The source and target of each positive score, highest first; equals keep their order.
+
+    Few are ever wanted, so they are sorted a growing batch at a time.
+    """
+    left, batch = scores.round(9).ravel(), 4 * len(scores)
+    while left.max() > TOLERANCE:
+        batch = min(4 * batch, len(left))
+        best = np.flatnonzero((left >= np.partition(left, -batch)[-batch]) & (left > TOLERANCE))
+        for pair in best[np.argsort(-left[best], kind="stable")].tolist():
+            yield divmod(pair, len(scores))
+        left[best] = 0
 
 
 def strongest_pairs(
-    pairs: Pairs, scores: Floats, threshold: float | None, top: int | None, undirected: bool
+    pairs: Pairs, scores: Floats, min_score: float | None, top: int | None, undirected: bool
 ) -> Choice:
-    """The pairs that score at least `threshold`, or else the `top` best: twice the genes by default."""
-    if threshold is not None and top is not None:
-        raise InputError("Give --threshold or --top, not both.")
-    if threshold is not None and not 0 < threshold < math.inf:
-        raise InputError(f"--threshold must be above 0, not {threshold}.")
+    """The pairs that score at least `min_score`, or else the `top` best: twice the genes by default."""
+    if min_score is not None and top is not None:
+        raise InputError("Give --min-score or --top, not both.")
+    if min_score is not None and not 0 < min_score < math.inf:
+        raise InputError(f"--min-score must be above 0, not {min_score}.")
     if top is not None and top < 1:
         raise InputError(f"--top must be 1 or more, not {top}.")
     ranked = ranked_pairs(np.triu(scores) if undirected else scores)
-    if threshold is None:
-        kept = ranked[: top or 2 * pairs.genes]
+    if min_score is None:
+        kept = list(islice(ranked, min(top or 2 * pairs.genes, scores.size)))
     else:
-        kept = ranked[scores[ranked[:, 0], ranked[:, 1]] >= threshold - TOLERANCE]
+        kept = list(takewhile(lambda pair: scores[pair] >= min_score - TOLERANCE, ranked))
     chosen: list[list[int]] = [[] for _ in range(pairs.genes)]
-    for source, target in kept.tolist():
+    for source, target in kept:
         chosen[target].append(source)
         if undirected:
             chosen[source].append(target)
@@ -67,5 +76,5 @@ def strongest_pairs(
     notes = ("relnet and clr give only edges; the rules are majority tables on those edges.", *notes)
     if undirected:
         notes += ("Same-time information has no direction, so each pair is listed both ways.",)
-    weakest = float(scores[tuple(kept[-1])]) if len(kept) else None
-    return Choice(regulators, rules, proved=False, details={"threshold": threshold or weakest}, notes=notes)
+    weakest = float(scores[kept[-1]]) if kept else None
+    return Choice(regulators, rules, proved=False, details={"threshold": min_score or weakest}, notes=notes)

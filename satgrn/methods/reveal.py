@@ -26,8 +26,8 @@ def reveal(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
         unresolved = [target for target in targets if not found[target.gene]]
         for start in range(0, len(unresolved), LANES):
             group = unresolved[start : start + LANES]
-            screen = Screen(group, everyone, (), compiled)
-            finished = finished and _collect(screen, size, [found[each.gene] for each in group], run)
+            screen, lists = Screen(group, everyone, (), compiled), [found[each.gene] for each in group]
+            finished = finished and not run.expired() and _collect(screen, size, lists, run)
 
     names = pairs.data.genes
     chosen = [sets[0] if sets else () for sets in found]

@@ -16,7 +16,7 @@ from satgrn.methods.clr import relatedness
 from satgrn.methods.infer import infer
 from satgrn.methods.mdl import descriptions
 from satgrn.methods.pairs import Pairs
-from satgrn.methods.relnet import information_matrix
+from satgrn.methods.relnet import information_matrix, ranked_pairs
 from worked_examples import HMEC, TOY, TOY_NETWORK, chosen, dataset, small_datasets
 
 
@@ -131,9 +131,15 @@ def test_dear_tables_make_mdl_sparse():
 def test_relnet_on_the_toy():
     expected = [[0, 0.311278, 0.188722], [1, 0, 0.188722], [0, 0.311278, 0.188722]]
     assert information_matrix(Pairs.of(TOY)) == about(np.array(expected))
-    assert chosen(infer(TOY, "relnet", threshold=0.3)) == ["2", "13", ""]
+    assert chosen(infer(TOY, "relnet", min_score=0.3)) == ["2", "13", ""]
     assert chosen(infer(TOY, "relnet", top=1)) == ["2", "", ""]
     assert infer(TOY, "relnet").network == TOY_NETWORK
+
+
+def test_pairs_are_ranked_as_one_stable_sort_would():
+    scores = np.random.default_rng(0).integers(0, 9, (90, 90)) / 8
+    expected = sorted(map(tuple, np.argwhere(scores).tolist()), key=lambda pair: -scores[pair])
+    assert list(ranked_pairs(scores)) == expected
 
 
 def test_same_time_information_lists_a_pair_both_ways():
@@ -143,7 +149,7 @@ def test_same_time_information_lists_a_pair_both_ways():
 def test_clr_on_the_toy():
     expected = [[0, 1.332575, 0.172263], [1.984167, 0, 0], [0, 1.332575, 0.172263]]
     assert relatedness(information_matrix(Pairs.of(TOY))) == about(np.array(expected))
-    assert chosen(infer(TOY, "clr", threshold=1)) == ["2", "13", ""]
+    assert chosen(infer(TOY, "clr", min_score=1)) == ["2", "13", ""]
 
 
 def test_clr_on_a_symmetric_matrix():
