@@ -35,7 +35,10 @@ def compare(
     genes, notes = problem.genes, _unequal_terms(problem, methods)
     true = None if truth is None else true_edges(truth, genes)[0]
     names: list[Method | Literal["solve"]] = ["solve", *dict.fromkeys(methods)]
-    entries = [_with_attractors(_timed(name, problem, settings), settings) for name in names]
+    entries = []
+    for name in names:
+        labelled = _labelled(name, settings)
+        entries.append(_with_attractors(_timed(name, problem, labelled), labelled))
 
     guessed = None if true is None else Accuracy(every_edge(len(genes), true))
     entries.append(
@@ -60,6 +63,13 @@ def _unequal_terms(problem: Problem, methods: Sequence[Method]) -> list[str]:
     if changed := [name for name in SOLVE_ONLY if str(getattr(problem, name)) != str(getattr(plain, name))]:
         notes.append(f"Only solve follows {', '.join('--' + name.replace('_', '-') for name in changed)}.")
     return notes
+
+
+def _labelled(name: str, settings: Settings) -> Settings:
+    """The settings, with progress that says whose it is."""
+    labelled, run = settings.copy(), Run(**settings)
+    labelled["progress"] = lambda label, done, total: run.report(f"{name}: {label}", done, total)
+    return labelled
 
 
 def _timed(name: Method | Literal["solve"], problem: Problem, settings: Settings) -> Entry:

@@ -57,7 +57,7 @@ class Inferred:
 
 def options_of(method: Method) -> set[str]:
     if method not in METHODS:
-        raise InputError(f"--method is one of {', '.join(METHODS)}, not {method!r}.")
+        raise InputError(f"There is no method {method!r}. The methods are {', '.join(METHODS)}.")
     parameters = inspect.signature(METHODS[method]).parameters.values()
     return {each.name for each in parameters if each.kind == each.KEYWORD_ONLY}
 

@@ -81,7 +81,7 @@ def test_a_stopped_method_answers_with_what_it_has_and_says_so(method):
 @pytest.mark.parametrize(
     ("method", "options", "named"),
     [
-        ("aracne", {}, "--method"),
+        ("aracne", {}, "no method"),
         ("lbf-mi", {"k": -1}, "-k"),
         ("haider-pal", {"draws": 0}, "--draws"),
         ("haider-pal", {"prior": wiring("9")}, "x9"),
