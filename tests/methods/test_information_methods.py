@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from satgrn.candidates import information
 from satgrn.candidates.information import remaining_entropy
 from satgrn.evaluation.generators import random_network, random_series
+from satgrn.io import read_series
 from satgrn.methods.clr import relatedness
 from satgrn.methods.infer import infer
 from satgrn.methods.mdl import descriptions
@@ -65,6 +66,11 @@ def test_information_follows_its_definition_and_never_falls_as_a_set_grows(data)
     assert bits == about({sources: by_definition(data, 0, sources) for sources in bits})
     assert all(bits[more] >= bits[less] - 1e-9 for more in bits for less in bits if set(less) < set(more))
     assert information_matrix(Pairs.of(data))[:, 0] == about([bits[one] for one in subsets(data, 1, 1)])
+
+
+def test_2_means_is_no_cut_at_the_mean():
+    data = read_series(np.transpose([[0, 0, 0, 4, 4, 10], [3] * 6]), binarize="2-means")
+    assert data.series[0].states.T.tolist() == [[0, 0, 0, 0, 0, 1], [0] * 6]
 
 
 def test_lbf_mi_on_the_toy():
