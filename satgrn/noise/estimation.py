@@ -1,45 +1,113 @@
 """Fits a noise model to the data and freezes it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import UNITS_PER_NAT
+from satgrn.candidates.plausibility import Plausibility
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Network, Problem, Sign
-from satgrn.noise.model import NoiseModel, mismatch_price
+from satgrn.model import MISSING, Dataset, Problem
+from satgrn.noise.drawing import Drawing
+from satgrn.noise.exact import exact_posterior, is_small
+from satgrn.noise.freezing import PRICE, denoised, learnt_plausibility
+from satgrn.noise.model import NoiseModel, Support
+from satgrn.noise.posterior import Posterior
 from satgrn.noise.prior import plausibility
+from satgrn.noise.remarks import remarks
+from satgrn.noise.timeline import Timeline, levels_of
+from satgrn.noise.widening import WideningCosts
 from satgrn.run import Run
+
+FEWEST_TRANSITIONS = 10
+"""Fewer say nothing about the rate or the update."""
 
 
 def estimate(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run: Run) -> NoiseModel:
-    data = problem.data
-    filled = replace(data, series=tuple(replace(s, states=np.maximum(s.states, 0)) for s in data.series))
-    counted = ~data.transitions.held
-    for transition, gene in problem.ignore:
-        counted[transition, gene] = False
-    rate, prior = problem.noise or 0.1, plausibility(problem)
-    evidence = Evidence.of(filled.transitions.before, data.transitions.after, counted) + pins
-    costs = RowCosts(evidence, spaces, mismatch_price(rate), prior)
-    menus = [menu.candidates for menu in costs.menus(range(len(spaces)), 50, run)]
-    odds = [np.exp([(menu[0].cost - cost) / UNITS_PER_NAT for cost, _ in menu]) for menu in menus]
-    chances = [each / each.sum() for each in odds]
-    shares: dict[tuple[int, int], dict[Sign, float]] = defaultdict(lambda: defaultdict(float))
-    for gene, menu in enumerate(menus):
-        for (_, rule), chance in zip(menu, chances[gene].tolist(), strict=True):
-            for source, sign in zip(rule.regulators, rule.signs, strict=True):
-                shares[source, gene][sign] += chance
-    support = {edge: (min(1.0, sum(by.values())), max(by, key=by.__getitem__)) for edge, by in shares.items()}
+    """Every gene must have an allowed rule. A model comes back however soon the run expires."""
+    prior, few = plausibility(problem), len(problem.data.transitions.before) < FEWEST_TRANSITIONS
+    if problem.implies_sync or (few and problem.noise is None):
+        problem = replace(problem, update="sync", lag=1)
+    elif few:
+        problem = replace(
+            problem, update="sync" if problem.update == "auto" else problem.update, lag=problem.lag or 1
+        )
+    if few and (problem.update, problem.lag, problem.steps[0]) == ("sync", 1, 1) and is_small(spaces):
+        posterior = exact_posterior(Timeline.of(problem, pins), spaces, pins, prior, problem.noise)
+    else:
+        posterior = _sampled(problem, spaces, pins, prior, run)
+    learnt = learnt_plausibility(posterior, problem.k)
+    costs = WideningCosts(RowCosts(denoised(posterior) + pins, spaces, PRICE, learnt))
+    return NoiseModel(
+        posterior.rate,
+        posterior.update,
+        posterior.lag,
+        # Where mismatches are priced beside it, the plausibility must not count the series a second time.
+        prior if few or problem.implies_sync or posterior.update != "sync" or posterior.lag > 1 else learnt,
+        costs,
+        {**posterior.support, **_required(spaces, posterior)},
+        tuple(remarks(problem, spaces, posterior, run.expired())),
+        _filled(problem.data, posterior),
+        Drawing(problem.genes, spaces, pins, posterior, costs).draw,
+    )
 
-    def draw(count: int, rng: np.random.Generator) -> list[Network]:
-        picks = [
-            [menu[at].rule for at in rng.choice(len(menu), count, p=chance)]
-            for menu, chance in zip(menus, chances, strict=True)
-        ]
-        return [Network(data.genes, rules) for rules in zip(*picks, strict=True)]
 
-    return NoiseModel(rate, "sync", 1, prior, costs, support, (), filled, draw)
+def _sampled(
+    problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, prior: Plausibility, run: Run
+) -> Posterior:
+    """Levels or states, then how fast the states follow, then after how long."""
+    from satgrn.noise.choices import Choices
+    from satgrn.noise.graded import graded_posterior
+    from satgrn.noise.regression import Regression, scaled_levels
+    from satgrn.noise.sampling import Sampler
+    from satgrn.noise.tables import WIDEST
+    from satgrn.noise.timing import Timing
+
+    update, lag = problem.update, problem.lag
+    choices, timeline = Choices.of(problem, spaces, WIDEST), Timeline.of(problem, pins)
+    timing = Timing(problem, choices, scaled_levels(problem))
+    if update == "graded" or (
+        update == "auto" and levels_of(problem.data) is not None and timing.is_graded()
+    ):
+        lag = lag or timing.graded_lag()
+        choices = choices._replace(widest=np.minimum(choices.widest, max(problem.k, 3)))
+        return graded_posterior(
+            timeline, Regression.of(problem, timing.levels, lag), choices, spaces, lag, problem.noise, run
+        )
+    sampler = Sampler(
+        Timeline.of(problem, pins, lag) if lag and lag > 1 else timeline,
+        spaces,
+        pins,
+        prior,
+        choices,
+        problem.noise,
+        run,
+    )
+    if update == "auto":
+        update = "async" if sampler.is_slow() else "sync"
+    if lag is None and update == "sync" and (delay := timing.stepped_lag()) > 1:
+        sampler, lag = replace(sampler, timeline=Timeline.of(problem, pins, delay)), delay
+    return sampler.posterior(update, lag or 1)
+
+
+def _required(spaces: Sequence[RuleSpace], posterior: Posterior) -> Support:
+    return {
+        (source, gene): (1.0, space.signs.get(source) or posterior.support.get((source, gene), (1, "+"))[1])
+        for gene, space in enumerate(spaces)
+        for source in space.required
+    }
+
+
+def _filled(data: Dataset, posterior: Posterior) -> Dataset:
+    if not any((series.states == MISSING).any() for series in data.series):
+        return data
+    origin = posterior.timeline.origin
+    likeliest = (posterior.states[origin >= 0] > 0.5)[np.argsort(origin[origin >= 0])]
+    parts = np.split(likeliest, np.cumsum([len(series.states) for series in data.series[:-1]], dtype=int))
+    filled = (
+        replace(s, states=np.where(s.states == MISSING, part, s.states))
+        for s, part in zip(data.series, parts, strict=True)
+    )
+    return replace(data, series=tuple(filled))

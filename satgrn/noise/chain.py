@@ -1,0 +1,225 @@
+"""A Markov chain over rules, true states and noise rates, for the sync and async updates."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.candidates.space import RuleSpace
+from satgrn.model import Flags, Floats, Form, Ints, Rule, States
+from satgrn.noise.choices import Choices
+from satgrn.noise.habits import Edges, Habits, draw_habits
+from satgrn.noise.posterior import Samples
+from satgrn.noise.prior import TABLES
+from satgrn.noise.sweep import link_all, sweep, write_outputs
+from satgrn.noise.tables import POWERS, WIDEST
+from satgrn.noise.timeline import RULED, Timeline
+
+SLIPS = np.array([0.001, 0.03, 0.12, 0.3, 0.5])
+"""The rates at which a gene may fail to follow its rule. The least is what keeps the chain moving."""
+USUAL_SLIPS = np.array([10, 0.5, 0.25, 0.15, 0.1])
+PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
+DOMINANCE = np.array([0.5, 0.8])
+"""How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
+SUMMING = 0.85
+
+
+class Course(NamedTuple):
+    """`states` is row x gene, and the other tables are gene x row. `levels` are places in SLIPS."""
+
+    states: States
+    readings: Floats
+    governed: States
+    outputs: States
+    levels: Ints
+    slips: Floats
+
+
+class Wiring(NamedTuple):
+    """The rules, each regulator's targets as a linked list, and its number of targets by slope."""
+
+    regulators: Ints
+    sizes: Ints
+    tables: States
+    nested: Flags
+    slopes: Ints
+    degrees: Ints
+    first_link: Ints
+    next_link: Ints
+
+
+class Odds(NamedTuple):
+    habits: Habits
+    nested: Floats
+    per_table: Floats
+    dominance: Floats
+    slips: Floats
+    levels: Floats
+    pace: float
+    summing: float
+
+
+class Work(NamedTuple):
+    """Room for the kernels, which allocate nothing."""
+
+    regulators: Ints
+    table: States
+    outputs: States
+    belief: Floats
+    filtered: Floats
+    weights: Floats
+    chances: Floats
+    leans: Floats
+    totals: Floats
+    balances: Floats
+    ones: np.ndarray
+    steps: Floats
+    cubes: Floats
+    mixture: Floats
+
+
+class Chain:
+    """`rate` and `pace` stay as given, or are learnt if None."""
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        choices: Choices,
+        spaces: Sequence[RuleSpace],
+        seeds: Sequence[Rule | None],
+        rate: float | None,
+        pace: float | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.timeline, self.choices, self.rng = timeline, choices, rng
+        self.learns_rate, self.learns_pace = rate is None, pace is None
+        self.rate, self.pace = rate or 0.08, pace or 0.6
+        rows, genes = timeline.observed.shape
+        governed = np.ascontiguousarray(timeline.governed.T)
+        self.course = Course(
+            timeline.guess.copy(),
+            np.zeros((genes, rows)),
+            governed,
+            np.zeros_like(governed),
+            np.zeros(genes, np.int64),
+            np.zeros(genes),
+        )
+        self.wiring = _wiring(spaces, seeds)
+        self.work = Work(
+            np.zeros(WIDEST + 1, np.int64),
+            np.zeros(1 << WIDEST, np.int8),
+            np.zeros((rows, 2), np.int8),
+            np.zeros(rows),
+            np.zeros(rows),
+            np.zeros(rows),
+            np.ones(genes),
+            np.ones(genes),
+            np.zeros(1 << WIDEST),
+            np.zeros(2 << WIDEST),
+            np.zeros((1 << WIDEST, choices.pool_sizes.max()), np.float32),
+            np.zeros((WIDEST + 1, 2, 2)),
+            np.zeros((POWERS[-1], 3)),
+            np.zeros((WIDEST + 1, 2)),
+        )
+
+    @property
+    def edges(self) -> Edges:
+        present = np.arange(WIDEST) < self.wiring.sizes[:, None]
+        return Edges(self.wiring.regulators[present], np.nonzero(present)[0], self.wiring.slopes[present])
+
+    def prepare(self, heat: float, fresh: bool, empty: bool) -> Odds:
+        """Draw what all genes share, with no slip rate below `heat`.
+
+        A `fresh` chain has no states to learn from yet, and an `empty` one no rules.
+        """
+        course, wiring, rng = self.course, self.wiring, self.rng
+        if self.learns_rate and not fresh:
+            self._draw_rate()
+        if self.learns_pace and not fresh:
+            self._draw_pace()
+        course.readings[:] = self.timeline.readings(self.rate).T
+        slips = np.maximum(SLIPS, heat)
+        course.slips[:] = slips[course.levels]
+        levels = rng.gamma(USUAL_SLIPS + np.bincount(course.levels, minlength=len(SLIPS)) * (not fresh))
+        nested = np.ones(WIDEST + 1)
+        wide = wiring.nested[wiring.sizes >= 3][: 0 if empty else None]
+        nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
+        nested[2] = 1 - (1 - nested[2]) / 2
+        habits = draw_habits(self.edges, self.choices, rng, empty)
+        summing = SUMMING if self.pace == 1 else 0.5
+        return Odds(
+            habits,
+            nested,
+            PER_TABLE,
+            DOMINANCE,
+            slips,
+            np.log(levels / levels.sum() + 1e-3),
+            self.pace,
+            summing,
+        )
+
+    def visit(self, first: int, last: int, odds: Odds) -> None:
+        sweep(first, last, self.course, self.wiring, self.choices, odds, self.work, self.rng)
+
+    def sample(self) -> Samples:
+        """The present network. This also brings `course.outputs` up to date."""
+        wiring = self.wiring
+        write_outputs(self.course, wiring, self.work.outputs)
+        tables = wiring.tables * (np.arange(1 << WIDEST) < 1 << wiring.sizes[:, None])
+        return Samples.one(
+            wiring.regulators, wiring.slopes * (np.arange(WIDEST) < wiring.sizes[:, None]), tables
+        )
+
+    def wrong_share(self) -> float:
+        """The share of the values that are flipped or, under sync, that slipped from their rule."""
+        timeline, states = self.timeline, self.course.states
+        slipped = (timeline.governed == RULED) & (states != self.course.outputs.T) & (self.pace == 1)
+        return float(
+            (((timeline.observed != states) ^ slipped) & timeline.measured).sum()
+            / max(1, timeline.measured.sum())
+        )
+
+    def _draw_rate(self) -> None:
+        measured = self.timeline.measured
+        fits = np.abs(self.timeline.leaning + self.course.states - 1)[measured]
+        flipped = self.rate * (1 - fits)
+        flips = (self.rng.random(len(fits)) * (flipped + (1 - self.rate) * fits) < flipped).sum()
+        self.rate = float(np.clip(self.rng.beta(1.5 + flips, 20 + len(fits) - flips), 1e-3, 0.45))
+
+    def _draw_pace(self) -> None:
+        states, course = self.course.states.T, self.course
+        write_outputs(course, self.wiring, self.work.outputs)
+        due = (course.governed[:, 1:] == RULED) & (course.outputs[:, 1:] != states[:, :-1])
+        moved = (due & (states[:, 1:] != states[:, :-1])).sum(axis=1)
+        moves, waits = (
+            np.bincount(course.levels, counts, len(SLIPS)) for counts in (moved, due.sum(axis=1) - moved)
+        )
+        paces = np.linspace(0.02, 0.99, 98)
+        chances = SLIPS + (1 - 2 * SLIPS) * paces[:, None]
+        scores = np.log(chances) @ moves + np.log(1 - chances) @ waits
+        self.pace = float(paces[np.argmax(scores + self.rng.gumbel(size=len(paces)))])
+
+
+def _wiring(spaces: Sequence[RuleSpace], seeds: Sequence[Rule | None]) -> Wiring:
+    """A gene with no seed starts with its required regulators and a flat table."""
+    genes = len(spaces)
+    wiring = Wiring(
+        np.zeros((genes, WIDEST), np.int64),
+        np.zeros(genes, np.int64),
+        np.zeros((genes, 1 << WIDEST), np.int8),
+        np.ones(genes, dtype=bool),
+        np.zeros((genes, WIDEST), np.int64),
+        np.zeros((genes, 4), np.int64),
+        np.full(genes, -1),
+        np.full(genes * WIDEST, -1),
+    )
+    for gene, (space, seed) in enumerate(zip(spaces, seeds, strict=True)):
+        regulators = sorted(space.required)[:WIDEST]
+        if seed and len(seed.regulators) <= WIDEST:
+            regulators += [source for source in seed.regulators if source not in space.required]
+            rows = np.arange(len(seed.table))[:, None] >> np.argsort(regulators) & 1
+            outputs = np.array(list(map(int, seed.table)))[rows @ (1 << np.arange(len(regulators))[::-1])]
+            wiring.tables[gene, : len(outputs)], wiring.nested[gene] = outputs, seed.form == Form.NESTED
+        wiring.regulators[gene, : len(regulators)], wiring.sizes[gene] = regulators, len(regulators)
+    link_all(wiring)
+    return wiring
