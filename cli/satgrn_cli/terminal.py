@@ -42,15 +42,15 @@ class ProgressDisplay:
 
     def __init__(self) -> None:
         self._bar: Any = None
-        self._label = ""
+        self._work: tuple[str, float | None] = ("", None)
         self._opened = self._logged = self._began = time.monotonic()
         self._lock = threading.Lock()
 
     def __call__(self, label: str, done: float, total: float | None) -> None:
         with self._lock:
             now = time.monotonic()
-            if label != self._label:
-                self._label, self._began = label, now
+            if (label, total) != self._work:
+                self._work, self._began = (label, total), now
             if now - self._opened < QUIET_SECONDS:
                 return
             text = f"{label}: {done:,.0f}" if done else label

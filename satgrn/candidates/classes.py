@@ -38,7 +38,11 @@ def tabulated(size: int, form: Form) -> Tabulated:
         np.array([(slope == way).any(axis=1) for slope in slopes], dtype=bool).reshape(size, len(codes)).T
         for way in (1, -1)
     )
-    forms = np.where(np.isin(codes, _nested(size)), Form.NESTED, Form.UNATE + (rises & falls).any(axis=1))
+    forms = np.where(
+        np.isin(codes, _nested(size), assume_unique=True),
+        Form.NESTED,
+        Form.UNATE + (rises & falls).any(axis=1),
+    )
     real = (rises | falls).all(axis=1)
     return Tabulated(
         outputs.reshape(len(codes), -1)[real].astype(float), forms[real], rises[real], falls[real]

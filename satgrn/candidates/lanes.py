@@ -1,4 +1,4 @@
-"""A vector of 64 integers for numba, one lane for each target gene.
+"""A vector of 64 integers for numba.
 
 Numba widens all arithmetic to 64 bits, so narrow lanes are written as LLVM vectors, which LLVM
 then fits to whatever the processor has. Sums wrap; the caller picks lanes wide enough.
@@ -49,6 +49,9 @@ for _add, _subtract in ((operator.add, operator.sub), (operator.iadd, operator.i
     _operator(_add, 2, ir.IRBuilder.add)
     _operator(_subtract, 2, ir.IRBuilder.sub)
 _operator(abs, 1, _absolute)
+_operator(operator.and_, 2, ir.IRBuilder.and_)
+_operator(operator.or_, 2, ir.IRBuilder.or_)
+_operator(operator.invert, 1, ir.IRBuilder.not_)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:

@@ -54,7 +54,7 @@ def rows_by_target(problem: Problem) -> Mapping[int, list[PriorEdge]]:
 
 def regulator_pool(problem: Problem) -> Ints:
     names = problem.genes if problem.regulators is None else problem.regulators
-    return np.unique(np.array([problem.data.positions[name] for name in names], dtype=np.int64))
+    return np.array(sorted({problem.data.positions[name] for name in names}), dtype=np.int64)
 
 
 def rule_spaces(problem: Problem) -> tuple[RuleSpace, ...]:

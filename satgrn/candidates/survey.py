@@ -91,7 +91,7 @@ def _screens(
 ) -> tuple[list[Screen], list[Twins]]:
     """Targets that may use most of the regulators share screens. The others get their own."""
     pools = {id(target.space.pool): target.space.pool for target in targets}
-    everyone = np.unique(np.concatenate([np.zeros(0, np.int64), *pools.values()]))
+    everyone = np.flatnonzero(np.bincount(np.concatenate([np.zeros(0, np.int64), *pools.values()])))
     screens, twins, shared = [], {}, []
     for target in targets:
         space = target.space

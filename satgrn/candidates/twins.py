@@ -46,7 +46,8 @@ class Twins:
                 by_kind[kinds[gene]].append(gene)
         large = [family for family in by_kind.values() if len(family) > k]
         self.families = {gene: family for family in large for gene in family[:k]}
-        self.pool = np.setdiff1d(pool, [gene for family in large for gene in family[k:]]).astype(np.int64)
+        spare = {gene for family in large for gene in family[k:]}
+        self.pool = np.array([gene for gene in genes if gene not in spare], dtype=np.int64)
 
     def canonical(self, sets: Ints) -> Flags:
         """Whether each set takes the first members of its families. Only those stand for others."""

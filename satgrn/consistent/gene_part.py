@@ -127,7 +127,7 @@ class GenePart:
                 alike[sets.shape[1], thinning].append(sets[errors <= self.fewest])
             yield from ((np.concatenate(sets), thinning) for (_, thinning), sets in alike.items())
             return
-        pool = np.intersect1d(self._twins.pool, self._target.space.pool)
+        pool = np.intersect1d(self._twins.pool, self._target.space.pool, assume_unique=True)
         screen = own_screen(self._target, pool, self._compiled)
         for size in self._target.sizes:
             yield from ((sets, 1) for sets in within(screen, size, self.fewest + slack, self._run))

@@ -60,6 +60,15 @@ def offences(network: Network, demand: Demand, stopped: Callable[[], bool]) -> l
     return _by_proof(network, lanes, ends[lengths > 0][:1], demand, stopped)
 
 
+def simulated_offences(
+    network: Network, demand: Demand, starts: States, stopped: Callable[[], bool]
+) -> list[Offence]:
+    """Those that these starts lead to."""
+    lanes = Lanes(network, stopped)
+    ends, lengths = lanes.settle(starts, LONGEST_PROBED)
+    return _among(lanes, ends[lengths > 0], lengths[lengths > 0], demand)
+
+
 def _among(lanes: Lanes, ends: States, lengths: np.ndarray, demand: Demand) -> list[Offence]:
     """The offences among the attractors that these states lie on, shortest first."""
     wrong = (lengths > (demand.longest or LONGEST_FOLLOWED)) | ~demand.matches(ends)

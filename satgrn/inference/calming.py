@@ -1,28 +1,33 @@
-"""A quick network that meets a demand on its attractors, by changing one rule at a time."""
+"""A good network that meets a demand on its attractors, by changing one rule at a time."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cache
+from itertools import compress
+from random import Random
 
 import numpy as np
 
-from satgrn.candidates.costs import Candidate, Costs
-from satgrn.candidates.plausibility import Plausibility
+from satgrn.candidates.costs import Costs
+from satgrn.candidates.plausibility import UNITS_PER_NAT, Plausibility
 from satgrn.candidates.target import BROKEN, targets_of
 from satgrn.dynamics.causes import cause
-from satgrn.dynamics.offenders import Offence, offences, probes
-from satgrn.dynamics.swarm import unrest
+from satgrn.dynamics.offenders import offences, probes, simulated_offences
+from satgrn.dynamics.swarm import STARTS, unrest
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
-from satgrn.model import Rule, States
+from satgrn.model import Rule
 from satgrn.model.tables import restricted
 from satgrn.run import Run
 from satgrn_encodings.backend import UndecidedError
 
-MENU_LENGTH = 48
-STARTS = 128
-WORDS_PER_BATCH = 20_000
-CHANGES_PER_MOVE = 600
-MOVES_WITHOUT_GAIN = 12
+MENU_LENGTH = 40
+RULES_PER_BATCH = 100_000
+RESCORED, WORTHWHILE = 60, 0.1
+MOVES_WITHOUT_GAIN = 20
+RETRIES_WITHOUT_GAIN = 30
+
+Change = tuple[int, Rule]
+"""A gene and its new rule."""
 
 
 class Calming:
@@ -32,97 +37,115 @@ class Calming:
     """
 
     def __init__(self, constraints: Constraints, costs: Costs, run: Run) -> None:
-        self._constraints, self._costs, self._run = constraints, costs, run
+        self._constraints, self._cost, self._run = constraints, cache(costs.cost), run
         genes = len(constraints.spaces)
-        self._menus = [menu.candidates for menu in costs.menus(constraints.genes, MENU_LENGTH, run)]
+        menus = costs.menus(constraints.genes, MENU_LENGTH, run)
+        self._menus = [[rule for _, rule in menu.candidates] for menu in menus]
         self._pins = targets_of(constraints.pins, constraints.spaces, 1, Plausibility.flat(genes, 0))
         self._starts = np.resize(np.vstack([constraints.steady_states, probes(genes)]), (STARTS, genes))
+        self._survey = np.random.default_rng(run.seed).integers(0, 2, (2000, genes), dtype=np.int8)
         self._remembered = 0
+        self._options = cache(self._alternatives)
 
-    def networks(self, rules: Sequence[Rule]) -> Iterator[list[Rule]]:
-        """Ever cheaper rules that are proved to meet the demand."""
-        if (calm := self._calmed(list(rules))) is not None:
-            yield calm
-            while cheaper := self._cheapened(calm):
-                yield (calm := cheaper)
+    def networks(self, cheapest: Sequence[Rule]) -> Iterator[list[Rule]]:
+        """Ever cheaper rules that are proved to meet the demand.
 
-    def _offences(self, rules: Sequence[Rule]) -> list[Offence]:
-        found = offences(network_of(self._constraints, rules), self._constraints.demand, self._run.expired)
-        for state in (attractor[0] for offence in found for attractor in offence):
-            self._remember(state)
-        return found
+        Each retry undoes a few changes, most often dear ones, and looks for another way.
+        """
+        best, fruitless, random = self._calmed(list(cheapest), set(), None), 0, Random(self._run.seed)
+        if best is None:
+            return
+        yield best
+        while fruitless < RETRIES_WITHOUT_GAIN:
+            prices = [self._price(cheapest, *change) for change in enumerate(best)]
+            if not any(prices):
+                return
+            undone = random.choices(range(len(best)), prices, k=random.randint(1, 2))
+            rules = [cheapest[gene] if gene in undone else rule for gene, rule in enumerate(best)]
+            fruitless += 1
+            if better := self._calmed(rules, {(gene, best[gene]) for gene in undone}, self._total(best)):
+                yield (best := better)
+                fruitless = 0
 
-    def _remember(self, state: States) -> None:
-        """The first half of the starts stays random."""
-        self._starts[STARTS // 2 + self._remembered % (STARTS // 2)] = state
-        self._remembered += 1
-
-    def _calmed(self, rules: list[Rule]) -> list[Rule] | None:
-        tried, fruitless = set(enumerate(rules)), 0
-        while found := self._offences(rules):
-            self._run.report("Removing unwanted attractors", len(tried) - len(rules), None)
+    def _calmed(self, rules: list[Rule], tried: set[Change], below: int | None) -> list[Rule] | None:
+        demand, fruitless = self._constraints.demand, 0
+        while fruitless < MOVES_WITHOUT_GAIN + (len(rules) if below is None else 0):
+            self._run.report("Removing unwanted attractors", 0)
             network = network_of(self._constraints, rules)
-            genes = sorted(
-                {gene for each in found for gene in cause(network, each, self._constraints.demand)}
-            )
-            share = 1 + CHANGES_PER_MOVE // max(1, len(genes))
-            options = [
-                (gene, each) for gene in genes for each in self._options(gene, rules[gene], share, tried)
+            starts = np.vstack([self._starts, self._survey])
+            if not (found := simulated_offences(network, demand, starts, self._run.expired)):
+                # The first answer is proved as it stands: pruning brings rare cycles back.
+                network = network_of(
+                    self._constraints, rules := rules if below is None else self._pruned(rules)
+                )
+                if below is not None and self._total(rules) >= below:
+                    return None
+                if not (found := offences(network, demand, self._run.expired)):
+                    return rules
+            if not self._scores(rules, [(0, rules[0])])[0]:
+                for attractor in (attractor for offence in found for attractor in offence):
+                    self._starts[STARTS // 2 + self._remembered % (STARTS // 2)] = attractor[0]
+                    self._remembered += 1
+            genes = sorted({gene for each in found for gene in cause(network, each, demand)})
+            changes = [
+                (g, rule) for g in genes for rule in self._options(g, rules[g]) if (g, rule) not in tried
             ]
-            if not options or fruitless > MOVES_WITHOUT_GAIN + len(rules) or self._run.expired():
+            if below is not None:
+                spare = below - self._total(rules) + self._slack(rules)
+                changes = [change for change in changes if self._price(rules, *change) < spare]
+            if not changes:
                 return None
-            scores = self._scores(rules, [(0, rules[0]), *((gene, rule) for gene, (_, rule) in options)])
-            present = {gene: self._costs.cost(gene, rules[gene]) for gene in genes}
-            prices = np.array([max(1, cost - present[gene]) for gene, (cost, _) in options])
-            gains = 1 - scores[1:] / max(1, scores[0])
-            fruitless += gains.max() <= 0 or not scores[0]
-            # Squaring favours one change that does the job over many cheap ones that each do little.
-            gene, (_, rule) = options[
-                (gains**2 * (gains > 0) / prices if gains.max() > 0 else -prices).argmax()
-            ]
+            fruitless += not self._descend(rules, changes, tried)
+        return None
+
+    def _descend(self, rules: list[Rule], changes: list[Change], tried: set[Change]) -> bool:
+        """Make the best change, then those of its rivals that are still good. False if none helps."""
+        merits = self._merits(rules, changes)
+        if not (helps := bool(merits.any())):
+            changes, merits = [min(changes, key=lambda change: self._price(rules, *change))], np.ones(1)
+        worthwhile = merits.max() * WORTHWHILE
+        while changes and merits.max() >= worthwhile:
+            (gene, rule), *changes = (changes[at] for at in np.argsort(-merits, kind="stable")[:RESCORED])
             rules[gene] = rule
             tried.add((gene, rule))
+            merits = self._merits(rules, changes)
+        return helps
+
+    def _pruned(self, rules: list[Rule]) -> list[Rule]:
+        """Undo what later changes have made needless, the dearest first."""
+        rules = rules.copy()
+        savings = {
+            (gene, rule): saving
+            for gene, menu in enumerate(self._menus)
+            for rule in menu
+            if (saving := self._cost(gene, rules[gene]) - self._cost(gene, rule)) > 0
+        }
+        changes = sorted(savings, key=savings.__getitem__)
+        while changes := list(compress(changes, self._scores(rules, changes) == 0)):
+            gene, rule = changes.pop()
+            rules[gene] = rule
+            changes = [change for change in changes if change[0] != gene]
         return rules
 
-    def _options(self, gene: int, rule: Rule, count: int, tried: set[tuple[int, Rule]]) -> list[Candidate]:
+    def _alternatives(self, gene: int, rule: Rule) -> list[Rule]:
         """The cheapest rules, and simpler forms of the present one, which always lead towards rest."""
         simpler = {Rule.constant(0), Rule.constant(1), Rule((gene,), "01")} | {
             Rule.reduced(rule.regulators[:at] + rule.regulators[at + 1 :], restricted(rule.table, at, value))
             for at in range(len(rule.regulators))
             for value in (False, True)
         }
-        allowed = [
-            Candidate(self._costs.cost(gene, each), each)
-            for each in sorted(simpler)
-            if (gene, each) not in tried
-            and self._constraints.spaces[gene].admits(each)
-            and self._pins[gene].error(each) < BROKEN
-        ]
-        return [
-            *islice((each for each in self._menus[gene] if (gene, each.rule) not in tried), count),
-            *allowed,
-        ]
+        space, pins = self._constraints.spaces[gene], self._pins[gene]
+        allowed = (each for each in sorted(simpler) if space.admits(each) and pins.error(each) < BROKEN)
+        return [each for each in dict.fromkeys([*self._menus[gene], *allowed]) if each != rule]
 
-    def _cheapened(self, rules: list[Rule]) -> list[Rule] | None:
-        """Undo what later changes have made needless."""
-        present = [self._costs.cost(gene, rule) for gene, rule in enumerate(rules)]
-        savings = sorted(
-            (cost - present[gene], gene, rule)
-            for gene, menu in enumerate(self._menus)
-            for cost, rule in menu
-            if cost < present[gene]
-        )
-        changes = [(gene, rule) for _, gene, rule in savings]
-        while changes := [
-            c for c, score in zip(changes, self._scores(rules, changes), strict=True) if not score
-        ]:
-            gene, rule = changes.pop(0)
-            if not self._offences(changed := [*rules[:gene], rule, *rules[gene + 1 :]]):
-                return changed
-        return None
+    def _merits(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
+        scores = self._scores(rules, [(0, rules[0]), *changes])
+        gains = np.maximum(0, scores[0] - scores[1:])
+        # Squaring favours one change that does the job over many cheap ones that each do little.
+        return np.asarray(gains**2 / [UNITS_PER_NAT + self._price(rules, *change) for change in changes])
 
-    def _scores(self, rules: Sequence[Rule], changes: Sequence[tuple[int, Rule]]) -> np.ndarray:
-        step, scores = 1 + WORDS_PER_BATCH // len(rules), [np.zeros(0)]
+    def _scores(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
+        step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0)]
         for first in range(0, len(changes), step):
             if self._run.expired():
                 raise UndecidedError
@@ -130,3 +153,15 @@ class Calming:
                 unrest(rules, changes[first : first + step], self._starts, self._constraints.demand)
             )
         return np.concatenate(scores)
+
+    def _price(self, rules: Sequence[Rule], gene: int, rule: Rule) -> int:
+        return max(0, self._cost(gene, rule) - self._cost(gene, rules[gene]))
+
+    def _total(self, rules: Sequence[Rule]) -> int:
+        return sum(map(self._cost, range(len(rules)), rules))
+
+    def _slack(self, rules: Sequence[Rule]) -> int:
+        """What pruning might still save: the dearest change."""
+        return max(
+            self._cost(gene, rule) - self._cost(gene, self._menus[gene][0]) for gene, rule in enumerate(rules)
+        )

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from satgrn.dynamics.causes import Cause, cause
 from satgrn.dynamics.offenders import offences
-from satgrn.inference.calming import Calming
 from satgrn.inference.checking import missed_if_allowed, network_of, rules_of, verified
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.formulation import Formulation
@@ -16,6 +15,9 @@ from satgrn.inference.refitting import completed, refitted
 from satgrn.model import Dataset, Network
 from satgrn.run import Run
 from satgrn_encodings.backend import Model, UndecidedError
+
+MOST_GENES_UNAIDED = 7
+"""The solver settles networks this small in less time than the compiled heuristic takes to load."""
 
 
 class CoupledSearch:
@@ -58,7 +60,9 @@ class CoupledSearch:
         if not goal.frozen and not replace(relaxed, one_attractor=False).independent:
             for network in refitted(constraints, goal, alone.network, run, filling):
                 self.consider(network)
-        if constraints.demand and not self.outcome.finished:
+        if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
+            from satgrn.inference.calming import Calming
+
             complete = completed(constraints, network)
             calming = Calming(complete, goal.frozen or goal.row_costs(constraints, complete.evidence), run)
             for rules in calming.networks(rules_of(network)):
