@@ -40,7 +40,7 @@ def network_svg(network: Network, edges: Iterable[Edge] = (), prior: Prior | Non
     drawn += [edge for pair, edge in given.items() if pair not in own and (edge.support or 0) >= LIKELY]
     listed = {(row.source, row.target) for row in (prior or Prior()).edges if row.status != "forbidden"}
 
-    size = 15 if len(network.genes) <= 20 else 12
+    size = 18 if len(network.genes) <= 10 else 15 if len(network.genes) <= 20 else 12
     boxes = {gene: complex(text_width(gene, size) + 1.1 * size, 1.8 * size) for gene in network.genes}
     linked = {gene for edge in drawn for gene in edge[:2]}
     number = {gene: at for at, gene in enumerate(gene for gene in network.genes if gene in linked)}

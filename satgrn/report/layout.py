@@ -58,7 +58,11 @@ def packed(boxes: Sequence[complex], links: Sequence[Link]) -> Layout:
             centres[box] = complex(x + boxes[box].real / 2, (number + 0.5) * pitch)
             x += boxes[box].real + space
     places, sizes = np.array(centres), np.array(boxes)
-    curves = {(a, b): _loop(centres[a], boxes[a]) if a == b else _arc(a, b, places, sizes) for a, b in links}
+    mutual = {(b, a) for a, b in links}
+    curves = {
+        (a, b): _loop(centres[a], boxes[a]) if a == b else _arc(a, b, places, sizes, (a, b) in mutual)
+        for a, b in links
+    }
     return Layout(complex(width, count * pitch), centres, curves)
 
 
@@ -90,11 +94,12 @@ def _loop(centre: complex, box: complex) -> list[complex]:
     return [top - 9, top - 12 - 19j, top + 9 - 22j, top + 8 - HEAD * 1j]
 
 
-def _arc(source: int, target: int, centres: Points, boxes: Points) -> list[complex]:
+def _arc(source: int, target: int, centres: Points, boxes: Points, mutual: bool) -> list[complex]:
     """Of a few bends, the one that runs behind the fewest boxes. Opposite links bend apart."""
     start, end = centres[source], centres[target]
     along = end - start
-    bends = (start + end) / 2 + 1j * along * min(0.2, 56 / abs(along)) * np.array(BENDS)
+    sides = np.abs(BENDS) if mutual else np.array(BENDS)
+    bends = (start + end) / 2 + 1j * along * min(0.2, 56 / abs(along)) * sides
     t = np.linspace(0, 1, max(50, int(abs(along) / 2)))
     paths = (1 - t) ** 2 * start + 2 * t * (1 - t) * bends[:, None] + t**2 * end
 
@@ -109,7 +114,9 @@ def _arc(source: int, target: int, centres: Points, boxes: Points) -> list[compl
     bend, points = bends[best], paths[best]
     first = np.flatnonzero(inside(points - start, boxes[source]))[-1]
     touch = np.flatnonzero(inside(points - end, boxes[target]))[0]
-    last = max(first + 1, np.flatnonzero(abs(points[:touch] - points[touch]) >= HEAD)[-1])
+    # At a glancing angle, a head that is far enough along the curve could still lie behind the box.
+    clear = (abs(points - points[touch]) >= HEAD) & ~inside(points - end, boxes[target] + 14 + 14j)
+    last = max(first + 1, np.flatnonzero(clear[:touch])[-1])
     a, b = t[first], t[last]
     control = (1 - a) * (1 - b) * start + (a + b - 2 * a * b) * bend + a * b * end
     return [points[first], (points[first] + 2 * control) / 3, (points[last] + 2 * control) / 3, points[last]]

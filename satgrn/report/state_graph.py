@@ -102,7 +102,7 @@ class _Basin:
                     **box,
                     rx=10,
                     fill=fill,
-                    stroke=ORANGE if seen else PALE,
+                    stroke=ORANGE if seen else "#c5ced8",
                     stroke_width=1 + 2 * seen,
                 ),
                 label(text, centre.real, y, SIZE, text_anchor="middle", fill=INK if depth else WHITE),
