@@ -5,6 +5,7 @@ import os
 import shutil
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from satgrn.errors import InputError, LimitError
@@ -74,6 +75,8 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         fault = f"there is no folder {folder}. Make it first"
     else:
         try:
+            with suppress(FileNotFoundError):
+                os.stat(target)
             draft = _draft(target)
             draft.touch(exist_ok=False)
             draft.unlink()

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from satgrn.errors import InputError
+from satgrn.io.names import counted
 from satgrn.io.table import Row, Table
 
 
@@ -76,7 +77,8 @@ def grid_of(table: Table) -> Grid:
         row = table.rows[at]
         if len(row) < len(header) or any(row[len(header) :]):
             raise InputError(
-                f"{table.place(at)} has {len(row)} cells, but the header in row {table.numbers[0]} has "
+                f"{table.place(at)} has {counted(len(row), 'cell')}, but the header in row "
+                f"{table.numbers[0]} has "
                 f"{len(header)}. Give every row one cell a column, and leave an unknown value empty."
             )
     columns = list(zip(*(table.rows[at] for at in body), strict=False))

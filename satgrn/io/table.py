@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,6 +16,7 @@ from satgrn.io.limits import check_cells
 Row = tuple[str, ...]
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 20_000
 
 
@@ -70,15 +72,30 @@ def parse_table(content: bytes, name: str, sheet: str | None = None) -> Table:
 
 def _delimiter(text: str) -> str:
     lines = (found[0] for found in re.finditer(r"^[^#\n].*", text, re.MULTILINE))
-    sample = [line[:SAMPLE_CHARACTERS].strip(" ") for line in islice(lines, SAMPLE_LINES)]
-    seen = [mark for mark in "\t,; " if 2 * sum(mark in line for line in sample) >= len(sample)]
-    if len(seen) < 2:
+    head = [line[:SAMPLE_CHARACTERS].strip(" ") for line in islice(lines, SAMPLE_LINES)]
+    # The first lines may be titles, in prose.
+    body = head[len(head) // 2 :] if len(head) > 3 else head[-2:]
+    seen = [mark for mark in "\t;, " if 2 * sum(mark in line for line in body) >= len(body)]
+    if len(seen) < 2 or "\t" in seen:
         return seen[0] if seen else ","
+    # Decimal commas split the rows evenly too, but only the delimiter splits the header like them.
+    even = {mark: _most_alike(head, mark) for mark in seen}
+    tied = [mark for mark in seen if even[mark] == max(even.values())]
+    if len(tied) == 1:
+        return tied[0]
     # Loading the detector takes longer than solving a small problem, so only a real choice pays for it.
     from clevercsv import Detector
 
-    dialect = Detector().detect("\n".join(sample)[:SAMPLE_CHARACTERS], delimiters=seen)
-    return str((dialect and dialect.delimiter) or seen[0])
+    dialect = Detector().detect("\n".join(head)[:SAMPLE_CHARACTERS], delimiters=tied)
+    return str((dialect and dialect.delimiter) or tied[0])
+
+
+def _most_alike(lines: list[str], delimiter: str) -> int:
+    """The most lines that have the same number of cells."""
+    widths = Counter(
+        len(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) for line in lines
+    )
+    return max((count for width, count in widths.items() if width > 1), default=0)
 
 
 def _delimited(name: str, text: str, delimiter: str) -> Table:
@@ -102,7 +119,7 @@ def _table(name: str, records: Iterable[Sequence[str]]) -> Table:
         row = tuple(map(str.strip, record))
         if not any(row):
             after_blank = True
-        elif row[0][:1] == "#" and row[0] != "#N/A":
+        elif row[0][:1] == "#" and not SPREADSHEET_ERROR.fullmatch(row[0]):
             if not rows:
                 first = row[0].lstrip("# ")
                 comment = (first, *row[1:]) if first else row[1:]

@@ -21,7 +21,11 @@ def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(book.sheet_names)}.")
-        sheets = [book.get_sheet_by_name(each) for each in book.sheet_names if sheet in (None, each)]
+        sheets = [
+            book.get_sheet_by_name(each, load_merged_cells=False)
+            for each in book.sheet_names
+            if sheet in (None, each)
+        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise InputError(
             f"{name} is damaged, locked or not a workbook. Save it again as .xlsx or CSV."

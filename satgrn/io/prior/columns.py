@@ -1,16 +1,20 @@
 """Which columns of an edge list hold the source, the target and what is known about the edge."""
 
+import re
 from dataclasses import dataclass, field
 
 from satgrn.errors import InputError
 from satgrn.io.files import extension
 from satgrn.io.names import GeneMatcher, keyword
-from satgrn.io.prior.meanings import RELATIONS, STATUSES
+from satgrn.io.prior.meanings import RELATIONS, STATUSES, has_signs
 from satgrn.io.table import Row, Table
 from satgrn.io.values import is_value
 
 # In order of preference: symbols come before accessions.
-SOURCES = "sourcegenesymbol sourcesymbol preferrednamea tfsymbol tfname regulatorname source tf transcriptionfactor regulator regulatorygene from sourcenode sourcegene node1 protein1 gene1 genea gene"
+SOURCES = (
+    "sourcegenesymbol sourcesymbol preferrednamea tfsymbol tfname regulatorname tf transcriptionfactor "
+    "regulator regulatorygene from source sourcenode sourcegene node1 protein1 gene1 genea gene"
+)
 TARGETS = (
     "targetgenesymbol targetsymbol preferrednameb targetname regulatedname target targets targetgene to "
     "targetnode regulated regulatedgene node2 protein2 gene2 geneb genesymbol genename gene"
@@ -27,7 +31,7 @@ DETAILS = {
     "rank": "rank",
     "status": "status",
 }
-NO_DETAILS = ("pvalue", "pval", "p", "padj", "fdr", "qvalue", "pmid", "pubmed", "pubmedid", "year", "id")
+NO_DETAILS = ("pvalue", "pval", "p", "padj", "fdr", "qvalue", "pmid", "pubmed", "pubmedid", "year", "id", "x")
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,21 @@ class EdgeList:
 
 
 def edge_list(table: Table, genes: GeneMatcher | None) -> EdgeList:
-    if _ends(table.comment):
-        return _with_header(table.under_comment())
     for at, row in enumerate(table.rows[:20]):
-        if _ends(row):
+        if _ends(row) and row[1].lower() not in ("activates", "inhibits", "regulates"):
             return _with_header(table.below(at))
+    if _ends(table.comment) and len(table.comment) == len(table.rows[0]):
+        return _with_header(table.under_comment())
     if extension(table.name) == ".sif" or _is_sif(table.rows[:200], genes):
         return _sif(table)
     table = table.below(_titles(table.rows[:200], genes))
     details = {"unnamed": ("the third column", _column(table, 2))}
+    for at, title in ((3, "the fourth column"), (4, "the fifth column")):
+        cells = _column(table, at)
+        if any(cell.lower() in STATUSES for cell in cells[:1000]):
+            details["status"] = title, cells
+        elif at == 3 and any(re.fullmatch(r"0[.,]\d+", cell) for cell in cells[:1000]):
+            details["weight"] = title, cells
     return EdgeList(table, _genes(table, 0), _genes(table, 1), details)
 
 
@@ -87,9 +97,13 @@ def _with_header(table: Table) -> EdgeList:
             raise InputError(f"{body.place(at)} has {len(row)} cells, but the header has {len(header)}.")
     source, target = _ends(header) or (0, 1)
     found = {kind: hit for kind, names in DETAILS.items() if (hit := _find(header, names)) is not None}
-    others = [at for at, name in enumerate(header) if name and at not in (source, target)]
-    if not found and len(others) == 1 and keyword(header[others[0]]) not in NO_DETAILS:
-        found["unnamed"] = others[0]
+    others = [at for at, name in enumerate(header) if name and at not in (source, target, *found.values())]
+    others = [at for at in others if keyword(header[at]) not in NO_DETAILS]
+    signed = [
+        at for at in others if has_signs({row[at].lower() for row in body.rows[:1000] if at < len(row)})
+    ]
+    if not found.keys() & {"sign", "relation", "stimulation"} and (signed or (others and not found)):
+        found["unnamed"] = (signed or others)[0]
     details = {kind: (f"the column {header[at]}", _column(body, at)) for kind, at in found.items()}
     both_ways = (
         keyword(header[source]) in UNDIRECTED
@@ -117,6 +131,12 @@ def _titles(rows: list[Row], genes: GeneMatcher | None) -> int:
 
 def _is_sif(rows: list[Row], genes: GeneMatcher | None) -> bool:
     middles = [row[1] for row in rows if len(row) > 2]
+    if (
+        genes
+        and not any(map(genes.find, middles))
+        and any(genes.find(row[2]) for row in rows if len(row) > 2)
+    ):
+        return True
     relations = [cell for cell in middles if cell.lower() in RELATIONS and not (genes and genes.find(cell))]
     return 2 * len(relations) > len(middles) > 0 and not all(is_value(row[2]) for row in rows if len(row) > 2)
 

@@ -8,14 +8,17 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from satgrn.errors import InputError
+from satgrn.io.names import some
 from satgrn.io.prior.columns import EdgeList
-from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, PriorSign
-from satgrn.io.values import UNKNOWN, number
+from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, PriorSign, has_signs
+from satgrn.io.values import is_value, number
 from satgrn.model import Floats
 from satgrn.model.prior import Status
 
 Meaning = Literal["presence", "sign", "score", "rank", "ignore"]
 Word = TypeVar("Word")
+
+STRING_SCALE = 1000
 
 
 @dataclass
@@ -33,54 +36,40 @@ class Details:
     def read(self, meaning: Meaning | None) -> "Details":
         """`meaning` is the user's word on the column of numbers."""
         columns = self.edges.details
-        for kind, (title, cells) in columns.items():
-            words = {cell.lower() for cell in set(cells)} - {""}
-            if not words or kind in ("stimulation", "inhibition", "directed"):
-                continue
-            if kind == "status" or (kind == "unnamed" and words & STATUSES.keys()):
-                self.statuses = self._looked_up(
-                    kind, {"": "likely", **STATUSES}, "likely, required or forbidden"
-                )
-            elif kind == "sign" or (kind == "relation" and not self.signs) or self._has_signs(kind, words):
-                self._signs(kind, words)
-            elif kind == "weight" and words <= GRADES.keys():
-                self.weights = [GRADES.get(cell.lower()) for cell in cells]
-                self.taken.append(f"{title} as a grade from A to E")
-            elif (
-                meaning == "ignore"
-                or kind == "relation"
-                or all(number(word, "comma") is None for word in words)
-            ):
-                self.taken.append(f"nothing from {title}")
-            else:
-                self._numbers(kind, meaning)
-        if not self.signs and columns.keys() & {"stimulation", "inhibition"}:
-            self.signs = [
-                None if up == down else "+" if up else "-"
-                for up, down in zip(self._flags("stimulation"), self._flags("inhibition"), strict=True)
-            ]
-            self.taken.append("is_stimulation and is_inhibition as the sign")
+        for kind in columns:
+            if kind not in ("stimulation", "inhibition", "directed"):
+                self._column(kind, meaning)
+        if not any(self.signs) and columns.keys() & {"stimulation", "inhibition"}:
+            moves = zip(self._flags("stimulation"), self._flags("inhibition"), strict=True)
+            self.signs = [None if up == down else "+" if up else "-" for up, down in moves]
+            self.taken.append("is_stimulation and is_inhibition as sign")
         if self.edges.undirected or "directed" in columns:
             self.both_ways = [not directed for directed in self._flags("directed")]
             self.taken += ["undirected edges in both directions"] * any(self.both_ways)
         return self
 
-    def _has_signs(self, kind: str, words: set[str]) -> bool:
-        named = (word for word in words & RELATIONS.keys() if word not in UNKNOWN or word == "-")
-        numeric = any(
-            number(word, "comma") is not None and word not in UNKNOWN and word not in RELATIONS
-            for word in words
-        )
-        return (
-            kind == "unnamed" and not numeric and any(word == "-" or number(word) is None for word in named)
-        )
-
-    def _signs(self, kind: str, words: set[str]) -> None:
-        title = self.edges.details[kind][0]
-        # A column of relations may hold any word, such as "binding"; a column of signs may not.
-        others = dict.fromkeys(words - RELATIONS.keys() if kind == "relation" else ())
-        self.signs = self._looked_up(kind, {"": None} | others | RELATIONS, "+, - or nothing")
-        self.taken.append(f"{title} as the sign" + (f" ({min(others)!r} has none)" if others else ""))
+    def _column(self, kind: str, meaning: Meaning | None) -> None:
+        title, cells = self.edges.details[kind]
+        words = {cell.lower() for cell in set(cells)} - {""}
+        if not words or (kind == "relation" and self.signs):
+            return
+        if kind == "status" or (kind == "unnamed" and words & STATUSES.keys()):
+            self.statuses = self._looked_up(kind, {"": "likely", **STATUSES}, "likely, required or forbidden")
+        elif kind == "sign" or (kind == "unnamed" and has_signs(words)):
+            self.signs = self._looked_up(kind, {"": None} | RELATIONS, "+, - or nothing")
+            self.taken += [f"{title} as sign"] * (kind != "sign")
+        elif kind == "relation" and (has_signs(words) or words == {"1"} or not any(map(is_value, words))):
+            # A column of relations may hold any word, such as "binding"; a column of signs may not.
+            self.signs = [RELATIONS.get(cell.lower()) for cell in cells]
+            others = sorted(words - RELATIONS.keys())
+            self.taken.append(f"{title} as sign" + f" (none for {some(others, 3)})" * bool(others))
+        elif kind == "weight" and words <= GRADES.keys():
+            self.weights = [GRADES.get(cell.lower()) for cell in cells]
+            self.taken.append(f"{title} as a grade from A to E")
+        elif meaning == "ignore" or not any(map(is_value, words)):
+            self.taken.append(f"nothing from {title}")
+        else:
+            self._numbers(kind, meaning)
 
     def _looked_up(self, kind: str, words: Mapping[str, Word], wanted: str) -> list[Word]:
         title, cells = self.edges.details[kind]
@@ -99,9 +88,9 @@ class Details:
         return np.array(self._looked_up(kind, known, "a number, or nothing"))
 
     def _flags(self, kind: str) -> list[bool]:
-        return (
-            list(self._values(kind) == 1) if kind in self.edges.details else [False] * len(self.edges.sources)
-        )
+        if kind not in self.edges.details:
+            return [False] * len(self.edges.sources)
+        return list(self._values(kind) == 1)
 
     def _numbers(self, kind: str, meaning: Meaning | None) -> None:
         title, values = self.edges.details[kind][0], self._values(kind)
@@ -113,18 +102,18 @@ class Details:
             self.present = (values != 0).tolist()
         if meaning == "sign" or (meaning == "score" and known.min() < 0 and not self.signs):
             self.signs = ["+" if value > 0 else "-" if value < 0 else None for value in values.tolist()]
-            self.taken += [f"{title} as the sign"] * (meaning == "score")
+            self.taken += [f"{title} as sign"] * (meaning == "score")
         if meaning in ("score", "rank"):
             top = np.abs(known).max()
-            scale = 1000 if self.edges.undirected and 1 < top <= 1000 else max(1, top)
-            weights = (
-                np.abs(values) / scale
-                if meaning == "score"
-                else (known.max() - values + 1) / (np.ptp(known) + 1)
+            scores = np.abs(values) / (
+                STRING_SCALE if self.edges.undirected and 1 < top <= STRING_SCALE else max(1, top)
             )
-            self.weights = [None if math.isnan(weight) else weight for weight in weights.tolist()]
-        remark = {"presence": " (0 is no edge)", "rank": " (lowest is best)", "score": " (highest is best)"}
-        self.taken.append(f"{title} as the {meaning}{remark.get(meaning, '')}")
+            weights = scores if meaning == "score" else (known.max() - values + 1) / (np.ptp(known) + 1)
+            self.weights = [None if math.isnan(weight) else min(weight, 1) for weight in weights.tolist()]
+        remark = (
+            " (0 is no edge)" if not all(self.present) else " (lowest is best)" if meaning == "rank" else ""
+        )
+        self.taken.append(f"{title} as {meaning}{remark}")
 
     def _guess(self, kind: str, known: Floats) -> Meaning:
         distinct = set(np.unique(known)[:4].tolist())
@@ -132,7 +121,7 @@ class Details:
             return "rank"
         if -1 in distinct and distinct <= {-1, 0, 1}:
             return "sign"
-        if distinct <= {0, 1} and (kind == "unnamed" or (0 in distinct and len(self.edges.details) == 1)):
+        if distinct <= {0, 1} and (kind != "weight" or (0 in distinct and len(self.edges.details) == 1)):
             return "presence"
         if kind == "unnamed" and len(known) > 1 and np.array_equal(np.sort(known), np.arange(len(known)) + 1):
             return "rank"

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from satgrn.io.values import NUMBER
 from satgrn.model.prior import Status
 
 PriorSign = Literal["+", "-"] | None
@@ -19,3 +20,9 @@ RELATIONS: dict[str, PriorSign] = {word: sign for sign, words in _WORDS.items() 
 STATUSES: dict[str, Status] = {"likely": "likely", "required": "required", "forbidden": "forbidden"}
 GRADES = {"a": 1.0, "b": 0.8, "c": 0.6, "d": 0.4, "e": 0.2}
 """DoRothEA's confidence levels."""
+
+
+def has_signs(words: set[str]) -> bool:
+    """Whether a column with these distinct words, in lower case, holds signs rather than numbers."""
+    scores = any(NUMBER.fullmatch(word) for word in words - RELATIONS.keys())
+    return not scores and any(RELATIONS.get(word) and not NUMBER.fullmatch(word) for word in words)

@@ -1,7 +1,6 @@
 """From the samples of all files to a Dataset."""
 
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +26,8 @@ def assembled(
     genes = every if wanted is None else read_gene_list(wanted, every, "--genes").genes
     files = [with_distinct_genes(file, merge, frozenset(genes)) for file in files]
     values, notes = stacked(files, genes)
+    if np.isnan(values).all():
+        raise InputError(f"{files[0].name} holds no value: every cell is empty or unknown.")
     found = list(
         courses([label for file in files for label in file.labels], GeneMatcher(every), merge is not None)
     )
@@ -37,9 +38,8 @@ def assembled(
         notes.append(
             f"{counted(len(values), 'sample')} were merged into {len(points):,} time points ({merge})."
         )
-    binary = np.concatenate([np.full(len(file.labels), file.binary) for file in files])[
-        [point[0] for point in points]
-    ]
+    binary = np.concatenate([np.full(len(file.labels), file.binary) for file in files])
+    binary = binary[[point[0] for point in points]]
     values = np.array([merged(values[point], merge or "first") for point in points])
     if top is not None:
         kept = _most_variable(values, top)
@@ -87,13 +87,9 @@ def _binarized(
 
 def _names(found: Sequence[Course], files: Sequence[Samples]) -> list[str]:
     """Distinct names: the file's own where there is one, and else a number."""
-    uses = Counter(course.name for course in found)
-    names = [
-        str(at)
-        if not course.name
-        else course.name
-        if uses[course.name] == 1
-        else f"{Path(files[course.file].name).stem} {course.name}"
-        for at, course in enumerate(found, 1)
-    ]
+    names = [course.name or str(at) for at, course in enumerate(found, 1)]
+    if len(set(names)) < len(names):
+        names = [
+            f"{Path(files[course.file].name).stem} {name}" for course, name in zip(found, names, strict=True)
+        ]
     return names if len(set(names)) == len(names) else [f"{name} ({at})" for at, name in enumerate(names, 1)]

@@ -1,6 +1,6 @@
 """Putting samples into series, each in time order."""
 
-import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
 from satgrn.io.series.merging import MERGE_HINT
-from satgrn.io.series.roles import NO_PERTURBATION
+from satgrn.io.series.perturbations import perturbation_of
 from satgrn.io.series.samples import Label
 from satgrn.io.series.times import read_times
 
@@ -25,10 +25,7 @@ class Course(NamedTuple):
 
 
 def courses(labels: Sequence[Label], genes: GeneMatcher, merging: bool) -> Iterator[Course]:
-    groups: dict[tuple[int, str | None], list[int]] = {}
-    for at, label in enumerate(labels):
-        groups.setdefault((label.file, label.series), []).append(at)
-    for (file, name), members in groups.items():
+    for name, file, members in _groups(labels):
         own = [labels[at] for at in members]
         order, clock = _order(own)
         for part in _parts(own, order) if name is None else [range(len(own))]:
@@ -39,9 +36,8 @@ def courses(labels: Sequence[Label], genes: GeneMatcher, merging: bool) -> Itera
                 if repeats and not merging:
                     raise InputError(
                         f"{own[repeats[0]].place} repeats the time {own[first].time!r} of "
-                        f"{own[first].place}. If they are "
-                        f"replicates, combine them with {MERGE_HINT}, or tell them apart in a column "
-                        "`series`."
+                        f"{own[first].place}. If they are replicates, combine them with {MERGE_HINT}, "
+                        "or tell them apart in a column `series`."
                     )
             yield Course(
                 name,
@@ -49,8 +45,37 @@ def courses(labels: Sequence[Label], genes: GeneMatcher, merging: bool) -> Itera
                 points=[[members[at] for at in point] for point in points],
                 times=tuple(own[point[0]].time or str(at) for at, point in enumerate(points)),
                 clock=[order[point[0]] for point in points] if clock else [],
-                perturbation=_perturbation([own[at] for point in points for at in point], genes),
+                perturbation=perturbation_of([own[at] for point in points for at in point], genes),
             )
+
+
+def _groups(labels: Sequence[Label]) -> Iterator[tuple[str | None, int, list[int]]]:
+    """The name, file and samples of each named series, and of each file's unnamed rows."""
+    groups: dict[tuple[int, str | None], list[int]] = {}
+    for at, label in enumerate(labels):
+        if label.series == "":
+            raise InputError(f"{label.place} names no series. Add the name.")
+        groups.setdefault((label.file, label.series), []).append(at)
+    spellings: dict[tuple[int, str], list[int]] = {}
+    for (file, name), members in list(groups.items()):
+        # `WT` continues `wt`, unless both have the same times.
+        plain = unicodedata.normalize("NFKC", name or "").casefold().rstrip(".")
+        first = spellings.setdefault((file, plain), members)
+        if first is not members and {labels[at].time for at in first}.isdisjoint(
+            labels[at].time for at in members
+        ):
+            first += groups.pop((file, name))
+    for (file, name), members in groups.items():
+        held: dict[str, list[int]] = {}
+        for at in members:
+            held.setdefault(labels[at].perturbation, []).append(at)
+        start = labels[members[0]].time
+        # Perturbations that each have the first time and a later one are series of their own.
+        times = [{labels[at].time for at in part} for part in held.values()]
+        if len(held) > 1 and all(start in each and len(each) > 1 for each in times):
+            yield from ((name and f"{name} {text}".strip(), file, part) for text, part in held.items())
+        else:
+            yield name, file, members
 
 
 def _order(labels: Sequence[Label]) -> tuple[list[float], bool]:
@@ -72,13 +97,7 @@ def _parts(labels: Sequence[Label], order: Sequence[float]) -> list[range]:
 
     later = range(1, len(labels))
     if labels[0].time is None:
-        parts = cut(
-            [
-                at
-                for at in later
-                if labels[at].after_break or labels[at].perturbation not in ("", labels[at - 1].perturbation)
-            ]
-        )
+        parts = cut([at for at in later if labels[at].after_break])
         return parts if len(parts) < len(labels) else cut([])
     falls = [at for at in later if order[at] < order[at - 1]]
     blanks = [at for at in later if labels[at].after_break and order[at] <= order[at - 1]]
@@ -91,29 +110,3 @@ def _parts(labels: Sequence[Label], order: Sequence[float]) -> list[range]:
             if starts and all(times >= shortest and (times == rows or not strict) for times, rows in sizes):
                 return cut(starts)
     return cut([])
-
-
-def _perturbation(labels: Sequence[Label], genes: GeneMatcher) -> dict[str, int]:
-    held = _held(labels[0], genes)
-    for label in labels[1:]:
-        if label.perturbation not in ("", labels[0].perturbation) and _held(label, genes) != held:
-            raise InputError(
-                f"{label.place}: the perturbation {label.perturbation!r} differs from that at the series' "
-                "first "
-                "time point. A perturbation holds for a whole series, so start a new series here."
-            )
-    return held
-
-
-def _held(label: Label, genes: GeneMatcher) -> dict[str, int]:
-    held: dict[str, int] = {}
-    text = "" if label.perturbation.lower() in NO_PERTURBATION else label.perturbation
-    for part in filter(None, re.split(r"(?<=[01])\s?[;,](?:\s*|$)", text)):
-        name, _, value = map(str.strip, part.rpartition("="))
-        if not name or value not in ("0", "1"):
-            raise InputError(
-                f"{label.place}: write the perturbation {text[:60]!r} as GENE=0 or GENE=1, as in A=0;C=1."
-            )
-        if held.setdefault(genes.require(name, f"{label.place}, perturbation"), int(value)) != int(value):
-            raise InputError(f"{label.place}: the perturbation holds {name} at both 0 and 1. Keep one.")
-    return held

@@ -37,6 +37,9 @@ def time_notes(courses: Sequence[Course]) -> Iterator[str]:
 def series_notes(data: Dataset) -> Iterator[str]:
     if lone := [series.name for series in data.series if len(series.states) == 1]:
         yield f"These series have one time point, and so no transition: {some(lone)}."
+    unknown = np.logical_and.reduce([(data.states(series) == MISSING).all(axis=0) for series in data.series])
+    if unknown.any():
+        yield f"No value at all: {some([data.genes[at] for at in np.flatnonzero(unknown)])}."
     overruled = [
         f"{gene}={value} in series {series.name}"
         for series in data.series

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from satgrn.io.grid import Grid
 from satgrn.io.names import from_cell
-from satgrn.io.series.roles import Role
+from satgrn.io.series.roles import Role, Roles
 from satgrn.model import Floats
 
 
@@ -33,7 +33,7 @@ class Samples:
     notes: tuple[str, ...] = ()
 
 
-def labels_of(grid: Grid, roles: dict[Role, list[int]]) -> list[Label]:
+def labels_of(grid: Grid, roles: Roles) -> list[Label]:
     """A label a row. An empty series cell repeats the one above, as under a merged cell."""
 
     def cell(role: Role, row: int) -> str | None:

@@ -24,13 +24,10 @@ def read_sheet(source: TableSource) -> dict[str, Label]:
         raise InputError(f"{table.name} has no column `time`. A sample sheet is {SHEET_FORM}.")
     grid = grid_of(table.below(headers[-1]))
     roles = column_roles(grid)
-    if not roles["sample"] or not grid.header[roles["sample"][0]]:
-        named = [at for at, name in enumerate(grid.header) if name and not role(name)]
-        roles["sample"] = named[:1] if named and named[0] < 2 else roles["sample"] or [0]
+    named = [at for at, name in enumerate(grid.header) if name and not role(name)]
+    if not roles["sample"] or (not grid.header[0] and grid.columns[0][0].isdecimal() and 1 in named):
+        roles["sample"] = named[:1] or [0]
         roles["series"] = [at for at in roles["series"] if at not in roles["sample"]]
-    roles["series"] += [
-        at for at, name in enumerate(grid.header) if name.lower() == "rep" and at not in roles["series"]
-    ]
     sheet: dict[str, Label] = {}
     for label in labels_of(grid, roles):
         if label.sample in sheet:
@@ -69,13 +66,24 @@ def labelled_by_name(file: Samples, number: int) -> Samples:
     labels = [label._replace(file=number) for label in file.labels]
     if labels[0].time is None and labels[0].sample is not None and labels[0].series is None:
         names = [label.sample or "" for label in labels]
-        accessions = any(re.search(r"\d{5}", name) for name in names)
-        if not (
-            all(map(is_time, names)) or (numbered(names) and not accessions) or all(map(str.isalpha, names))
-        ):
+        if not _tell_time(names):
             raise InputError(
                 f"{file.name}: the sample names ({some(names, 3)}) do not say which series and time each "
                 f"belongs to. Give --samples SHEET, {SHEET_FORM}."
             )
         labels = [label._replace(time=label.sample) for label in labels]
     return replace(file, labels=labels)
+
+
+def _tell_time(names: Sequence[str]) -> bool:
+    # R and pandas tell repeated headers apart by adding .1, .2 and so on.
+    known = set(names)
+    copies = [name for name in names if name[-2:] in (".1", ".2", ".3") and name[:-2] in known]
+    if sum(name.endswith(".1") for name in copies) > 1 and not any(
+        ".4" in name or ".5" in name for name in names
+    ):
+        return False
+    accessions = any(re.search(r"\d{5}", name) for name in names)
+    return (
+        all(map(is_time, names)) or bool(numbered(names) and not accessions) or all(map(str.isalpha, names))
+    )

@@ -11,15 +11,15 @@ FEW = 0.1
 
 def stray(values: Floats) -> tuple[int, int] | None:
     """The row and column of the first odd value, if the rest of the table is binary."""
-    binary = (values == 0) | (values == 1)
-    odd = ~binary & ~np.isnan(values)
-    # A continuous gene may stand among binary ones.
-    measured = (odd & (values != np.round(values))).sum(axis=0) > np.maximum(1, binary.sum(axis=0) / 2)
+    ones = values == 1
+    odd = ~ones & (values != 0) & ~np.isnan(values)
+    # A continuous gene may stand among binary ones. Zeros tell little, since counts are full of them.
+    measured = (odd & (values != np.round(values))).sum(axis=0) > np.maximum(1, ones.sum(axis=0))
     odd[:, measured] = False
-    others, bits = int(odd.sum()), int(binary[:, ~measured].sum())
-    if not others or 2 * measured.sum() >= len(measured):
+    others, on = int(odd.sum()), int(ones[:, ~measured].sum())
+    if not others or 2 * measured.sum() >= len(measured) or others > max(1, on):
         return None
-    if others > FEW * (others + bits) and (others > bits or len(np.unique(values[odd])) > 2):
+    if others > FEW * on and len(np.unique(values[odd])) > 2:
         return None
     row, column = np.argwhere(odd)[0]
     return int(row), int(column)

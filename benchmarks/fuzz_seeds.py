@@ -1,0 +1,98 @@
+"""The valid files that fuzz.py starts from, and the tokens that it puts into them."""
+
+from satgrn.io import read_series
+from satgrn.io.models.sbml_writing import sbml_text
+from satgrn.io.results import network_json, stored_text
+from satgrn.model import Network, Rule
+
+GENES = ("A", "B", "NF-κB")
+DATA = read_series([[0.1, 5, 1], [0.9, 2, 0]], genes=GENES)
+NETWORK = Network(GENES, (Rule((1, 2), "0110"), Rule.constant(1), Rule((0,), "10")))
+MATRIX = ",x_0,x_1,y_0,y_1\nA,0,1,1,0\nB,1,1,0,0\n"
+WIDE = " | ".join(f"(g{at} & !g{at + 1})" for at in range(17))
+STORED = stored_text({"genes": GENES, "network": network_json(NETWORK)}, {}, ())
+
+TOKENS = [
+    *",;\t \n\r\"'#()!&|^=*$<>{}[]:\\?-+.\0",
+    *(
+        "0",
+        "1",
+        "2",
+        "-1",
+        "0,5",
+        "1,234",
+        "1.234,5",
+        "1e999",
+        "1e-320",
+        "1e99",
+        "9" * 5000,
+        "²",
+        "٣",
+        "ß",
+        "é",
+    ),
+    *("NA", "nan", "inf", "true", "null", "time", "series", "gene", "value", "sample", "perturbation", "A=0"),
+    *(
+        "4h",
+        "12:30",
+        "2024-01-31",
+        "0001-01-01T00:00+23:00",
+        "source",
+        "target",
+        "weight",
+        "rank",
+        "required",
+    ),
+    *(
+        "=>",
+        "<=>",
+        "not",
+        "\\ud800",
+        "&#0;",
+        "&amp;",
+        "<apply>",
+        "<apply/>",
+        "<xor/>",
+        "<true/>",
+        "<cn>2</cn>",
+    ),
+]
+
+SEEDS = {
+    "series": [
+        ("tidy.csv", "series,time,perturbation,A,B\nwt,0,,0,1\nwt,1,,1,\nko,0,A=0;B=1,0,1\nko,1,,0,1\n"),
+        ("weaver.tsv", '"Time"\tA\tB\n\n0\t0,1\t0,9\n20\t0,8\t0,2\n\n0\t0,3\t0,4\n20\t0,7\t0,1\n'),
+        ("rows.csv", 'A title\n"","V1","V2","V3"\n"A",-0.5,0.3,1\n"B",2,NA,7\n'),
+        ("rows.txt", "# note\n0h 30min 2h\nA on off on\nB 0 1 1\n"),
+        ("long.csv", "gene;time;value;rep\nA;0;1,5;1\nA;1;3;1\nB;0;2;1\nB;1;9;1\nA;0;1;2\nA;1;4;2\n"),
+        ("plain.csv", "A,B\n0,1\n1,1\n"),
+        ("sheet.csv", "sample,series,time,perturbation\nx_0,x,0,\nx_1,x,1,\ny_0,y,0,A=1\ny_1,y,1,A=1\n"),
+        ("steady.csv", "name,A,B\nstem,1,0\nskin,0.2,\n"),
+    ],
+    "priors": [
+        (
+            "tidy.csv",
+            "source,target,sign,weight,status\nA,B,+,0.9,likely\nB,A,-,,required\nA,A,,,forbidden\n",
+        ),
+        ("gold.tsv", "A\tB\t1\nB\tA\t0\nB\tB\t1\n"),
+        ("plain.tsv", "A\tB\tActivation\t0.5\nB\tA\tRepression\t0.1\n"),
+        ("net.sif", "A activates B NF-κB\nB pp A\nA\n"),
+        ("string.tsv", "#node1\tnode2\tcombined_score\nA\tB\t900\nB\tC\t400\n"),
+        (
+            "omnipath.csv",
+            "source,target,is_directed,is_stimulation,is_inhibition,rank\nA,B,1,1,0,1\nB,A,0,0,0,2\n",
+        ),
+        ("genes.txt", "symbol\nA\nB\nC\n"),
+    ],
+    "rules": [
+        ("m.bnet", 'targets, factors\nA, B & !(C | A)\nB, 1\nC, (A | !B), 1\n# gene C is "c-1"\n'),
+        ("wide.bnet", f"A, {WIDE}\n"),
+        ("m.aeon", "A -> B\nB -|? A\n$A: !B => (A ^ B)\n$B: A <=> true\n"),
+        ("m.txt", "A = B = True\n1: A* = B and not (C or A)\nB *= False\n"),
+    ],
+    "sbml": [("m.sbml", sbml_text(NETWORK))],
+    "json": [
+        ("m.json", STORED),
+        ("m.json", '{"network": {"A": {"rule": "!A & \\"b c\\""}, "b c": {"table": "1"}}}'),
+    ],
+}

@@ -1,0 +1,45 @@
+"""What the tests of satgrn.io share."""
+
+from hypothesis import strategies as st
+
+from satgrn.model import Network, Rule, state_text
+
+AWKWARD = [
+    *(
+        "NKX2-5",
+        "14-3-3",
+        "MF(ALPHA)1",
+        "NF-κB",
+        "NF-λB",
+        "NA",
+        "true",
+        "False",
+        "A-1",
+        "A_1",
+        "a_1",
+        "A_1_2",
+    ),
+    *("not", "all", "targets", "factors", "0", "1", "time", "source", "target", "x y", "a,b", "a;b", "#1"),
+    *('say "hi"', "it's", "'=1", "=1+1", "@SUM(A1)", "-", "<b>&amp;</b>", "a\\", "a|b", "!a", "]]>", "_cell"),
+]
+
+
+def courses(data):
+    """Each series as its states, joined by spaces."""
+    return [" ".join(map(state_text, series.states)) for series in data.series]
+
+
+def notes(data):
+    return " ".join(data.notes)
+
+
+@st.composite
+def networks(draw, names=None):
+    names = st.sampled_from(AWKWARD) if names is None else names
+    genes = draw(st.lists(names, min_size=1, max_size=6, unique=True))
+    rules = []
+    for _ in genes:
+        regulators = draw(st.lists(st.integers(0, len(genes) - 1), max_size=4, unique=True))
+        rows = 1 << len(regulators)
+        rules.append(Rule.reduced(regulators, draw(st.text("01", min_size=rows, max_size=rows))))
+    return Network(tuple(genes), tuple(rules))
