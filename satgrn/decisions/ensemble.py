@@ -1,6 +1,7 @@
 """Many networks under many experiments at once. An experiment is one bit, or lane, of a word."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,7 +16,8 @@ Trials = NDArray[np.int8]
 
 HELD = 2
 LANES = 64
-WORDS_AT_ONCE = 1 << 15
+ALL = ~np.uint64(0)
+WORDS_AT_ONCE = 1 << 13
 LONGEST_CYCLE = 1 << 10
 
 
@@ -30,7 +32,7 @@ class Rules(NamedTuple):
         return _select(self.tables, [state.take(sources, axis=-1) for sources in self.regulators])
 
     def take(self, which: Ints | slice) -> "Rules":
-        return Rules(self.regulators[:, which], self.tables[:, which])
+        return Rules(self.regulators[:, which].copy(), self.tables[:, which].copy())
 
 
 class Fates(NamedTuple):
@@ -62,52 +64,56 @@ class Ensemble:
         regulators = [(0,) * (width - len(rule.regulators)) + rule.regulators for rule in self.rules]
         digits = "".join(rule.table * (1 << width - len(rule.regulators)) for rule in self.rules)
         ones = np.frombuffer(digits.encode(), dtype=np.uint8).reshape(len(self.rules), -1) == ord("1")
-        self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ~np.uint64(0))
+        self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
 
     def __len__(self) -> int:
         return len(self.choices)
 
     def paths(self, trials: Trials, steps: int, networks: slice = slice(None)) -> Iterator[Words]:
         """The start and the `steps` states after it, each as word x network x gene."""
-        walk = self._walk(trials, self.choices[networks])
-        return (next(walk) for _ in range(steps + 1))
+        choices = self.choices[networks]
+        return islice(self._walk(_starts(trials, len(choices)), packed(trials < HELD), choices), steps + 1)
 
     def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
-        choices = self.choices[networks]
-        pieces = min(len(choices), 1 + choices.size * len(packed(trials == 1)) // WORDS_AT_ONCE)
-        parts = [self._settle(trials, part, run) for part in np.array_split(choices, pieces)]
-        return Fates(
-            *(unpacked(np.concatenate(each, axis=1), len(trials)) for each in zip(*parts, strict=True))
-        )
+        """Brent's method, in rounds of doubling length. Only networks that are still moving go on."""
+        choices, free = self.choices[networks], packed(trials < HELD)
+        state = _starts(trials, len(choices))
+        on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
+        stride, batch = 4, 1 + WORDS_AT_ONCE // free.size
+        while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
+            for some in np.split(active, range(batch, len(active), batch)):
+                run.check()
+                found = _round(self._walk(state.take(some, axis=1), free, choices[some]), stride)
+                state[:, some], on[:, some], off[:, some], moving[:, some] = found
+            stride *= 2
+        return Fates(*(unpacked(words, len(trials)) for words in (on, off, ~moving)))
 
-    def _walk(self, trials: Trials, choices: Ints) -> Iterator[Words]:
+    def _walk(self, start: Words, free: Words, choices: Ints) -> Iterator[Words]:
         count, genes = choices.shape
         rules = self.packed.take(choices.ravel())
         rules = rules._replace(regulators=rules.regulators + genes * np.arange(count).repeat(genes))
-        state, free = np.tile(packed(trials % HELD == 1), count), np.tile(packed(trials < HELD), count)
+        state, free = start.reshape(len(start), -1), np.tile(free, count)
         forced = state & ~free
         while True:
-            yield state.reshape(-1, count, genes)
+            yield state.reshape(start.shape)
             state = rules.outputs(state) & free | forced
 
-    def _settle(self, trials: Trials, choices: Ints, run: Run) -> tuple[Words, Words, Words]:
-        """Brent's method: once a lane is back at its anchor, it has seen its whole attractor."""
-        walk, stride = self._walk(trials, choices), 4
-        state = next(walk)
-        while True:
-            run.check()
-            anchor, on, off = state, state.copy(), ~state
-            moving = np.full(state.shape[:2], ~np.uint64(0))
-            for _ in range(stride):
-                state = next(walk)
-                on |= state
-                off |= ~state
-                moving &= np.bitwise_or.reduce(state ^ anchor, axis=2)
-                if not moving.any():
-                    return on, off, ~moving
-            if stride >= LONGEST_CYCLE:
-                return on, off, ~moving
-            stride *= 2
+
+def _starts(trials: Trials, networks: int) -> Words:
+    return packed(trials % HELD == 1)[:, None].repeat(networks, axis=1)
+
+
+def _round(walk: Iterator[Words], stride: int) -> tuple[Words, Words, Words, Words]:
+    """A lane that comes back to its first state has seen its attractor, and nothing else."""
+    state = anchor = next(walk)
+    on, always, moving = state.copy(), state.copy(), np.full(state.shape[:2], ALL)
+    for state in islice(walk, stride):
+        on |= state
+        always &= state
+        moving &= np.bitwise_or.reduce(state ^ anchor, axis=2)
+        if not moving.any():
+            break
+    return state, on, ~always, moving
 
 
 def trial(start: States, held: dict[int, int]) -> Trials:

@@ -18,12 +18,13 @@ from satgrn.run import Run
 
 MAX_GENES = 2000
 MOST_LISTED = 20_000
-DRAWS, FEWEST_DRAWS = 2000, 200
+DRAWS, FEWEST_DRAWS, FEWEST_KEPT = 2000, 200, 30
 CHECKED_DRAWS = 400
 """Where each draw's attractors must be checked."""
 USUAL_RULES, MOST_RULES = 200_000, 2_000_000
 """Networks x genes: by default, and at most."""
 
+TOO_FEW = "Too few plausible draws met the constraints, so this is over the consistent networks instead."
 UNSETTLED = (
     f"Some networks had not settled after {2 * LONGEST_CYCLE:,} updates. "
     f"Their last {LONGEST_CYCLE:,} states stand in for the attractor."
@@ -61,17 +62,24 @@ def gather(problem: Problem, draws: int | None, run: Run) -> Pool:
         usual = CHECKED_DRAWS if constraints.demand else DRAWS
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("--draws", draws, 1, MOST_RULES // genes)
-    if problem.noise != 0 and problem.steps == (1, 1):
-        # Refusing draws is a slow way to learn that none can pass.
-        if constraints.demand and optimise(constraints, ANY, run.share(0.15)).infeasible:
-            raise InfeasibleError(explanation_text(constraints, run))
-        notes = rise_notes(constraints, None, run)
-        networks = plausible_networks(problem, draws, run)
-        if len(networks) < draws:
-            notes += (f"Only {len(networks):,} draws met the constraints, so the figures are rougher.",)
-        return _pool(networks, Basis("plausible", len(networks), False), notes, run)
+    if problem.noise == 0 or problem.steps != (1, 1):
+        return _consistent(problem, draws, (), run)
+    # Refusing draws is a slow way to learn that none can pass.
+    if constraints.demand and optimise(constraints, ANY, run.share(0.15)).infeasible:
+        raise InfeasibleError(explanation_text(constraints, run))
+    networks = plausible_networks(problem, draws, run)
+    if len(networks) < min(draws, FEWEST_KEPT):
+        return _consistent(problem, draws, (TOO_FEW,), run)
+    notes = rise_notes(constraints, None, run)
+    if len(networks) < draws:
+        notes += (f"Only {len(networks):,} draws met the constraints, so the figures are rougher.",)
+    return _pool(networks, Basis("plausible", len(networks), False), notes, run)
+
+
+def _consistent(problem: Problem, draws: int, reasons: tuple[str, ...], run: Run) -> Pool:
     whole, notes = consistent_set(problem, run)
-    most = max(draws, min(MOST_LISTED, MOST_RULES // genes))
+    notes += reasons
+    most = max(draws, min(MOST_LISTED, MOST_RULES // len(problem.genes)))
     if whole.extend(most + 1, run.share(0.3)) and whole.product.count() <= most:
         networks = [whole.fit(*each).network for each in whole.product.stream()]
         return _pool(networks, Basis("consistent", len(networks), True), notes, run)

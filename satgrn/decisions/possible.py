@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.candidates.screen import sets_within
+from satgrn.candidates.screen import own_screen, within, worth_compiling
 from satgrn.candidates.tables import class_errors, class_for, sets_per_call, tabulable
 from satgrn.candidates.target import Target
 from satgrn.dynamics.basins import states_of
@@ -37,7 +37,7 @@ class Possible:
         fewest = [floor_of(menu) // costs.price for menu in costs.menus(constraints.genes, 1, run)]
         spare = most - sum(fewest)
         self.allowances = [least + spare for least in fewest]
-        self._evidence, self._targets, self._run = constraints.evidence, costs.targets, run
+        self._targets, self._compiled, self._run = costs.targets, worth_compiling(costs.targets), run
         self._kept: list[list[Options]] = [[] for _ in fewest]
         self._unread = [self._options(target) for target in self._targets]
 
@@ -73,9 +73,10 @@ class Possible:
     def _options(self, target: Target) -> Iterator[Options]:
         space, allowance = target.space, self.allowances[target.gene]
         restricted = (space.form != Form.OTHER or space.signs) and tabulable(space)
+        screen = own_screen(target, space.pool, self._compiled)
         for size in target.sizes:
             step = sets_per_call(size)
-            for found in sets_within(self._evidence, target.gene, space, size, allowance, self._run):
+            for found in within(screen, size, allowance, self._run):
                 for sets in np.split(found, range(step, len(found), step)):
                     cells = target.cells(sets)
                     if restricted:

@@ -14,6 +14,11 @@ from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.model import MISSING, Floats, Problem, States, state_text
 from satgrn.run import Run, Settings
 
+OVERFITTED = (
+    "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
+    "closely as they can, errors included, so with noisy data go by the probability."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
@@ -66,6 +71,8 @@ def predict(
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
         proved = proofs(problem, trials[0], horizon, run.share(0.9))
+    if (proved.path == (on < 0.5))[on != 0.5].any():
+        notes += (OVERFITTED,)
     if not settled.all():
         notes += (UNSETTLED,)
     return Prediction(

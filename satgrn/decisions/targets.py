@@ -11,7 +11,7 @@ from satgrn.decisions.ensemble import Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes, pattern
-from satgrn.errors import InputError
+from satgrn.errors import InputError, StoppedError
 from satgrn.model import MISSING, Floats, Problem, States, state_text
 from satgrn.run import Run, Settings
 
@@ -19,7 +19,7 @@ Hold = tuple[tuple[int, int], ...]
 """Pairs of a gene and the value that it is held at."""
 
 MOST_PAIRS = 4000
-WORK = 200_000_000
+WORK = 30_000_000
 """Perturbations x networks x genes that are simulated in full. More pairs are first screened."""
 CELLS_AT_ONCE = 20_000_000
 
@@ -82,11 +82,11 @@ def reach(
         notes += (f"Only pairs with one of the {len(leaders)} best single perturbations were tried.",)
     both = {tuple(sorted(first + second)) for first in leaders for second in singles}
     pairs = list(filter(useful, sorted(both)))
-    if len(pairs) > (room := max(4 * count, WORK // ensemble.choices.size)):
-        rough = chances.of(pairs, slice(max(16, WORK // (len(pairs) * len(genes)))))
-        gains = rough - np.array([max(found[pair[:1]], found[pair[1:]]) for pair in pairs])
-        pairs = [pairs[at] for at in np.lexsort([-rough, gains < 0])[:room]]
-    found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
+    try:
+        pairs = chances.promising(pairs, found, 4 * count)
+        found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
+    except StoppedError:
+        pairs, notes = [], (*notes, "The search was stopped before the pairs were done. Raise --time-limit.")
 
     better = [
         hold
@@ -122,3 +122,12 @@ class _Chances:
             chances[at : at + batch] = (~strays).mean(axis=1)
             self.settled &= bool(settled.all())
         return chances
+
+    def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int) -> list[Hold]:
+        """All the pairs if that is affordable, or else those that do best on a few of the networks."""
+        room = max(least, WORK // self.ensemble.choices.size)
+        if len(pairs) <= room:
+            return pairs
+        rough = self.of(pairs, slice(max(16, WORK // (len(pairs) * len(self.start)))))
+        needless = rough < np.array([max(alone[pair[:1]], alone[pair[1:]]) for pair in pairs])
+        return [pairs[at] for at in np.lexsort([-rough, needless])[:room]]

@@ -9,8 +9,6 @@ from satgrn.dynamics.offenders import offences
 from satgrn.inference.checking import keeps_steady, missed_if_allowed
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.independent import has_rules
-from satgrn.inference.opening import consistent_set
-from satgrn.inference.sample import sample_of
 from satgrn.io.limits import check_search_size
 from satgrn.model import Network, Problem
 from satgrn.run import Run
@@ -26,13 +24,9 @@ def noise_model(problem: Problem, run: Run) -> noise.NoiseModel:
 
 
 def plausible_networks(problem: Problem, count: int, run: Run) -> list[Network]:
-    """Up to `count` networks that meet the hard constraints. Raises InfeasibleError if none does.
-
-    They are draws from the noise model. With --noise 0 or --steps, and where the constraints
-    refuse nearly all of its draws, they are drawn from the consistent networks.
-    """
+    """Up to `count` networks drawn from the noise model, of those that meet the hard constraints."""
     constraints, kept = Constraints.of(problem), list[Network]()
-    if problem.noise != 0 and problem.steps == (1, 1) and has_rules(constraints, run):
+    if has_rules(constraints, run):
         model, random, share = (
             noise_model(problem, run.share(0.5)),
             np.random.default_rng(run.seed),
@@ -47,8 +41,6 @@ def plausible_networks(problem: Problem, count: int, run: Run) -> list[Network]:
             for network in (each for _ in range(MOST_BATCHES) for each in model.draw(count, random)):
                 if check(constraints, network) and not offences(network, constraints.demand, share.expired):
                     kept.append(network)
-                if len(kept) == count or (kept and share.expired()):
+                if len(kept) == count or (problem.max_mismatches is not None and share.expired()):
                     break
-    if len(kept) * MOST_BATCHES > count:
-        return kept
-    return [fit.network for fit in sample_of(consistent_set(problem, run)[0], count, run).fits]
+    return kept

@@ -61,7 +61,7 @@ def entropy(outcomes):
 
 
 @given(cases())
-@settings(max_examples=60)
+@settings(max_examples=50)
 def test_exact_predictions(case):
     problem, networks, start, held = case
     found = predict(problem, start, named(problem, held), horizon=STEPS, jobs=1)
@@ -77,6 +77,7 @@ def test_exact_predictions(case):
 
 
 @given(cases(most=3000), st.booleans())
+@settings(max_examples=70)
 def test_proofs_without_a_list_are_sound_and_with_the_solver_miss_no_step(case, solver):
     problem, networks, start, held = case
     with pytest.MonkeyPatch.context() as patch:

@@ -4,10 +4,11 @@ import pytest
 from satgrn.decisions.experiments import Experiment, read_experiments
 from satgrn.decisions.predict import predict
 from satgrn.decisions.suggest import suggest
+from satgrn.decisions.targets import reach
 from satgrn.dynamics.simulate import simulate
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.evaluation.generators import random_network, random_series
-from satgrn.model import Problem
+from satgrn.model import Network, Problem, Rule
 from strategies import dataset
 
 HMEC = "examples/hmec.csv"
@@ -113,3 +114,12 @@ def test_no_network_means_no_prediction(noise):
     steady = np.array([[0, 0], [1, 1]])
     with pytest.raises(InfeasibleError):
         predict(Problem(dataset("00 01"), steady_states=steady, require=("single-attractor",), noise=noise))
+
+
+def test_screening_the_pairs_keeps_the_one_that_works(monkeypatch):
+    copies = tuple(Rule((gene,), "01") for gene in range(5))
+    network = Network(tuple("ABCDEF"), (*copies, Rule((1, 3), "0010")))
+    monkeypatch.setattr("satgrn.decisions.targets.WORK", 1)
+    found = reach(Problem(random_series(network, 40, 2), k=2), "F=1", "D=1", count=1, draws=100)
+    assert found.routes[0].perturbation == {"B": 1, "D": 0}
+    assert found.routes[0].probability > 0.9 > 0.1 > found.baseline

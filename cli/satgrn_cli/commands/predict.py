@@ -95,7 +95,11 @@ def _cells(answer: Prediction, gene: int) -> list[str]:
 
 def _show_routes(answer: Routes) -> None:
     exact = answer.basis.exact
-    print(f"The probability of ending in {answer.target}, from {answer.start}.")
+    named = {
+        gene: int(digit) for gene, digit in zip(answer.genes, answer.target, strict=True) if digit != "?"
+    }
+    target = values_text(named) if "?" in answer.target else answer.target
+    print(f"The probability of ending in {target}, from {answer.start}.")
     print(basis_text(answer.basis), end="\n\n")
     rows = [
         [values_text(held), chance_text(probability, exact), "in every consistent network" * proved]
