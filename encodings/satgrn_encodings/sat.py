@@ -1,11 +1,9 @@
 """The python-sat adapter, on CaDiCaL."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
 from satgrn_encodings.cnf import Cnf, Objective, signed
-from satgrn_encodings.maxsat import CoreSearch
 
 CONFLICTS_PER_SLICE = 2000
 CLAUSES_PER_SLICE = 50_000
@@ -18,6 +16,8 @@ class SatSolver:
     """
 
     def __init__(self, cnf: Cnf, stopped: Callable[[], bool] = bool) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         from pysat.solvers import Cadical195
 
         self.cnf = cnf
@@ -48,6 +48,8 @@ class SatSolver:
             yield model
 
     def minimise(self, objective: Objective, accept: Accept, below: int | None = None) -> Minimum:
+        from satgrn_encodings.maxsat import CoreSearch
+
         return CoreSearch(self, objective, accept, below).run()
 
     def prefer(self, literals: Sequence[int]) -> None:

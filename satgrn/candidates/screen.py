@@ -52,6 +52,7 @@ class Screen:
     pool: Ints
     fixed: tuple[int, ...]
     compiled: bool
+    shared: bool = False
 
     def sets(self, size: int) -> int:
         return comb(len(self.pool), size - len(self.fixed)) if size >= len(self.fixed) else 0
@@ -69,7 +70,7 @@ class Screen:
 
     def _allowed(self, hits: Hits) -> Hits:
         """A shared pool may hold regulators that one of its targets must not have."""
-        if len(self.targets) == 1:
+        if not self.shared:
             return hits
         keep = np.isin(hits.sets, self.targets[hits.lane].space.pool, kind="table").all(axis=1)
         return Hits(hits.lane, hits.sets[keep], hits.errors[keep], hits.rarity[keep])

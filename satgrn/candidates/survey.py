@@ -104,7 +104,7 @@ def _screens(
         group = shared[start : start + LANES]
         families = Twins(everyone, group, kinds)
         twins |= {id(target): families for target in group}
-        screens.append(Screen(group, families.pool, (), compiled))
+        screens.append(Screen(group, families.pool, (), compiled, shared=True))
     return screens, [twins[id(target)] for target in targets]
 
 

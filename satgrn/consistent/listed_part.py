@@ -7,11 +7,9 @@ from math import prod
 from random import Random
 
 from satgrn.consistent.part import Odds, Rules, Usage, weight
-from satgrn.dynamics.causes import cause
 from satgrn.dynamics.offenders import offences
 from satgrn.inference.checking import network_of, rules_of, verified
 from satgrn.inference.constraints import Constraints
-from satgrn.inference.formulation import Formulation
 from satgrn.inference.goal import Outcome
 from satgrn.run import Run
 from satgrn_encodings.backend import UndecidedError
@@ -76,6 +74,9 @@ class ListedPart:
 
     def _search(self) -> Iterator[tuple[int, Rules] | None]:
         """None stands for a model that was refused, so that the caller can watch its clock."""
+        from satgrn.dynamics.causes import cause
+        from satgrn.inference.formulation import Formulation
+
         constraints, run = self._constraints, self._run
         try:
             formulation = Formulation(constraints, self.genes, run)

@@ -15,6 +15,8 @@ from satgrn.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 BATCH = 500
+PATIENCE = 3000
+"""The most draws for each network kept."""
 Z_95 = 1.96
 
 

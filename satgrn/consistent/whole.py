@@ -7,7 +7,6 @@ from functools import cached_property
 
 from satgrn.candidates.survey import Survey, survey
 from satgrn.candidates.tables import tabulable
-from satgrn.consistent.filling_part import FillingPart, TooTangledError
 from satgrn.consistent.gene_part import GenePart
 from satgrn.consistent.listed_part import ListedPart
 from satgrn.consistent.part import Part, Rules
@@ -17,6 +16,9 @@ from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.independent import room_for_ties
 from satgrn.model import Fit, Network
 from satgrn.run import Run
+
+QUICKLY_LISTED = 1500
+"""A solver lists this many choices in about a second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,8 @@ class Whole:
             if len(genes) == 1 and not constraints.links[genes[0]]:
                 return self._alone(genes, slack)[0]
             if not constraints.demand and constraints.problem.steps == (1, 1):
+                from satgrn.consistent.filling_part import FillingPart, TooTangledError
+
                 fewest = sum(gene in genes for _, gene in self.best.missed)
                 spare = fewest + slack - sum(map(self._fewest_alone, genes))
                 with suppress(TooTangledError):

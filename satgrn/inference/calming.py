@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import compress
-from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,12 +22,23 @@ from satgrn_encodings.backend import UndecidedError
 
 MENU_LENGTH = 40
 RULES_PER_BATCH = 100_000
-RESCORED, WORTHWHILE = 60, 0.1
+RESCORED, WORTHWHILE = 31, 0.3
 MOVES_WITHOUT_GAIN = 20
-RETRIES_WITHOUT_GAIN = 30
+RETRIES_WITHOUT_GAIN = 10
 
 Change = tuple[int, Rule]
 """A gene and its new rule."""
+
+
+class Taste(NamedTuple):
+    """A change's merit is its gain in unrest^power, over its price plus `toll`, give or take a `whim`.
+
+    A low power and a high toll favour one change that does the job over many that each do little.
+    """
+
+    power: float
+    toll: float
+    whim: float
 
 
 class Calming:
@@ -43,27 +54,31 @@ class Calming:
         self._menus = [[rule for _, rule in menu.candidates] for menu in menus]
         self._pins = targets_of(constraints.pins, constraints.spaces, 1, Plausibility.flat(genes, 0))
         self._starts = np.resize(np.vstack([constraints.steady_states, probes(genes)]), (STARTS, genes))
-        self._survey = np.random.default_rng(run.seed).integers(0, 2, (2000, genes), dtype=np.int8)
+        self._random, self._taste = np.random.default_rng(run.seed), Taste(0.5, UNITS_PER_NAT, 0)
+        self._survey = self._random.integers(0, 2, (2000, genes), dtype=np.int8)
         self._remembered = 0
         self._options = cache(self._alternatives)
 
     def networks(self, cheapest: Sequence[Rule]) -> Iterator[list[Rule]]:
         """Ever cheaper rules that are proved to meet the demand.
 
-        Each retry undoes a few changes, most often dear ones, and looks for another way.
+        Each retry undoes some of the changes and looks for another way, with a taste of its own.
         """
-        best, fruitless, random = self._calmed(list(cheapest), set(), None), 0, Random(self._run.seed)
+        best, fruitless, random = self._calmed(list(cheapest), set(), None), 0, self._random
         if best is None:
             return
         yield best
-        while fruitless < RETRIES_WITHOUT_GAIN:
-            prices = [self._price(cheapest, *change) for change in enumerate(best)]
-            if not any(prices):
+        while fruitless < RETRIES_WITHOUT_GAIN + len(best) // 2:
+            prices = np.array([self._price(cheapest, *change) for change in enumerate(best)])
+            if not prices.any():
                 return
-            undone = random.choices(range(len(best)), prices, k=random.randint(1, 2))
-            rules = [cheapest[gene] if gene in undone else rule for gene, rule in enumerate(best)]
+            undone = random.random(len(best)) < random.choice([0, 0, 0.3, 0.6, 1])
+            dear = random.choice(len(best), p=prices / prices.sum())
+            undone[dear] = True
+            self._taste = Taste(random.uniform(0.3, 1), prices.sum() * random.uniform(0.01, 0.15), 0.3)
+            rules = [cheapest[gene] if undone[gene] else rule for gene, rule in enumerate(best)]
             fruitless += 1
-            if better := self._calmed(rules, {(gene, best[gene]) for gene in undone}, self._total(best)):
+            if better := self._calmed(rules, {(dear, best[dear])}, self._total(best)):
                 yield (best := better)
                 fruitless = 0
 
@@ -139,10 +154,10 @@ class Calming:
         return [each for each in dict.fromkeys([*self._menus[gene], *allowed]) if each != rule]
 
     def _merits(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
-        scores = self._scores(rules, [(0, rules[0]), *changes])
-        gains = np.maximum(0, scores[0] - scores[1:])
-        # Squaring favours one change that does the job over many cheap ones that each do little.
-        return np.asarray(gains**2 / [UNITS_PER_NAT + self._price(rules, *change) for change in changes])
+        power, toll, whim = self._taste
+        scores = self._scores(rules, [(0, rules[0]), *changes]) ** power
+        gains = np.maximum(0, scores[0] - scores[1:]) * self._random.lognormal(0, whim, len(changes))
+        return np.asarray(gains / [toll + self._price(rules, *change) for change in changes])
 
     def _scores(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
         step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0)]

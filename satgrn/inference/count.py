@@ -8,8 +8,8 @@ from typing import Unpack
 
 from satgrn.consistent import model_counting
 from satgrn.consistent.gene_part import GenePart
-from satgrn.consistent.sieve import Sieve, sieve_for
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.sieve import PATIENCE, Sieve, sieve_for
+from satgrn.consistent.whole import QUICKLY_LISTED, Whole
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.inference.edges import edges_of
 from satgrn.inference.goal import FEWEST
@@ -20,10 +20,9 @@ from satgrn.inference.wording import amount
 from satgrn.model import Count, Problem
 from satgrn.run import Run, Settings
 
-QUICKLY_LISTED = 1500
 WORTH_LISTING = 30_000
-PILOT, PRECISE, PATIENCE = 30, 2000, 3000
-"""Networks kept for a rough estimate and for the final one, and the most draws for each one kept."""
+PILOT, PRECISE = 30, 1000
+"""Networks kept for a rough estimate and for the final one."""
 
 
 def count(problem: Problem, **settings: Unpack[Settings]) -> Count:

@@ -8,7 +8,7 @@ from satgrn.dynamics.offenders import offences
 from satgrn.inference.checking import missed_if_allowed, network_of, rules_of, verified
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.formulation import Formulation
-from satgrn.inference.goal import Goal, Outcome
+from satgrn.inference.goal import ANY, Goal, Outcome
 from satgrn.inference.independent import gene_by_gene
 from satgrn.inference.offers import Offers
 from satgrn.inference.refitting import completed, refitted
@@ -36,7 +36,23 @@ class CoupledSearch:
             return replace(best, finished=self._refuted)
         return replace(best, finished=best.bound >= best.cost, bound=min(best.bound, best.cost))
 
-    def consider(self, network: Network, proved_calm: bool = False) -> None:
+    def run(self, start: Network | None, filling: Dataset | None) -> Outcome:
+        with suppress(UndecidedError):
+            if start:
+                self._consider(start)
+            self._guess(filling)
+        with suppress(UndecidedError):
+            if not (self.best.network or self._refuted) and (self._goal.frozen or self._goal.plausibility):
+                # Whether any network fits is decided sooner without costs, and does not hang on the menus.
+                first = CoupledSearch(self._constraints, ANY, self._run.share(0.8)).run(None, filling)
+                self._refuted = first.infeasible
+                if first.network:
+                    self._consider(first.network, proved_calm=True)
+            if not self.outcome.finished or (self._run.solver != "auto" and self.best.network):
+                self._prove()
+        return self.outcome
+
+    def _consider(self, network: Network, proved_calm: bool = False) -> None:
         """Keep the network if it is valid and better."""
         missed = missed_if_allowed(self._constraints, network)
         if missed is None:
@@ -47,28 +63,28 @@ class CoupledSearch:
         if proved_calm or not offences(network, self._constraints.demand, self._run.expired):
             self.best = replace(self.best, network=network, missed=missed, cost=cost)
 
-    def guess(self, filling: Dataset | None) -> None:
+    def _guess(self, filling: Dataset | None) -> None:
         """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
-        constraints, goal, run = self._constraints, self._goal, replace(self._run.share(0.5), solver="auto")
+        constraints, goal, run = self._constraints, self._goal, replace(self._run.share(0.7), solver="auto")
         relaxed = constraints.but(require=("steady-end",) * constraints.steady_end, max_mismatches=None)
         alone = gene_by_gene(relaxed, goal, run, encode=False)
         self._raise_bound(alone.bound)
         self._refuted |= alone.infeasible
         if (network := alone.network) is None or self.outcome.finished:
             return
-        self.consider(network)
+        self._consider(network)
         if not goal.frozen and not replace(relaxed, one_attractor=False).independent:
             for network in refitted(constraints, goal, alone.network, run, filling):
-                self.consider(network)
+                self._consider(network)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
             from satgrn.inference.calming import Calming
 
             complete = completed(constraints, network)
             calming = Calming(complete, goal.frozen or goal.row_costs(constraints, complete.evidence), run)
             for rules in calming.networks(rules_of(network)):
-                self.consider(network_of(constraints, rules), proved_calm=True)
+                self._consider(network_of(constraints, rules), proved_calm=True)
 
-    def prove(self) -> None:
+    def _prove(self) -> None:
         """Solve with an escape on each menu, and widen the menus whose escape the optimum takes."""
         offers = Offers(self._constraints, self._goal, self._run)
         while (escaped := self._minimise(offers, self._run, escapes=True)) and not self.outcome.finished:
@@ -113,7 +129,7 @@ class CoupledSearch:
                 formulation.forbid(self._causes[-1])
             if not found:
                 verified(constraints.but(max_mismatches=None) if priced_out else constraints, network)
-                self.consider(network, proved_calm=True)
+                self._consider(network, proved_calm=True)
             return not found
 
         run.report("Solving", len(self._causes), None)

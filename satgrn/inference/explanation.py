@@ -10,8 +10,8 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import ANY, FEWEST
 from satgrn.inference.members import Item, Members
 from satgrn.inference.optimise import optimise
-from satgrn.inference.wording import counted, observations_text
-from satgrn.model import Member, Observation, Problem, Repair
+from satgrn.inference.wording import counted, explanation_lines, observations_text
+from satgrn.model import Member, Observation, Repair
 from satgrn.model.problem import MAX_K
 from satgrn.run import Run
 
@@ -36,18 +36,6 @@ def explain(constraints: Constraints, run: Run) -> Explanation:
     note = "Time ran out while the conflict was being narrowed, so some of its members may be needless."
     return Explanation(
         tuple(map(members.described, conflict[::-1])), tuple(repairs), () if minimal else (note,)
-    )
-
-
-def explanation_lines(problem: Problem, conflict: Sequence[Member], repairs: Sequence[Repair]) -> list[str]:
-    fixed = [f"-k {problem.k}", *[f"--rules {problem.rules}"] * (problem.rules != "any")]
-    fixed += [f"--max-mismatches {problem.max_mismatches}"] * (problem.max_mismatches is not None)
-    heading = f"No network fits. With {' and '.join(fixed)}, {'this cannot hold' if len(conflict) == 1 else 'these cannot all hold'}:"
-    lines = [heading, *(f"  - {member.text}" for member in conflict)]
-    return (
-        lines
-        + ["Any one of these changes lets a network fit:"] * bool(repairs)
-        + [f"  - {r.text}" for r in repairs]
     )
 
 

@@ -10,7 +10,6 @@ from satgrn.candidates.survey import survey
 from satgrn.candidates.tables import tabulable
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
-from satgrn.inference.formulation import Formulation
 from satgrn.inference.goal import FEWEST, Goal, Outcome
 from satgrn.inference.wording import duration
 from satgrn.run import Run
@@ -61,7 +60,7 @@ def gene_by_gene(
         outcome = replace(
             outcome, notes=(f"The proof would take about {duration(found.seconds_left)} more.",)
         )
-    return replace(outcome, survey=found if run.solver == "auto" and found.finished and keep_ties else None)
+    return replace(outcome, survey=found if run.solver == "auto" and keep_ties else None)
 
 
 def has_rules(constraints: Constraints, run: Run) -> bool:
@@ -98,6 +97,8 @@ def _improve(
 
 
 def _encoded(constraints: Constraints, costs: RowCosts, gene: int, menu: Menu, run: Run) -> tuple[Menu, bool]:
+    from satgrn.inference.formulation import Formulation
+
     with suppress(UndecidedError):
         formulation = Formulation(constraints, [gene], run)
         objective = formulation.objective(Goal(costs.price, costs.plausibility))

@@ -1,17 +1,14 @@
 """Finds the network that minimises a goal, by the fastest valid way."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from satgrn.dynamics.fit import mismatches
 from satgrn.inference.checking import rules_of, verified
 from satgrn.inference.constraints import Constraints
-from satgrn.inference.coupled import CoupledSearch
 from satgrn.inference.goal import ANY, FEWEST, Goal, Outcome
 from satgrn.inference.independent import gene_by_gene
 from satgrn.model import Dataset, Network
 from satgrn.run import Run
-from satgrn_encodings.backend import UndecidedError
 
 
 def optimise(
@@ -38,7 +35,9 @@ def optimise(
             return replace(outcome, missed=missed)
         if goal.mismatches_first:
             return Outcome(outcome.bound // goal.price > most, outcome.solver, notes=outcome.notes)
-    return _coupled(CoupledSearch(constraints, goal, run), constraints, goal, run, start, filling)
+    from satgrn.inference.coupled import CoupledSearch
+
+    return CoupledSearch(constraints, goal, run).run(start, filling)
 
 
 def _separable(constraints: Constraints, goal: Goal, run: Run) -> bool:
@@ -46,28 +45,3 @@ def _separable(constraints: Constraints, goal: Goal, run: Run) -> bool:
         return constraints.independent
     # Frozen costs have taken the empty cells of the series into account already.
     return run.solver == "auto" and not constraints.demand and not constraints.open_pins.any()
-
-
-def _coupled(
-    search: CoupledSearch,
-    constraints: Constraints,
-    goal: Goal,
-    run: Run,
-    start: Network | None,
-    filling: Dataset | None,
-) -> Outcome:
-    with suppress(UndecidedError):
-        if start:
-            search.consider(start)
-        search.guess(filling)
-    with suppress(UndecidedError):
-        if search.best.network is None and not search.outcome.finished and (goal.frozen or goal.plausibility):
-            # Whether any network fits is decided sooner without costs, and does not hang on the menus.
-            first = optimise(constraints, ANY, run.share(0.8), filling=filling)
-            if first.infeasible:
-                return first
-            if first.network:
-                search.consider(first.network, proved_calm=True)
-        if not search.outcome.finished or (run.solver != "auto" and search.best.network):
-            search.prove()
-    return search.outcome

@@ -21,7 +21,7 @@ MOST_STATES = 1 << 24
 
 
 @dataclass
-class Preferred:
+class _Progress:
     """`proved` says whether every preference is proved to be met or to be out of reach."""
 
     constraints: Constraints
@@ -31,10 +31,12 @@ class Preferred:
     notes: tuple[str, ...] = ()
 
 
-def preferred(constraints: Constraints, goal: Goal, plain: Outcome, run: Run) -> Preferred:
-    """`plain` is the answer without preferences."""
+def preferred(
+    constraints: Constraints, goal: Goal, plain: Outcome, run: Run
+) -> tuple[Outcome, dict[str, bool]]:
+    """The answer, and which preferences it meets. `plain` is the answer without preferences."""
     names = constraints.problem.prefer
-    state = Preferred(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.finished)
+    state = _Progress(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.finished)
     for at, name in enumerate(names):
         share = run.share(1 / (len(names) - at))
         stricter = _requiring(state.constraints, name)
@@ -45,11 +47,15 @@ def preferred(constraints: Constraints, goal: Goal, plain: Outcome, run: Run) ->
         if outcome.network:
             state.constraints, state.outcome = stricter, outcome
         elif name == "coherent":
-            return _most_coherent(state, goal, names[at + 1 :], run)
+            _most_coherent(state, goal, names[at + 1 :], run)
+            break
         elif not outcome.finished:
             state.proved = False
             state.notes += (f"Time ran out before it was known whether {name} can be met.",)
-    return state
+    answer = state.outcome
+    return replace(
+        answer, finished=answer.finished and state.proved, notes=answer.notes + state.notes
+    ), state.met
 
 
 def _requiring(constraints: Constraints, name: str) -> Constraints:
@@ -67,7 +73,7 @@ def _meets(constraints: Constraints, network: Network | None, run: Run) -> bool:
         return False
 
 
-def _most_coherent(state: Preferred, goal: Goal, later: Sequence[str], run: Run) -> Preferred:
+def _most_coherent(state: _Progress, goal: Goal, later: Sequence[str], run: Run) -> None:
     """Rank the candidates by coherency, then by the later preferences, then by cost."""
     constraints, genes = state.constraints, len(state.constraints.spaces)
     assert state.outcome.network is not None
@@ -89,7 +95,6 @@ def _most_coherent(state: Preferred, goal: Goal, later: Sequence[str], run: Run)
     state.notes += (
         figure if genes <= MAX_TABULATED else f"Coherency below 1 is ranked up to {MAX_TABULATED} genes.",
     )
-    return state
 
 
 def _list(constraints: Constraints, networks: list[Network], most: int, run: Run) -> bool:

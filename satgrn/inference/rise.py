@@ -22,7 +22,7 @@ MOST_SETS_COUNTED = 1e5
 
 def rise_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tuple[str, ...]:
     """`best` has the fewest mismatches found under all constraints. If it is None, that is found here."""
-    if best is not None and not best.missed:
+    if run.expired() or (best is not None and not best.missed):
         return ()
     stages = list(_stages(constraints))
     if len(stages) < 2:

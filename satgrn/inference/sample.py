@@ -6,12 +6,11 @@ from itertools import cycle, islice
 from random import Random
 from typing import Unpack
 
-from satgrn.consistent.sieve import sieve_for
+from satgrn.consistent.sieve import PATIENCE, sieve_for
 from satgrn.consistent.walk import walk
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.whole import QUICKLY_LISTED, Whole
 from satgrn.errors import InputError, LimitError
 from satgrn.inference.checking import verified
-from satgrn.inference.count import PATIENCE, QUICKLY_LISTED
 from satgrn.inference.opening import consistent_set
 from satgrn.model import Fit, Problem
 from satgrn.run import Run, Settings

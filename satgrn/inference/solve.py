@@ -10,12 +10,9 @@ from satgrn.errors import StoppedError
 from satgrn.inference.best import Best, best_network
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.edges import edges_of
-from satgrn.inference.explanation import explain
 from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.optimise import optimise
-from satgrn.inference.preferences import Preferred, preferred
 from satgrn.inference.rise import rise_notes
-from satgrn.inference.support import consistent_shares
 from satgrn.model import Count, Problem, Result
 from satgrn.run import Run, Settings
 
@@ -33,6 +30,8 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     best = best_network(constraints, search.share(0.5) if problem.prefer else search)
     outcome = best.outcome
     if outcome.infeasible:
+        from satgrn.inference.explanation import explain
+
         why = explain(constraints, run)
         return Result(
             "infeasible",
@@ -44,14 +43,13 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         )
     if outcome.network is None:
         return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
-    chosen = (
-        preferred(constraints, best.goal, outcome, search)
-        if problem.prefer
-        else Preferred(constraints, outcome)
-    )
-    answer, model = chosen.outcome, best.model if best.rate else None
+    answer, met, model = outcome, {}, best.model if best.rate else None
+    if problem.prefer:
+        from satgrn.inference.preferences import preferred
+
+        answer, met = preferred(constraints, best.goal, outcome, search)
     result = Result(
-        "optimal" if answer.finished and chosen.proved else "feasible",
+        "optimal" if answer.finished else "feasible",
         problem.genes,
         answer.solver,
         answer.network,
@@ -61,12 +59,12 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         noise=best.rate,
         update=model.update if model else "sync",
         lag=model.lag if model else 1,
-        preferences=chosen.met,
+        preferences=met,
     )
     result = _with_support(result, constraints, best, run.share(0.7))
     rise = rise_notes(constraints, None if best.rate else outcome, run)
     noted = best.model.notes if best.model else ()
-    return replace(result, notes=(*rise, *best.notes, *noted, *answer.notes, *chosen.notes))
+    return replace(result, notes=(*rise, *best.notes, *noted, *answer.notes, *result.notes))
 
 
 def _with_support(result: Result, constraints: Constraints, best: Best, run: Run) -> Result:
@@ -76,8 +74,13 @@ def _with_support(result: Result, constraints: Constraints, best: Best, run: Run
         signs = {edge: sign for edge, (_, sign) in best.model.support.items()}
         count = _quick_count(constraints, best.outcome, run)
     else:
+        from satgrn.inference.support import consistent_shares
+
         assert best.goal.plausibility is not None
         found = consistent_shares(constraints, best.outcome, best.goal.plausibility, run)
+        if found is None:
+            note = "The search ended before the edges' support could be estimated."
+            return replace(result, edges=edges_of(constraints, result.network), notes=(note,))
         support, shares, count = dict(found.support), found.shares, found.count
     if len(support) > MOST_EDGES and result.network:
         rules = result.network.rules
@@ -96,7 +99,9 @@ def _quick_count(constraints: Constraints, outcome: Outcome, run: Run) -> Count 
     if not constraints.independent or sum(s.regulator_sets for s in constraints.spaces) > MOST_SETS_TO_COUNT:
         return None
     run = replace(run, solver="auto", progress=None)
-    fit = outcome if outcome.survey else optimise(constraints, FEWEST, run, keep_ties=True)
+    fit = (
+        outcome if outcome.survey and outcome.finished else optimise(constraints, FEWEST, run, keep_ties=True)
+    )
     with suppress(StoppedError):
         whole = Whole(constraints, fit, run)
         if fit.finished and all(isinstance(part, GenePart) for part in whole.product.parts):

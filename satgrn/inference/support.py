@@ -10,15 +10,13 @@ from satgrn.candidates.plausibility import UNITS_PER_NAT, Plausibility
 from satgrn.candidates.tables import tabulable
 from satgrn.consistent.gene_part import GenePart
 from satgrn.consistent.part import Odds
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.whole import QUICKLY_LISTED, Whole
 from satgrn.errors import StoppedError
 from satgrn.inference.constraints import Constraints
-from satgrn.inference.count import QUICKLY_LISTED
 from satgrn.inference.edges import Figures
 from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.optimise import optimise
 from satgrn.inference.refitting import completed
-from satgrn.inference.sample import sample_of
 from satgrn.model import Count
 from satgrn.run import Run
 
@@ -34,21 +32,30 @@ class Shares(NamedTuple):
     count: Count | None = None
 
 
-def consistent_shares(constraints: Constraints, best: Outcome, prior: Plausibility, run: Run) -> Shares:
-    """Exact where that is quick. Otherwise an estimate, and at worst the best network's own edges."""
+def consistent_shares(
+    constraints: Constraints, best: Outcome, prior: Plausibility, run: Run
+) -> Shares | None:
+    """Exact where that is quick. Otherwise an estimate, or None if there is no time even for that."""
     assert best.network is not None
     run, odds = replace(run, solver="auto"), _odds(prior)
     with suppress(StoppedError):
+        if best.survey and not best.finished:
+            return Shares(
+                Whole(constraints.but(max_mismatches=None), best, run, sampled=True).product.shares(odds)
+            )
         if best.finished and (constraints.independent or len(constraints.spaces) <= MOST_GENES_TO_LIST):
             whole = Whole(constraints, best, run.share(0.7), sampled=True)
             if whole.extend(QUICKLY_LISTED, run.share(0.3)):
                 return _of_product(whole, odds)
             if not constraints.independent:
+                from satgrn.inference.sample import sample_of
+
                 fits = sample_of(whole, DRAWS, run.share(0.3), patience=50).fits
                 rules = (each for fit in fits for each in enumerate(fit.network.rules))
                 seen = Counter((source, gene) for gene, rule in rules for source in rule.regulators)
                 return Shares({edge: times / len(fits) for edge, times in seen.items()})
     with suppress(StoppedError):
+        run.check()
         if not constraints.independent and all(map(tabulable, constraints.spaces)):
             # Leave out what couples the genes, and fill the empty cells as the best network does.
             alone = completed(constraints, best.network).but(
@@ -56,9 +63,7 @@ def consistent_shares(constraints: Constraints, best: Outcome, prior: Plausibili
             )
             if (fit := optimise(alone, FEWEST, run, keep_ties=True)).finished and fit.network:
                 return Shares(Whole(alone, fit, run, sampled=True).product.shares(odds))
-    return Shares(
-        {(source, gene): 1.0 for gene, rule in enumerate(best.network.rules) for source in rule.regulators}
-    )
+    return None
 
 
 def _of_product(whole: Whole, odds: Odds | None) -> Shares:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from satgrn.model import MISSING, Dataset, Observation, state_text
+from satgrn.model import MISSING, Dataset, Member, Observation, Problem, Repair, state_text
 
 LONGEST_STATE = 24
 MOST_NAMED = 8
@@ -30,6 +30,22 @@ def observations_text(data: Dataset, observations: Sequence[Observation]) -> str
     named = [f"{data.genes[gene]} at {place(data, at, True)}" for at, gene in observations[:MOST_NAMED]]
     rest = len(observations) - len(named)
     return "; ".join(named) + (f"; and {rest} more" if rest else "")
+
+
+def explanation_lines(problem: Problem, conflict: Sequence[Member], repairs: Sequence[Repair]) -> list[str]:
+    fixed = [f"-k {problem.k}"]
+    if problem.rules != "any":
+        fixed.append(f"--rules {problem.rules}")
+    if problem.max_mismatches is not None:
+        fixed.append(f"--max-mismatches {problem.max_mismatches}")
+    verdict = "this cannot hold" if len(conflict) == 1 else "these cannot all hold"
+    lines = [
+        f"No network fits. With {' and '.join(fixed)}, {verdict}:",
+        *(f"  - {each.text}" for each in conflict),
+    ]
+    if repairs:
+        lines += ["Any one of these changes lets a network fit:", *(f"  - {each.text}" for each in repairs)]
+    return lines
 
 
 def counted(number: int, noun: str) -> str:

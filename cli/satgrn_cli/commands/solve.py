@@ -6,9 +6,8 @@ from functools import partial
 import typer
 
 from satgrn.errors import StoppedError
-from satgrn.inference.explanation import explanation_lines
 from satgrn.inference.solve import solve
-from satgrn.inference.wording import amount, counted
+from satgrn.inference.wording import amount, counted, explanation_lines
 from satgrn.io.results import result_json
 from satgrn.model import Network, Problem, Result
 from satgrn.model.formula import quoted
@@ -60,12 +59,14 @@ def _page(result: Result, problem: Problem, command_line: str) -> str:
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     genes, missed = network.genes, Counter(gene for _, gene in result.missed)
-    support = {edge[:2]: edge.support for edge in result.edges}
+    support = {
+        e[:2]: f"{e.source} ?" if e.support is None else f"{e.source} {e.support:.2f}" for e in result.edges
+    }
     rows = (
         (
             f"{quoted(name)} = {network.rule_text(gene)}",
             missed[gene],
-            ", ".join(f"{genes[s]} {support[genes[s], name]:.2f}" for s in network.rules[gene].regulators),
+            ", ".join(support[genes[source], name] for source in network.rules[gene].regulators),
         )
         for gene, name in enumerate(genes)
     )
