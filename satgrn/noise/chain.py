@@ -1,6 +1,7 @@
 """A Markov chain over rules, true states and noise rates, for the sync and async updates."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +11,20 @@ from satgrn.model import Flags, Floats, Form, Ints, Rule, States
 from satgrn.noise.choices import Choices
 from satgrn.noise.habits import Edges, Habits, draw_habits
 from satgrn.noise.posterior import Samples
-from satgrn.noise.prior import TABLES
 from satgrn.noise.sweep import link_all, sweep, write_outputs
 from satgrn.noise.tables import POWERS, WIDEST
-from satgrn.noise.timeline import RULED, Timeline
+from satgrn.noise.timeline import PINNED, RULED, Timeline
 
-SLIPS = np.array([0.001, 0.03, 0.12, 0.3, 0.5])
-"""The rates at which a gene may fail to follow its rule. The least is what keeps the chain moving."""
-USUAL_SLIPS = np.array([10, 0.5, 0.25, 0.15, 0.1])
-PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
-DOMINANCE = np.array([0.5, 0.8])
+SLIPS = np.array(list(product([0.001, 0.04, 0.15, 0.5], repeat=2)))
+"""The rates at which a gene may turn on, and off, against its rule. The least keeps the chain moving.
+
+Unequal rates suit a rule that lacks one of its regulators, so they lead the chain up to wider rules.
+"""
+USUAL_SLIPS = np.array([10.0] + [0.1] * (len(SLIPS) - 1))
+RAREST_SLIPS = 3e-3
+PIN_SLIP = 1e-12
+DOMINANCE = np.array([0.4, 0.9])
 """How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
-SUMMING = 0.85
 
 
 class Course(NamedTuple):
@@ -32,7 +35,6 @@ class Course(NamedTuple):
     governed: States
     outputs: States
     levels: Ints
-    slips: Floats
 
 
 class Wiring(NamedTuple):
@@ -51,12 +53,10 @@ class Wiring(NamedTuple):
 class Odds(NamedTuple):
     habits: Habits
     nested: Floats
-    per_table: Floats
     dominance: Floats
-    slips: Floats
+    responses: Floats
     levels: Floats
-    pace: float
-    summing: float
+    slow: bool
 
 
 class Work(NamedTuple):
@@ -102,7 +102,6 @@ class Chain:
             governed,
             np.zeros_like(governed),
             np.zeros(genes, np.int64),
-            np.zeros(genes),
         )
         self.wiring = _wiring(spaces, seeds)
         self.work = Work(
@@ -138,25 +137,15 @@ class Chain:
         if self.learns_pace and not fresh:
             self._draw_pace()
         course.readings[:] = self.timeline.readings(self.rate).T
-        slips = np.maximum(SLIPS, heat)
-        course.slips[:] = slips[course.levels]
         levels = rng.gamma(USUAL_SLIPS + np.bincount(course.levels, minlength=len(SLIPS)) * (not fresh))
         nested = np.ones(WIDEST + 1)
         wide = wiring.nested[wiring.sizes >= 3][: 0 if empty else None]
         nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
         nested[2] = 1 - (1 - nested[2]) / 2
         habits = draw_habits(self.edges, self.choices, rng, empty)
-        summing = SUMMING if self.pace == 1 else 0.5
-        return Odds(
-            habits,
-            nested,
-            PER_TABLE,
-            DOMINANCE,
-            slips,
-            np.log(levels / levels.sum() + 1e-3),
-            self.pace,
-            summing,
-        )
+        responses = _responses(np.maximum(SLIPS, heat), self.pace)
+        levels = np.log(levels / levels.sum() + RAREST_SLIPS + heat)
+        return Odds(habits, nested, DOMINANCE, responses, levels, self.pace < 1)
 
     def visit(self, first: int, last: int, odds: Odds) -> None:
         sweep(first, last, self.course, self.wiring, self.choices, odds, self.work, self.rng)
@@ -190,14 +179,20 @@ class Chain:
         states, course = self.course.states.T, self.course
         write_outputs(course, self.wiring, self.work.outputs)
         due = (course.governed[:, 1:] == RULED) & (course.outputs[:, 1:] != states[:, :-1])
-        moved = (due & (states[:, 1:] != states[:, :-1])).sum(axis=1)
-        moves, waits = (
-            np.bincount(course.levels, counts, len(SLIPS)) for counts in (moved, due.sum(axis=1) - moved)
-        )
-        paces = np.linspace(0.02, 0.99, 98)
-        chances = SLIPS + (1 - 2 * SLIPS) * paces[:, None]
-        scores = np.log(chances) @ moves + np.log(1 - chances) @ waits
+        cases = (4 * course.levels[:, None] + 2 * states[:, :-1] + states[:, 1:])[due]
+        counts = np.bincount(cases, minlength=4 * len(SLIPS)).reshape(-1, 2, 2)
+        paces, (up, down) = np.linspace(0.02, 0.99, 98), SLIPS.T[..., None]
+        on = up + (1 - up - down) * np.stack([paces, 1 - paces], axis=1)[:, None]
+        scores = (counts[..., 1] * np.log(on) + counts[..., 0] * np.log(1 - on)).sum(axis=(1, 2))
         self.pace = float(paces[np.argmax(scores + self.rng.gumbel(size=len(paces)))])
+
+
+def _responses(slips: Floats, pace: float) -> Floats:
+    """A gene takes its rule's value with chance `pace`, or else keeps its own, and then perhaps slips."""
+    responses, (up, down) = np.full((len(slips), 3, 2, 2), 0.5), slips.T[..., None, None]
+    responses[:, RULED] = up + (1 - up - down) * np.array([[0, 1 - pace], [pace, 1]])
+    responses[:, PINNED] = [[PIN_SLIP], [1 - PIN_SLIP]]
+    return responses
 
 
 def _wiring(spaces: Sequence[RuleSpace], seeds: Sequence[Rule | None]) -> Wiring:

@@ -1,4 +1,4 @@
-"""Proposes a new rule for one gene: drop a regulator or none, then add any one or none, with any table."""
+"""Proposes a new rule for one gene: drop up to two regulators, then add as many at most, with any table."""
 
 import math
 from typing import Any
@@ -11,7 +11,8 @@ from satgrn.noise.tables import FALLING, RISING, draw_any, draw_nested, slope, s
 HOPELESS = 14.0
 """Nats behind the best candidate at which another is not worth a random number."""
 KEEP_ALL = 0.35
-"""The chance that no regulator is dropped."""
+DROPS = np.array([[1, 0, 0], [KEEP_ALL, 1 - KEEP_ALL, 0], [0.25, 0.3, 0.45]])
+"""By a proposal's reach: the chances that it drops no regulator, one, or two."""
 
 
 @compiled
@@ -52,50 +53,66 @@ def _split(totals: Any, ones: Any, at: int, size: int, balances: Any) -> float:
 
 
 @compiled
+def _aim(size: int, added: int, fixed: int, reach: int, sizes: Any) -> float:
+    """The log prior of a rule's size, with the chance that a proposal drops just the `added` ones."""
+    free, chance = size + added - fixed, DROPS[reach, added]
+    ways = 1 if added == 0 else free if added == 1 else free * (free - 1) // 2
+    return float(sizes[size + added] + math.log((1.0 if free == 0 else chance) / ways))
+
+
+@compiled
 def propose(
-    states: Any, pool: Any, size: int, widest: int, fixed: int, odds: Any, work: Any, rng: Any
+    states: Any, pool: Any, size: int, widest: int, fixed: int, reach: int, odds: Any, work: Any, rng: Any
 ) -> tuple[int, bool]:
-    """Change `work.regulators` and `work.table`. Returns the size, and whether the draw was a nested one.
+    """Change `work.regulators` and `work.table`. Returns the size or -1, and whether it was drawn nested.
 
     This is a Gibbs step for the likelihood in which the rule's output into time t has the
-    log-odds `work.weights[t]`. The first `fixed` regulators stay.
+    log-odds `work.weights[t]`. The first `fixed` regulators stay; up to `reach` others go and come.
     """
     regulators, steps, balances, cubes = work.regulators, work.steps, work.balances, work.cubes
     totals, ones, chances, leans, mixture = work.totals, work.ones, work.chances, work.leans, work.mixture
-    dominance = odds.dominance
-    if size > fixed and rng.random() >= KEEP_ALL:
+    dominance, weights, sizes = odds.dominance, work.weights, odds.habits.sizes
+    luck = rng.random() if size > fixed else 0.0
+    for _ in range(int(luck >= DROPS[reach, 0]) + int(luck >= DROPS[reach, 0] + DROPS[reach, 1])):
+        if size == fixed:
+            return -1, False
         dropped = fixed + int(rng.random() * (size - fixed))
         size -= 1
         regulators[dropped] = regulators[size]
-    _tally(states, work.weights, pool, regulators, size, totals, ones)
     for j in range(size):
         _set_step(steps, j, leans[regulators[j]], dominance)
-    grown = odds.habits.sizes[size + 1] + math.log((1 - KEEP_ALL) / (size + 1 - fixed))
-    kept = odds.habits.sizes[size] + (math.log(KEEP_ALL) if size > fixed else 0.0)
     # The largest score plus Gumbel noise is a draw, so a bound can dismiss most candidates unseen.
-    best, chosen = -np.inf, -1
-    for at in range(-1, len(pool) if size < widest else 0):
-        bound = _split(totals, ones, at, size, balances) + (kept if at < 0 else grown + chances[pool[at]])
-        if bound < best - HOPELESS:
-            continue
-        bound -= math.log(rng.standard_exponential() + 1e-300)
-        for j in range(size if at >= 0 else 0):
-            if regulators[j] == pool[at]:
-                bound = -np.inf
-        if bound <= best:
-            continue
+    best, best_first, best_second = -np.inf, -1, -1
+    for first in range(-1, len(pool) if reach == 2 and size + 2 <= widest else 0):
+        base, paid = size + (first >= 0), 0.0
+        if first >= 0:
+            if _has(regulators, size, pool[first]):
+                continue
+            regulators[size], paid = pool[first], chances[pool[first]]
+            _set_step(steps, size, leans[pool[first]], dominance)
+        _tally(states, weights, pool, regulators, base, totals, ones)
+        grown = paid + _aim(size, base + 1 - size, fixed, reach, sizes)
+        for at in range(first + (first >= 0), len(pool) if base < widest else 0):
+            bound = _split(totals, ones, at, base, balances)
+            bound += _aim(size, 0, fixed, reach, sizes) if at < 0 else grown + chances[pool[at]]
+            if bound < best - HOPELESS or (at >= 0 and _has(regulators, size, pool[at])):
+                continue
+            bound -= math.log(rng.standard_exponential() + 1e-300)
+            if bound <= best:
+                continue
+            if at >= 0:
+                _set_step(steps, base, leans[pool[at]], dominance)
+            width = base + (at >= 0)
+            nested, every = sum_tables(balances, width, steps, cubes)
+            score = bound + math.log(mixture[width, 0] * nested + mixture[width, 1] * every + 1e-300)
+            if score > best:
+                best, best_first, best_second = score, first, at
+    for at in (best_first, best_second):
         if at >= 0:
+            regulators[size] = pool[at]
             _set_step(steps, size, leans[pool[at]], dominance)
-        width = size + (at >= 0)
-        nested, every = sum_tables(balances, width, steps, cubes)
-        score = bound + math.log(mixture[width, 0] * nested + mixture[width, 1] * every + 1e-300)
-        if score > best:
-            best, chosen = score, at
-    _split(totals, ones, chosen, size, balances)
-    if chosen >= 0:
-        regulators[size] = pool[chosen]
-        _set_step(steps, size, leans[pool[chosen]], dominance)
-        size += 1
+            size += 1
+    _tally(states, weights, pool[:0], regulators, size, balances, ones)
     nested, every = sum_tables(balances, size, steps, cubes)
     nested, every = mixture[size, 0] * nested, mixture[size, 1] * every
     is_nested = rng.random() * (nested + every) <= nested
@@ -104,6 +121,14 @@ def propose(
     else:
         draw_any(balances, size, work.table, rng)
     return size, is_nested
+
+
+@compiled
+def _has(regulators: Any, size: int, source: int) -> bool:
+    found = False
+    for j in range(size):
+        found |= regulators[j] == source
+    return found
 
 
 @compiled

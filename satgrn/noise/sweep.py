@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 
 from satgrn.candidates.jit import compiled
+from satgrn.noise.prior import TABLES
 from satgrn.noise.regulator_odds import regulator_odds
 from satgrn.noise.rewiring import propose, sign_odds
-from satgrn.noise.states import backward, chance_of_one, forward, gather, outputs_of
+from satgrn.noise.states import backward, forward, gather, outputs_of
 from satgrn.noise.tables import WIDEST, slope
 
-PROPOSALS = 4
+PROPOSALS, LEVEL_PROPOSALS = 4, 4
+PAIR_EFFORT = 3.0
+"""Proposals that may add two regulators cost more in a larger pool, so they are rarer there."""
+SUMMING = 0.85
+PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
 
 
 @compiled
@@ -40,15 +45,12 @@ def _unlink(gene: int, wiring: Any) -> None:
 
 
 @compiled
-def _weigh(column: Any, governed: Any, belief: Any, pace: float, slip: float, weights: Any) -> None:
+def _weigh(column: Any, governed: Any, belief: Any, response: Any, weights: Any) -> None:
     """The log-odds of each output, as if the gene's earlier states were those in `column`."""
     for t in range(1, len(column)):
-        weights[t] = 0
-        if governed[t]:
-            off = chance_of_one(0, column[t - 1], governed[t], pace, slip)
-            on = chance_of_one(1, column[t - 1], governed[t], pace, slip)
-            lean = 2 * belief[t] - 1
-            weights[t] = math.log((1 - belief[t] + on * lean) / (1 - belief[t] + off * lean))
+        off, on = response[governed[t], 0, column[t - 1]], response[governed[t], 1, column[t - 1]]
+        lean = 2 * belief[t] - 1
+        weights[t] = math.log((1 - belief[t] + on * lean) / (1 - belief[t] + off * lean))
 
 
 @compiled
@@ -56,9 +58,9 @@ def _rewire(
     gene: int, pool: Any, course: Any, wiring: Any, choices: Any, odds: Any, work: Any, summed: bool, rng: Any
 ) -> None:
     """Metropolis-Hastings steps: the proposals ignore that the gene's own earlier states are uncertain."""
-    states, governed, slip = course.states, course.governed[gene], course.slips[gene]
-    regulators, table, outputs = work.regulators, work.table, work.outputs
-    current = -np.inf
+    states, governed, response = course.states, course.governed[gene], odds.responses[course.levels[gene]]
+    regulators, table, outputs, belief = work.regulators, work.table, work.outputs, work.belief
+    current, widest, fixed = -np.inf, choices.widest[gene], choices.fixed[gene]
     for attempt in range(PROPOSALS + 1):
         size, nested = wiring.sizes[gene], wiring.nested[gene]
         for j in range(size):
@@ -66,19 +68,17 @@ def _rewire(
         for row in range(1 << size):
             table[row] = wiring.tables[gene, row]
         if attempt:
-            size, nested = propose(
-                states, pool, size, choices.widest[gene], choices.fixed[gene], odds, work, rng
-            )
+            reach = 2 if rng.random() * (len(pool) + 10) < PAIR_EFFORT else 1
+            size, nested = propose(states, pool, size, widest, fixed, reach, odds, work, rng)
+            if size < 0:
+                continue
         excess = sign_odds(regulators, size, table, nested, work.leans, choices.forms[gene] < 2)
-        if summed and (odds.pace < 1 or gene in regulators[:size]):
+        if summed and (odds.slow or gene in regulators[:size]):
             outputs_of(states, gene, regulators, size, table, outputs)
-            excess += forward(outputs, governed, work.belief, odds.pace, slip, work.filtered)
+            excess += forward(outputs, governed, belief, response, work.filtered)
             for t in range(len(states)):
-                expected = 0.5
-                if governed[t]:
-                    own = states[t - 1, gene]
-                    expected = chance_of_one(outputs[t, own], own, governed[t], odds.pace, slip)
-                excess -= math.log(expected * work.belief[t] + (1 - expected) * (1 - work.belief[t]))
+                expected = response[governed[t], outputs[t, states[t - 1, gene]], states[t - 1, gene]]
+                excess -= math.log(expected * belief[t] + (1 - expected) * (1 - belief[t]))
         if excess > current - rng.standard_exponential() or not attempt:
             current, wiring.sizes[gene], wiring.nested[gene] = excess, size, nested
             for j in range(size):
@@ -92,38 +92,39 @@ def sweep(
     first: int, last: int, course: Any, wiring: Any, choices: Any, odds: Any, work: Any, rng: Any
 ) -> None:
     """Visit these genes, numbered modulo the network's size."""
-    belief, outputs, filtered, pace = work.belief, work.outputs, work.filtered, odds.pace
+    belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
     for visit in range(first, last):
         gene = visit % len(wiring.sizes)
         pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
-        column, governed = course.states[:, gene], course.governed[gene]
+        column, governed, level = course.states[:, gene], course.governed[gene], course.levels[gene]
         _unlink(gene, wiring)
         regulator_odds(gene, pool, choices, odds.habits, wiring.degrees, work.chances, work.leans)
         for size in range(WIDEST + 1):
             share = odds.nested[size] if choices.forms[gene] else 1.0
-            work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * odds.per_table[size]
+            work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size]
         # With the states summed out a rule moves freely; with them given, every proposal is exact.
-        summed = rng.random() < odds.summing
-        gather(gene, course, wiring, pace, outputs, belief)
+        summed = rng.random() < (0.5 if odds.slow else SUMMING)
+        gather(gene, course, wiring, responses, outputs, belief)
         for t in range(len(column)):
             if summed:
                 column[t] = column[t - 1] if belief[t] == 0.5 and t and governed[t] else belief[t] > 0.5
             filtered[t] = belief[t] if summed else column[t]
-        _weigh(column, governed, filtered, pace, course.slips[gene], work.weights)
+        _weigh(column, governed, filtered, responses[level], work.weights)
         _rewire(gene, pool, course, wiring, choices, odds, work, summed, rng)
         _link(gene, wiring)
 
         outputs_of(
             course.states, gene, wiring.regulators[gene], wiring.sizes[gene], wiring.tables[gene], outputs
         )
-        level, other = course.levels[gene], int(rng.random() * len(odds.slips))
-        gain = forward(outputs, governed, belief, pace, odds.slips[other], filtered) + odds.levels[other]
-        gain -= forward(outputs, governed, belief, pace, odds.slips[level], filtered) + odds.levels[level]
-        if gain > -rng.standard_exponential():
-            level = other
-            forward(outputs, governed, belief, pace, odds.slips[level], filtered)
-        course.levels[gene], course.slips[gene] = level, odds.slips[level]
-        backward(outputs, governed, filtered, pace, odds.slips[level], column, rng)
+        current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
+        for _ in range(LEVEL_PROPOSALS):
+            other = int(rng.random() * len(responses))
+            score = forward(outputs, governed, belief, responses[other], filtered) + odds.levels[other]
+            if score > current - rng.standard_exponential():
+                current, level = score, other
+        course.levels[gene] = level
+        forward(outputs, governed, belief, responses[level], filtered)
+        backward(outputs, governed, filtered, responses[level], column, rng)
 
 
 @compiled
