@@ -20,7 +20,7 @@ MAX_GENES = 2000
 MOST_LISTED = 20_000
 DRAWS, FEWEST_DRAWS, FEWEST_KEPT = 2000, 200, 30
 CHECKED_DRAWS = 400
-"""Where each draw's attractors must be checked."""
+"""Where a draw is slow: its attractors must be checked, or its steps chosen."""
 USUAL_RULES, MOST_RULES = 200_000, 2_000_000
 """Networks x genes: by default, and at most."""
 
@@ -59,13 +59,14 @@ def gather(problem: Problem, draws: int | None, run: Run) -> Pool:
         )
     constraints = Constraints.of(problem)
     if draws is None:
-        usual = CHECKED_DRAWS if constraints.demand else DRAWS
+        usual = CHECKED_DRAWS if constraints.demand or problem.steps != (1, 1) else DRAWS
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("--draws", draws, 1, MOST_RULES // genes)
     if problem.noise == 0 or problem.steps != (1, 1):
         return _consistent(problem, draws, (), run)
     # Refusing draws is a slow way to learn that none can pass.
-    if constraints.demand and optimise(constraints, ANY, run.share(0.15)).infeasible:
+    refusing = constraints.demand or problem.max_mismatches is not None
+    if refusing and optimise(constraints, ANY, run.share(0.15)).infeasible:
         raise InfeasibleError(explanation_text(constraints, run))
     networks = plausible_networks(problem, draws, run)
     if len(networks) < min(draws, FEWEST_KEPT):
@@ -80,7 +81,7 @@ def _consistent(problem: Problem, draws: int, reasons: tuple[str, ...], run: Run
     whole, notes = consistent_set(problem, run)
     notes += reasons
     most = max(draws, min(MOST_LISTED, MOST_RULES // len(problem.genes)))
-    if whole.extend(most + 1, run.share(0.3)) and whole.product.count() <= most:
+    if whole.extend(draws + 1, run.share(0.3)) and whole.product.count() <= most:
         networks = [whole.fit(*each).network for each in whole.product.stream()]
         return _pool(networks, Basis("consistent", len(networks), True), notes, run)
     drawn = sample_of(whole, draws, run)

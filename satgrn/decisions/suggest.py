@@ -19,7 +19,7 @@ from satgrn.run import Run, Settings
 
 SETTLED = 0.95
 """An edge is open while neither its presence nor its absence is this likely."""
-LEAST_CHANCE = 0.25
+LEAST_CHANCE = 0.1
 FINALISTS = 64
 EXACT_OUTCOMES = 4_000_000
 """Experiments x networks that are told apart one by one."""

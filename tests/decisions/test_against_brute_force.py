@@ -122,7 +122,7 @@ def test_exact_information_and_settled_edges(case, batch):
             settling = open_edges([()] * len(networks)) & open_edges(known) & ~open_edges(joint[at])
             chances = dict(zip(product(genes, repeat=2), settling.mean(axis=0), strict=True))
             listed = {edge[:2]: edge.chance for edge in chosen.settles}
-            assert listed == pytest.approx({edge: p for edge, p in chances.items() if p >= 0.25})
+            assert listed == pytest.approx({edge: p for edge, p in chances.items() if p >= 0.1})
             left.remove(at)
             known = joint[at] if batch else known
 
