@@ -1,11 +1,14 @@
 """Cells of text from a delimited file, a workbook or a data frame, each with its place."""
 
 import csv
+import gc
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from io import BytesIO, TextIOWrapper
 from itertools import islice
 from typing import Protocol
 
@@ -51,6 +54,18 @@ class Table:
     def under_comment(self) -> "Table":
         """The table with its `comment` as the first row."""
         return replace(self, rows=[self.comment, *self.rows], numbers=[self.numbers[0] - 1, *self.numbers])
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows form no cycles, and scanning millions of them for some would add half to the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def read_table(source: TableSource, sheet: str | None = None) -> Table:
@@ -100,10 +115,11 @@ def _most_alike(lines: list[str], delimiter: str) -> int:
 
 def _delimited(name: str, text: str, delimiter: str) -> Table:
     check_cells(text.count(delimiter) + text.count("\n"), name)
-    lines = (found[0] for found in re.finditer(r".*\n|.+", text))
-    # A quotation mark in a comment must not open a cell.
-    plain = (line.replace('"', "") if line[0] == "#" else line for line in lines)
-    reader = csv.reader(plain, delimiter=delimiter, skipinitialspace=True)
+    if "#" in text:
+        # A quotation mark in a comment must not open a cell.
+        text = re.sub(r"(?m)^#.*", lambda comment: comment[0].replace('"', ""), text)
+    lines = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         return _table(name, reader)
     except csv.Error as error:

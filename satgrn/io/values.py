@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -41,6 +43,7 @@ GROUPED = {
     "point": re.compile(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     "comma": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+LARGEST = 1e100
 SPELLING = str.maketrans("−", "-", " '\u2019\xa0\u202f")
 
 
@@ -67,23 +70,38 @@ def number(cell: str, decimal: Decimal = "point") -> float | None:
     except ValueError:
         plain = cell.translate(SPELLING)
         return number(plain, decimal) if plain != cell and NUMBER.fullmatch(cell) else WORDS.get(cell.lower())
-    return None if "_" in cell or abs(value) > 1e100 else value
+    return None if "_" in cell or abs(value) > LARGEST else value
+
+
+def column_numbers(cells: Sequence[str], decimal: Decimal, fault: Callable[[int], InputError]) -> Floats:
+    """`fault` makes the error for the row of a cell that is not a value."""
+    text = "\0".join(cells)
+    plain = text.replace(",", ".").split("\0") if decimal == "comma" else cells
+    # Most columns hold only plain numbers, which are several times quicker to read in one go.
+    if "_" not in text and not (decimal == "comma" and "." in text):
+        with suppress(ValueError):
+            values = np.array(list(map(float, plain)))
+            if len(values) == len(cells) and not (np.abs(values) > LARGEST).any():
+                return values
+    parsed = {cell: number(cell, decimal) for cell in set(cells)}
+    if None in parsed.values():
+        raise fault(next(row for row, cell in enumerate(cells) if parsed[cell] is None))
+    return np.array(list(map(parsed.__getitem__, cells)))
 
 
 def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
     """Every cell, as a row x column array."""
+
+    def fault(column: int, row: int) -> InputError:
+        return InputError(
+            f"{grid.place(row, column)}: {grid.columns[column][row][:60]!r} is not a value. "
+            "Write a finite number, or leave the cell empty if it is unknown."
+        )
+
     mark = decimal or _decimal_mark(grid)
-    values = np.empty((len(grid.row_numbers), len(grid.columns)))
-    for column, cells in enumerate(grid.columns):
-        parsed = {cell: number(cell, mark) for cell in set(cells)}
-        if None in parsed.values():
-            row = next(row for row, cell in enumerate(cells) if parsed[cell] is None)
-            raise InputError(
-                f"{grid.place(row, column)}: {cells[row][:60]!r} is not a value. "
-                "Write a finite number, or leave the cell empty if it is unknown."
-            )
-        values[:, column] = [parsed[cell] for cell in cells]
-    return values
+    return np.array(
+        [column_numbers(cells, mark, partial(fault, at)) for at, cells in enumerate(grid.columns)]
+    ).T
 
 
 def _decimal_mark(grid: Grid) -> Decimal:

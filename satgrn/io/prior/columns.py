@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from satgrn.errors import InputError
 from satgrn.io.files import extension
@@ -56,11 +57,11 @@ def edge_list(table: Table, genes: GeneMatcher | None) -> EdgeList:
     table = table.below(_titles(table.rows[:200], genes))
     details = {"unnamed": ("the third column", _column(table, 2))}
     for at, title in ((3, "the fourth column"), (4, "the fifth column")):
-        cells = _column(table, at)
-        if any(cell.lower() in STATUSES for cell in cells[:1000]):
-            details["status"] = title, cells
-        elif at == 3 and any(re.fullmatch(r"0[.,]\d+", cell) for cell in cells[:1000]):
-            details["weight"] = title, cells
+        cells = {row[at].lower() for row in table.rows if len(row) > at}
+        if cells & STATUSES.keys():
+            details["status"] = title, _column(table, at)
+        elif at == 3 and any(re.fullmatch(r"0[.,]\d+", cell) for cell in cells):
+            details["weight"] = title, _column(table, at)
     return EdgeList(table, _genes(table, 0), _genes(table, 1), details)
 
 
@@ -76,7 +77,10 @@ def _ends(header: Row) -> tuple[int, int] | None:
 
 
 def _column(table: Table, at: int) -> list[str]:
-    return [row[at] if at < len(row) else "" for row in table.rows]
+    try:
+        return list(map(itemgetter(at), table.rows))
+    except IndexError:
+        return [row[at] if at < len(row) else "" for row in table.rows]
 
 
 def _genes(table: Table, at: int) -> list[str]:

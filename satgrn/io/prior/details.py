@@ -1,8 +1,8 @@
 """What the further columns of an edge list say: presence, sign, score, rank or status."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from satgrn.errors import InputError
 from satgrn.io.names import some
 from satgrn.io.prior.columns import EdgeList
 from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, PriorSign, has_signs
-from satgrn.io.values import is_value, number
+from satgrn.io.values import Decimal, column_numbers, is_value
 from satgrn.model import Floats
 from satgrn.model.prior import Status
 
@@ -19,6 +19,7 @@ Meaning = Literal["presence", "sign", "score", "rank", "ignore"]
 Word = TypeVar("Word")
 
 STRING_SCALE = 1000
+SAMPLE = 10_000
 
 
 @dataclass
@@ -50,7 +51,9 @@ class Details:
 
     def _column(self, kind: str, meaning: Meaning | None) -> None:
         title, cells = self.edges.details[kind]
-        words = {cell.lower() for cell in set(cells)} - {""}
+        # The first rows and a spread of the others show what a long column holds.
+        words = {cell.lower() for cell in cells[:SAMPLE] + cells[:: len(cells) // SAMPLE + 1]} - {""}
+        words = words or {cell.lower() for cell in set(cells)} - {""}
         if not words or (kind == "relation" and self.signs):
             return
         if kind == "status" or (kind == "unnamed" and words & STATUSES.keys()):
@@ -71,21 +74,22 @@ class Details:
         else:
             self._numbers(kind, meaning)
 
-    def _looked_up(self, kind: str, words: Mapping[str, Word], wanted: str) -> list[Word]:
+    def _fault(self, kind: str, wanted: str, row: int) -> InputError:
         title, cells = self.edges.details[kind]
+        return InputError(f"{self.edges.table.place(row)}: {title} has {cells[row][:60]!r}. Write {wanted}.")
+
+    def _looked_up(self, kind: str, words: Mapping[str, Word], wanted: str) -> list[Word]:
+        cells = self.edges.details[kind][1]
+        spelled = {cell: words[cell.lower()] for cell in set(cells) if cell.lower() in words}
         try:
-            return [words[cell.lower()] for cell in cells]
-        except KeyError:
-            row = next(row for row, cell in enumerate(cells) if cell.lower() not in words)
-            raise InputError(
-                f"{self.edges.table.place(row)}: {title} has {cells[row][:60]!r}. Write {wanted}."
-            ) from None
+            return list(map(spelled.__getitem__, cells))
+        except KeyError as error:
+            raise self._fault(kind, wanted, cells.index(error.args[0])) from None
 
     def _values(self, kind: str) -> Floats:
-        cells = set(self.edges.details[kind][1])
-        parsed = {cell.lower(): number(cell, "comma" if "," in cell else "point") for cell in cells}
-        known = {cell: value for cell, value in parsed.items() if value is not None}
-        return np.array(self._looked_up(kind, known, "a number, or nothing"))
+        cells = self.edges.details[kind][1]
+        mark: Decimal = "comma" if "," in "".join(cells) else "point"
+        return column_numbers(cells, mark, partial(self._fault, kind, "a number, or nothing"))
 
     def _flags(self, kind: str) -> list[bool]:
         if kind not in self.edges.details:
@@ -109,7 +113,7 @@ class Details:
                 STRING_SCALE if self.edges.undirected and 1 < top <= STRING_SCALE else max(1, top)
             )
             weights = scores if meaning == "score" else (known.max() - values + 1) / (np.ptp(known) + 1)
-            self.weights = [None if math.isnan(weight) else min(weight, 1) for weight in weights.tolist()]
+            self.weights = np.where(np.isnan(weights), np.array(None), np.minimum(weights, 1)).tolist()
         remark = (
             " (0 is no edge)" if not all(self.present) else " (lowest is best)" if meaning == "rank" else ""
         )

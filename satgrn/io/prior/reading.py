@@ -1,9 +1,12 @@
 """A prior from an edge list, a database download or a model."""
 
 import os
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress, repeat
 from typing import get_args
+
+import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.files import read_bytes
@@ -11,10 +14,11 @@ from satgrn.io.models.reading import is_model, model_edges
 from satgrn.io.names import GeneMatcher, counted, from_cell, some
 from satgrn.io.prior.columns import edge_list
 from satgrn.io.prior.details import Details, Meaning
-from satgrn.io.table import Table, TableSource, parse_table, read_table
-from satgrn.model import Dataset, Edge, Network, Prior, PriorEdge
+from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
+from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
 
 
+@collector_paused()
 def read_prior(
     source: TableSource | Network,
     genes: Dataset | Sequence[str] | None = None,
@@ -67,43 +71,42 @@ def _rows(
 ) -> tuple[tuple[PriorEdge, ...], str, list[str]]:
     details = Details(edge_list(_table(source), genes)).read(column)
     listed = details.edges
-    names = {cell: from_cell(cell) for cell in dict.fromkeys(listed.sources + listed.targets)}
-    spelled = {cell: name if genes is None else genes.find(name) for cell, name in names.items()}
-    unknown = [names[cell] for cell, gene in spelled.items() if gene is None]
-    edges, dropped = [], 0
-    for row, (first, second, sign, weight, status, present, both_ways) in enumerate(_columns(details)):
-        origin, target = spelled[first], spelled[second]
-        if present and origin and target:
-            edges.append(PriorEdge(origin, target, sign, weight, status))
-            if both_ways:
-                edges.append(PriorEdge(target, origin, sign, weight, status))
-        elif present:
-            dropped += 1
-            if status == "required" and genes is not None:
-                genes.require(
-                    names[second if origin else first], f"{listed.table.place(row)}, a required edge"
-                )
+    unknown: list[str] = []
+
+    @cache
+    def gene(cell: str) -> str | None:
+        found = from_cell(cell) if genes is None else genes.find(from_cell(cell))
+        unknown.extend([from_cell(cell)] * (found is None))
+        return found
+
+    # A million rows are normal, so the loops stay inside map, zip and compress.
+    ends = list(map(gene, listed.sources)), list(map(gene, listed.targets))
+    present = np.array(details.present or True) & np.ones(len(listed.sources), dtype=bool)
+    kept = present & np.fromiter(map(all, zip(*ends, strict=True)), dtype=bool)
+    dropped = np.flatnonzero(present & ~kept).tolist()
+    for row in dropped if "required" in details.statuses else ():
+        if genes and details.statuses[row] == "required":
+            for name in (listed.sources[row], listed.targets[row]):
+                genes.require(from_cell(name), f"{listed.table.place(row)}, a required edge")
+    edges = _edges(*ends, details, kept)
+    if details.both_ways:
+        edges += _edges(*ends[::-1], details, kept & details.both_ways)
     if not edges and genes is not None:
         where = f"{listed.table.name} has no edge between two of the data's genes"
         for name in unknown[:1]:
             genes.require(name, f"{where}. For a start")
         raise InputError(f"{where}. A prior needs a source and a target in each row.")
-    remarks = [f"{dropped:,} dropped for genes outside the data ({some(unknown, 4)})"] * bool(dropped)
-    return (
-        tuple(edges),
-        listed.table.name,
-        remarks + [f"took {', '.join(details.taken)}"] * bool(details.taken),
-    )
+    remarks = [f"{len(dropped):,} dropped for genes outside the data ({some(unknown, 4)})"] * bool(dropped)
+    remarks += [f"took {', '.join(details.taken)}"] * bool(details.taken)
+    return edges, listed.table.name, remarks
 
 
-def _columns(details: Details) -> Iterator[tuple]:  # type: ignore[type-arg]
-    return zip(
-        details.edges.sources,
-        details.edges.targets,
+def _edges(
+    sources: list[str | None], targets: list[str | None], details: Details, kept: Flags
+) -> tuple[PriorEdge, ...]:
+    rest = (
         details.signs or repeat(None),
         details.weights or repeat(None),
         details.statuses or repeat("likely"),
-        details.present or repeat(True),
-        details.both_ways or repeat(False),
-        strict=False,
     )
+    return tuple(map(PriorEdge._make, compress(zip(sources, targets, *rest, strict=False), kept.tolist())))

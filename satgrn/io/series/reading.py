@@ -16,11 +16,12 @@ from satgrn.io.series.header import GenesIn
 from satgrn.io.series.layouts import read_samples
 from satgrn.io.series.merging import Merge
 from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_sheet
-from satgrn.io.table import TableSource, read_table
+from satgrn.io.table import TableSource, collector_paused, read_table
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
 
 
+@collector_paused()
 def read_series(
     source: TableSource | Sequence[TableSource] | ArrayLike,
     *,
