@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from satgrn.errors import InputError
+from satgrn.io.limits import check_cells
 from satgrn.io.names import counted
 from satgrn.io.table import Row, Table
 
@@ -40,6 +41,16 @@ class Grid:
             columns=[self.columns[at] for at in kept],
             column_numbers=[self.column_numbers[at] for at in kept],
         )
+
+    def with_empty_rows(self, numbers: Iterable[int]) -> "Grid":
+        """The grid with these rows put back, if they lie between its header and its last row."""
+        added = [number for number in numbers if self.header_number < number < self.row_numbers[-1]]
+        every = [*self.row_numbers, *added]
+        check_cells(len(every) * len(self.columns), self.name)
+        order = sorted(range(len(every)), key=every.__getitem__)
+        padded = (cells + ("",) * len(added) for cells in self.columns)
+        columns = [tuple(cells[at] for at in order) for cells in padded] if added else self.columns
+        return replace(self, columns=columns, row_numbers=sorted(every))
 
     def turn(self) -> "Grid":
         """The first column becomes the header."""

@@ -4,15 +4,14 @@ import csv
 import gc
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
-from itertools import islice
 from typing import Protocol
 
 from satgrn.errors import InputError
+from satgrn.io.delimiter import delimiter_of
 from satgrn.io.files import PathLike, decoded, read_bytes
 from satgrn.io.limits import check_cells
 
@@ -20,7 +19,6 @@ Row = tuple[str, ...]
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
-SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 20_000
 
 
 class Frame(Protocol):
@@ -43,6 +41,8 @@ class Table:
     breaks: frozenset[int]
     comment: Row = ()
     """The last `#` line above the rows, without the mark, since some programs put the header there."""
+    hollow: tuple[int, ...] = ()
+    """The numbers of the rows that have delimiters but nothing between them. They are not in `rows`."""
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {self.numbers[row]}"
@@ -82,35 +82,7 @@ def parse_table(content: bytes, name: str, sheet: str | None = None) -> Table:
 
         return _table(name, sheet_cells(content, name, sheet))
     text = decoded(content, name)
-    return _delimited(name, text, _delimiter(text))
-
-
-def _delimiter(text: str) -> str:
-    lines = (found[0] for found in re.finditer(r"^[^#\n].*", text, re.MULTILINE))
-    head = [line[:SAMPLE_CHARACTERS].strip(" ") for line in islice(lines, SAMPLE_LINES)]
-    # The first lines may be titles, in prose.
-    body = head[len(head) // 2 :] if len(head) > 3 else head[-2:]
-    seen = [mark for mark in "\t;, " if 2 * sum(mark in line for line in body) >= len(body)]
-    if len(seen) < 2 or "\t" in seen:
-        return seen[0] if seen else ","
-    # Decimal commas split the rows evenly too, but only the delimiter splits the header like them.
-    even = {mark: _most_alike(head, mark) for mark in seen}
-    tied = [mark for mark in seen if even[mark] == max(even.values())]
-    if len(tied) == 1:
-        return tied[0]
-    # Loading the detector takes longer than solving a small problem, so only a real choice pays for it.
-    from clevercsv import Detector
-
-    dialect = Detector().detect("\n".join(head)[:SAMPLE_CHARACTERS], delimiters=tied)
-    return str((dialect and dialect.delimiter) or tied[0])
-
-
-def _most_alike(lines: list[str], delimiter: str) -> int:
-    """The most lines that have the same number of cells."""
-    widths = Counter(
-        len(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) for line in lines
-    )
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    return _delimited(name, text, delimiter_of(text))
 
 
 def _delimited(name: str, text: str, delimiter: str) -> Table:
@@ -128,12 +100,14 @@ def _delimited(name: str, text: str, delimiter: str) -> Table:
 
 def _table(name: str, records: Iterable[Sequence[str]]) -> Table:
     rows: list[Row] = []
-    numbers, breaks = [], set()
+    numbers, breaks, hollow = [], set(), []
     comment: Row = ()
     after_blank = False
     for number, record in enumerate(records, 1):
         row = tuple(map(str.strip, record))
-        if not any(row):
+        if not any(row) and len(row) > 1:
+            hollow.append(number)
+        elif not any(row):
             after_blank = True
         elif row[0][:1] == "#" and not SPREADSHEET_ERROR.fullmatch(row[0]):
             if not rows:
@@ -147,4 +121,4 @@ def _table(name: str, records: Iterable[Sequence[str]]) -> Table:
             after_blank = False
     if not rows:
         raise InputError(f"{name} holds no rows of data.")
-    return Table(name, rows, numbers, frozenset(breaks), comment)
+    return Table(name, rows, numbers, frozenset(breaks), comment, tuple(hollow))

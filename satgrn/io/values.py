@@ -105,20 +105,29 @@ def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
 
 
 def _decimal_mark(grid: Grid) -> Decimal:
-    doubtful = None
-    for column, cells in enumerate(grid.columns):
-        for row, cell in enumerate(cells if "," in "".join(cells) else ()):
-            if "," in cell and NUMBER.fullmatch(cell):
-                if not GROUPED["point"].fullmatch(cell):
-                    return "comma"
-                doubtful = doubtful or (row, column)
-    if doubtful is None or any(
-        "." in cell or cell.count(",") > 1 for cells in grid.columns for cell in cells
-    ):
+    """A mark is the decimal one if some number has it where no separator of thousands could stand."""
+    columns = [at for at, cells in enumerate(grid.columns) if "," in "".join(cells)]
+    if not columns:
         return "point"
-    if all(
-        "," in cell or not number(cell) or cell.lower() in WORDS for cells in grid.columns for cell in cells
-    ):
+
+    def shows(mark: str, grouping: Decimal) -> bool:
+        marked = (cell for cells in grid.columns if mark in "".join(cells) for cell in cells if mark in cell)
+        return any(NUMBER.fullmatch(cell) and not GROUPED[grouping].fullmatch(cell) for cell in marked)
+
+    if shows(".", "comma"):
+        return "point"
+    if shows(",", "point"):
+        return "comma"
+    places = (
+        (row, at)
+        for at in columns
+        for row, cell in enumerate(grid.columns[at])
+        if GROUPED["point"].fullmatch(cell)
+    )
+    doubtful = next(places, None)
+    if doubtful is None or any(cell.count(",") > 1 for at in columns for cell in grid.columns[at]):
+        return "point"
+    if all("," in cell or cell.lower() in WORDS or cell == "0" for cells in grid.columns for cell in cells):
         return "comma"
     row, column = doubtful
     raise InputError(

@@ -38,7 +38,8 @@ def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]
             f"{name} has tables on the sheets {', '.join(each.name for each in tables)}. Choose the one "
             "with the series by --sheet NAME; save any other table as a file of its own."
         )
-    return [[_text(cell) for cell in row] for each in tables for row in each.to_python(skip_empty_area=False)]
+    rows = ([_text(cell) for cell in row] for each in tables for row in each.to_python(skip_empty_area=False))
+    return [row if any(row) else [] for row in rows]
 
 
 def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:

@@ -22,6 +22,9 @@ B_C_2,B,2,y=0
         "A_C_0_5,A_C_1,B_C_0_5,B_C_1",
         "r1_0h,r1_4h,r2_0h,r2_4h",
         "X0,X4,X0.1,X4.1",
+        "rep1,rep2,rep3,rep4",
+        "wt_0h_1,wt_0h_2,wt_0h_3,wt_0h_4",
+        "wtA,wtB,koA,koB",
         "GSM10001,GSM10002,GSM10003,GSM10004",
     ],
 )

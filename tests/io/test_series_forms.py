@@ -66,6 +66,7 @@ SAME_AS_TIDY = {
     "R row numbers": '"","time","A","B","C"\n"1",0,0,0,1\n"2",1,0,1,0\n"3",2,1,1,0\n',
     "index alone": ",A,B,C\n0,0,0,1\n1,0,1,0\n2,1,1,0\n",
     "times as row names": "A B C\nt0 0 0 1\nt1 0 1 0\nt2 1 1 0\n",
+    "samples as row names": ",A,B,C\nwt_0h,0,0,1\nwt_4h,0,1,0\nwt_8h,1,1,0\n",
     "write.csv": '"","V1","V2","V3"\n"A",0,0,1\n"B",0,1,1\n"C",1,0,0\n',
     "write.table": '"V1" "V2" "V3"\n"A" 0 0 1\n"B" 0 1 1\n"C" 1 0 0\n',
     "write.csv2": '"";"X0";"X5";"X10"\n"A";0,1;0,2;1,5\n"B";0,5;1,4;1,5\n"C";1,1;0;0,2\n',
@@ -170,6 +171,11 @@ def test_numbers_can_be_the_names_of_genes(read):
 def test_unknown_values_are_never_0(read):
     data = read("time,A,B,C,D\n0,,NA,NaN,?\n1,1,0,1,0\n")
     assert courses(data) == ["???? 1010"] and "4 empty cells" in notes(data)
+
+
+def test_a_row_of_empty_cells_is_a_time_point_if_there_are_only_genes(read):
+    assert courses(read("A,B\n,\n0,1\n,\n1,1\n,\n")) == ["?? 01 ?? 11"]
+    assert courses(read("time,A\n,\n0,1\n1,1\n,\n0,0\n1,0\n")) == ["1 1", "0 0"]
 
 
 def test_uneven_times_are_accepted_with_a_note(read):

@@ -7,32 +7,18 @@ from operator import itemgetter
 from satgrn.errors import InputError
 from satgrn.io.files import extension
 from satgrn.io.names import GeneMatcher, keyword
-from satgrn.io.prior.meanings import RELATIONS, STATUSES, has_signs
+from satgrn.io.prior.meanings import (
+    DETAILS,
+    NO_DETAILS,
+    RELATIONS,
+    SOURCES,
+    STATUSES,
+    TARGETS,
+    UNDIRECTED,
+    has_signs,
+)
 from satgrn.io.table import Row, Table
 from satgrn.io.values import is_value
-
-# In order of preference: symbols come before accessions.
-SOURCES = (
-    "sourcegenesymbol sourcesymbol preferrednamea tfsymbol tfname regulatorname tf transcriptionfactor "
-    "regulator regulatorygene from source sourcenode sourcegene node1 protein1 gene1 genea gene"
-)
-TARGETS = (
-    "targetgenesymbol targetsymbol preferrednameb targetname regulatedname target targets targetgene to "
-    "targetnode regulated regulatedgene node2 protein2 gene2 geneb genesymbol genename gene"
-)
-UNDIRECTED = ("node1", "protein1", "preferrednamea")
-DETAILS = {
-    "sign": "sign",
-    "relation": "effect mode modeofregulation mor regulation interaction interactiontype relation "
-    "relationship type",
-    "stimulation": "isstimulation",
-    "inhibition": "isinhibition",
-    "directed": "isdirected",
-    "weight": "weight combinedscore score confidence importance probability support",
-    "rank": "rank",
-    "status": "status",
-}
-NO_DETAILS = ("pvalue", "pval", "p", "padj", "fdr", "qvalue", "pmid", "pubmed", "pubmedid", "year", "id", "x")
 
 
 @dataclass(frozen=True)

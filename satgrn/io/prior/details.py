@@ -107,17 +107,19 @@ class Details:
         if meaning == "sign" or (meaning == "score" and known.min() < 0 and not self.signs):
             self.signs = ["+" if value > 0 else "-" if value < 0 else None for value in values.tolist()]
             self.taken += [f"{title} as sign"] * (meaning == "score")
-        if meaning in ("score", "rank"):
-            top = np.abs(known).max()
-            scores = np.abs(values) / (
-                STRING_SCALE if self.edges.undirected and 1 < top <= STRING_SCALE else max(1, top)
-            )
-            weights = scores if meaning == "score" else (known.max() - values + 1) / (np.ptp(known) + 1)
-            self.weights = np.where(np.isnan(weights), np.array(None), np.minimum(weights, 1)).tolist()
-        remark = (
-            " (0 is no edge)" if not all(self.present) else " (lowest is best)" if meaning == "rank" else ""
-        )
+        remark = " (0 is no edge)" * (not all(self.present))
+        if meaning == "score":
+            top = max(1, np.abs(known).max())
+            scale = STRING_SCALE if self.edges.undirected and 1 < top <= STRING_SCALE else top
+            self._weigh(np.abs(values) / scale)
+            remark = f" (divided by {scale:g})" * bool(scale > 1)
+        elif meaning == "rank":
+            self._weigh((known.max() - values + 1) / (np.ptp(known) + 1))
+            remark = " (lowest is best)"
         self.taken.append(f"{title} as {meaning}{remark}")
+
+    def _weigh(self, weights: Floats) -> None:
+        self.weights = np.where(np.isnan(weights), np.array(None), np.minimum(weights, 1)).tolist()
 
     def _guess(self, kind: str, known: Floats) -> Meaning:
         distinct = set(np.unique(known)[:4].tolist())

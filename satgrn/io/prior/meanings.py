@@ -1,4 +1,4 @@
-"""The words that edge lists use for an edge's sign and status."""
+"""The words that edge lists use in their headers, and for an edge's sign and status."""
 
 from typing import Literal
 
@@ -6,6 +6,29 @@ from satgrn.io.values import NUMBER
 from satgrn.model.prior import Status
 
 PriorSign = Literal["+", "-"] | None
+
+# In order of preference: symbols come before accessions.
+SOURCES = (
+    "sourcegenesymbol sourcesymbol preferrednamea tfsymbol tfname regulatorname tf transcriptionfactor "
+    "regulator regulatorygene from source sourcenode sourcegene node1 protein1 gene1 genea gene"
+)
+TARGETS = (
+    "targetgenesymbol targetsymbol preferrednameb targetname regulatedname target targets targetgene to "
+    "targetnode regulated regulatedgene node2 protein2 gene2 geneb genesymbol genename gene"
+)
+UNDIRECTED = ("node1", "protein1", "preferrednamea")
+DETAILS = {
+    "sign": "sign",
+    "relation": "effect mode modeofregulation mor regulation interaction interactiontype relation "
+    "relationship type",
+    "stimulation": "isstimulation",
+    "inhibition": "isinhibition",
+    "directed": "isdirected",
+    "weight": "weight combinedscore score confidence importance probability support",
+    "rank": "rank",
+    "status": "status",
+}
+NO_DETAILS = ("pvalue", "pval", "p", "padj", "fdr", "qvalue", "pmid", "pubmed", "pubmedid", "year", "id", "x")
 
 _WORDS: dict[PriorSign, str] = {
     "+": "+ 1 +1 1.0 -> --> → activation activator activates activate activating activated positive pos up "

@@ -8,7 +8,7 @@ from satgrn.errors import InputError
 from satgrn.io.grid import Grid, filled_width, grid_of
 from satgrn.io.names import keyword
 from satgrn.io.series.roles import role
-from satgrn.io.series.times import is_time, numbered
+from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
 from satgrn.io.table import Row, Table
 from satgrn.io.values import is_text, is_value
 
@@ -69,7 +69,7 @@ def genes_in_rows(grid: Grid, sample_names: frozenset[str] = frozenset()) -> boo
     if _is_index(down) and down[0] not in ("0", "1") and max(map(len, down)) > 2 and _likeness(across):
         return True  # Entrez ids
     vague = _is_index(down) and (_likeness(across) == 1 or min(map(len, down)) > 2)
-    if vague or _likeness(down) == _likeness(across) > 0:
+    if vague or _likeness(down) >= _likeness(across) > 0:
         raise InputError(
             f"{grid.name}: both the header ({across[0]}, ...) and the first column ({down[0]}, ...) could "
             "name the time points. Say where the genes are with --genes-in rows or --genes-in columns."
@@ -93,6 +93,6 @@ def _is_index(cells: Row) -> bool:
 def _likeness(labels: Row) -> int:
     """How much the labels look like time points: 2 for times, 1 for numbered samples, else 0."""
     labels = labels[:500]
-    if all(map(is_time, labels)):
+    if all(is_time(label) or HOLDS_TIME.search(label) for label in labels):
         return 2
     return int(bool(numbered(labels)) and keyword(labels[0]).rstrip("0123456789") in SAMPLE_STEMS)

@@ -34,11 +34,14 @@ def read_samples(
     if genes_in == "rows" or (genes_in is None and genes_in_rows(grid, sample_names)):
         grid, notes = _turned(grid)
         roles = column_roles(grid)
+    elif not any(roles.values()):
+        # With only genes to fill, a time point at which nothing was measured is a row of delimiters.
+        grid = grid.with_empty_rows(table.hollow)
     if keyword(grid.header[-1]) in SUMMARIES and len(grid.header) > 3 and grid.header[:3] != TIDY:
         roles["remark"].append(len(grid.header) - 1)
     others = {at for each, columns in roles.items() for at in columns if each not in ("gene", "value")}
     genes = grid.only(at for at in range(len(grid.header)) if at not in others)
-    _check_names(genes)
+    _check_names(genes, labelled=any(map(role, grid.header)))
     notes += _about(grid, roles["remark"], "is not a gene, and was ignored")
     notes += _about(grid, [at for at in roles["time"] if not role(grid.header[at])], "was taken as the time")
     values = numbers(genes, decimal)
@@ -69,14 +72,14 @@ def _turned(grid: Grid) -> tuple[Grid, list[str]]:
     return replace(turned, header=(corner, *turned.header[1:])), notes
 
 
-def _check_names(genes: Grid) -> None:
+def _check_names(genes: Grid, labelled: bool) -> None:
     if not genes.header:
         raise InputError(f"{genes.name} names no gene. Give each gene a column, with its name in the header.")
     if "" in genes.header:
         place = genes.column_place(genes.header.index(""))
         raise InputError(f"{place} has values but no gene name. Add the name.")
     values = all(re.fullmatch(r"[01]|-?\d*[.,]\d+|true|false|na", name.lower()) for name in genes.header)
-    if values and any(name[-1].isdigit() for name in genes.header):
+    if values and not labelled and any(name[-1].isdigit() for name in genes.header):
         raise InputError(
             f"{genes.name} has values ({some(genes.header, 3)}) where the gene names belong. Add a header "
             "that names the genes."

@@ -9,7 +9,7 @@ from satgrn.io.grid import grid_of
 from satgrn.io.names import some
 from satgrn.io.series.roles import column_roles, role
 from satgrn.io.series.samples import Label, Samples, labels_of
-from satgrn.io.series.times import is_time, numbered
+from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
 from satgrn.io.table import TableSource, read_table
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
@@ -83,7 +83,12 @@ def _tell_time(names: Sequence[str]) -> bool:
         ".4" in name or ".5" in name for name in names
     ):
         return False
-    accessions = any(re.search(r"\d{5}", name) for name in names)
-    return (
-        all(map(is_time, names)) or bool(numbered(names) and not accessions) or all(map(str.isalpha, names))
-    )
+    if all(map(is_time, names)):
+        return True
+    if numbered(names):
+        # The number may be an accession, or a replicate.
+        stem = re.sub(r"[\d.]{1,9}\D{0,9}$", "", names[0][:200])
+        return not (
+            re.search(r"\d{5}|rep(licate)?\W?_?\d+$", names[0], re.IGNORECASE) or HOLDS_TIME.search(stem)
+        )
+    return all(name.isalpha() and (name.islower() or name.istitle()) for name in names)

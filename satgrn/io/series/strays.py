@@ -17,9 +17,11 @@ def stray(values: Floats) -> tuple[int, int] | None:
     measured = (odd & (values != np.round(values))).sum(axis=0) > np.maximum(1, ones.sum(axis=0))
     odd[:, measured] = False
     others, on = int(odd.sum()), int(ones[:, ~measured].sum())
-    if not others or 2 * measured.sum() >= len(measured) or others > max(1, on):
+    if not others or 2 * measured.sum() >= len(measured):
         return None
-    if others > FEW * on and len(np.unique(values[odd])) > 2:
+    kinds, off = len(np.unique(values[odd])), int((values[:, ~measured] == 0).sum())
+    allowed = on + off if kinds == 1 and on and off else on if kinds <= 2 and off else FEW * on
+    if others > max(1, allowed):
         return None
     row, column = np.argwhere(odd)[0]
     return int(row), int(column)

@@ -17,6 +17,7 @@ UNITS = {"": 0} | {unit: size for size, units in SECONDS.items() for unit in uni
 PREFIXES = ("t", "tp", "time", "timepoint", "step", "zt", "ct")
 AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 LABEL = re.compile(rf"(?:([a-z]+)[ _.=-]*)?(-?{AMOUNT})[ _.]?([a-z']*)")
+HOLDS_TIME = re.compile(r"(?:^|[_ .])t?\d{1,4} ?(?:h|hr|min)(?:$|[_ .])")
 CLOCK = re.compile(r"(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
 
 
