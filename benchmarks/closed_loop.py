@@ -20,8 +20,8 @@ from satgrn.io import read_model
 from satgrn.model import Dataset, Network, Problem, Series
 
 FIRST_SERIES, LENGTH, STATES, MOST_GENES = 3, 6, 4000, 20
-ARMS = ("none", "6 random", "10 random", "10 held", "6 free", "6 menu")
-KEY = """random: a random start. held: the same, under a random one of the menu's perturbations.
+ARMS = ("10 random", "6 free", "6 menu")
+KEY = """random: an unperturbed series from a random start.
 free: suggested with --any-start. menu: suggested by default, from the observed starts."""
 
 
@@ -33,15 +33,14 @@ def with_experiment(data: Dataset, truth: Network, start: object, held: dict[str
 def collected(truth: Network, arm: str, seed: int) -> Dataset:
     data, rng = random_series(truth, FIRST_SERIES, LENGTH, seed=seed), np.random.default_rng([seed, 7])
     count, _, kind = arm.partition(" ")
-    menu = [{}, *({gene: value} for gene in truth.genes for value in (0, 1))]
-    for _ in range(int(count) if kind else 0):
-        start, held = rng.integers(0, 2, len(truth.genes)), menu[rng.integers(len(menu))]
-        if kind in ("free", "menu"):
+    for _ in range(int(count)):
+        start, held = rng.integers(0, 2, len(truth.genes)), {}
+        if kind != "random":
             found = suggest(Problem(data), count=1, any_start=kind == "free", seed=seed, jobs=1)
             if not found.experiments:
                 break
             start, held = found.experiments[0].start, dict(found.experiments[0].perturbation)
-        data = with_experiment(data, truth, start, {} if kind == "random" else held)
+        data = with_experiment(data, truth, start, held)
     return data
 
 
