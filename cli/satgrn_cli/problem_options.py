@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
+from satgrn import io
 from satgrn.errors import InputError
-from satgrn.io import read_gene_list, read_prior, read_steady_states
 from satgrn.io.names import counted
-from satgrn.io.prior.details import Meaning
+from satgrn.io.prior.meanings import Meaning
 from satgrn.model import Dataset, Prior, Problem, States
 from satgrn.model.problem import PROPERTIES, RuleClass, Update
 from satgrn_cli.data_options import list_file
@@ -100,21 +100,21 @@ class ProblemOptions:
             raise InputError(f"--noise is auto or a rate such as 0.05, not {self.noise!r}.") from None
 
     def _prior(self, data: Dataset) -> Prior:
-        prior = Prior() if self.prior is None else read_prior(self.prior, data, column=self.prior_column)
+        prior = Prior() if self.prior is None else io.read_prior(self.prior, data, column=self.prior_column)
         note(*prior.notes)
         return prior
 
     def _regulators(self, data: Dataset) -> tuple[str, ...] | None:
         if self.regulators is None:
             return None
-        listed = read_gene_list(self.regulators, data.genes, "--regulators", wider=True)
+        listed = io.read_gene_list(self.regulators, data.genes, "--regulators", wider=True)
         note(*listed.notes)
         return listed.genes
 
     def _steady_states(self, data: Dataset) -> States | None:
         if self.steady_states is None:
             return None
-        states = read_steady_states(self.steady_states, data)
+        states = io.read_steady_states(self.steady_states, data)
         note(
             f"Read {self.steady_states}: {counted(len(states), 'steady state')}, "
             f"{counted(int((states < 0).sum()), 'empty cell')}."

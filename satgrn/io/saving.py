@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.models import graphs
-from satgrn.io.models.rule_writing import aeon_text, bnet_text
 from satgrn.io.results import Json, edge_json, network_json, result_json, stored_text
 from satgrn.model import Edge, Network, Prior, Result
 
@@ -88,4 +87,6 @@ def _rules_text(kind: str, network: Network, edges: Sequence[Edge], prior: Prior
         from satgrn.io.models.sbml_writing import sbml_text
 
         return sbml_text(network)
+    from satgrn.io.models.rule_writing import aeon_text, bnet_text
+
     return bnet_text(network) if kind == ".bnet" else aeon_text(network)

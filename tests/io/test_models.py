@@ -1,6 +1,7 @@
 """Reading models, and keeping their names and functions through each format."""
 
 import json
+import re
 from itertools import product
 
 import biodivine_aeon as aeon
@@ -15,7 +16,7 @@ from satgrn.errors import InputError, LimitError
 from satgrn.io import read_model, save
 from satgrn.io.models import rules
 from satgrn.io.models.identifiers import identifiers
-from satgrn.model import Rule, WideRule
+from satgrn.model import Network, Rule, WideRule
 
 FORMATS = (".bnet", ".sbml", ".aeon", ".json")
 EXPECTED = "A = B & !C\nB = 1\nC = C"
@@ -140,6 +141,11 @@ def test_other_tools_load_the_exports_and_find_the_same_fixed_points(tmp_path_fa
     document.checkConsistency()
     faults = [document.getError(at) for at in range(document.getNumErrors())]
     assert [fault.getMessage() for fault in faults if fault.getSeverity() >= libsbml.LIBSBML_SEV_ERROR] == []
+
+
+def test_sbml_shows_no_name_that_boolnet_fails_on(tmp_path):
+    save(Network(("14-3-3", "all", "NKX2-5"), (Rule.constant(1),) * 3), path := tmp_path / "names.sbml")
+    assert re.findall('qual:name="(.*?)"', path.read_text()) == ["g_14_3_3", "all_2", "NKX2-5"]
 
 
 def test_valid_names_are_kept_and_no_two_merge():

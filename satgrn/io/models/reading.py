@@ -7,7 +7,7 @@ from satgrn.errors import InputError
 from satgrn.io.files import PathLike, check_size, decoded, extension, read_bytes
 from satgrn.io.limits import MAX_MODEL_BYTES
 from satgrn.io.models.rule_files import read_aeon, read_bnet, read_booleannet
-from satgrn.io.results import stored_network
+from satgrn.io.models.stored import stored_network
 from satgrn.model import Edge, Network
 
 EXTENSIONS = {

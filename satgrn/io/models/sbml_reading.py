@@ -44,9 +44,14 @@ def read_sbml(content: bytes, name: str) -> Network:
                 raise InputError(f"{where}: each output must be a listed species, with one transition.")
             if rule := _rule(transition, gene, numbers, Builder(where)):
                 rules[numbers[gene]] = rule
-    names = [each.get("name") or each.get("id", "") for each in species]
+    names = list(map(_name, species))
     genes = tuple(names if len(set(names)) == len(names) else numbers)
     return Network(genes, tuple(rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))))
+
+
+def _name(species: Element) -> str:
+    originals = [each.get("originalName") for each in species.iterfind("annotation/gene")]
+    return next(filter(None, [*originals, species.get("name"), species.get("id")]))
 
 
 def _tree(content: bytes, name: str) -> Element:

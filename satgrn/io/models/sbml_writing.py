@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
-from satgrn.io.models.identifiers import identifiers
+from satgrn.io.models.identifiers import RESERVED, identifiers
 from satgrn.io.models.xml_text import xml_text
 from satgrn.model import AnyRule, Formula, Network
 from satgrn.model.formula import TRUE
@@ -23,21 +23,29 @@ def sbml_text(network: Network) -> str:
     SubElement(SubElement(model, "listOfCompartments"), "compartment", id=COMPARTMENT, constant="true")
     species, transitions = _qual(model, "listOfQualitativeSpecies"), _qual(model, "listOfTransitions")
     for name, gene, rule in zip(names, network.genes, network.rules, strict=True):
-        _qual(
-            species,
-            "qualitativeSpecies",
-            id=name,
-            name=gene,
-            compartment=COMPARTMENT,
-            constant="false",
-            maxLevel="1",
-        )
+        _species(species, name, gene)
         _transition(_qual(transitions, "transition", id=f"_to_{name}"), name, rule, names)
     return xml_text(root)
 
 
 def _qual(parent: Element, tag: str, **attributes: str) -> Element:
     return SubElement(parent, f"qual:{tag}", {f"qual:{key}": value for key, value in attributes.items()})
+
+
+def _species(parent: Element, name: str, gene: str) -> None:
+    # BoolNet builds its rules from `name`, and fails on one that starts with a digit or is a word of its own.
+    shown = name if gene[:1].isdigit() or gene.lower() in RESERVED else gene
+    species = _qual(
+        parent,
+        "qualitativeSpecies",
+        id=name,
+        name=shown,
+        compartment=COMPARTMENT,
+        constant="false",
+        maxLevel="1",
+    )
+    if shown != gene:
+        SubElement(SubElement(species, "annotation"), "gene", xmlns="urn:satgrn", originalName=gene)
 
 
 def _transition(transition: Element, name: str, rule: AnyRule, names: Sequence[str]) -> None:

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.names import some
 from satgrn.io.prior.columns import EdgeList
-from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, PriorSign, has_signs
+from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, Meaning, PriorSign, has_signs
 from satgrn.io.values import Decimal, column_numbers, is_value
 from satgrn.model import Floats
 from satgrn.model.prior import Status
 
-Meaning = Literal["presence", "sign", "score", "rank", "ignore"]
 Word = TypeVar("Word")
 
 STRING_SCALE = 1000

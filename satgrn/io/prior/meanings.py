@@ -5,6 +5,7 @@ from typing import Literal
 from satgrn.io.values import NUMBER
 from satgrn.model.prior import Status
 
+Meaning = Literal["presence", "sign", "score", "rank", "ignore"]
 PriorSign = Literal["+", "-"] | None
 
 # In order of preference: symbols come before accessions.

@@ -13,7 +13,8 @@ from satgrn.io.files import read_bytes
 from satgrn.io.models.reading import is_model, model_edges
 from satgrn.io.names import GeneMatcher, counted, from_cell, some
 from satgrn.io.prior.columns import edge_list
-from satgrn.io.prior.details import Details, Meaning
+from satgrn.io.prior.details import Details
+from satgrn.io.prior.meanings import Meaning
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
 

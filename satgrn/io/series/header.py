@@ -1,7 +1,6 @@
 """Finding a series table's header under its titles, and which way round the table lies."""
 
 from itertools import pairwise
-from statistics import median_high
 from typing import Literal
 
 from satgrn.errors import InputError
@@ -21,7 +20,8 @@ SAMPLE_STEMS = ("v", "s", "sample", "array", "state")
 def series_grid(table: Table) -> Grid:
     """The table from its header to its last row of data."""
     rows = table.rows
-    width = median_high(map(filled_width, rows[len(rows) // 2 :][:200]))
+    widths = sorted(map(filled_width, rows[len(rows) // 2 :][:200]))
+    width = widths[len(widths) // 2]
     if any(map(role, table.comment[:3])) and len(table.comment) == len(rows[0]) and not is_text(rows[0]):
         return grid_of(table.under_comment())
     head = rows[:MOST_TITLES]
