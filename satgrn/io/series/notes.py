@@ -29,8 +29,8 @@ def time_notes(courses: Sequence[Course]) -> Iterator[str]:
     )
     if course := next(uneven, None):
         yield (
-            f"The times are uneven ({some(course.times)}). Each interval counts as one update; "
-            "--steps A..B allows several."
+            f"The times are uneven ({some(course.times)}). Each interval counts as one update, "
+            "unless --steps A..B allows several."
         )
 
 
