@@ -41,6 +41,17 @@ def table(path: Path, genes: int, turned: bool = False) -> Path:
     return path
 
 
+def long_form(path: Path, genes: int) -> Path:
+    rng = np.random.default_rng(0)
+    with path.open("w") as file:
+        print("gene,time,value", file=file)
+        for gene in range(genes):
+            file.writelines(
+                f"gene{gene},{at}h,{value:.6f}\n" for at, value in enumerate(rng.lognormal(3, 1, 100))
+            )
+    return path
+
+
 def prior(path: Path, rows: int) -> Path:
     rng = np.random.default_rng(0)
     with path.open("w") as file:
@@ -58,6 +69,8 @@ def loads(folder: Path) -> Iterator[Case]:
         for turned in (False, True):
             label = f"{genes:,} genes by 100 samples, genes in {'columns' if turned else 'rows'}"
             yield label, [*python, LOAD_SERIES, table(folder / "table.tsv", genes, turned)], 0
+        label = f"{genes:,} genes by 100 samples, in long form"
+        yield label, [*python, LOAD_SERIES, long_form(folder / "long.csv", genes)], 0
     for rows in (100_000, 600_000, 1_000_000):
         yield f"a prior of {rows:,} rows", [*python, LOAD_PRIOR, prior(folder / "prior.csv", rows)], 0
 

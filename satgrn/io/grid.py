@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+from operator import itemgetter
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
 from satgrn.io.names import counted
 from satgrn.io.table import Row, Table
+
+NARROW = 10
 
 
 @dataclass(frozen=True)
@@ -75,25 +79,28 @@ def filled_width(row: Row) -> int:
 def grid_of(table: Table) -> Grid:
     """The table's first row is the header. Empty columns and repeats of the header are dropped."""
     header = table.rows[0]
-    body = [at for at in range(1, len(table.rows)) if table.rows[at] != header]
-    if not body:
+    kept = [row != header for row in table.rows]
+    rows, numbers = list(compress(table.rows, kept)), list(compress(table.numbers, kept))
+    if not rows:
         raise InputError(f"{table.name} has a header but no rows under it.")
-    width = filled_width(header)
+    width, lengths = filled_width(header), set(map(len, rows))
     # R leaves out the header of its column of row names.
-    short = all(len(table.rows[at]) > len(header) for at in body) and any(
-        table.rows[at][width] for at in body
-    )
+    short = min(lengths) > len(header) and any(row[width] for row in rows)
     header = ("",) * short + header[:width]
-    for at in body:
-        row = table.rows[at]
+    for number, row in zip(numbers, rows, strict=True) if lengths != {len(header)} else ():
         if len(row) < len(header) or any(row[len(header) :]):
             raise InputError(
-                f"{table.place(at)} has {counted(len(row), 'cell')}, but the header in row "
-                f"{table.numbers[0]} has "
-                f"{len(header)}. Give every row one cell a column, and leave an unknown value empty."
+                f"{table.name}, row {number} has {counted(len(row), 'cell')}, but the header in row "
+                f"{table.numbers[0]} has {len(header)}. Give every row one cell a column, and leave an "
+                "unknown value empty."
             )
-    columns = list(zip(*(table.rows[at] for at in body), strict=False))
-    numbers = [table.numbers[at] for at in body]
+    # zip(*rows) makes an iterator a row, which is slow for millions of short ones.
+    tall = len(header) < NARROW
+    columns = (
+        [tuple(map(itemgetter(at), rows)) for at in range(len(header))]
+        if tall
+        else list(zip(*rows, strict=False))
+    )
     grid = Grid(
         table.name, header, columns, numbers, range(1, len(header) + 1), table.numbers[0], table.breaks
     )

@@ -1,6 +1,9 @@
 """Series in long form: one gene at one time a row."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,9 +12,12 @@ from satgrn.io.grid import Grid
 from satgrn.io.limits import check_cells
 from satgrn.io.names import from_cell
 from satgrn.io.series.roles import Roles
-from satgrn.io.series.samples import Label, Samples, labels_of
+from satgrn.io.series.samples import Samples, label_columns, label_of
 from satgrn.io.series.strays import is_binary
 from satgrn.io.values import Decimal, is_text, numbers
+from satgrn.model import Ints
+
+Key = TypeVar("Key")
 
 
 def is_long(grid: Grid, roles: Roles) -> bool:
@@ -24,24 +30,32 @@ def is_long(grid: Grid, roles: Roles) -> bool:
 def long_samples(grid: Grid, roles: Roles, decimal: Decimal | None, continuous: bool) -> Samples:
     cells = _measurements(grid, roles)
     flat = numbers(cells, decimal)
+    names = grid.columns[roles["gene"][0]]
+    if "" in names:
+        raise InputError(f"{grid.row_place(names.index(''))} names no gene. Add the name.")
+    samples, rows = _numbered(zip(*label_columns(grid, roles), strict=True))
+    genes, gene_numbers = _numbered(names)
     # A gene's second value for one sample gets a column of its own, which --merge then resolves.
-    seen: Counter[tuple[str, int]] = Counter()
-    samples: dict[tuple[str | None, ...], tuple[int, Label]] = {}
-    genes: dict[tuple[str, int], int] = {}
-    rows, columns = [], []
-    for gene, label in zip(grid.columns[roles["gene"][0]], labels_of(grid, roles), strict=True):
-        if not gene:
-            raise InputError(f"{label.place} names no gene. Add the name.")
-        key = label.sample, label.series, label.time, label.perturbation
-        rows.append(row := samples.setdefault(key, (len(samples), label))[0])
-        columns.append(genes.setdefault((gene, seen[gene, row]), len(genes)))
-        seen[gene, row] += 1
-    check_cells(len(samples) * len(genes), grid.name)
-    values = np.full((len(samples), len(genes)), np.nan)
+    pairs = gene_numbers * len(samples) + rows
+    order = np.argsort(pairs, kind="stable")
+    repeats = np.empty_like(pairs)
+    repeats[order] = np.arange(len(pairs)) - np.searchsorted(pairs[order], pairs[order])
+    kinds, columns = np.unique(repeats * len(genes) + gene_numbers, return_inverse=True)
+    check_cells(len(samples) * len(kinds), grid.name)
+    values = np.full((len(samples), len(kinds)), np.nan)
     values[rows, columns] = flat[:, 0]
-    labels = [label._replace(after_break=False) for _, label in samples.values()]
-    names, binary = tuple(from_cell(gene) for gene, _ in genes), is_binary(flat, cells, continuous)
+    firsts = np.unique(rows, return_index=True)[1].tolist()
+    labels = [label_of(grid, *each)._replace(after_break=False) for each in zip(firsts, samples, strict=True)]
+    names = tuple(from_cell(genes[kind % len(genes)]) for kind in kinds.tolist())
+    binary = is_binary(flat, cells, continuous)
     return Samples(grid.name, names, values, labels, binary, (f"{grid.name} is in long form.",))
+
+
+def _numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
+    """The distinct keys in their first order, and each key's place among them."""
+    places: defaultdict[Key, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(places.__getitem__, keys), dtype=np.int64)
+    return list(places), found
 
 
 def _measurements(grid: Grid, roles: Roles) -> Grid:

@@ -85,8 +85,8 @@ def _labels_beside_time(grid: Grid, roles: Roles, unnamed: list[int]) -> None:
             roles["series"].append(at)
     # Where `series` alone tells the rows apart, a column such as `condition` only describes them.
     own = [at for at in roles["series"] if keyword(grid.header[at]) == "series"][:1]
-    keys = set(zip(*(grid.columns[at] for at in [*own, time, *roles["gene"]]), strict=True))
-    if own and len(keys) == len(grid.row_numbers):
+    keys = zip(*(grid.columns[at] for at in [*own, time, *roles["gene"]]), strict=True)
+    if own and own != roles["series"] and len(set(keys)) == len(grid.row_numbers):
         roles["remark"] += [at for at in roles["series"] if at not in own]
         roles["series"] = own
 

@@ -1,6 +1,8 @@
 """One file's measurements, before they are put in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from satgrn.io.grid import Grid
@@ -33,26 +35,30 @@ class Samples:
     notes: tuple[str, ...] = ()
 
 
+def label_columns(grid: Grid, roles: Roles) -> list[Sequence[str | None]]:
+    """Each row's sample, series, time and perturbation."""
+
+    def column(role: Role) -> Sequence[str | None]:
+        return grid.columns[roles[role][0]] if roles[role] else [None] * len(grid.row_numbers)
+
+    parts = [accumulate(grid.columns[at], _filled_down) for at in roles["series"]]
+    series = list(map(" ".join, zip(*parts, strict=True))) or column("series")
+    return [column("sample"), series, column("time"), column("perturbation")]
+
+
+def _filled_down(above: str, cell: str) -> str:
+    """An empty series cell repeats the one above, as under a merged cell."""
+    return cell or above
+
+
+def label_of(grid: Grid, row: int, cells: Sequence[str | None]) -> Label:
+    """`cells` are the row's entries in `label_columns`."""
+    sample, series, time, held = cells
+    name = series and from_cell(series.strip())
+    return Label(
+        grid.row_place(row), sample, name, time, from_cell(held or ""), grid.row_numbers[row] in grid.breaks
+    )
+
+
 def labels_of(grid: Grid, roles: Roles) -> list[Label]:
-    """A label a row. An empty series cell repeats the one above, as under a merged cell."""
-
-    def cell(role: Role, row: int) -> str | None:
-        return grid.columns[roles[role][0]][row] if roles[role] else None
-
-    labels = []
-    parts = [""] * len(roles["series"])
-    for row, number in enumerate(grid.row_numbers):
-        parts = [grid.columns[at][row] or above for at, above in zip(roles["series"], parts, strict=True)]
-        series = from_cell(" ".join(parts).strip()) if parts else None
-        held = from_cell(cell("perturbation", row) or "")
-        labels.append(
-            Label(
-                grid.row_place(row),
-                cell("sample", row),
-                series,
-                cell("time", row),
-                held,
-                number in grid.breaks,
-            )
-        )
-    return labels
+    return [label_of(grid, *each) for each in enumerate(zip(*label_columns(grid, roles), strict=True))]
