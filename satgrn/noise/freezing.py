@@ -17,7 +17,7 @@ WORTHWHILE = {"sync": 0.3, "async": 0.3, "graded": 0.2}
 """The support above which a regulator costs less than an empty slot."""
 FORM_STAKES = np.array([0, 0.1, 0.2])
 WRONG_SIGN, UNSUPPORTED = 0.25, 1.0
-SPARE = 0.7
+SPARE = 0.5
 PRICE = 10
 
 

@@ -9,6 +9,8 @@ from satgrn.noise.choices import Choices
 from satgrn.noise.prior import RIGHT_SIGN, SIZES
 
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
+USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
+IDLENESS = 2.0 ** np.arange(0, 6)
 FIRMNESS = 12.0
 """How many genes' worth of weight the usual habits have against this network's own."""
 RISING, FALLING = 1, 2
@@ -26,13 +28,15 @@ class Habits(NamedTuple):
     """What `regulator_odds` reads, and the log prior of each size of regulator set.
 
     A gene regulates itself with chance `own`, and other regulators are drawn in proportion to
-    `evenness` plus their number of targets. Signs follow a regulator's other signs, less so as
+    `evenness` plus their number of targets, times `idleness` if they have none.
+    Signs follow a regulator's other signs, less so as
     `mixedness` grows. A gene with likely rows has each regulator's chance multiplied by `unlisted`,
     and by `boosts` too if it is listed. `agreement` is the chance of + that a row suggests.
     """
 
     sizes: Floats
     evenness: float
+    idleness: float
     own: float
     activating: float
     own_activating: float
@@ -58,21 +62,28 @@ def draw_habits(edges: Edges, choices: Choices, rng: np.random.Generator, fresh:
         np.bincount(edges.sources[~own & kind], minlength=genes) for kind in (True, rising, falling)
     )
     possible = len(np.unique(choices.pools)) if len(choices.pools) < 4 * genes else genes
-    evenness = _rises(CONCENTRATIONS, degrees) - _rises(
-        CONCENTRATIONS * max(possible, 1), degrees.sum(keepdims=True)
-    )
     mixedness = _rises(CONCENTRATIONS * activating, ups) + _rises(CONCENTRATIONS * (1 - activating), downs)
     mixedness -= _rises(CONCENTRATIONS, ups + downs)
-    usual = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
     return Habits(
         np.log(shares) + orders,
-        _pick(evenness + usual, rng),
+        *_spread(degrees, possible, rng),
         rng.beta(1 + own.sum(), min(pool, 20) + (~own).sum()),
         activating,
         rng.beta(4 + (rising & own).sum(), 1 + (falling & own).sum()),
-        _pick(mixedness + usual, rng),
+        _pick(mixedness + USUAL_CONCENTRATIONS, rng),
         *_trust(edges, choices, rng),
     )
+
+
+def _spread(degrees: Ints, regulators: int, rng: np.random.Generator) -> tuple[float, float]:
+    """Numbers of targets are negative binomial, but in most networks nearly every gene has at least one."""
+    edges, evenness, idleness = degrees.sum(), CONCENTRATIONS[:, None, None], IDLENESS[:, None]
+    means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
+    scores = (_rises(CONCENTRATIONS, degrees) + USUAL_CONCENTRATIONS)[:, None, None]
+    scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))
+    scores -= regulators * np.log1p(idleness * np.expm1(evenness * np.log1p(means / evenness)))
+    even, idle, _ = np.unravel_index(np.argmax(scores + rng.gumbel(size=scores.shape)), scores.shape)
+    return float(CONCENTRATIONS[even]), float(IDLENESS[idle])
 
 
 def _trust(edges: Edges, choices: Choices, rng: np.random.Generator) -> tuple[float, Floats, Floats]:

@@ -14,7 +14,8 @@ def regulator_odds(
     total = 1e-9
     for source in pool:
         rising, falling = degrees[source, 1], degrees[source, 2]
-        chances[source] = habits.evenness + rising + falling + degrees[source, 3]
+        targets = rising + falling + degrees[source, 3]
+        chances[source] = habits.evenness + targets if targets else habits.evenness * habits.idleness
         total += chances[source] * (source != gene)
         leans[source] = (habits.mixedness * habits.activating + rising) / (
             habits.mixedness + rising + falling

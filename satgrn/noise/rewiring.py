@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from satgrn.candidates.jit import compiled
-from satgrn.noise.tables import FALLING, RISING, draw_any, draw_nested, slope, sum_tables
+from satgrn.noise.tables import FALLING, RISING, bound_tables, draw_any, draw_nested, slope, sum_tables
 
 HOPELESS = 14.0
 """Nats behind the best candidate at which another is not worth a random number."""
+WIDEST_BY_PAIRS = 4
 KEEP_ALL = 0.35
 DROPS = np.array([[1, 0, 0], [KEEP_ALL, 1 - KEEP_ALL, 0], [0.25, 0.3, 0.45]])
 """By a proposal's reach: the chances that it drops no regulator, one, or two."""
@@ -73,9 +74,10 @@ def propose(
     totals, ones, chances, leans, mixture = work.totals, work.ones, work.chances, work.leans, work.mixture
     dominance, weights, sizes = odds.dominance, work.weights, odds.habits.sizes
     luck = rng.random() if size > fixed else 0.0
-    for _ in range(int(luck >= DROPS[reach, 0]) + int(luck >= DROPS[reach, 0] + DROPS[reach, 1])):
-        if size == fixed:
-            return -1, False
+    drops = int(luck >= DROPS[reach, 0]) + int(luck >= DROPS[reach, 0] + DROPS[reach, 1])
+    if drops > size - fixed or (drops == 2 and size > WIDEST_BY_PAIRS):
+        return -1, False
+    for _ in range(drops):
         dropped = fixed + int(rng.random() * (size - fixed))
         size -= 1
         regulators[dropped] = regulators[size]
@@ -83,7 +85,7 @@ def propose(
         _set_step(steps, j, leans[regulators[j]], dominance)
     # The largest score plus Gumbel noise is a draw, so a bound can dismiss most candidates unseen.
     best, best_first, best_second = -np.inf, -1, -1
-    for first in range(-1, len(pool) if reach == 2 and size + 2 <= widest else 0):
+    for first in range(-1, len(pool) if reach == 2 and size + 2 <= min(widest, WIDEST_BY_PAIRS) else 0):
         base, paid = size + (first >= 0), 0.0
         if first >= 0:
             if _has(regulators, size, pool[first]):
@@ -103,6 +105,10 @@ def propose(
             if at >= 0:
                 _set_step(steps, base, leans[pool[at]], dominance)
             width = base + (at >= 0)
+            if width > 2:
+                nested, every = bound_tables(balances, width)
+                if bound + math.log(mixture[width, 0] * nested + mixture[width, 1] * every + 1e-300) <= best:
+                    continue
             nested, every = sum_tables(balances, width, steps, cubes)
             score = bound + math.log(mixture[width, 0] * nested + mixture[width, 1] * every + 1e-300)
             if score > best:

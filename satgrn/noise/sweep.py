@@ -13,7 +13,7 @@ from satgrn.noise.states import backward, forward, gather, outputs_of
 from satgrn.noise.tables import WIDEST, slope
 
 PROPOSALS, LEVEL_PROPOSALS = 4, 4
-PAIR_EFFORT = 3.0
+PAIR_EFFORT, MOST_FOR_PAIRS = 4.0, 80
 """Proposals that may add two regulators cost more in a larger pool, so they are rarer there."""
 SUMMING = 0.85
 PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
@@ -68,7 +68,7 @@ def _rewire(
         for row in range(1 << size):
             table[row] = wiring.tables[gene, row]
         if attempt:
-            reach = 2 if rng.random() * (len(pool) + 10) < PAIR_EFFORT else 1
+            reach = 2 if len(pool) <= MOST_FOR_PAIRS and rng.random() * (len(pool) + 10) < PAIR_EFFORT else 1
             size, nested = propose(states, pool, size, widest, fixed, reach, odds, work, rng)
             if size < 0:
                 continue

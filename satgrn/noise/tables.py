@@ -53,6 +53,24 @@ def sum_tables(balances: Any, size: int, steps: Any, cubes: Any) -> tuple[float,
 
 
 @compiled
+def bound_tables(balances: Any, size: int) -> tuple[float, float]:
+    """Quick upper bounds on `sum_tables`: a nested table is flat on some half of its rows."""
+    every, least = 1.0, np.inf
+    for row in range(1 << size):
+        gap = abs(balances[row])
+        every *= 1 + 1 / (1 + gap * (1 + gap / 2))
+    for j in range(size):
+        off_0 = off_1 = on_0 = on_1 = 0.0
+        for half in range(1 << size - 1):
+            row = half + (half >> j << j)
+            off, on = balances[row], balances[row + (1 << j)]
+            off_0, off_1 = off_0 + max(off, 0.0), off_1 + max(-off, 0.0)
+            on_0, on_1 = on_0 + max(on, 0.0), on_1 + max(-on, 0.0)
+        least = min(least, off_0, off_1, on_0, on_1)
+    return (math.exp(-least) if size else 1.0), every
+
+
+@compiled
 def draw_nested(size: int, steps: Any, cubes: Any, table: Any, rng: Any) -> None:
     """Draw a nested table, after `sum_tables` has filled `cubes`."""
     cube = POWERS[size] - 1
