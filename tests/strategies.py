@@ -16,7 +16,7 @@ def sometimes(strategy, otherwise=None, one_in=3):
 def dataset(*series):
     """From strings such as "001 0?0 110"."""
     states = [[["01".find(digit) for digit in state] for state in each.split()] for each in series]
-    genes = tuple("ABCDEFGH"[: len(states[0][0])])
+    genes = tuple("ABCDEFGHIJ"[: len(states[0][0])])
     return Dataset(genes, tuple(Series(np.array(each), str(at + 1)) for at, each in enumerate(states)))
 
 
@@ -29,7 +29,7 @@ def states(draw, rows, genes, gaps):
 
 @st.composite
 def datasets(draw, genes, gaps=0, longest=4):
-    names = tuple("ABCDEFGH"[:genes])
+    names = tuple("ABCDEFGHIJ"[:genes])
     holding = sometimes(st.dictionaries(st.sampled_from(names), st.integers(0, 1), max_size=2), {}, 4)
     lengths = draw(st.lists(st.integers(2, longest), min_size=1, max_size=3))
     series = [

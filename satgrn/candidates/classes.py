@@ -45,7 +45,10 @@ def tabulated(size: int, form: Form) -> Tabulated:
     )
     real = (rises | falls).all(axis=1)
     return Tabulated(
-        outputs.reshape(len(codes), -1)[real].astype(float), forms[real], rises[real], falls[real]
+        outputs.reshape(len(codes), -1)[real].astype(float),
+        forms[real],
+        rises[real].copy(),
+        falls[real].copy(),
     )
 
 

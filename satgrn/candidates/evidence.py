@@ -28,7 +28,7 @@ class Evidence:
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
-            np.concatenate([self.inputs, other.inputs]),
+            np.ascontiguousarray(np.concatenate([self.inputs, other.inputs])),
             np.concatenate([self.weights, other.weights]),
             np.concatenate([self.pinned, other.pinned]),
         )

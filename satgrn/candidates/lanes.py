@@ -87,9 +87,14 @@ def _lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _bit_count(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
 load = intrinsic(_load)
 """load(array, i): the i-th vector of a contiguous array."""
 store = intrinsic(_store)
 at_most = intrinsic(_at_most)
 """at_most(left, right): a word with a bit for each lane in which left <= right."""
 lowest_bit = intrinsic(_lowest_bit)
+bit_count = intrinsic(_bit_count)

@@ -1,7 +1,8 @@
 """Finds the regulator sets that are worth an exact look, on the kernel or, for small jobs, in numpy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, islice
 from math import comb
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.plausibility import Plausibility
 from satgrn.candidates.space import RuleSpace
-from satgrn.candidates.target import BROKEN, Target
+from satgrn.candidates.target import Target
 from satgrn.model import Ints
 from satgrn.run import Run
 
@@ -21,6 +22,7 @@ WORTH_COMPILING = 4e7
 """Regulator sets x transitions, over all targets, that numpy scores in the time that numba takes to load."""
 MOST_KERNEL_ROWS = 50_000
 CELLS_PER_CALL = 400_000
+FEW_SETS = 50_000
 HITS_PER_CALL = 1 << 15
 PIN_STAKE = 3
 
@@ -31,7 +33,8 @@ class Hits(NamedTuple):
     lane: int
     sets: Ints
     errors: Ints
-    rarity: Ints
+    rarity: Ints | None
+    """As in `kernel.scan`, or None if the sets come from a search that is quick to repeat."""
 
 
 class Round(NamedTuple):
@@ -52,7 +55,8 @@ class Screen:
     pool: Ints
     fixed: tuple[int, ...]
     compiled: bool
-    shared: bool = False
+    narrower: frozenset[int] = frozenset()
+    """The lanes whose targets may not have every regulator of the pool."""
 
     def sets(self, size: int) -> int:
         return comb(len(self.pool), size - len(self.fixed)) if size >= len(self.fixed) else 0
@@ -61,31 +65,46 @@ class Screen:
         """Short rounds of work. `limits` is as in `kernel.scan`, and may be tightened between rounds."""
         if not self.sets(size):
             return
-        if self.compiled and size > len(self.fixed):
-            rounds = self._on_kernel(size - len(self.fixed), limits, shard, shards)
-        else:
-            rounds = self._in_numpy(size - len(self.fixed), limits, shard, shards)
-        for found, scored in rounds:
+        free = size - len(self.fixed)
+        few = free == 0 or (len(self.targets) == 1 and self.sets(size) <= FEW_SETS)
+        search = self._on_kernel if self.compiled and not few else self._one_by_one
+        for found, scored in search(free, limits, shard, shards):
             yield Round([each for each in map(self._allowed, found) if len(each.sets)], scored)
 
     def _allowed(self, hits: Hits) -> Hits:
-        """A shared pool may hold regulators that one of its targets must not have."""
-        if not self.shared:
+        if hits.lane not in self.narrower:
             return hits
         keep = np.isin(hits.sets, self.targets[hits.lane].space.pool, kind="table").all(axis=1)
-        return Hits(hits.lane, hits.sets[keep], hits.errors[keep], hits.rarity[keep])
+        return Hits(
+            hits.lane, hits.sets[keep], hits.errors[keep], None if hits.rarity is None else hits.rarity[keep]
+        )
 
-    def _in_numpy(self, free: int, limits: Ints, shard: int, shards: int) -> Iterator[Round]:
-        remaining = islice(combinations(self.pool.tolist(), free), shard, None, shards)
-        batch = 1 + CELLS_PER_CALL // (len(self.targets[0].weights) + (1 << free + len(self.fixed)))
-        while chosen := [self.fixed + each for each in islice(remaining, batch)]:
-            sets, found = np.sort(np.array(chosen, dtype=np.int64)), []
+    def _one_by_one(self, free: int, limits: Ints, shard: int, shards: int) -> Iterator[Round]:
+        genes = np.concatenate([self.fixed, self.pool]).astype(np.int64) if self.fixed else self.pool
+        rows = len(self.targets[0].weights) + (1 << free + len(self.fixed))
+        places = _places(
+            len(self.fixed), len(self.pool), free, 1 + CELLS_PER_CALL * (4 if self.compiled else 1) // rows
+        )
+        for chosen in islice(places, shard, None, shards):
+            found = []
             for lane, target in enumerate(self.targets):
-                errors = target.cells(sets).least
-                cheap = np.minimum(errors, target.total) * target.price < limits[0, lane]
-                keep = (errors < BROKEN) & (cheap | (errors <= limits[1, lane]))
-                found.append(Hits(lane, sets[keep], errors[keep], np.full(keep.sum(), NEVER)))
-            yield Round(found, len(sets))
+                errors = self._least_errors(target, genes, chosen)
+                loosest = max((int(limits[0, lane]) - 1) // target.price, int(limits[1, lane]))
+                keep = np.flatnonzero(errors <= min(loosest, target.total))
+                sets = genes[chosen[keep]]
+                found.append(Hits(lane, np.sort(sets) if self.fixed else sets, errors[keep], None))
+            yield Round(found, len(chosen))
+
+    def _least_errors(self, target: Target, genes: Ints, chosen: Ints) -> Ints:
+        if not self.compiled:
+            return target.cells(genes[chosen]).least
+        from satgrn.candidates.pricing import least_errors
+
+        # With no free regulator, only the fixed ones need packing.
+        errors: Ints = least_errors(
+            *target.rows, genes if len(chosen) > 1 else genes[: chosen.max(initial=0) + 1], chosen
+        )
+        return errors
 
     def _on_kernel(self, free: int, limits: Ints, shard: int, shards: int) -> Iterator[Round]:
         from satgrn.candidates.kernel import BITS, scan
@@ -125,6 +144,22 @@ class Screen:
             firsts = (prefix[-1] + 1 if prefix else start for prefix in batch)
             ranges = ((0, 1, first) if free == 1 else (first, end - 1, first) for first in firsts)
             yield np.array([(*b, *range(1, start), *rest) for b, rest in zip(ranges, batch, strict=True)])
+
+
+def _places(fixed: int, pool: int, free: int, batch: int) -> Iterable[Ints]:
+    """Batches of sets, as positions among the fixed regulators and then the pool."""
+    return (_remembered if comb(pool, free) <= FEW_SETS else _batches)(fixed, pool, free, batch)
+
+
+def _batches(fixed: int, pool: int, free: int, batch: int) -> Iterator[Ints]:
+    sets = ((*range(fixed), *each) for each in combinations(range(fixed, fixed + pool), free))
+    while some := list(islice(sets, batch)):
+        yield np.array(some, dtype=np.int64)
+
+
+@lru_cache(maxsize=256)
+def _remembered(fixed: int, pool: int, free: int, batch: int) -> list[Ints]:
+    return list(_batches(fixed, pool, free, batch))
 
 
 def _aligned(vectors: int, kind: np.dtype) -> np.ndarray:

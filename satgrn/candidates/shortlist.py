@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.screen import NEVER, Hits
-from satgrn.candidates.tables import cheapest, sets_per_call
+from satgrn.candidates.tables import SMALL, cheapest, cheapest_compiled, sets_per_call
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
 
@@ -41,6 +41,8 @@ class Shortlist:
     kept: int = 0
     thinned_at: int = NEVER
     """The least error of any set that may have been left out."""
+    dropped: bool = False
+    """Whether sets that are quick to find again were left out, so that `ties` is no fair sample."""
 
     @property
     def bar(self) -> int:
@@ -55,7 +57,7 @@ class Shortlist:
 
     def limits(self, target: Target, size: int) -> tuple[int, int, int]:
         tied = min(self.fewest, target.total) if self.room else -1
-        return self.bar - int(target.shapes[size].min()), tied, self.rarity
+        return self.bar - int(target.shapes[size, 0]), tied, self.rarity
 
     def fork(self, size: int, room: int) -> "Shortlist":
         """An empty list for some of the sets of one size. They win a tie unless it is with a smaller rule."""
@@ -69,11 +71,24 @@ class Shortlist:
 
     def merge(self, other: "Shortlist") -> None:
         self._add(other.candidates)
-        self.ties += other.ties
+        self.ties += [each for each in other.ties if other.fewest <= self.fewest]
+        self.dropped |= other.dropped
         self.thinned_at = min(self.thinned_at, other.thinned_at)
         self._lower(other.fewest)
 
-    def offer(self, target: Target, hits: Hits) -> None:
+    def offer(self, target: Target, hits: Hits, compiled: bool) -> None:
+        if compiled and hits.sets.shape[1] <= SMALL:
+            self._add(
+                cheapest_compiled(target, hits.sets, hits.errors, self.length, min(self.below, self.bar + 1))
+            )
+        else:
+            self._price(target, hits)
+        if self.room:
+            self.adopt(target, [])
+            self._keep(hits)
+
+    def _price(self, target: Target, hits: Hits) -> None:
+        """The most promising sets first, so that the others need not be priced."""
         size = hits.sets.shape[1]
         floors = np.minimum(hits.errors, target.total) * target.price + target.shapes[size].min()
         floors += target.prices(hits.sets).min(axis=2).sum(axis=1)
@@ -85,9 +100,6 @@ class Shortlist:
                 break
             self._add(cheapest(target, hits.sets[queue[:step]], self.length, min(self.below, self.bar + 1)))
             queue, step = queue[step:], min(4 * step, sets_per_call(size))
-        if self.room:
-            self.adopt(target, [])
-            self._keep(hits)
 
     def _add(self, candidates: list[Candidate]) -> None:
         if candidates:
@@ -100,12 +112,17 @@ class Shortlist:
             self.ties = [Ties(t.sets[keep], t.errors[keep], t.thinning) for t, keep in good if keep.any()]
 
     def _keep(self, hits: Hits) -> None:
-        tied = hits.errors <= self.fewest
-        keep = tied & (hits.rarity >= self.rarity)
-        if (tied & ~keep).any():
-            self.thinned_at = min(self.thinned_at, int(hits.errors[tied & ~keep].min()))
-        if keep.any():
-            self.ties.append(Ties(hits.sets[keep], hits.errors[keep], 1 << self.rarity))
-            self.kept += int((hits.rarity[keep] != NEVER).sum())
+        tied = np.flatnonzero(hits.errors <= self.fewest)
+        if hits.rarity is None:
+            crowded = self.kept + len(tied) > self.room
+            self.dropped |= crowded
+            keep, thinning = tied[:0] if crowded else tied, 1
+        else:
+            keep, thinning = tied[hits.rarity[tied] >= self.rarity], 1 << self.rarity
+        if len(keep) < len(tied):
+            self.thinned_at = min(self.thinned_at, int(hits.errors[tied].min()))
+        if len(keep):
+            self.ties.append(Ties(hits.sets[keep], hits.errors[keep], thinning))
+            self.kept += len(keep)
         if self.rarity:
             self.thinned_at = min(self.thinned_at, self.fewest)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import comb
 
 import numpy as np
@@ -29,7 +30,7 @@ class RuleSpace:
     def widest(self) -> int:
         return min(self.k, len(self.pool))
 
-    @property
+    @cached_property
     def regulator_sets(self) -> int:
         return sum(comb(len(self.pool), size) for size in range(self.widest + 1))
 

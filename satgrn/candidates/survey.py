@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 
-from satgrn.candidates.screen import LANES, NEVER, Screen, own_screen, worth_compiling
+from satgrn.candidates.screen import FEW_SETS, LANES, NEVER, Screen, own_screen, worth_compiling
 from satgrn.candidates.shortlist import Shortlist
 from satgrn.candidates.target import Target
 from satgrn.candidates.twins import Twins, column_kinds
@@ -17,7 +17,7 @@ from satgrn.workers import spread
 
 STEPS_PER_TASK = 4e8
 """Regulator sets x transitions: a few hundredths of a second, so that progress and stops are prompt."""
-SETUP_STEPS = 3e6
+SETUP_STEPS = 1e6
 WORTH_A_HEAD_START = 2e10
 
 
@@ -104,7 +104,8 @@ def _screens(
         group = shared[start : start + LANES]
         families = Twins(everyone, group, kinds)
         twins |= {id(target): families for target in group}
-        screens.append(Screen(group, families.pool, (), compiled, shared=True))
+        narrower = frozenset(at for at, target in enumerate(group) if len(target.space.pool) < len(everyone))
+        screens.append(Screen(group, families.pool, (), compiled, narrower))
     return screens, [twins[id(target)] for target in targets]
 
 
@@ -144,7 +145,7 @@ def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], floa
         all_steps = _steps(piece.screen, piece.size)
         # If nothing of this size can be cheaper or is wanted as a tie, there is nothing to scan.
         hopeless = all(
-            tied < 0 and room <= piece.size * min(target.unlisted, *map(min, target.listed.values()), NEVER)
+            tied < 0 and room <= piece.size * target.cheapest_regulator
             for target, room, tied in zip(targets, *limits[:2].tolist(), strict=True)
         )
         if run.expired():
@@ -157,7 +158,7 @@ def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], floa
             for each in hits:
                 if run.expired():
                     break
-                lists[each.lane].offer(targets[each.lane], each)
+                lists[each.lane].offer(targets[each.lane], each, piece.screen.compiled)
                 limits[:, each.lane] = lists[each.lane].limits(targets[each.lane], piece.size)
             if run.expired():
                 return found, steps, False
@@ -170,7 +171,7 @@ def _head_start(targets: Sequence[Target], shortlists: list[Shortlist], run: Run
         run.report("Finding good rules to start from", done, len(targets))
         guess = replace(shortlist, length=1, room=0, candidates=shortlist.candidates[:1], ties=[])
         tried: set[tuple[int, ...]] = set()
-        while guess.candidates and not run.expired():
+        while guess.candidates and target.space.regulator_sets > FEW_SETS and not run.expired():
             regulators = guess.candidates[0].rule.regulators
             bases = [regulators, *combinations(regulators, max(0, len(regulators) - 1))]
             fresh = [
@@ -186,5 +187,5 @@ def _head_start(targets: Sequence[Target], shortlists: list[Shortlist], run: Run
                 len(base) + 1, np.array([guess.limits(target, len(base) + 1)]).T.copy()
             ):
                 for each in hits:
-                    guess.offer(target, each)
+                    guess.offer(target, each, compiled=True)
         shortlist.adopt(target, guess.candidates)

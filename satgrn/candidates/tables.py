@@ -98,6 +98,19 @@ def cheapest(target: Target, sets: Ints, length: int, below: int) -> list[Candid
     return found
 
 
+def cheapest_compiled(target: Target, sets: Ints, floors: Ints, length: int, below: int) -> list[Candidate]:
+    """The same for sets of up to SMALL regulators, in lexicographic order, given bounds on their errors."""
+    from satgrn.candidates.pricing import cheapest_tables
+
+    size, tables = sets.shape[1], class_for(target, sets.shape[1])
+    job = np.ascontiguousarray(sets), np.minimum(floors, target.total), target.price, target.shapes[size]
+    best = cheapest_tables(*target.rows, *job, target.terms, tuple(tables), length, below)
+    return [
+        Candidate(cost, Rule(tuple(sets[at].tolist()), tables.table(table)))
+        for cost, at, table in best.tolist()
+    ]
+
+
 def sets_per_call(size: int) -> int:
     """How many sets' tables fit in the cache together."""
     return 256 if size <= SMALL else 16 if size == WIDEST_OF_ANY_FORM else 4

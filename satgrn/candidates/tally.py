@@ -16,9 +16,9 @@ WIDEST_IN_A_WORD = 5
 FEW_SETS = 16
 
 
-def tally(target: Target, sets: Ints, fewest: int, slack: int) -> np.ndarray:
+def tally(target: Target, sets: Ints, fewest: int, slack: int, compiled: bool = False) -> np.ndarray:
     """Set x excess: how many allowed rules have just these regulators and an error of `fewest` + excess."""
-    size, cells = sets.shape[1], target.cells(sets)
+    size, cells = sets.shape[1], target.cells(sets, compiled)
     if _unrestricted(target) and (size > SMALL or len(sets) > FEW_SETS):
         return closed_form(cells, fewest, slack)
     tables, step, parts = class_for(target, size), sets_per_call(size), []

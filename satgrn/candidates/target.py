@@ -15,6 +15,7 @@ from satgrn.model import Flags, Floats, Ints, Rule, States
 BROKEN = 1 << 30
 """The error of contradicting a pinned row. No allowed rule comes near it."""
 UNKNOWN_INPUT = -(1 << 12)
+SIGNS = {"+": 1, "-": -1, None: 0}
 
 
 class Cells(NamedTuple):
@@ -53,23 +54,32 @@ class Target:
         observed = evidence.inputs, evidence.weights[:, gene], evidence.pinned[:, gene]
         return cls(gene, space, *observed, price, prior.shapes, prior.unlisted[gene], prior.listed[gene])
 
-    @property
+    @cached_property
     def sizes(self) -> range:
         """The numbers of regulators that an allowed rule may have."""
         possible = all(source in self.space.pool for source in self.space.required)
         return range(len(self.space.required), self.space.widest + 1 if possible else 0)
 
-    @property
+    @cached_property
     def total(self) -> int:
         """The largest error that an allowed rule can have."""
         return int(np.abs(self.weights[~self.pinned]).sum())
 
     @cached_property
-    def _stakes(self) -> Floats:
-        return np.where(self.pinned, BROKEN, np.abs(self.weights)).astype(float)
+    def stakes(self) -> Ints:
+        return np.where(self.pinned, BROKEN, np.abs(self.weights))
 
-    def cells(self, sets: Ints) -> Cells:
+    @cached_property
+    def rows(self) -> tuple[States, Ints, Ints]:
+        """The evidence as the compiled functions take it."""
+        return np.ascontiguousarray(self.inputs), np.ascontiguousarray(self.weights), self.stakes
+
+    def cells(self, sets: Ints, compiled: bool = False) -> Cells:
         """Tally the evidence by table row, for each regulator set."""
+        if compiled:
+            from satgrn.candidates.pricing import cells
+
+            return Cells(*cells(*self.rows, np.ascontiguousarray(sets)).astype(float))
         rows = 1 << sets.shape[1]
         code = np.zeros((len(sets), len(self.weights)), dtype=np.int64)
         for column in sets.T:
@@ -77,34 +87,38 @@ class Target:
             code = 2 * code + np.where(values < 0, UNKNOWN_INPUT, values)
         # Each set gets one spare row, for the transitions in which one of its inputs is unknown.
         code = np.where(code < 0, rows, code) + (rows + 1) * np.arange(len(sets))[:, None]
-        stakes = np.broadcast_to(self._stakes, code.shape).ravel()
+        stakes = np.broadcast_to(self.stakes, code.shape).ravel()
         tally = np.bincount((2 * code + (self.weights < 0)).ravel(), stakes, 2 * (rows + 1) * len(sets))
         tally = tally.reshape(len(sets), rows + 1, 2)
         return Cells(tally[:, :rows, 0].astype(float), tally[:, :rows, 1].astype(float))
 
     def error(self, rule: Rule) -> int:
         known = (self.inputs[:, rule.regulators] >= 0).all(axis=1)
-        return int(self._stakes[known] @ (rule.evaluate(self.inputs[known]) != (self.weights[known] > 0)))
+        return int(self.stakes[known] @ (rule.evaluate(self.inputs[known]) != (self.weights[known] > 0)))
 
     def prices(self, sources: Ints) -> Ints:
         """The prices of these regulators, with a last axis for the signs + and -."""
-        keys, prices = self._listed_arrays
-        at = np.searchsorted(keys[:-1], sources)
-        found: Ints = prices[np.where(keys[at] == sources, at, -1)]
-        return found
+        return self._terms_of(sources)[..., 1:3]
 
     def bound_signs(self, sets: Ints) -> Ints:
         """1 or -1 where a regulator's sign binds, and otherwise 0."""
-        signs = np.zeros_like(sets)
-        for source, sign in self.space.signs.items():
-            signs[sets == source] = 1 if sign == "+" else -1
-        return signs
+        return self._terms_of(sets)[..., 3]
 
     @cached_property
-    def _listed_arrays(self) -> tuple[Ints, Ints]:
-        keys = sorted(self.listed)
-        prices = [*map(self.listed.__getitem__, keys), (self.unlisted, self.unlisted)]
-        return np.array([*keys, -1]), np.array(prices)
+    def terms(self) -> Ints:
+        """Rows of a regulator, its prices for + and -, and its bound sign. The last is for all others."""
+        signs, unlisted = self.space.signs, (self.unlisted, self.unlisted)
+        sources = (*sorted({*self.listed, *signs}), -1)
+        return np.array([(s, *self.listed.get(s, unlisted), SIGNS[signs.get(s)]) for s in sources])
+
+    @cached_property
+    def cheapest_regulator(self) -> int:
+        return int(self.terms[:, 1:3].min())
+
+    def _terms_of(self, sources: Ints) -> Ints:
+        at = np.searchsorted(self.terms[:-1, 0], sources)
+        found: Ints = self.terms[np.where(self.terms[at, 0] == sources, at, -1)]
+        return found
 
 
 def targets_of(

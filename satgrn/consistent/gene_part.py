@@ -36,7 +36,11 @@ class GenePart:
             run,
         )
         self._slack = min(slack, target.total - self.fewest)
-        self._ties = found.ties if found.room and not self._slack and (sampled or not thinned) else None
+        self._ties = (
+            found.ties
+            if found.room and not self._slack and ((sampled and not found.dropped) or not thinned)
+            else None
+        )
         self.estimated = thinned and self._ties is not None
         self._plain: Usage | None = None
 
@@ -112,7 +116,7 @@ class GenePart:
                 sets = found[first : first + step]
                 if self._twins.families and not len(sets := sets[self._twins.canonical(sets)]):
                     continue
-                ways = tally(self._target, sets, self.fewest, slack)
+                ways = tally(self._target, sets, self.fewest, slack, self._compiled)
                 if (some := ways.any(axis=1)).any():
                     sets, ways = sets[some], ways[some] * thinning
                     yield (

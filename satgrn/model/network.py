@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import States
 from satgrn.model.formula import quoted
 from satgrn.model.rule import AnyRule, Rule
-from satgrn.model.tables import Sign
+from satgrn.model.tables import Sign, width
 
 
 class Edge(NamedTuple):
@@ -76,4 +77,11 @@ class Network:
 
 
 def rule_text(rule: AnyRule, genes: tuple[str, ...]) -> str:
+    if isinstance(rule, Rule):
+        return _template(rule.table).format(*(quoted(genes[gene]) for gene in rule.regulators))
     return rule.formula.text(lambda gene: quoted(genes[gene]))
+
+
+@lru_cache(maxsize=1 << 16)
+def _template(table: str) -> str:
+    return Rule(tuple(range(width(table))), table).formula.text("{{{}}}".format)
