@@ -69,3 +69,5 @@ def main() -> None:
     except SystemExit as ending:
         # typer exits with 1, quietly, only when the reader of a pipe has left, which is no fault.
         sys.exit(INTERRUPTED if interrupted.is_set() else 0 if ending.code == 1 else ending.code)
+    finally:
+        gc.freeze()  # Python's last collection would walk all of numba for nothing.

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
@@ -95,10 +95,7 @@ class GenePart:
             if odds_of is not None and sets.size:
                 ways = ways * odds_of(sets).prod(axis=1)[:, None]
             totals += ways.sum(axis=0).astype(object)
-            sources, at = np.unique(sets, return_inverse=True)
-            sums = np.zeros((len(sources), self._slack + 1), dtype=ways.dtype)
-            np.add.at(sums, at.reshape(sets.shape), ways[:, None])
-            for source, row in zip(sources.tolist(), sums.astype(object), strict=True):
+            for source, row in _by_regulator(sets, ways):
                 first = self._twins.families.get(source, [source])[0]
                 by_family[first] = by_family[first] + row if first in by_family else row
         families = ((self._twins.families.get(first, [first]), row) for first, row in by_family.items())
@@ -135,3 +132,13 @@ class GenePart:
         screen = own_screen(self._target, pool, self._compiled)
         for size in self._target.sizes:
             yield from ((sets, 1) for sets in within(screen, size, self.fewest + slack, self._run))
+
+
+def _by_regulator(sets: Ints, ways: np.ndarray) -> Iterable[tuple[int, np.ndarray]]:
+    """Each regulator with the ways of the sets that hold it, as big integers."""
+    if len(sets) == 1:
+        return ((source, ways[0].astype(object)) for source in sets[0].tolist())
+    sources, at = np.unique(sets, return_inverse=True)
+    sums = np.zeros((len(sources), ways.shape[1]), dtype=ways.dtype)
+    np.add.at(sums, at.reshape(sets.shape), ways[:, None])
+    return zip(sources.tolist(), sums.astype(object), strict=True)

@@ -55,7 +55,12 @@ def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
     hard = any(edge.status != "likely" for edge in problem.prior.edges)
     steps: list[tuple[str, dict[str, object]]] = [("", {})]
     if problem.only_prior:
-        steps.append(("--only-prior", {"only_prior": True, "prior": _without_force(problem.prior)}))
+        steps.append(
+            (
+                "--only-prior",
+                {"only_prior": True, "prior": _without_force(problem.prior) if hard else problem.prior},
+            )
+        )
     if hard:
         steps.append(("--prior (its required and forbidden rows)", {"prior": problem.prior}))
     if problem.rules != "any":

@@ -79,8 +79,9 @@ def _with_support(result: Result, constraints: Constraints, best: Best, run: Run
         assert best.goal.plausibility is not None
         found = consistent_shares(constraints, best.outcome, best.goal.plausibility, run)
         if found is None:
-            note = "The search ended before the edges' support could be estimated."
-            return replace(result, edges=edges_of(constraints, result.network), notes=(note,))
+            note = "The search ended before the edges' support could be estimated, so it is given as 0."
+            edges = edges_of(constraints, result.network, {})
+            return replace(result, edges=edges, support_kind="none", notes=(note,))
         support, shares, count = dict(found.support), found.shares, found.count
     if len(support) > MOST_EDGES and result.network:
         rules = result.network.rules

@@ -37,7 +37,7 @@ def consistent_shares(
 ) -> Shares | None:
     """Exact where that is quick. Otherwise an estimate, or None if there is no time even for that."""
     assert best.network is not None
-    run, odds = replace(run, solver="auto"), _odds(prior)
+    run, odds = replace(run, solver="auto"), _odds(constraints, prior)
     with suppress(StoppedError):
         if best.survey and not best.finished:
             return Shares(
@@ -75,13 +75,12 @@ def _of_product(whole: Whole, odds: Odds | None) -> Shares:
     return Shares(support, shares, Count(total, "exact", whole.fewest))
 
 
-def _odds(prior: Plausibility) -> Odds | None:
-    """How much likelier a listed regulator is than another, rounded so that the sums stay exact."""
-    odds = [
-        {
-            source: max(1, round(math.exp((unlisted - min(prices)) / UNITS_PER_NAT)))
-            for source, prices in listed.items()
-        }
-        for unlisted, listed in zip(prior.unlisted, prior.listed, strict=True)
-    ]
+def _odds(constraints: Constraints, prior: Plausibility) -> Odds | None:
+    """How much likelier a regulator is than the gene's least likely one, rounded so that sums stay exact."""
+    odds = []
+    for space, unlisted, listed in zip(constraints.spaces, prior.unlisted, prior.listed, strict=True):
+        prices = {source: min(pair) for source, pair in listed.items()}
+        dearest = unlisted if len(space.pool) > len(prices) else max(prices.values(), default=0)
+        ratios = {price: round(math.exp((dearest - price) / UNITS_PER_NAT)) for price in set(prices.values())}
+        odds.append({source: ratios[price] for source, price in prices.items() if ratios[price] > 1})
     return odds if any(odds) else None

@@ -38,7 +38,7 @@ class Result:
     network: Network | None = None
     missed: tuple[Observation, ...] = ()
     edges: tuple[Edge, ...] = ()
-    support_kind: Literal["exact", "estimate"] = "estimate"
+    support_kind: Literal["exact", "estimate", "none"] = "estimate"
     cost: int | None = None
     bound: int | None = None
     noise: float | None = None

@@ -59,9 +59,7 @@ def _page(result: Result, problem: Problem, command_line: str) -> str:
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     genes, missed = network.genes, Counter(gene for _, gene in result.missed)
-    support = {
-        e[:2]: f"{e.source} ?" if e.support is None else f"{e.source} {e.support:.2f}" for e in result.edges
-    }
+    support = {e[:2]: f"{e.source} {e.support:.2f}" for e in result.edges}
     rows = (
         (
             f"{quoted(name)} = {network.rule_text(gene)}",
@@ -70,7 +68,7 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
         )
         for gene, name in enumerate(genes)
     )
-    print_table(("rule", "mismatches", "support" + " (estimate)" * (result.support_kind != "exact")), rows)
+    print_table(("rule", "mismatches", f"support ({result.support_kind})"), rows)
     print()
     own = {edge[:2] for edge in network.edges}
     others = sorted((e for e in result.edges if e[:2] not in own), key=lambda edge: -(edge.support or 0))
