@@ -103,8 +103,10 @@ def cheapest_compiled(target: Target, sets: Ints, floors: Ints, length: int, bel
     from satgrn.candidates.pricing import cheapest_tables
 
     size, tables = sets.shape[1], class_for(target, sets.shape[1])
-    job = np.ascontiguousarray(sets), np.minimum(floors, target.total), target.price, target.shapes[size]
-    best = cheapest_tables(*target.rows, *job, target.terms, tuple(tables), length, below)
+    job = np.ascontiguousarray(sets), np.minimum(floors, target.total), target.price
+    best = cheapest_tables(
+        *target.rows, *job, target.shapes[size], target.terms, tuple(tables), length, below
+    )
     return [
         Candidate(cost, Rule(tuple(sets[at].tolist()), tables.table(table)))
         for cost, at, table in best.tolist()

@@ -51,7 +51,8 @@ class FillingPart:
         for at, groups in enumerate(self._groups):
             if (steps := steps + len(reached) * len(groups)) > MOST_STEPS:
                 raise TooTangledError
-            own, moves = np.array([np.frombuffer(each, np.uint8) for each in groups]), {}
+            own = np.array([np.frombuffer(each, np.uint8) for each in groups])
+            moves: dict[tuple[bytes, bytes], bytes] = {}
             for profile in sorted(reached):
                 run.check()
                 sums = own + np.frombuffer(profile, np.uint8)
@@ -63,7 +64,7 @@ class FillingPart:
         self._ends = {profile: min(profile) - fewest for profile in reached}
 
     def counts(self) -> list[int]:
-        return self._completions(self._weights(None))[0][self._start].tolist()  # type: ignore[no-any-return]
+        return list(self._completions(self._weights(None))[0][self._start])
 
     def usage(self, odds: Odds | None) -> Usage:
         weights = self._weights(odds)

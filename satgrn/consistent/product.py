@@ -31,7 +31,8 @@ class Product:
         """Each (source, target) edge's part of the networks, if it has any."""
         usages = [part.usage(odds) for part in self.parts]
         tails = self._tails([totals for totals, _ in usages]) if self.slack else [[1]] * (len(usages) + 1)
-        shares, head = {}, [1]
+        shares: dict[tuple[int, int], float] = {}
+        head = [1]
         for (totals, edges), tail in zip(usages, tails[1:], strict=True):
             rest = list(accumulate(self._times(head, tail)))
             room = [rest[min(self.slack - excess, len(rest) - 1)] for excess in range(len(totals))]
@@ -92,7 +93,7 @@ class Product:
         return [(used, order(tuple(chain(*row)))) for used, *row in zip(spent, *columns, strict=True)]
 
     def _all_counts(self) -> list[list[int]]:
-        counts = []
+        counts: list[list[int]] = []
         for part in self.parts:
             self.run.report("Counting", len(counts), len(self.parts))
             counts.append(part.counts())

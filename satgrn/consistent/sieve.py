@@ -76,4 +76,4 @@ def sieve_for(whole: Whole) -> Sieve | None:
         relaxed = whole.relaxed() if whole.run.solver == "auto" else None
     except StoppedError:
         return None
-    return relaxed and Sieve(whole, relaxed, Random(whole.run.seed))
+    return Sieve(whole, relaxed, Random(whole.run.seed)) if relaxed else None

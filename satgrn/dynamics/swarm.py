@@ -33,7 +33,7 @@ def unrest(
 
     Under `single`, all must end where the first does.
     """
-    padded = [*changes, *changes[:1] * (-len(changes) % VARIANTS)]
+    padded = [*changes, *[changes[0]] * (-len(changes) % VARIANTS)]
     job = _program(rules), np.array([gene for gene, _ in padded]), _program([rule for _, rule in padded])
     packed = np.ascontiguousarray(np.packbits(starts.T, axis=1, bitorder="little")).view(np.uint64)
     state = _advance(np.repeat(packed[:, None], len(padded), axis=1), MOST_STEPS, *job)

@@ -160,7 +160,7 @@ class Calming:
         return np.asarray(gains / [toll + self._price(rules, *change) for change in changes])
 
     def _scores(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
-        step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0)]
+        step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0, dtype=np.int64)]
         for first in range(0, len(changes), step):
             if self._run.expired():
                 raise UndecidedError

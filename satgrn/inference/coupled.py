@@ -74,8 +74,8 @@ class CoupledSearch:
             return
         self._consider(network)
         if not goal.frozen and not replace(relaxed, one_attractor=False).independent:
-            for network in refitted(constraints, goal, alone.network, run, filling):
-                self._consider(network)
+            for better in refitted(constraints, goal, network, run, filling):
+                self._consider(network := better)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
             from satgrn.inference.calming import Calming
 

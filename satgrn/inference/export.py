@@ -52,7 +52,7 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
     run, constraints = Run(**settings), Constraints.of(problem)
     check_search_size(constraints.spaces)
-    goal, most, offers, notes = None, problem.max_mismatches, {}, []
+    goal, most, offers, notes = None, problem.max_mismatches, dict[int, Offer](), []
     if weighted:
         goal, offers = _goal(constraints, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
@@ -77,7 +77,7 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
         raise StoppedError("The encoding was not finished. Raise --time-limit.") from None
     if most is not None:
         formulation.limit_mismatches(most)
-    objective = goal and formulation.objective(goal)
+    objective = formulation.objective(goal) if goal else None
     cnf = formulation.cnf
     return Encoding(
         cnf.variables, cnf.clauses, objective, _legend(formulation, offers), refined, tuple(notes)

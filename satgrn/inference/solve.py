@@ -43,7 +43,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         )
     if outcome.network is None:
         return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
-    answer, met, model = outcome, {}, best.model if best.rate else None
+    answer, met, model = outcome, dict[str, bool](), best.model if best.rate else None
     if problem.prefer:
         from satgrn.inference.preferences import preferred
 
@@ -82,7 +82,7 @@ def _with_support(result: Result, constraints: Constraints, best: Best, run: Run
             note = "The search ended before the edges' support could be estimated, so it is given as 0."
             edges = edges_of(constraints, result.network, {})
             return replace(result, edges=edges, support_kind="none", notes=(note,))
-        support, shares, count = dict(found.support), found.shares, found.count
+        support, shares, count = dict(found.support), found.shares, found.consistent
     if len(support) > MOST_EDGES and result.network:
         rules = result.network.rules
         support = {

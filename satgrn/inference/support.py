@@ -25,11 +25,11 @@ DRAWS = 100
 
 
 class Shares(NamedTuple):
-    """`count` is given only if the figures are exact."""
+    """`consistent` is given only if the figures are exact."""
 
     support: Figures
     shares: Figures | None = None
-    count: Count | None = None
+    consistent: Count | None = None
 
 
 def consistent_shares(

@@ -1,0 +1,64 @@
+"""Every example in the manual runs, and prints what the manual shows."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import satgrn
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", ROOT / "encodings" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(python|bash|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def run(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.run(
+        command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, encoding="utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    ids=lambda page: str(page.relative_to(ROOT)),
+)
+def test_examples(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for kind, text in BLOCK.findall(page.read_text("utf-8")):
+        if kind != "console":
+            done = run([sys.executable, "-c", text] if kind == "python" else ["bash", "-ec", text], tmp_path)
+            assert done.returncode == 0, done.stderr
+            continue
+        for command, shown in COMMAND.findall(text):
+            done = run(["bash", "-c", command], tmp_path)
+            printed = done.stdout, done.stderr + done.stdout
+            matches = (
+                doctest.OutputChecker().check_output(shown, each, doctest.ELLIPSIS) for each in printed
+            )
+            assert any(matches), f"$ {command}\n{printed[1]}"
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
+                page.name,
+                anchor,
+            )
+
+
+def test_the_api_page_names_every_public_function():
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert all(getattr(satgrn, name) for name in satgrn.__all__)
+    assert [name for name in satgrn.__all__ if name.islower() and name not in page] == []
