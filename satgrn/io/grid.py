@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from operator import itemgetter
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
 from satgrn.io.names import counted
 from satgrn.io.table import Row, Table
-
-NARROW = 10
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,10 @@ class Grid:
 
     def turn(self) -> "Grid":
         """The first column becomes the header."""
+        if len(self.columns) < 2:
+            raise InputError(
+                f"{self.name} has no column of values. Give a header, and a number in each cell."
+            )
         return Grid(
             self.name,
             header=(self.header[0], *self.columns[0]),
@@ -94,13 +95,7 @@ def grid_of(table: Table) -> Grid:
                 f"{table.numbers[0]} has {len(header)}. Give every row one cell a column, and leave an "
                 "unknown value empty."
             )
-    # zip(*rows) makes an iterator a row, which is slow for millions of short ones.
-    tall = len(header) < NARROW
-    columns = (
-        [tuple(map(itemgetter(at), rows)) for at in range(len(header))]
-        if tall
-        else list(zip(*rows, strict=False))
-    )
+    columns = list(zip(*rows, strict=False))
     grid = Grid(
         table.name, header, columns, numbers, range(1, len(header) + 1), table.numbers[0], table.breaks
     )

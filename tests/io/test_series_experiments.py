@@ -137,6 +137,7 @@ def test_steady_states_use_the_thresholds_of_the_data(read, file):
     [
         ("Fkh2,Swi4\n0,1\n", "nearest name is 'Swi5'"),
         ("Fkh2\n2\n", "row 2"),
+        ("gene\nFkh2\nSwi5\n", "no column of values"),
         ("perturbation,Fkh2\nSwi5=0,1\n", "unperturbed"),
     ],
 )

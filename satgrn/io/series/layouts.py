@@ -59,10 +59,6 @@ def _turned(grid: Grid) -> tuple[Grid, list[str]]:
         return words or role(name) in ("gene", "remark")
 
     remarks = [at for at in range(1, len(grid.header)) if annotates(grid.header[at], grid.columns[at])]
-    if len(grid.header) - len(remarks) < 2:
-        raise InputError(
-            f"{grid.name} has no column of values. A series table has a header and a number in each cell."
-        )
     notes = [
         f"{grid.name} has its genes in rows.",
         *_about(grid, remarks, "is not a sample, and was ignored"),
