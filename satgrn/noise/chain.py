@@ -1,6 +1,6 @@
 """A Markov chain over rules, true states and noise rates, for the sync and async updates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ class Chain:
         timeline: Timeline,
         choices: Choices,
         spaces: Sequence[RuleSpace],
-        seeds: Sequence[Rule | None],
+        seeds: Mapping[int, Rule],
         rate: float | None,
         pace: float | None,
         rng: np.random.Generator,
@@ -142,7 +142,7 @@ class Chain:
         wide = wiring.nested[wiring.sizes >= 3][: 0 if empty else None]
         nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
         nested[2] = 1 - (1 - nested[2]) / 2
-        habits = draw_habits(self.edges, self.choices, rng, empty)
+        habits = draw_habits(self.edges, self.choices, rng, usual_sizes=empty, closed=True)
         responses = _responses(np.maximum(SLIPS, heat), self.pace)
         levels = np.log(levels / levels.sum() + RAREST_SLIPS + heat)
         return Odds(habits, nested, DOMINANCE, responses, levels, self.pace < 1)
@@ -195,7 +195,7 @@ def _responses(slips: Floats, pace: float) -> Floats:
     return responses
 
 
-def _wiring(spaces: Sequence[RuleSpace], seeds: Sequence[Rule | None]) -> Wiring:
+def _wiring(spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule]) -> Wiring:
     """A gene with no seed starts with its required regulators and a flat table."""
     genes = len(spaces)
     wiring = Wiring(
@@ -208,9 +208,9 @@ def _wiring(spaces: Sequence[RuleSpace], seeds: Sequence[Rule | None]) -> Wiring
         np.full(genes, -1),
         np.full(genes * WIDEST, -1),
     )
-    for gene, (space, seed) in enumerate(zip(spaces, seeds, strict=True)):
-        regulators = sorted(space.required)[:WIDEST]
-        if seed and len(seed.regulators) <= WIDEST:
+    for gene, space in enumerate(spaces):
+        regulators, seed = sorted(space.required)[:WIDEST], seeds.get(gene)
+        if seed and len(seed.regulators) <= WIDEST and space.required <= set(seed.regulators):
             regulators += [source for source in seed.regulators if source not in space.required]
             rows = np.arange(len(seed.table))[:, None] >> np.argsort(regulators) & 1
             outputs = np.array(list(map(int, seed.table)))[rows @ (1 << np.arange(len(regulators))[::-1])]

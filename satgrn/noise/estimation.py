@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import Plausibility
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import MISSING, Dataset, Problem
@@ -37,7 +36,7 @@ def estimate(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run:
     if few and (problem.update, problem.lag, problem.steps[0]) == ("sync", 1, 1) and is_small(spaces):
         posterior = exact_posterior(Timeline.of(problem, pins), spaces, pins, prior, problem.noise)
     else:
-        posterior = _sampled(problem, spaces, pins, prior, run)
+        posterior = _sampled(problem, spaces, pins, run)
     learnt = learnt_plausibility(posterior, problem.k)
     costs = WideningCosts(RowCosts(denoised(posterior) + pins, spaces, PRICE, learnt))
     return NoiseModel(
@@ -54,9 +53,7 @@ def estimate(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run:
     )
 
 
-def _sampled(
-    problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, prior: Plausibility, run: Run
-) -> Posterior:
+def _sampled(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run: Run) -> Posterior:
     """Levels or states, then how fast the states follow, then after how long."""
     from satgrn.noise.choices import Choices
     from satgrn.noise.graded import graded_posterior
@@ -80,7 +77,6 @@ def _sampled(
         Timeline.of(problem, pins, lag) if lag and lag > 1 else timeline,
         spaces,
         pins,
-        prior,
         choices,
         problem.noise,
         run,

@@ -42,13 +42,12 @@ class _Chain:
         self.chances, self.leans = np.zeros((2, min(genes, 64), genes + 1))
         self.residuals = np.zeros_like(regression.later)
 
-    def sweep(self, batches: list[tuple[Ints, Ints, np.ndarray]], fresh: bool, run: Run) -> None:
+    def sweep(self, batches: list[tuple[Ints, Ints, np.ndarray]], run: Run) -> None:
         present = self.slopes > 0
         edges = Edges(self.regulators[present], np.nonzero(present)[0], self.slopes[present])
-        habits, degrees = (
-            draw_habits(edges, self.choices, self.rng, fresh),
-            np.zeros((len(present), 4), np.int64),
-        )
+        # Levels say too little about each edge for the sizes of rules to be learnt from them.
+        habits = draw_habits(edges, self.choices, self.rng, usual_sizes=True, closed=False)
+        degrees = np.zeros((len(present), 4), np.int64)
         np.add.at(degrees, (edges.sources, edges.slopes), edges.sources != edges.targets)
         for genes, columns, allowed in batches:
             if not run.expired():
@@ -148,7 +147,7 @@ def graded_posterior(
             run.share(1 / (chains - number)),
         )
         for done in range(sweeps):
-            chain.sweep(batches, done < 2, share)
+            chain.sweep(batches, share)
             run.report("Weighing regulators of the levels", number * sweeps + done, chains * sweeps)
             if (done >= sweeps // 4 and done % 2) or share.expired():
                 parts.append(Samples.one(chain.regulators, chain.slopes, _tables(chain, switches)))

@@ -46,12 +46,18 @@ class Habits(NamedTuple):
     agreement: Floats
 
 
-def draw_habits(edges: Edges, choices: Choices, rng: np.random.Generator, fresh: bool) -> Habits:
-    """A draw from the habits' posterior, given one network."""
+def draw_habits(
+    edges: Edges, choices: Choices, rng: np.random.Generator, usual_sizes: bool, closed: bool
+) -> Habits:
+    """A draw from the habits' posterior, given one network.
+
+    In a `closed` network, such as a logical model, nearly every gene may have a target. Among
+    measured transcripts, a few regulators may have them all.
+    """
     genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.mean()))
     sizes = np.arange(choices.widest.max() + 2)
     counts = np.bincount(np.bincount(edges.targets, minlength=genes), minlength=len(sizes))
-    shares = SIZES[sizes] if fresh else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
+    shares = SIZES[sizes] if usual_sizes else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
     shares = shares / shares.sum() + 0.05 * SIZES[sizes]
     orders = np.cumsum(
         np.log(np.maximum(sizes, 1) / np.maximum(1 - np.maximum(sizes - 1, 0) / pool, 1 / pool))
@@ -64,9 +70,11 @@ def draw_habits(edges: Edges, choices: Choices, rng: np.random.Generator, fresh:
     possible = len(np.unique(choices.pools)) if len(choices.pools) < 4 * genes else genes
     mixedness = _rises(CONCENTRATIONS * activating, ups) + _rises(CONCENTRATIONS * (1 - activating), downs)
     mixedness -= _rises(CONCENTRATIONS, ups + downs)
+    evenness, idleness = _spread(degrees, possible, closed, rng)
     return Habits(
         np.log(shares) + orders,
-        *_spread(degrees, possible, rng),
+        evenness,
+        idleness,
         rng.beta(1 + own.sum(), min(pool, 20) + (~own).sum()),
         activating,
         rng.beta(4 + (rising & own).sum(), 1 + (falling & own).sum()),
@@ -75,11 +83,15 @@ def draw_habits(edges: Edges, choices: Choices, rng: np.random.Generator, fresh:
     )
 
 
-def _spread(degrees: Ints, regulators: int, rng: np.random.Generator) -> tuple[float, float]:
-    """Numbers of targets are negative binomial, but in most networks nearly every gene has at least one."""
-    edges, evenness, idleness = degrees.sum(), CONCENTRATIONS[:, None, None], IDLENESS[:, None]
+def _spread(degrees: Ints, regulators: int, closed: bool, rng: np.random.Generator) -> tuple[float, float]:
+    """Numbers of targets are negative binomial, with zero made `idleness` times rarer."""
+    edges, evenness, idleness = (
+        degrees.sum(),
+        CONCENTRATIONS[:, None, None],
+        IDLENESS[: None if closed else 1, None],
+    )
     means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
-    scores = (_rises(CONCENTRATIONS, degrees) + USUAL_CONCENTRATIONS)[:, None, None]
+    scores = (_rises(CONCENTRATIONS, degrees) + closed * USUAL_CONCENTRATIONS)[:, None, None]
     scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))
     scores -= regulators * np.log1p(idleness * np.expm1(evenness * np.log1p(means / evenness)))
     even, idle, _ = np.unravel_index(np.argmax(scores + rng.gumbel(size=scores.shape)), scores.shape)

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import Plausibility
-from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import Floats, Rule
 from satgrn.noise.chain import Chain
 from satgrn.noise.choices import Choices
-from satgrn.noise.model import mismatch_price
 from satgrn.noise.posterior import Posterior, Samples
-from satgrn.noise.timeline import RULED, Timeline
+from satgrn.noise.seeding import seeds
+from satgrn.noise.sweep import MOST_FOR_PAIRS
+from satgrn.noise.timeline import Timeline
 from satgrn.run import Run
 
 EFFORT = 16.0
@@ -26,9 +25,7 @@ CHAINS, ROUNDS, FEWEST_ROUNDS = 8, 60, 15
 SWEEPS = 4
 HEAT = 0.15
 SLICE = 0.05
-MOST_TRIPLES = 3e13
-"""Regulator sets x transitions that the kernel may score to start the chains. Beyond it, it scores pairs."""
-WORTH_SEEDING, SEED_RATE = 40, 0.12
+PILOT_ROUNDS = 7
 SLOW = 0.85
 """The update is async if the chain is sure that the pace is below this."""
 
@@ -52,22 +49,23 @@ class Sampler:
     timeline: Timeline
     spaces: Sequence[RuleSpace]
     pins: Evidence
-    prior: Plausibility
+
     choices: Choices
     rate: float | None
     run: Run
 
     def is_slow(self) -> bool:
         """Whether genes clearly lag behind their rules."""
-        rounds, sweeps = self._plan(2 * CHAINS, FEWEST_ROUNDS // 2)
-        chain = self._chain(CHAINS, None)
+        rounds, sweeps = self._plan(2 * CHAINS, PILOT_ROUNDS)
+        chain = self._chain(CHAINS, None, self._seeds)
         paces = [chain.pace for _ in self._rounds(chain, rounds, sweeps)]
         return len(paces) > 1 and bool(np.quantile(paces, 0.95) < SLOW)
 
     def posterior(self, update: str, lag: int) -> Posterior:
         chains = 2 * int(np.clip(EFFORT / self._sweep_seconds / ROUNDS / 2, 1, CHAINS // 2))
         rounds, sweeps = self._plan(chains, FEWEST_ROUNDS)
-        started = [self._chain(at, 1.0 if update == "sync" else None) for at in range(chains)]
+        start = self._better_seeds() if self._seeds and update == "sync" else self._seeds
+        started = [self._chain(at, 1.0 if update == "sync" else None, start) for at in range(chains)]
         done = [0] * chains
 
         def trace(at: int) -> _Trace:
@@ -101,30 +99,34 @@ class Sampler:
         return rounds, int(np.clip(sweeps / rounds, 1, min(SWEEPS, ceil(len(self.spaces) / 3))))
 
     @cached_property
-    def _seeds(self) -> list[Rule | None]:
-        """Among many genes, adding one regulator at a time misses rules that an exhaustive pass finds."""
-        if self.choices.pool_sizes.max() < WORTH_SEEDING:
-            return [None] * len(self.spaces)
-        triples = (
-            (self.choices.pool_sizes**3.0).sum() / 6 * (self.timeline.governed == RULED).any(axis=1).sum()
+    def _seeds(self) -> dict[int, Rule]:
+        if self.choices.pool_sizes.max() <= MOST_FOR_PAIRS:
+            return {}
+        return seeds(
+            self.timeline.evidence + self.pins, self.spaces, range(len(self.spaces)), self.run.share(0.6)
         )
-        widest = 3 if triples <= MOST_TRIPLES else 2 if self.choices.pool_sizes.max() < 5000 else 1
-        spaces = [replace(space, k=max(min(space.k, widest), len(space.required))) for space in self.spaces]
-        # The kernel's bound leaves out the regulators' prices, so it is far tighter with them in the shapes.
-        shapes = self.prior.shapes + min(self.prior.unlisted) * np.arange(len(self.prior.shapes))[:, None]
-        flat = Plausibility(shapes, [0] * len(spaces), [{}] * len(spaces))
-        costs = RowCosts(self.timeline.evidence + self.pins, spaces, mismatch_price(SEED_RATE), flat)
-        menus = costs.menus(range(len(spaces)), 1, self.run.share(0.6))
-        return [menu.candidates[0].rule if menu.candidates else None for menu in menus]
 
-    def _chain(self, number: int, pace: float | None) -> Chain:
+    def _better_seeds(self) -> dict[int, Rule]:
+        """Once a short chain has cleaned the inputs, search again for the genes that it fits worst."""
+        chain, timeline = self._chain(CHAINS + 1, 1.0, self._seeds), self.timeline
+        if not list(self._rounds(chain, PILOT_ROUNDS, 1)):
+            return self._seeds
+        rules = chain.sample().draw(1, chain.rng)[0]
+        evidence = replace(timeline.evidence, inputs=chain.course.states[:-1])
+        misses = (evidence.weights * (2 * chain.course.outputs.T[1:] - 1) < 0).sum(axis=0)
+        worst = np.argsort(-misses, kind="stable")[: len(misses) // 3].tolist()
+        share = self.run.share(0.4)
+        found = seeds(evidence + self.pins, self.spaces, sorted(worst), share)
+        return dict(enumerate(rules)) | ({} if share.expired() else found)
+
+    def _chain(self, number: int, pace: float | None, start: dict[int, Rule]) -> Chain:
         rng = np.random.default_rng([self.run.seed, number])
-        return Chain(self.timeline, self.choices, self.spaces, self._seeds, self.rate, pace, rng)
+        return Chain(self.timeline, self.choices, self.spaces, start, self.rate, pace, rng)
 
     def _rounds(self, chain: Chain, rounds: int, sweeps: int) -> Iterator[int]:
         """Cool the chain, then yield after each round."""
         genes, warm = len(self.spaces), ceil(rounds / 3)
-        step, seeded = ceil(SLICE / self._sweep_seconds * genes), any(self._seeds)
+        step, seeded = ceil(SLICE / self._sweep_seconds * genes), bool(self._seeds)
         for number in range(rounds):
             if self.run.expired():
                 return

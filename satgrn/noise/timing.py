@@ -12,7 +12,7 @@ from satgrn.noise.timeline import stacked
 
 PROBED_GENES, PROBED_SLOTS = 64, 3
 LONGEST_LAG = 12
-NEARLY = 0.6
+NEARLY = 0.5
 CLEARLY = 1.5
 NATS_TO_SWITCH = 10
 
