@@ -3,11 +3,11 @@
 import math
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypedDict, TypeVar, get_args
 
+from satgrn.compile_clock import CLOCK
 from satgrn.errors import InputError, StoppedError
 
 Solver = Literal["auto", "sat", "cp-sat"]
@@ -41,7 +41,7 @@ class Run:
     scheduler: str | None = None
     progress: Progress | None = None
     stop: threading.Event = field(default_factory=threading.Event)
-    started: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=CLOCK.now)
 
     def __post_init__(self) -> None:
         if self.solver not in get_args(Solver):
@@ -55,7 +55,7 @@ class Run:
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self.started
+        return CLOCK.now() - self.started
 
     @property
     def remaining(self) -> float:

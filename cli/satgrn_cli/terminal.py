@@ -11,6 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
+from satgrn.compile_clock import CLOCK
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 
 BAD_INPUT, INFEASIBLE, OUT_OF_TIME, INTERRUPTED = 2, 3, 4, 130
@@ -89,8 +91,14 @@ def watching() -> Iterator[ProgressDisplay]:
     def ask_to_stop(*_: object) -> None:
         interrupted.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        if CLOCK.running:  # The compiler would not look at the flag for many seconds.
+            raise KeyboardInterrupt
 
-    display = ProgressDisplay()
+    def explain_wait() -> None:
+        note("Compiling the kernels for this machine. That happens once, and is not part of --time-limit.")
+        CLOCK.on_start = None
+
+    display, CLOCK.on_start = ProgressDisplay(), explain_wait
     earlier = signal.signal(signal.SIGINT, ask_to_stop)
     try:
         yield display

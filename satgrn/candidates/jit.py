@@ -4,8 +4,22 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from satgrn.compile_clock import CLOCK
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+
+class _Timing(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        CLOCK.start()
+
+    def on_end(self, _: object) -> None:
+        CLOCK.end()
+
+
+event.register("numba:compile", _Timing())
 
 
 def compiled(kernel: Kernel) -> Kernel:

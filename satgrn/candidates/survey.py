@@ -1,6 +1,5 @@
 """The search of every gene's regulator sets, one size after another, on all cores."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -60,7 +59,7 @@ def survey(
         max((target.space.widest - len(target.space.required) for target in targets), default=0) + 1
     )
     total = sum(_steps(screen, len(screen.fixed) + free) for screen in screens for free in stages)
-    done, began = 0.0, time.monotonic()
+    done, began = 0.0, run.elapsed
     for free in stages:
         active = [screen for screen in screens if len(screen.fixed) + free in screen.targets[0].sizes]
         if (
@@ -74,15 +73,16 @@ def survey(
         tasks = list(_tasks(active, lists, free))
         work = [[piece for piece, _ in task] for task in tasks]
         answers = spread(_search, work, stage_run, parallel=compiled and free > 0)
-        for task, (found, steps, whole) in zip(tasks, answers, strict=False):
+        finished = True
+        for task, (found, steps, whole) in zip(tasks, answers, strict=True):
             for (_, owners), piece_lists in zip(task, found, strict=True):
                 for owner, shortlist in zip(owners, piece_lists, strict=True):
                     owner.merge(shortlist)
-            done += steps
+            done, finished = done + steps, finished and whole
             run.report("Scoring regulator sets", done, total)
-            if not whole:
-                left = (time.monotonic() - began) * (total - done) / max(done, 1)
-                return Survey(targets, shortlists, twins, compiled, False, left)
+        if not finished:
+            left = (run.elapsed - began) * (total - done) / max(done, 1)
+            return Survey(targets, shortlists, twins, compiled, False, left)
     return Survey(targets, shortlists, twins, compiled, True)
 
 
@@ -138,6 +138,8 @@ def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], floa
     """Returns the filled shortlists, the work done, and whether that was all of it."""
     steps, found = 0.0, [piece.shortlists for piece in pieces]
     for piece in pieces:
+        if run.expired():
+            return found, steps, False
         targets, lists = piece.screen.targets, piece.shortlists
         limits = np.array(
             [each.limits(t, piece.size) for t, each in zip(targets, lists, strict=True)]
@@ -148,8 +150,6 @@ def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], floa
             tied < 0 and room <= piece.size * target.cheapest_regulator
             for target, room, tied in zip(targets, *limits[:2].tolist(), strict=True)
         )
-        if run.expired():
-            return found, steps, False
         if hopeless:
             steps += all_steps / piece.shards
             continue

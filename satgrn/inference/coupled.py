@@ -11,7 +11,7 @@ from satgrn.inference.formulation import Formulation
 from satgrn.inference.goal import ANY, Goal, Outcome
 from satgrn.inference.independent import gene_by_gene
 from satgrn.inference.offers import Offers
-from satgrn.inference.refitting import completed, refitted
+from satgrn.inference.refitting import completed, constant_network, refitted
 from satgrn.model import Dataset, Network
 from satgrn.run import Run
 from satgrn_encodings.backend import Model, UndecidedError
@@ -37,10 +37,14 @@ class CoupledSearch:
         return replace(best, finished=best.bound >= best.cost, bound=min(best.bound, best.cost))
 
     def run(self, start: Network | None, filling: Dataset | None) -> Outcome:
-        with suppress(UndecidedError):
-            if start:
-                self._consider(start)
-            self._guess(filling)
+        try:
+            with suppress(UndecidedError):
+                if start:
+                    self._consider(start)
+                self._guess(filling)
+        except KeyboardInterrupt:  # That is how a stop gets through while a kernel is being compiled.
+            if not self._run.stop.is_set():
+                raise
         with suppress(UndecidedError):
             if not (self.best.network or self._refuted) and (self._goal.frozen or self._goal.plausibility):
                 # Whether any network fits is decided sooner without costs, and does not hang on the menus.
@@ -77,9 +81,11 @@ class CoupledSearch:
             for better in refitted(constraints, goal, network, run, filling):
                 self._consider(network := better)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
+            complete = completed(constraints, network)
+            if still := constant_network(complete, goal):
+                self._consider(still)
             from satgrn.inference.calming import Calming
 
-            complete = completed(constraints, network)
             calming = Calming(complete, goal.frozen or goal.row_costs(constraints, complete.evidence), run)
             for rules in calming.networks(rules_of(network)):
                 self._consider(network_of(constraints, rules), proved_calm=True)

@@ -9,7 +9,7 @@ from satgrn.dynamics.fit import filled, fixed_point
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import Goal
-from satgrn.model import MISSING, Dataset, Network
+from satgrn.model import MISSING, Dataset, Network, Rule
 from satgrn.run import Run
 
 MOST_ROUNDS = 8
@@ -41,3 +41,14 @@ def refitted(
             return
         network, lowest, guess = network_of(constraints, [m.candidates[0].rule for m in menus]), cost, None
         yield network
+
+
+def constant_network(constraints: Constraints, goal: Goal) -> Network | None:
+    """The best network without edges: a poor answer, but one that is there at once and has one attractor."""
+    if any(space.required for space in constraints.spaces):
+        return None
+    targets, both = (
+        goal.row_costs(constraints, constraints.evidence).targets,
+        (Rule.constant(0), Rule.constant(1)),
+    )
+    return network_of(constraints, [min(both, key=target.error) for target in targets])
