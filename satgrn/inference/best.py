@@ -76,4 +76,5 @@ def _perfect(constraints: Constraints, goal: Goal, model: noise.NoiseModel, run:
         found = survey(suspects, 1, run, below=[target.price for target in suspects])
         if not all(each.candidates for each in found.shortlists):
             return Outcome(found.finished, "kernel")
-    return optimise(constraints.but(max_mismatches=0), goal, run, filling=model.filled, keep_ties=True)
+    flawless = constraints.but(max_mismatches=0, update="sync", lag=1)
+    return optimise(flawless, goal, run, filling=model.filled, keep_ties=True)
