@@ -1,6 +1,7 @@
 """Haider and Pal's similarity ratio from 1, 2 and 3 paths, with the true and with a random wiring.
 
 Their test network is not available, so these are random ones of the kind that they describe.
+The paths are noiseless, and solve is told so.
 """
 
 import argparse
@@ -56,7 +57,10 @@ def ratios(truth: Network, basins: Basins, paths: int, true_wiring: bool, trials
         series.sort(key=lambda each: (truth.step(each.states[-1]) != each.states[-1]).any())
         data = Dataset(truth.genes, tuple(series))
         prior = wiring_of(truth if true_wiring else random_network(GENES, K, seed=10**6 + trial))
-        networks = infer(data, "haider-pal", prior=prior).network, solve(Problem(data, prior=prior)).network
+        networks = (
+            infer(data, "haider-pal", prior=prior).network,
+            solve(Problem(data, prior=prior, noise=0)).network,
+        )
         found.append([float(similarity_ratio(truth, network)) for network in networks])
     return [summary(column) for column in np.transpose(found) for summary in (np.mean, np.max)]
 

@@ -22,9 +22,9 @@ def measured(truth: Network, basins: Basins) -> dict[str, tuple[float, float]]:
     )
     answers = {
         "haider-pal, true wiring": infer(data, "haider-pal", prior=prior),
-        "solve, true wiring": solve(Problem(data, prior=prior)),
+        "solve, true wiring": solve(Problem(data, prior=prior, noise=0)),
         **{method: infer(data, method) for method in ("haider-pal", "reveal", "mdl")},
-        "solve": solve(Problem(data)),
+        "solve": solve(Problem(data, noise=0)),
     }
     return {
         name: (float(similarity_ratio(truth, found.network)), next_state_accuracy(truth, found.network))

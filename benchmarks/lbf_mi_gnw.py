@@ -10,6 +10,7 @@ from pathlib import Path
 
 from lbf_mi_sizes import mean_scores, print_by_size
 from satgrn.io import read_edges, read_series
+from satgrn.model import Problem
 
 SERIES, GOLD = "_dream4_timeseries.tsv", "_goldstandard.tsv"
 
@@ -21,7 +22,7 @@ def main() -> None:
     for path in sorted(parser.parse_args().folder.rglob(f"*{SERIES}")):
         data = read_series(path)
         cases[len(data.genes)].append(
-            (data, read_edges(path.with_name(path.name.replace(SERIES, GOLD)), data))
+            (Problem(data), read_edges(path.with_name(path.name.replace(SERIES, GOLD)), data))
         )
     if not cases:
         parser.error(f"the folder has no file named NAME{SERIES}")
