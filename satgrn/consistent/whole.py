@@ -17,9 +17,6 @@ from satgrn.inference.independent import room_for_ties
 from satgrn.model import Fit, Network
 from satgrn.run import Run
 
-QUICKLY_LISTED = 1500
-"""A solver lists this many choices in about a second."""
-
 
 @dataclass(frozen=True, eq=False)
 class Whole:
@@ -46,6 +43,10 @@ class Whole:
     @property
     def unfinished(self) -> list[ListedPart]:
         return [part for part in self.product.parts if isinstance(part, ListedPart) and not part.complete]
+
+    def list_briefly(self, run: Run) -> bool:
+        """Extend by about as much as a solver lists in a second."""
+        return self.extend(1 + 24_000 // max(4, len(self.constraints.spaces)) ** 2, run)
 
     def extend(self, length: float, run: Run) -> bool:
         """List up to this many choices of each part, taking turns. Returns whether all are complete."""

@@ -9,7 +9,7 @@ from typing import Unpack
 from satgrn.consistent import model_counting
 from satgrn.consistent.gene_part import GenePart
 from satgrn.consistent.sieve import PATIENCE, Sieve, sieve_for
-from satgrn.consistent.whole import QUICKLY_LISTED, Whole
+from satgrn.consistent.whole import Whole
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.inference.edges import edges_of
 from satgrn.inference.goal import FEWEST
@@ -48,9 +48,7 @@ def exact_count(whole: Whole) -> Count:
 
 
 def _count(whole: Whole, run: Run) -> Count:
-    if whole.extend(
-        QUICKLY_LISTED if run.solver == "auto" else math.inf, run.share(0.3 if run.solver == "auto" else 1)
-    ):
+    if whole.list_briefly(run.share(0.3)) if run.solver == "auto" else whole.extend(math.inf, run):
         return exact_count(whole)
     known = _with_one_filling(whole, run.share(0.2))
     if sieve := sieve_for(whole):

@@ -8,7 +8,7 @@ from typing import Unpack
 
 from satgrn.consistent.sieve import PATIENCE, sieve_for
 from satgrn.consistent.walk import walk
-from satgrn.consistent.whole import QUICKLY_LISTED, Whole
+from satgrn.consistent.whole import Whole
 from satgrn.errors import InputError, LimitError
 from satgrn.inference.checking import verified
 from satgrn.inference.opening import consistent_set
@@ -40,11 +40,7 @@ def sample(problem: Problem, n: int, **settings: Unpack[Settings]) -> Sample:
 
 
 def sample_of(whole: Whole, n: int, run: Run, patience: int = PATIENCE) -> Sample:
-    if (
-        run.solver == "auto"
-        and not whole.extend(QUICKLY_LISTED, run.share(0.2))
-        and (sieve := sieve_for(whole))
-    ):
+    if run.solver == "auto" and not whole.list_briefly(run.share(0.2)) and (sieve := sieve_for(whole)):
         sieve.sift(n, patience, run.share(0.6))
         if len(sieve.kept) == n:
             return Sample(tuple(sieve.kept), True)

@@ -10,7 +10,7 @@ from satgrn.candidates.plausibility import UNITS_PER_NAT, Plausibility
 from satgrn.candidates.tables import tabulable
 from satgrn.consistent.gene_part import GenePart
 from satgrn.consistent.part import Odds
-from satgrn.consistent.whole import QUICKLY_LISTED, Whole
+from satgrn.consistent.whole import Whole
 from satgrn.errors import StoppedError
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.edges import Figures
@@ -45,12 +45,12 @@ def consistent_shares(
             )
         if best.finished and (constraints.independent or len(constraints.spaces) <= MOST_GENES_TO_LIST):
             whole = Whole(constraints, best, run.share(0.7), sampled=True)
-            if whole.extend(QUICKLY_LISTED, run.share(0.3)):
+            if whole.list_briefly(run.share(0.3)):
                 return _of_product(whole, odds)
             if not constraints.independent:
                 from satgrn.inference.sample import sample_of
 
-                fits = sample_of(whole, DRAWS, run.share(0.3), patience=50).fits
+                fits = sample_of(whole, DRAWS, run.share(0.3), patience=10).fits
                 rules = (each for fit in fits for each in enumerate(fit.network.rules))
                 seen = Counter((source, gene) for gene, rule in rules for source in rule.regulators)
                 return Shares({edge: times / len(fits) for edge, times in seen.items()})
