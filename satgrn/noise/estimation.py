@@ -57,7 +57,7 @@ def _sampled(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run:
     """Levels or states, then how fast the states follow, then after how long."""
     from satgrn.noise.choices import Choices
     from satgrn.noise.graded import graded_posterior
-    from satgrn.noise.regression import Regression, scaled_levels
+    from satgrn.noise.regression import scaled_levels
     from satgrn.noise.sampling import Sampler
     from satgrn.noise.tables import WIDEST
     from satgrn.noise.timing import Timing
@@ -70,9 +70,7 @@ def _sampled(problem: Problem, spaces: Sequence[RuleSpace], pins: Evidence, run:
     ):
         lag = lag or timing.graded_lag()
         choices = choices._replace(widest=np.minimum(choices.widest, max(problem.k, 3)))
-        return graded_posterior(
-            timeline, Regression.of(problem, timing.levels, lag), choices, spaces, lag, problem.noise, run
-        )
+        return graded_posterior(timeline, timing.regression(lag), choices, spaces, lag, problem.noise, run)
     sampler = Sampler(
         Timeline.of(problem, pins, lag) if lag and lag > 1 else timeline,
         spaces,

@@ -19,9 +19,9 @@ from satgrn.noise.rewiring import KEEP_ALL
 from satgrn.noise.timeline import Timeline
 from satgrn.run import Run
 
-EFFORT = 10.0
+EFFORT = 6.0
 """The most work for all chains together, in nominal seconds of one core."""
-CHAINS, SWEEPS, FEWEST_SWEEPS = 8, 200, 16
+CHAINS, SWEEPS, FEWEST_SWEEPS = 8, 120, 16
 TAILS = 2.0
 """The degrees of freedom of the noise levels across a gene's series."""
 LEAST_NOISE = 0.02

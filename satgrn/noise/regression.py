@@ -44,7 +44,10 @@ class Regression:
     series: Ints
 
     @classmethod
-    def of(cls, problem: Problem, levels: Floats, lag: int, width: int | None = None) -> "Regression":
+    def of(
+        cls, problem: Problem, levels: Floats, signals: Floats, lag: int, width: int | None = None
+    ) -> "Regression":
+        """`signals` are the levels as regulators pass them on."""
         _, held, ignored = stacked(problem)
         lengths = [len(series.states) for series in problem.data.series]
         series, starts = (
@@ -53,19 +56,19 @@ class Regression:
         )
         points = np.flatnonzero(series[lag:] == series[:-lag])
         known, width = np.isfinite(levels), width or (lag + 1) // 2
-        sums, seen = (
-            np.cumsum(np.pad(each, ((1, 0), (0, 0))), axis=0) for each in (np.where(known, levels, 0), known)
-        )
 
-        def mean(last: Ints, length: int) -> np.ndarray:
+        def mean(values: Floats, last: Ints, length: int) -> np.ndarray:
+            sums, seen = (
+                np.pad(each, ((1, 0), (0, 0))).cumsum(axis=0) for each in (np.where(known, values, 0), known)
+            )
             first = np.maximum(last + 1 - length, starts[last])
             return np.asarray(
                 (sums[last + 1] - sums[first]) / np.maximum(seen[last + 1] - seen[first], 1), np.float32
             ).T
 
-        now, later = mean(points, 1), mean(points + lag, width)
-        own = np.stack([np.ones_like(now), now, mean(points, lag + 1)], axis=1)
-        drivers = mean(points, width)
+        now, later = mean(levels, points, 1), mean(levels, points + lag, width)
+        own = np.stack([np.ones_like(now), now, mean(levels, points, lag + 1)], axis=1)
+        drivers = mean(signals, points, width)
         drivers = np.pad(drivers - drivers.mean(axis=1, keepdims=True), ((0, 1), (0, 0)))
         counted = (known & ~held & ~ignored)[points + lag] & known[points]
         return cls(

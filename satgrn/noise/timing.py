@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from satgrn.noise.timeline import stacked
 
 PROBED_GENES, PROBED_SLOTS = 64, 3
 LONGEST_LAG = 12
-NEARLY = 0.5
+STEEPNESS = 2.5
+NEARLY, PLAIN = 0.58, 0.12
+"""A share of the best lag's gain, and a gain in nats a value that is enough by itself."""
 CLEARLY = 1.5
 NATS_TO_SWITCH = 10
 
@@ -25,35 +28,57 @@ class Timing:
 
     def is_graded(self) -> bool:
         """Whether a gene's next level follows better from the levels before it than from the states."""
-        graded, stepped = (Regression.of(self.problem, each, 1) for each in (self.levels, self._states))
-        stepped = replace(stepped, later=graded.later, counts=graded.counts)
-        return self._fit(graded)[0] > self._fit(stepped)[0]
+        graded, stepped = self.regression(1), Regression.of(self.problem, self._states, self._states, 1)
+        return self._fit(graded)[0] > self._fit(replace(stepped, later=graded.later, counts=graded.counts))[0]
+
+    def regression(self, lag: int) -> Regression:
+        return Regression.of(self.problem, self.levels, self._signals, lag)
 
     def graded_lag(self) -> int:
-        """The shortest lag at which regulators explain nearly as much of a gene's level as at any."""
-        gains = self._gains(self.levels, 6, None)
-        return 1 + int(np.argmax(gains >= NEARLY * gains.max()))
+        """The shortest lag at which the regulators' effect is plain, or nearly as clear as at any."""
+        gains = np.array([self._fit(self.regression(lag))[1] for lag in self._lags(6)])
+        return 1 + int(np.argmax(gains >= min(NEARLY * gains.max(), self._plain)))
 
     def stepped_lag(self) -> int:
         """1, unless regulators clearly explain more at another."""
-        gains = self._gains(self._states, 2, 1)
+        states = self._states
+        gains = np.array(
+            [self._fit(Regression.of(self.problem, states, states, lag, 1))[1] for lag in self._lags(2)]
+        )
         return 1 + int(np.argmax(gains)) if gains.max() > CLEARLY * gains[0] + NATS_TO_SWITCH else 1
 
-    @property
+    @cached_property
+    def _sides(self) -> tuple[np.ma.MaskedArray, ...]:
+        states, levels = stacked(self.problem)[0], np.ma.masked_invalid(self.levels)
+        return tuple(np.ma.masked_where(states != value, levels) for value in (0, 1))
+
+    @cached_property
     def _states(self) -> Floats:
         """The states in the units of the levels."""
-        states = stacked(self.problem)[0]
-        sides = (np.ma.masked_where(states != value, np.ma.masked_invalid(self.levels)) for value in (0, 1))
-        low, high = (side.mean(axis=0).filled(0) for side in sides)
+        states, (low, high) = stacked(self.problem)[0], (side.mean(axis=0).filled(0) for side in self._sides)
         return np.where(states == MISSING, np.nan, np.where(states == 1, high, low))
 
-    def _gains(self, levels: Floats, parts: int, width: int | None) -> Floats:
-        """What regulators gain at each lag that fits `parts` times into a series."""
+    @cached_property
+    def _signals(self) -> Floats:
+        """The levels, through a sigmoid around each threshold where the series plainly show one."""
+        low, high = self._sides
+        thresholds = ((low.max(axis=0) + high.min(axis=0)) / 2).filled(0)
+        spread = np.ma.masked_invalid(self.levels).std(axis=0).filled(0) + 1e-9
+        switched: Floats = spread * np.tanh(STEEPNESS * (self.levels - thresholds) / spread)
+        linear, sharp = (
+            self._fit(Regression.of(self.problem, self.levels, each, 1))[1]
+            for each in (self.levels, switched)
+        )
+        return switched if sharp > max(linear, self._plain) else self.levels
+
+    @property
+    def _plain(self) -> float:
+        return PLAIN * min(PROBED_GENES, self.levels.shape[1]) * len(self.levels)
+
+    def _lags(self, parts: int) -> range:
+        """Those that fit `parts` times into a series."""
         longest = max(len(series.states) for series in self.problem.data.series)
-        if longest <= 2 * parts:
-            return np.zeros(1)
-        lags = range(1, min(LONGEST_LAG, (longest - 1) // parts) + 1)
-        return np.array([self._fit(Regression.of(self.problem, levels, lag, width))[1] for lag in lags])
+        return range(1, max(1, min(LONGEST_LAG, (longest - 1) // parts)) + 1)
 
     def _fit(self, regression: Regression) -> tuple[float, float]:
         """Add regulators greedily. Returns the log-likelihood less their price, and their part of that."""
