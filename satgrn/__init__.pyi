@@ -10,6 +10,7 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import SatgrnError as SatgrnError
 from .errors import StoppedError as StoppedError
+from .evaluation.files import read_truth as read_truth
 from .evaluation.generators import imperfect_prior as imperfect_prior
 from .evaluation.generators import random_network as random_network
 from .evaluation.generators import random_series as random_series

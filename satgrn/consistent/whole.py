@@ -14,6 +14,7 @@ from satgrn.consistent.product import Product
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.independent import room_for_ties
+from satgrn.inference.optimise import optimise
 from satgrn.model import Fit, Network
 from satgrn.run import Run
 
@@ -59,7 +60,12 @@ class Whole:
 
     def relaxed(self) -> Product | None:
         """A product that holds every consistent network: unfinished parts' genes are taken one by one."""
-        unfinished = self.unfinished
+        loose, unfinished = self.constraints.without_demand(self.fewest + self.slack), self.unfinished
+        if self.constraints.demand and not loose.independent:
+            # A few empty cells can be handled exactly once the demand is out of the way.
+            best = optimise(loose, FEWEST, self.run.share(0.2), start=self.best.network)
+            if best.finished:
+                return Whole(loose, best, self.run).relaxed()
         genes = [gene for part in unfinished for gene in part.genes]
         if not all(tabulable(self.constraints.spaces[gene]) for gene in genes):
             return None

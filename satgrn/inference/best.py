@@ -37,6 +37,10 @@ def best_network(constraints: Constraints, run: Run) -> Best:
     check_search_size(constraints.spaces, widest=3)
     if not has_rules(constraints, run.share(0.2)):
         return Best(FEWEST, Outcome(True, "kernel" if run.solver == "auto" else run.solver))
+    if problem.max_mismatches is not None and constraints.independent:
+        fit = optimise(constraints, FEWEST, run.share(0.3))
+        if fit.infeasible:
+            return Best(FEWEST, fit)
     model = noise.estimate(
         problem, constraints.spaces, constraints.pins, run.share(0.8 if constraints.independent else 0.5)
     )

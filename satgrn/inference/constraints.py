@@ -31,6 +31,11 @@ class Constraints:
         """With other values for options that have no bearing on the rule spaces."""
         return replace(self, problem=replace(self.problem, **changes))
 
+    def without_demand(self, max_mismatches: int | None = None) -> "Constraints":
+        """With no demand on the attractors, and this limit on the mismatches."""
+        require = ("steady-end",) if self.steady_end else ()
+        return replace(self, one_attractor=False).but(require=require, max_mismatches=max_mismatches)
+
     @property
     def genes(self) -> range:
         return range(len(self.spaces))

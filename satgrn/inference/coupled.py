@@ -70,14 +70,14 @@ class CoupledSearch:
     def _guess(self, filling: Dataset | None) -> None:
         """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
         constraints, goal, run = self._constraints, self._goal, replace(self._run.share(0.7), solver="auto")
-        relaxed = constraints.but(require=("steady-end",) * constraints.steady_end, max_mismatches=None)
+        relaxed = constraints.without_demand()
         alone = gene_by_gene(relaxed, goal, run, encode=False)
         self._raise_bound(alone.bound)
         self._refuted |= alone.infeasible
         if (network := alone.network) is None or self.outcome.finished:
             return
         self._consider(network)
-        if not goal.frozen and not replace(relaxed, one_attractor=False).independent:
+        if not goal.frozen and not relaxed.independent:
             for better in refitted(constraints, goal, network, run, filling):
                 self._consider(network := better)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:

@@ -58,9 +58,7 @@ def consistent_shares(
         run.check()
         if not constraints.independent and all(map(tabulable, constraints.spaces)):
             # Leave out what couples the genes, and fill the empty cells as the best network does.
-            alone = completed(constraints, best.network).but(
-                require=("steady-end",) * constraints.steady_end, max_mismatches=None
-            )
+            alone = completed(constraints, best.network).without_demand()
             if (fit := optimise(alone, FEWEST, run, keep_ties=True)).finished and fit.network:
                 return Shares(Whole(alone, fit, run, sampled=True).product.shares(odds))
     return None
