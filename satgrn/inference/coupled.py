@@ -16,8 +16,8 @@ from satgrn.model import Dataset, Network
 from satgrn.run import Run
 from satgrn_encodings.backend import Model, UndecidedError
 
-MOST_GENES_UNAIDED = 7
-"""The solver settles networks this small in less time than the compiled heuristic takes to load."""
+FEW_GENES, MOST_GENES_UNAIDED = 4, 7
+"""The solver settles networks this small sooner than the heuristics for steps and for attractors help."""
 
 
 class CoupledSearch:
@@ -80,6 +80,11 @@ class CoupledSearch:
         if not goal.frozen and not relaxed.independent:
             for better in refitted(constraints, goal, network, run, filling):
                 self._consider(network := better)
+        if not goal.frozen and constraints.problem.steps != (1, 1) and len(constraints.spaces) > FEW_GENES:
+            from satgrn.inference.annealing import annealed
+
+            for other in annealed(completed(constraints, network), constraints.problem.steps, run):
+                self._consider(other)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
             complete = completed(constraints, network)
             if still := constant_network(complete, goal):

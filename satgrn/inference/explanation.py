@@ -19,6 +19,7 @@ from satgrn.model.problem import MAX_K
 from satgrn.run import Run
 
 MOST_EXTRA_REGULATORS = 2
+MOST_SETS_TO_TRY = 5e8
 MOST_SINGLE_REPAIRS = 8
 
 
@@ -124,7 +125,11 @@ def _wider_rules(constraints: Constraints) -> Iterator[Iterator[Repair]]:
     yield (Repair(f"use --rules {name}", replace(problem, rules=name)) for name in wider)  # type: ignore[arg-type]
     least = max(problem.k + 1, *(len(space.required) for space in constraints.spaces))
     most = min(least + MOST_EXTRA_REGULATORS - 1, MAX_K, max(len(space.pool) for space in constraints.spaces))
-    yield (Repair(f"raise -k to {k}", replace(problem, k=k)) for k in range(least, most + 1))
+    pools = [len(space.pool) for space in constraints.spaces]
+    quick = (
+        k for k in range(least, most + 1) if sum(math.comb(pool, k) for pool in pools) <= MOST_SETS_TO_TRY
+    )
+    yield (Repair(f"raise -k to {k}", replace(problem, k=k)) for k in quick)
 
 
 def _several(members: Members, run: Run) -> Repair:

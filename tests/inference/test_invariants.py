@@ -10,12 +10,16 @@ from hypothesis import strategies as st
 
 from brute_force import Universe
 from satgrn.consistent import model_counting
+from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.generators import random_network, random_series
+from satgrn.inference.annealing import annealed
+from satgrn.inference.constraints import Constraints
 from satgrn.inference.count import count
 from satgrn.inference.listing import enumerate_networks
 from satgrn.inference.sample import sample
 from satgrn.inference.solve import solve
 from satgrn.model import Dataset, Problem, Series
+from satgrn.run import Run
 from strategies import dataset, problems
 
 FEW = settings(max_examples=30)
@@ -75,3 +79,13 @@ def test_a_search_that_is_cut_short_still_gives_every_gene_a_rule():
     assert result.status == "feasible"
     assert result.bound < result.cost
     assert "The proof would take" in " ".join(result.notes)
+
+
+def test_annealing_finds_a_network_for_samples_several_updates_apart():
+    data = random_series(random_network(6, 2, "canalizing", 2), 4, 7)
+    sparse = replace(
+        data, series=tuple(Series(each.states[[0, 1, 3, 4, 6]], each.name) for each in data.series)
+    )
+    problem = Problem(sparse, k=2, steps=(1, 2))
+    networks = annealed(Constraints.of(replace(problem, steps=(1, 1))), problem.steps, Run())
+    assert any(not mismatches(network, problem) for network in networks)
