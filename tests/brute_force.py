@@ -1,7 +1,7 @@
 """The definitions, applied to every network of a tiny problem. It shares no logic with the package."""
 
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
@@ -85,7 +85,7 @@ def states_matching(row):
 
 
 class Universe:
-    """`mismatches` has an entry for each choice of allowed rules, and is NEVER where a constraint is broken."""
+    """`mismatches` has an entry for each choice of allowed rules: NEVER if a constraint is broken."""
 
     def __init__(self, problem, rules=None, observed=None):
         self.problem, self.genes = problem, len(problem.genes)
@@ -167,7 +167,7 @@ class Universe:
             table = self.next & ~mask | sum(value << gene for gene, value in held.items())
             options = [states_matching([held.get(*each) for each in enumerate(row)]) for row in series.states]
             fewest = np.zeros((len(table), len(options[0])), dtype=np.int64)
-            for before, after in zip(options, options[1:], strict=False):
+            for before, after in pairwise(options):
                 ignored = sum(1 << gene for at, gene in self.problem.ignore if at == transition)
                 starts = np.tile(before, (len(table), 1))
                 ends = [

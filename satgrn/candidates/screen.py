@@ -5,41 +5,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, islice
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import Plausibility
-from satgrn.candidates.space import RuleSpace
+from satgrn.candidates.hits import Hits, Round
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
 from satgrn.run import Run
 
-LANES = 64
-NEVER = 1 << 60
 WORTH_COMPILING = 4e7
 """Regulator sets x transitions, over all targets, that numpy scores in the time that numba takes to load."""
 MOST_KERNEL_ROWS = 50_000
 CELLS_PER_CALL = 400_000
 FEW_SETS = 50_000
-HITS_PER_CALL = 1 << 15
-PIN_STAKE = 3
-
-
-class Hits(NamedTuple):
-    """Regulator sets of one target in lexicographic order, with a lower bound on each one's error."""
-
-    lane: int
-    sets: Ints
-    errors: Ints
-    rarity: Ints | None
-    """As in `kernel.scan`, or None if the sets come from a search that is quick to repeat."""
-
-
-class Round(NamedTuple):
-    hits: list[Hits]
-    scored: int
 
 
 def worth_compiling(targets: Sequence[Target]) -> bool:
@@ -67,8 +45,13 @@ class Screen:
             return
         free = size - len(self.fixed)
         few = free == 0 or (len(self.targets) == 1 and self.sets(size) <= FEW_SETS)
-        search = self._on_kernel if self.compiled and not few else self._one_by_one
-        for found, scored in search(free, limits, shard, shards):
+        if self.compiled and not few:
+            from satgrn.candidates.scanning import scan_rounds
+
+            rounds = scan_rounds(self.targets, self.pool, self.fixed, free, limits, shard, shards)
+        else:
+            rounds = self._one_by_one(free, limits, shard, shards)
+        for found, scored in rounds:
             yield Round([each for each in map(self._allowed, found) if len(each.sets)], scored)
 
     def _allowed(self, hits: Hits) -> Hits:
@@ -106,45 +89,6 @@ class Screen:
         )
         return errors
 
-    def _on_kernel(self, free: int, limits: Ints, shard: int, shards: int) -> Iterator[Round]:
-        from satgrn.candidates.kernel import BITS, scan
-
-        genes = np.concatenate([[-1], self.fixed, self.pool]).astype(np.int64)
-        inputs, weights = self._evidence(genes)
-        prices = np.stack([target.prices(genes).min(axis=1) for target in self.targets], axis=1)
-        prices[0] = 0
-        cells = 1 << len(self.fixed) + max(0, free - 2)
-        count = len(inputs) // BITS + min(cells, len(inputs)) + 1
-        words = np.empty((2, len(genes), count), dtype=np.uint8)
-        lookup = _aligned(2 * (count << BITS), weights.dtype).reshape(2, -1)
-        singles = _aligned((len(genes) + 1) * cells, weights.dtype)
-        hits = np.empty((HITS_PER_CALL + len(genes) * len(self.targets), 6), dtype=np.int64)
-        job = inputs, weights, bool((inputs < 0).any())
-        for prefixes in self._prefixes(free, shard, shards):
-            position = np.zeros(2, dtype=np.int64)
-            while position[0] < len(prefixes):
-                costs, effort = (prices, self.targets[0].price, limits), 50_000_000 // count
-                found, scored = scan(*job, prefixes, *costs, words, lookup, singles, position, hits, effort)
-                yield Round(_by_lane(hits[:found], prefixes, genes, free), scored)
-
-    def _evidence(self, genes: Ints) -> tuple[np.ndarray, np.ndarray]:
-        """An allowed rule meets every pin, so pins may join the lower bound at any weight."""
-        weights = np.stack([np.where(t.pinned, PIN_STAKE, 1) * t.weights for t in self.targets], axis=1)
-        telling = weights.any(axis=1)
-        inputs = np.ascontiguousarray(self.targets[0].inputs[:, genes][telling])
-        inputs[:, 0] = 1
-        lanes = np.zeros((len(inputs), LANES), np.min_scalar_type(-1 - np.abs(weights).sum(axis=0).max()))
-        lanes[:, : len(self.targets)] = weights[telling]
-        return inputs, lanes
-
-    def _prefixes(self, free: int, shard: int, shards: int) -> Iterator[Ints]:
-        start, end = len(self.fixed) + 1, len(self.fixed) + 1 + len(self.pool)
-        prefixes = islice(combinations(range(start, end - 2), max(0, free - 2)), shard, None, shards)
-        while batch := list(islice(prefixes, 2000)):
-            firsts = (prefix[-1] + 1 if prefix else start for prefix in batch)
-            ranges = ((0, 1, first) if free == 1 else (first, end - 1, first) for first in firsts)
-            yield np.array([(*b, *range(1, start), *rest) for b, rest in zip(ranges, batch, strict=True)])
-
 
 def _places(fixed: int, pool: int, free: int, batch: int) -> Iterable[Ints]:
     """Batches of sets, as positions among the fixed regulators and then the pool."""
@@ -162,24 +106,6 @@ def _remembered(fixed: int, pool: int, free: int, batch: int) -> list[Ints]:
     return list(_batches(fixed, pool, free, batch))
 
 
-def _aligned(vectors: int, kind: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line: a load across two lines takes twice as long."""
-    spare = np.zeros((vectors + 1) * LANES, kind)
-    return spare[-spare.ctypes.data % 64 // kind.itemsize :][: vectors * LANES]
-
-
-def _by_lane(hits: Ints, prefixes: Ints, genes: Ints, free: int) -> list[Hits]:
-    if not len(hits):
-        return []
-    hits = hits[np.argsort(hits[:, 0], kind="stable")]
-    sets = np.sort(genes[np.hstack([prefixes[hits[:, 3], 3:], hits[:, 5 if free == 1 else 4 :]])])
-    cuts = [0, *(np.flatnonzero(np.diff(hits[:, 0])) + 1).tolist(), len(hits)]
-    return [
-        Hits(int(hits[a, 0]), sets[a:b], hits[a:b, 1], hits[a:b, 2])
-        for a, b in zip(cuts, cuts[1:], strict=False)
-    ]
-
-
 def own_screen(target: Target, pool: Ints, compiled: bool) -> Screen:
     required = tuple(sorted(target.space.required))
     return Screen([target], pool[~np.isin(pool, required)] if required else pool, required, compiled)
@@ -191,11 +117,3 @@ def within(screen: Screen, size: int, error: int, run: Run) -> Iterator[Ints]:
         run.check()
         for hits in found:
             yield hits.sets
-
-
-def sets_within(
-    evidence: Evidence, gene: int, space: RuleSpace, size: int, error: int, run: Run
-) -> Iterator[Ints]:
-    """Stream the gene's regulator sets of this size whose best table, of any form, has at most this error."""
-    target = Target.of(evidence, gene, space, 1, Plausibility.flat(evidence.weights.shape[1], space.k))
-    return within(own_screen(target, space.pool, worth_compiling([target])), size, error, run)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.costs import Candidate
-from satgrn.candidates.screen import NEVER, Hits
+from satgrn.candidates.hits import NEVER, Hits
 from satgrn.candidates.tables import SMALL, cheapest, cheapest_compiled, sets_per_call
 from satgrn.candidates.target import Target
 from satgrn.model import Ints

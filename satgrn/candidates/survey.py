@@ -1,13 +1,14 @@
 """The search of every gene's regulator sets, one size after another, on all cores."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
-from satgrn.candidates.screen import FEW_SETS, LANES, NEVER, Screen, own_screen, worth_compiling
+from satgrn.candidates.head_start import head_start
+from satgrn.candidates.hits import LANES, NEVER
+from satgrn.candidates.screen import Screen, own_screen, worth_compiling
 from satgrn.candidates.shortlist import Shortlist
 from satgrn.candidates.target import Target
 from satgrn.candidates.twins import Twins, column_kinds
@@ -66,7 +67,7 @@ def survey(
             free > 1
             and sum(_steps(screen, len(screen.fixed) + free) for screen in active) > WORTH_A_HEAD_START
         ):
-            _head_start(targets, shortlists, run)
+            head_start(targets, shortlists, run)
         lists = [[shortlists[position[id(target)]] for target in screen.targets] for screen in active]
         # The first stage is one set a gene. It always runs, so that every gene has a rule.
         stage_run = run if free else Run(time_limit=None)
@@ -163,29 +164,3 @@ def _search(pieces: list[_Piece], run: Run) -> tuple[list[list[Shortlist]], floa
             if run.expired():
                 return found, steps, False
     return found, steps, True
-
-
-def _head_start(targets: Sequence[Target], shortlists: list[Shortlist], run: Run) -> None:
-    """Add or swap one regulator at a time. That tightens the bounds, and serves if time runs out."""
-    for done, (target, shortlist) in enumerate(zip(targets, shortlists, strict=True)):
-        run.report("Finding good rules to start from", done, len(targets))
-        guess = replace(shortlist, length=1, room=0, candidates=shortlist.candidates[:1], ties=[])
-        tried: set[tuple[int, ...]] = set()
-        while guess.candidates and target.space.regulator_sets > FEW_SETS and not run.expired():
-            regulators = guess.candidates[0].rule.regulators
-            bases = [regulators, *combinations(regulators, max(0, len(regulators) - 1))]
-            fresh = [
-                b
-                for b in bases
-                if b not in tried and len(b) < target.space.k and target.space.required <= set(b)
-            ]
-            if not fresh:
-                break
-            tried.add(base := fresh[0])
-            screen = Screen([target], np.setdiff1d(target.space.pool, base, assume_unique=True), base, True)
-            for hits, _ in screen.rounds(
-                len(base) + 1, np.array([guess.limits(target, len(base) + 1)]).T.copy()
-            ):
-                for each in hits:
-                    guess.offer(target, each, compiled=True)
-        shortlist.adopt(target, guess.candidates)

@@ -54,7 +54,7 @@ def unrest(
 
 
 def _size(wrong: Words) -> Ints:
-    """A wrong run counts for much in itself, since stilling the genes that only follow a cycle does not end it."""
+    """A wrong run counts in itself, since stilling the genes that only follow a cycle does not end it."""
     values = np.bitwise_count(wrong).sum(axis=0, dtype=np.int64)
     runs = np.bitwise_count(np.bitwise_or.reduce(wrong)).astype(np.int64)
     size: Ints = (values + runs * (1 + len(wrong) // 8)).sum(axis=1)

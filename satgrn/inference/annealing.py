@@ -23,7 +23,7 @@ RUNS_WITHOUT_GAIN = 5
 
 
 def annealed(complete: Constraints, steps: tuple[int, int], run: Run) -> Iterator[Network]:
-    """`complete` is the one-step problem with no empty cells. Its simple rules that fit passably are the menus."""
+    """`complete` is the one-step problem with no empty cells. The menus hold its simple rules."""
     prior, genes = plausibility(complete.problem), complete.genes
     menus = Goal(LENIENT_PRICE, prior).row_costs(complete, complete.evidence).menus(genes, MENU_LENGTH, run)
     rules = [rule for menu in menus for _, rule in menu.candidates]

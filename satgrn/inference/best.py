@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from satgrn import noise
-from satgrn.candidates.screen import LANES
+from satgrn.candidates.hits import LANES
 from satgrn.candidates.survey import survey
 from satgrn.candidates.tables import tabulable
 from satgrn.inference.constraints import Constraints

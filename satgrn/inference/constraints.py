@@ -70,7 +70,7 @@ class Constraints:
 
     @cached_property
     def evidence(self) -> Evidence:
-        """What holds for each gene on its own. Its errors are the mismatches, or less if genes are coupled."""
+        """What holds for each gene on its own. Its errors are the mismatches, or a bound if coupled."""
         if self.problem.steps != (1, 1):
             return self.pins
         transitions = self.problem.data.transitions

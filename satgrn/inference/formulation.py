@@ -29,7 +29,7 @@ UNREAD = 0
 
 
 class Offer(NamedTuple):
-    """A gene's menu. `errors` are the mismatches that its rules make whatever the filling, then the escape's."""
+    """A gene's menu. `errors` are each rule's mismatches whatever the filling, and then the escape's."""
 
     menu: Menu
     errors: Sequence[int]

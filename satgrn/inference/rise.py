@@ -36,7 +36,8 @@ def rise_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tupl
     fewest = [len(baseline.missed), *(len(outcome.missed) for _, _, outcome in later)]
     rising = zip(later, fewest, fewest[1:], strict=False)
     causes = " and ".join(cause for (cause, _, _), fewer, more in rising if more > fewer)
-    text = f"{causes} raised the fewest mismatches{'' if best.finished else ' found'} from {fewest[0]} to {fewest[-1]}."
+    figure = "the fewest mismatches" if best.finished else "the fewest mismatches found"
+    text = f"{causes} raised {figure} from {fewest[0]} to {fewest[-1]}."
     if constraints.problem.max_mismatches is None and (total := _count(free, baseline, run)):
         text += (
             f" The consistent networks are now those with {fewest[-1]}, so they may outnumber "
@@ -82,7 +83,7 @@ def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
 
 
 def _without_force(prior: Prior) -> Prior:
-    """The rows that --only-prior reads, as likely rows. It needs some row, so a prior of forbidden rows stays."""
+    """The rows that --only-prior reads, as likely rows. It needs some, so forbidden rows alone stay."""
     rows = tuple(edge._replace(status="likely") for edge in prior.edges if edge.status != "forbidden")
     return Prior(rows) if rows else prior
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satgrn.candidates.screen import LANES, Screen, worth_compiling
+from satgrn.candidates.hits import LANES
+from satgrn.candidates.screen import Screen, worth_compiling
 from satgrn.methods.best_fit import mismatches_first
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.run import Run

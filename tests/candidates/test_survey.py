@@ -31,8 +31,8 @@ WAYS = {
     "sharded scan with a head start": {
         "screen.WORTH_COMPILING": 0,
         "screen.FEW_SETS": 0,
-        "screen.HITS_PER_CALL": 1,
-        "survey.FEW_SETS": 0,
+        "scanning.HITS_PER_CALL": 1,
+        "head_start.FEW_SETS": 0,
         "survey.WORTH_A_HEAD_START": 0,
         "survey.STEPS_PER_TASK": 4e4,
     },

@@ -1,21 +1,19 @@
 """satgrn compare"""
 
-import shlex
-import sys
 from decimal import Decimal
-from pathlib import Path
+from functools import partial
 from typing import Annotated, cast
 
 import typer
 
-from satgrn.evaluation.compare import Entry
+from satgrn.evaluation.compare import Comparison, Entry
 from satgrn.evaluation.side_by_side import compare
-from satgrn.io import check_destination, write_atomically
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.io.saving import check_format
 from satgrn.methods.infer import METHODS, Method
+from satgrn.model import Problem
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
+from satgrn_cli.report_option import ReportOption
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
 from satgrn_cli.truth import TruthFile, accuracy_json, load_truth
@@ -25,13 +23,11 @@ def command(
     data: DataOptions,
     constraints: ProblemOptions,
     search: RunOptions,
+    report: ReportOption,
     truth: TruthFile = None,
     methods: Annotated[
         str | None,
         typer.Option(metavar="LIST", help=f"Only these, beside solve: some of {', '.join(METHODS)}."),
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Write a page with the table and the networks.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -40,22 +36,14 @@ def command(
     All get the same -k, and each gets the whole --time-limit.
     """
     inputs = [*data.inputs, *constraints.inputs, *filter(None, [truth])]
-    if report:
-        check_format(report, (".html", ".htm"))
-        check_destination(report, inputs)
+    report.check(inputs)
     problem = constraints.problem(data.load())
     true = load_truth(truth, problem.genes)
     names = cast(list[Method], methods.replace(",", " ").split() if methods else list(METHODS))
     with search.settings() as settings:
         found = compare(problem, true, names, **settings)
     note(*found.notes, *(_credited(entry.name, line) for entry in found.entries for line in entry.notes))
-    if report:
-        from satgrn.report.page import compare_report
-
-        write_atomically(
-            report, compare_report(found, problem, shlex.join(["satgrn", *sys.argv[1:]])), inputs
-        )
-        note(f"Saved {report}.")
+    report.write(partial(_page, found, problem))
     if as_json:
         rows = list(map(_json, found.entries))
         print_json(
@@ -63,6 +51,12 @@ def command(
         )
     else:
         print_table(*found.table())
+
+
+def _page(found: Comparison, problem: Problem, command_line: str) -> str:
+    from satgrn.report.page import compare_report
+
+    return compare_report(found, problem, command_line)
 
 
 def _credited(method: str, line: str) -> str:
