@@ -98,7 +98,7 @@ def report(name: str, cases: list[Case]) -> None:
     scores, sure, started = [], [], time.process_time()
     for case in cases:
         problem, true, scored = case
-        result = satgrn.solve(problem, jobs=1, time_limit=600)
+        result = satgrn.solve(problem, jobs=1)
         assert result.network is not None
         scores.append([f1(case, {edge[:2] for edge in result.network.edges}), f1(case, scored)])
         sure += [e[:2] in true for e in result.edges if (e.support or 0) >= SURE and e[:2] in scored]
