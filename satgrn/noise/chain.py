@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Flags, Floats, Form, Ints, Rule, States
+from satgrn.model import Floats, Rule
+from satgrn.noise.chain_arrays import Course, Odds, Work, starting_wiring
 from satgrn.noise.choices import Choices
-from satgrn.noise.habits import Edges, Habits, draw_habits
+from satgrn.noise.habits import Edges, draw_habits
 from satgrn.noise.posterior import Samples
-from satgrn.noise.sweep import link_all, sweep, write_outputs
-from satgrn.noise.tables import POWERS, WIDEST
+from satgrn.noise.sweep import sweep, write_outputs
+from satgrn.noise.tables import WIDEST
 from satgrn.noise.timeline import PINNED, RULED, Timeline
 
 SLIPS = np.array(list(product([0.001, 0.04, 0.15, 0.5], repeat=2)))
@@ -25,57 +25,6 @@ RAREST_SLIPS = 3e-3
 PIN_SLIP = 1e-12
 DOMINANCE = np.array([0.4, 0.9])
 """How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
-
-
-class Course(NamedTuple):
-    """`states` is row x gene, and the other tables are gene x row. `levels` are places in SLIPS."""
-
-    states: States
-    readings: Floats
-    governed: States
-    outputs: States
-    levels: Ints
-
-
-class Wiring(NamedTuple):
-    """The rules, each regulator's targets as a linked list, and its number of targets by slope."""
-
-    regulators: Ints
-    sizes: Ints
-    tables: States
-    nested: Flags
-    slopes: Ints
-    degrees: Ints
-    first_link: Ints
-    next_link: Ints
-
-
-class Odds(NamedTuple):
-    habits: Habits
-    nested: Floats
-    dominance: Floats
-    responses: Floats
-    levels: Floats
-    slow: bool
-
-
-class Work(NamedTuple):
-    """Room for the kernels, which allocate nothing."""
-
-    regulators: Ints
-    table: States
-    outputs: States
-    belief: Floats
-    filtered: Floats
-    weights: Floats
-    chances: Floats
-    leans: Floats
-    totals: Floats
-    balances: Floats
-    ones: np.ndarray
-    steps: Floats
-    cubes: Floats
-    mixture: Floats
 
 
 class Chain:
@@ -103,23 +52,8 @@ class Chain:
             np.zeros_like(governed),
             np.zeros(genes, np.int64),
         )
-        self.wiring = _wiring(spaces, seeds)
-        self.work = Work(
-            np.zeros(WIDEST + 1, np.int64),
-            np.zeros(1 << WIDEST, np.int8),
-            np.zeros((rows, 2), np.int8),
-            np.zeros(rows),
-            np.zeros(rows),
-            np.zeros(rows),
-            np.ones(genes),
-            np.ones(genes),
-            np.zeros(1 << WIDEST),
-            np.zeros(2 << WIDEST),
-            np.zeros((1 << WIDEST, choices.pool_sizes.max()), np.float32),
-            np.zeros((WIDEST + 1, 2, 2)),
-            np.zeros((POWERS[-1], 3)),
-            np.zeros((WIDEST + 1, 2)),
-        )
+        self.wiring = starting_wiring(spaces, seeds)
+        self.work = Work.sized(rows, genes, choices.pool_sizes.max())
 
     @property
     def edges(self) -> Edges:
@@ -193,28 +127,3 @@ def _responses(slips: Floats, pace: float) -> Floats:
     responses[:, RULED] = up + (1 - up - down) * np.array([[0, 1 - pace], [pace, 1]])
     responses[:, PINNED] = [[PIN_SLIP], [1 - PIN_SLIP]]
     return responses
-
-
-def _wiring(spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule]) -> Wiring:
-    """A gene with no seed starts with its required regulators and a flat table."""
-    genes = len(spaces)
-    wiring = Wiring(
-        np.zeros((genes, WIDEST), np.int64),
-        np.zeros(genes, np.int64),
-        np.zeros((genes, 1 << WIDEST), np.int8),
-        np.ones(genes, dtype=bool),
-        np.zeros((genes, WIDEST), np.int64),
-        np.zeros((genes, 4), np.int64),
-        np.full(genes, -1),
-        np.full(genes * WIDEST, -1),
-    )
-    for gene, space in enumerate(spaces):
-        regulators, seed = sorted(space.required)[:WIDEST], seeds.get(gene)
-        if seed and len(seed.regulators) <= WIDEST and space.required <= set(seed.regulators):
-            regulators += [source for source in seed.regulators if source not in space.required]
-            rows = np.arange(len(seed.table))[:, None] >> np.argsort(regulators) & 1
-            outputs = np.array(list(map(int, seed.table)))[rows @ (1 << np.arange(len(regulators))[::-1])]
-            wiring.tables[gene, : len(outputs)], wiring.nested[gene] = outputs, seed.form == Form.NESTED
-        wiring.regulators[gene, : len(regulators)], wiring.sizes[gene] = regulators, len(regulators)
-    link_all(wiring)
-    return wiring

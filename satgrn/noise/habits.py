@@ -7,13 +7,13 @@ import numpy as np
 from satgrn.model import Floats, Ints
 from satgrn.noise.choices import Choices
 from satgrn.noise.prior import RIGHT_SIGN, SIZES
+from satgrn.noise.tables import FALLING, RISING
 
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
 IDLENESS = 2.0 ** np.arange(0, 6)
 FIRMNESS = 12.0
 """How many genes' worth of weight the usual habits have against this network's own."""
-RISING, FALLING = 1, 2
 
 
 class Edges(NamedTuple):
