@@ -11,10 +11,12 @@ from satgrn.inference.goal import FEWEST, Goal, Outcome
 from satgrn.inference.independent import has_rules
 from satgrn.inference.optimise import optimise
 from satgrn.io.limits import check_search_size
+from satgrn.noise.estimation import FEWEST_TRANSITIONS
 from satgrn.noise.prior import plausibility
 from satgrn.run import Run
 
-FEWEST_TRANSITIONS_TO_ESTIMATE = 10
+MOST_WIDE_SETS = 2e10
+"""Past this, only rules of fewer regulators are tried for a perfect fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +48,9 @@ def best_network(constraints: Constraints, run: Run) -> Best:
     )
     fewest_first = Goal.fewest_then(model.plausibility)
     transitions = len(problem.data.transitions.before)
-    if problem.noise is None and transitions < FEWEST_TRANSITIONS_TO_ESTIMATE:
+    if problem.noise is None and transitions < FEWEST_TRANSITIONS:
         note = (
-            f"Fewer than {FEWEST_TRANSITIONS_TO_ESTIMATE} transitions are too few to estimate the noise, "
+            f"Fewer than {FEWEST_TRANSITIONS} transitions are too few to estimate the noise, "
             "so the answer keeps the fewest mismatches, under sync."
         )
         outcome = optimise(constraints, fewest_first, run, filling=model.filled, keep_ties=True)
@@ -74,6 +76,11 @@ def best_network(constraints: Constraints, run: Run) -> Best:
 
 def _perfect(constraints: Constraints, goal: Goal, model: noise.NoiseModel, run: Run) -> Outcome:
     """Noisy data are given away by the first few genes, long before a whole search would end."""
+    k = max(space.widest for space in constraints.spaces)
+    if k > 3 and sum(space.regulator_sets for space in constraints.spaces) > MOST_WIDE_SETS:
+        narrower = tuple(replace(space, k=k - 1) for space in constraints.spaces)
+        outcome = _perfect(replace(constraints, spaces=narrower), goal, model, run)
+        return replace(outcome, finished=False, bound=0, survey=None)
     targets = FEWEST.row_costs(constraints, constraints.evidence).targets
     suspects = [target for target in targets if tabulable(target.space)][:LANES]
     if len(targets) > LANES and suspects:

@@ -76,6 +76,8 @@ class CoupledSearch:
         self._refuted |= alone.infeasible
         if (network := alone.network) is None or self.outcome.finished:
             return
+        if constraints.demand and (still := constant_network(constraints, goal)):
+            self._consider(still)
         self._consider(network)
         if not goal.frozen and not relaxed.independent:
             for better in refitted(constraints, goal, network, run, filling):
@@ -83,14 +85,12 @@ class CoupledSearch:
         if not goal.frozen and constraints.problem.steps != (1, 1) and len(constraints.spaces) > FEW_GENES:
             from satgrn.inference.annealing import annealed
 
-            for other in annealed(completed(constraints, network), constraints.problem.steps, run):
+            for other in annealed(completed(constraints, network), constraints.problem.steps, run.share(0.7)):
                 self._consider(other)
         if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
-            complete = completed(constraints, network)
-            if still := constant_network(complete, goal):
-                self._consider(still)
             from satgrn.inference.calming import Calming
 
+            complete = completed(constraints, network)
             calming = Calming(complete, goal.frozen or goal.row_costs(constraints, complete.evidence), run)
             for rules in calming.networks(rules_of(network)):
                 self._consider(network_of(constraints, rules), proved_calm=True)
