@@ -61,7 +61,8 @@ def main() -> None:
     try:
         build(sys.argv[1] if sys.argv[1:] else None)(prog_name="satgrn")
     except SatgrnError as error:
-        note(f"satgrn: {error}")
+        stopped = interrupted.is_set() and isinstance(error, StoppedError)
+        note(f"satgrn: {'Interrupted before any answer.' if stopped else error}")
         codes = {InfeasibleError: INFEASIBLE, StoppedError: OUT_OF_TIME}
         sys.exit(INTERRUPTED if interrupted.is_set() else codes.get(type(error), BAD_INPUT))
     except KeyboardInterrupt:

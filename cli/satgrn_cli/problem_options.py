@@ -22,7 +22,11 @@ def _hard(text: str, *names: str, **more: Any) -> Any:
 
 
 def _soft(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Noise and timing", **more)
+    return typer.Option(
+        help=text,
+        rich_help_panel="Noise and timing (only --steps changes which networks are consistent)",
+        **more,
+    )
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,8 @@ class ProblemOptions:
     prefer: Annotated[
         list[str] | None,
         _hard(
-            "Meet a --require property, or coherent, if it costs no mismatch. Repeatable.", metavar="PROPERTY"
+            "Meet a --require property, or coherent, in the best network if that costs no mismatch. Repeatable.",
+            metavar="PROPERTY",
         ),
     ] = None
     max_mismatches: Annotated[

@@ -98,6 +98,12 @@ def watching() -> Iterator[ProgressDisplay]:
         note("Compiling the kernels for this machine. That happens once, and is not part of --time-limit.")
         CLOCK.on_start = None
 
+    def report_unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+        # An interrupt that lands in one of LLVM's callbacks is lost, and the flag then stops the search.
+        if unraisable.exc_type is not KeyboardInterrupt:
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = report_unless_interrupt
     display, CLOCK.on_start = ProgressDisplay(), explain_wait
     earlier = signal.signal(signal.SIGINT, ask_to_stop)
     try:

@@ -20,10 +20,9 @@ def consistent_set(problem: Problem, run: Run) -> tuple[Whole, tuple[str, ...]]:
     if best.infeasible:
         raise InfeasibleError(explanation_text(constraints, run))
     if not best.finished:
-        cause = "Interrupted" if run.stop.is_set() else "Time ran out"
         found = f", between {best.bound} and {best.cost}," if best.network else ""
         raise StoppedError(
-            " ".join([f"{cause} before the fewest mismatches{found} were proved.", *best.notes])
+            " ".join([f"The search ended before the fewest mismatches{found} were proved.", *best.notes])
             + " Raise --time-limit, or use `satgrn solve` for the best network so far."
         )
     return Whole(constraints, best, run), rise_notes(constraints, best, run)

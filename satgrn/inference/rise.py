@@ -40,8 +40,8 @@ def rise_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tupl
     text = f"{causes} raised {figure} from {fewest[0]} to {fewest[-1]}."
     if constraints.problem.max_mismatches is None and (total := _count(free, baseline, run)):
         text += (
-            f" The consistent networks are now those with {fewest[-1]}, so they may outnumber "
-            f"the {amount(total)} with {fewest[0]}."
+            f" The consistent networks are now those with {fewest[-1]}, "
+            f"in place of the {amount(total)} with {fewest[0]}, so the count can rise as well as fall."
         )
     before, after = (Counter(gene for _, gene in each.missed) for each in (baseline, best))
     overruled = [
@@ -53,17 +53,11 @@ def rise_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tupl
 def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
     """The constraints added one after another, each with the name of the one just added."""
     problem = constraints.problem
-    hard = any(edge.status != "likely" for edge in problem.prior.edges)
     steps: list[tuple[str, dict[str, object]]] = [("", {})]
-    if problem.only_prior:
-        steps.append(
-            (
-                "--only-prior",
-                {"only_prior": True, "prior": _without_force(problem.prior) if hard else problem.prior},
-            )
-        )
-    if hard:
+    if any(edge.status != "likely" for edge in problem.prior.edges):
         steps.append(("--prior (its required and forbidden rows)", {"prior": problem.prior}))
+    if problem.only_prior:
+        steps.append(("--only-prior", {"only_prior": True, "prior": problem.prior}))
     if problem.rules != "any":
         steps.append((f"--rules {problem.rules}", {"rules": problem.rules}))
     if len(constraints.steady_states):
@@ -80,12 +74,6 @@ def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
         if _sets(stage) <= MOST_SETS:
             yield cause, stage
     yield steps[-1][0], constraints
-
-
-def _without_force(prior: Prior) -> Prior:
-    """The rows that --only-prior reads, as likely rows. It needs some, so forbidden rows alone stay."""
-    rows = tuple(edge._replace(status="likely") for edge in prior.edges if edge.status != "forbidden")
-    return Prior(rows) if rows else prior
 
 
 def _sets(constraints: Constraints) -> int:

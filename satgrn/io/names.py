@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from satgrn.errors import unknown_gene
+from satgrn.errors import InputError, unknown_gene
 
 ACTIVE = re.compile(r"'*[=+\-@#]")
 """How a cell starts that a spreadsheet would take for a formula, or a reader for a comment."""
@@ -13,7 +13,8 @@ ACTIVE = re.compile(r"'*[=+\-@#]")
 class GeneMatcher:
     """Finds a gene by its name, or by its name in another letter case if only one gene fits."""
 
-    def __init__(self, genes: Iterable[str]) -> None:
+    def __init__(self, genes: Iterable[str], left_out: Sequence[str] = ()) -> None:
+        self._left_out = left_out
         self._genes = {gene: gene for gene in genes}
         spellings = Counter(gene.casefold() for gene in self._genes)
         self._folded = {gene.casefold(): gene for gene in self._genes if spellings[gene.casefold()] == 1}
@@ -23,6 +24,8 @@ class GeneMatcher:
 
     def require(self, name: str, where: str) -> str:
         gene = self.find(name)
+        if gene is None and name in self._left_out:
+            raise InputError(f"{where}: --genes or --top-variable left out {name!r}. Add it to --genes.")
         if gene is None:
             raise unknown_gene(name, self._genes, where)
         return gene

@@ -21,9 +21,11 @@ def read_steady_states(source: TableSource, data: Dataset) -> States:
 
     Continuous values are binarised at the data's own thresholds.
     """
-    matcher = GeneMatcher(data.genes)
+    matcher = GeneMatcher((*data.genes, *data.left_out))
     grid = _gene_columns(_oriented(source, matcher), matcher)
     genes = [matcher.require(from_cell(name), grid.column_place(at)) for at, name in enumerate(grid.header)]
+    chosen = [at for at, gene in enumerate(genes) if gene in data.positions]
+    grid, genes = grid.only(chosen), [genes[at] for at in chosen]
     positions = [data.positions[gene] for gene in genes]
     if not genes or len(set(genes)) < len(genes):
         raise InputError(f"{grid.name} must name one or more of the data's genes, each once.")

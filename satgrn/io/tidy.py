@@ -16,6 +16,8 @@ def delimiter_for(path: PathLike) -> str:
         raise InputError(
             f"Cannot write the workbook {path}. Name a .csv or .tsv file; spreadsheets open both."
         )
+    if extension(path) in (".json", ".bnet", ".aeon", ".sbml", ".xml", ".html", ".svg"):
+        raise InputError(f"Cannot write a table as {path}. Name a .csv or .tsv file.")
     return "\t" if extension(path) == ".tsv" else ","
 
 

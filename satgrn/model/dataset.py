@@ -54,13 +54,14 @@ class Transitions(NamedTuple):
 class Dataset:
     """Series over the same genes. `thresholds` has one value a gene if the data were binarised.
 
-    `notes` say how the input was read.
+    `notes` say how the input was read, and `left_out` names its genes that were not chosen.
     """
 
     genes: tuple[str, ...]
     series: tuple[Series, ...]
     thresholds: Floats | None = None
     notes: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):

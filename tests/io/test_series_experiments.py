@@ -4,7 +4,7 @@ import pytest
 
 from io_helpers import courses, notes
 from satgrn.errors import InputError
-from satgrn.io import read_gene_list, read_series, read_steady_states
+from satgrn.io import read_gene_list, read_prior, read_series, read_steady_states
 
 MATRIX = "\tA_C_0_5\tA_C_1\tA_C_2\tB_C_0_5\tB_C_2\nx\t0\t1\t1\t1\t0\ny\t1\t1\t0\t0\t0\n"
 SHEET = """sample,series,time,perturbation
@@ -125,6 +125,13 @@ def test_a_list_of_regulators_may_be_wider_than_the_data(file):
 def test_steady_states_are_matched_by_name(read, file, content):
     data = read("A,B,C\n0,1,1\n1,1,0\n")
     assert read_steady_states(file(content, "steady.csv"), data).tolist() == [[1, 0, -1], [0, -1, -1]]
+
+
+def test_other_files_may_name_genes_that_were_left_out(file):
+    data = read_series(file("A,B,C\n0,1,0\n1,1,0\n", "series.csv"), genes=["A", "B"])
+    assert read_steady_states(file("C,B,A\n1,0,1\n", "steady.csv"), data).tolist() == [[1, 0]]
+    with pytest.raises(InputError, match="left out 'C'"):
+        read_prior(file("source,target,status\nC,A,required\n", "prior.csv"), data)
 
 
 def test_steady_states_use_the_thresholds_of_the_data(read, file):

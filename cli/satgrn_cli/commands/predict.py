@@ -1,5 +1,6 @@
 """satgrn predict"""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
@@ -51,7 +52,7 @@ def command(
     if as_json:
         print_json(vars(answer) | {"basis": answer.basis._asdict()} | _plain(answer))
     elif isinstance(answer, Routes):
-        _show_routes(answer)
+        _show_routes(answer, held)
     else:
         _show_prediction(answer)
 
@@ -78,7 +79,12 @@ def _show_prediction(answer: Prediction) -> None:
         cells = ["held", *[""] * len(columns)] if name in held else _cells(answer, gene)
         rows.append([name, answer.start[gene], *cells[: len(columns)]])
     print_table(["gene", "start", *columns], rows)
-    print("\n[on], [off]: proved for every consistent network.")
+    print()
+    if any(cell.endswith("]") for row in rows for cell in row[2:]):
+        unless = (
+            "" if answer.basis.over == "consistent" else " The probability also allows for wrong readings."
+        )
+        print(f"[on], [off]: proved for every consistent network.{unless}")
     print("attractor: the gene is on throughout the attractor reached.")
     if held:
         print("changed: the gene ends otherwise than without the perturbation.")
@@ -93,13 +99,14 @@ def _cells(answer: Prediction, gene: int) -> list[str]:
     return cells + [chance_text(each[gene], exact) for each in (answer.oscillates, answer.changed)]
 
 
-def _show_routes(answer: Routes) -> None:
+def _show_routes(answer: Routes, always: Mapping[str, int]) -> None:
     exact = answer.basis.exact
     named = {
         gene: int(digit) for gene, digit in zip(answer.genes, answer.target, strict=True) if digit != "?"
     }
     target = values_text(named) if "?" in answer.target else answer.target
-    print(f"The probability of ending in {target}, from {answer.start}.")
+    under = f", with {values_text(always)} throughout" if always else ""
+    print(f"The probability of ending in {target}, from {answer.start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     rows = [
         [values_text(held), chance_text(probability, exact), "in every consistent network" * proved]

@@ -88,3 +88,5 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"
         print(f"Consistent networks, with {level}: {amount(found.count)}.")
+        if len(result.missed) > (found.mismatches or 0):
+            print("The best network allows for noise. --noise 0 puts the fewest mismatches first.")

@@ -8,6 +8,7 @@ import typer
 from satgrn.decisions.experiments import Experiment, perturbation_of, read_experiments
 from satgrn.decisions.suggest import Suggestion, suggest
 from satgrn.dynamics.states import values_text
+from satgrn.errors import InputError
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws, basis_text
 from satgrn_cli.problem_options import ProblemOptions
@@ -21,7 +22,9 @@ def command(
     data: DataOptions,
     constraints: ProblemOptions,
     search: RunOptions,
-    top: Annotated[int, typer.Option(metavar="N", help="List the best N, each judged on its own.")] = 5,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="List the best N, each on its own. Default: 5.")
+    ] = None,
     batch: Annotated[
         int | None, typer.Option(metavar="N", help="Choose N to do together, so that they overlap the least.")
     ] = None,
@@ -50,13 +53,15 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Rank the next experiments by how much they are expected to tell about the network."""
+    if top is not None and batch is not None:
+        raise InputError("Give either --top N or --batch N.")
     problem = constraints.problem(data.load())
     candidates = [Experiment(perturbation_of(text, "--candidate")) for text in candidate or ()]
     candidates += read_experiments(experiments) if experiments else []
     with search.settings() as settings:
         answer = suggest(
             problem,
-            count=top if batch is None else batch,
+            count=next(each for each in (top, batch, 5) if each is not None),
             batch=batch is not None,
             length=length,
             starts=starts or (),
@@ -86,7 +91,9 @@ def command(
             ]
             for rank, each in enumerate(answer.experiments, 1)
         ]
-        print_table(["#", "perturbation", "from", "bits", "open edges (chance of settling)"], rows)
+        print_table(
+            ["#", "perturbation", "from (series@time)", "bits", "open edges (chance of settling)"], rows
+        )
         if not all(each.origin for each in answer.experiments):
             print(f"\nGenes: {', '.join(answer.genes)}")
 

@@ -33,8 +33,8 @@ def read_prior(
     """
     if column not in (None, *get_args(Meaning)):
         raise InputError(f"--prior-column takes {', '.join(get_args(Meaning))}, not {column!r}.")
-    names = genes.genes if isinstance(genes, Dataset) else genes
-    edges, origin, remarks = _rows(source, None if names is None else GeneMatcher(names), column)
+    names, left_out = (genes.genes, genes.left_out) if isinstance(genes, Dataset) else (genes, ())
+    edges, origin, remarks = _rows(source, None if names is None else GeneMatcher(names, left_out), column)
     prior = Prior(edges)
     hard = [sum(edge.status == status for edge in prior.edges) for status in ("required", "forbidden")]
     used = f"Prior {origin}: {counted(len(prior.edges), 'edge')} used"

@@ -58,7 +58,7 @@ def assembled(
         series.append(
             Series(states[rows], name, course.times, perturbation, None if levels is None else levels[rows])
         )
-    data = Dataset(genes, tuple(series), thresholds)
+    data = Dataset(genes, tuple(series), thresholds, left_out=tuple(g for g in every if g not in chosen))
     first = summary([file.name for file in files], data, None if binary.all() else binarizer)
     read = [note for file in files for note in file.notes]
     return replace(data, notes=(first, *read, *notes, *time_notes(found), *series_notes(data)))
