@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
 
+import numpy as np
+
 from satgrn.consistent.gene_part import GenePart
 from satgrn.consistent.whole import Whole
 from satgrn.errors import StoppedError
@@ -13,7 +15,8 @@ from satgrn.inference.edges import edges_of
 from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.optimise import optimise
 from satgrn.inference.rise import rise_notes
-from satgrn.model import Count, Problem, Result
+from satgrn.model import Count, Network, Problem, Result
+from satgrn.noise.model import Support
 from satgrn.run import Run, Settings
 
 SEARCH_SHARE = 0.9
@@ -70,7 +73,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
 def _with_support(result: Result, constraints: Constraints, best: Best, run: Run) -> Result:
     shares, signs = None, None
     if best.model:
-        support = {edge: chance for edge, (chance, _) in best.model.support.items()}
+        support = _evidenced(best.model.support, constraints.problem, result.network)
         signs = {edge: sign for edge, (_, sign) in best.model.support.items()}
         count = _quick_count(constraints, best.outcome, run)
     else:
@@ -94,6 +97,20 @@ def _with_support(result: Result, constraints: Constraints, best: Best, run: Run
     return replace(
         result, edges=edges, consistent=count, support_kind="estimate" if shares is None else "exact"
     )
+
+
+def _evidenced(support: Support, problem: Problem, network: Network | None) -> dict[tuple[int, int], float]:
+    """A gene that never changes is no evidence for an edge, so its edges need the prior or the network."""
+    data = problem.data
+    states = np.vstack([data.states(series) for series in data.series])
+    varies = ((states == 0).any(axis=0) & (states == 1).any(axis=0)).tolist()
+    edges = () if all(varies) else (*problem.prior.edges, *(network.edges if network else ()))
+    vouched = {(data.positions[edge.source], data.positions[edge.target]) for edge in edges}
+    return {
+        (s, t): chance
+        for (s, t), (chance, _) in support.items()
+        if (varies[s] and varies[t]) or (s, t) in vouched
+    }
 
 
 def _quick_count(constraints: Constraints, outcome: Outcome, run: Run) -> Count | None:

@@ -89,3 +89,9 @@ def test_annealing_finds_a_network_for_samples_several_updates_apart():
     problem = Problem(sparse, k=2, steps=(1, 2))
     networks = annealed(Constraints.of(replace(problem, steps=(1, 1))), problem.steps, Run())
     assert any(not mismatches(network, problem) for network in networks)
+
+
+def test_a_gene_that_never_changes_gets_no_edge():
+    result = solve(Problem(dataset("000 010 110 100 " * 3)))
+    assert result.edges
+    assert not [edge for edge in result.edges if "C" in edge[:2]]
