@@ -18,6 +18,7 @@ lint: .venv/installed-test
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
+	$(BIN)/python -m compileall -q satgrn encodings cli
 	@touch $@
 
 .venv/installed-test: .venv/installed

@@ -6,9 +6,10 @@ from math import ceil
 
 import numpy as np
 
+from satgrn.candidates.grouping import Grouping
 from satgrn.candidates.head_start import head_start
-from satgrn.candidates.hits import LANES, NEVER
-from satgrn.candidates.screen import Screen, own_screen, worth_compiling
+from satgrn.candidates.hits import NEVER
+from satgrn.candidates.screen import Screen, worth_compiling
 from satgrn.candidates.shortlist import Shortlist
 from satgrn.candidates.target import Target
 from satgrn.candidates.twins import Twins, column_kinds
@@ -54,7 +55,8 @@ def survey(
     compiled = worth_compiling(targets)
     # Twins fit alike but behave differently elsewhere, so a longer list needs them all.
     kinds = column_kinds(targets[0].inputs) if length == 1 and targets else None
-    screens, twins = _screens(targets, kinds, compiled)
+    grouping = Grouping(targets, kinds, compiled)
+    screens, twins = grouping.screens(shortlists), grouping.twins
     position = {id(target): at for at, target in enumerate(targets)}
     stages = range(
         max((target.space.widest - len(target.space.required) for target in targets), default=0) + 1
@@ -62,12 +64,11 @@ def survey(
     total = sum(_steps(screen, len(screen.fixed) + free) for screen in screens for free in stages)
     done, began = 0.0, run.elapsed
     for free in stages:
-        active = [screen for screen in screens if len(screen.fixed) + free in screen.targets[0].sizes]
-        if (
-            free > 1
-            and sum(_steps(screen, len(screen.fixed) + free) for screen in active) > WORTH_A_HEAD_START
-        ):
+        steps = sum(_steps(screen, len(screen.fixed) + free) for screen in screens)
+        if free > 1 and steps > WORTH_A_HEAD_START:
             head_start(targets, shortlists, run)
+            screens = grouping.screens(shortlists)
+        active = [screen for screen in screens if len(screen.fixed) + free in screen.targets[0].sizes]
         lists = [[shortlists[position[id(target)]] for target in screen.targets] for screen in active]
         # The first stage is one set a gene. It always runs, so that every gene has a rule.
         stage_run = run if free else Run(time_limit=None)
@@ -85,29 +86,6 @@ def survey(
             left = (run.elapsed - began) * (total - done) / max(done, 1)
             return Survey(targets, shortlists, twins, compiled, False, left)
     return Survey(targets, shortlists, twins, compiled, True)
-
-
-def _screens(
-    targets: Sequence[Target], kinds: list[int] | None, compiled: bool
-) -> tuple[list[Screen], list[Twins]]:
-    """Targets that may use most of the regulators share screens. The others get their own."""
-    pools = {id(target.space.pool): target.space.pool for target in targets}
-    everyone = np.flatnonzero(np.bincount(np.concatenate([np.zeros(0, np.int64), *pools.values()])))
-    screens, twins, shared = [], {}, []
-    for target in targets:
-        space = target.space
-        if not space.required and 3 * len(space.pool) > len(everyone) >= 3 * space.k:
-            shared.append(target)
-        else:
-            twins[id(target)] = Twins(space.pool, [target], kinds)
-            screens.append(own_screen(target, twins[id(target)].pool, compiled))
-    for start in range(0, len(shared), LANES):
-        group = shared[start : start + LANES]
-        families = Twins(everyone, group, kinds)
-        twins |= {id(target): families for target in group}
-        narrower = frozenset(at for at, target in enumerate(group) if len(target.space.pool) < len(everyone))
-        screens.append(Screen(group, families.pool, (), compiled, narrower))
-    return screens, [twins[id(target)] for target in targets]
 
 
 def _steps(screen: Screen, size: int) -> float:

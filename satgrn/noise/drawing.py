@@ -23,7 +23,7 @@ class Drawing:
     costs: Costs
     known: dict[tuple[int, Rule], Rule] = field(default_factory=dict)
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[Network]:
+    def draw(self, count: int, rng: "np.random.Generator") -> list[Network]:
         return [
             Network(self.genes, tuple(self._allowed(gene, rule) for gene, rule in enumerate(rules)))
             for rules in self.posterior.draw(count, rng)

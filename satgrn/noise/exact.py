@@ -69,7 +69,7 @@ def exact_posterior(
                     (sets.ravel(), np.full(sets.size, gene), np.full(sets.size, slope), shared.ravel())
                 )
 
-    def draw(count: int, rng: np.random.Generator) -> list[list[Rule]]:
+    def draw(count: int, rng: "np.random.Generator") -> list[list[Rule]]:
         rules = [_draw(parts, masses, count, rng) for parts, masses in zip(genes, chances, strict=True)]
         return [list(network) for network in zip(*rules, strict=True)]
 
@@ -103,7 +103,7 @@ def _total(scores: Floats) -> Floats:
     return np.asarray(top + np.log(np.exp(scores - top[:, None, None]).sum(axis=(1, 2))))
 
 
-def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: np.random.Generator) -> list[Rule]:
+def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: "np.random.Generator") -> list[Rule]:
     flat, starts = (
         np.concatenate([mass.ravel() for mass in masses]),
         np.cumsum([0, *(mass.size for mass in masses)]),

@@ -26,7 +26,7 @@ class NoiseModel:
     support: Support
     notes: tuple[str, ...]
     filled: Dataset
-    draw: Callable[[int, np.random.Generator], list[Network]]
+    draw: Callable[[int, "np.random.Generator"], list[Network]]
 
 
 def mismatch_price(rate: float) -> int:

@@ -32,7 +32,7 @@ class Posterior:
     sizes: Floats
     states: Floats
     outputs: Floats
-    draw: Callable[[int, np.random.Generator], list[list[Rule]]]
+    draw: Callable[[int, "np.random.Generator"], list[list[Rule]]]
 
 
 class Samples(NamedTuple):
@@ -64,7 +64,7 @@ class Samples(NamedTuple):
         sizes = (self.slopes > 0).sum(axis=2)
         return np.stack([(sizes == size).mean(axis=0) for size in range(self.slopes.shape[2] + 1)], axis=1)
 
-    def draw(self, count: int, rng: np.random.Generator) -> list[list[Rule]]:
+    def draw(self, count: int, rng: "np.random.Generator") -> list[list[Rule]]:
         @cache
         def rule(regulators: tuple[int, ...], packed: bytes) -> Rule:
             table = np.unpackbits(np.frombuffer(packed, np.uint8), count=1 << len(regulators))

@@ -1,0 +1,50 @@
+"""Which targets are searched together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from satgrn.candidates.hits import LANES
+from satgrn.candidates.screen import Screen, own_screen
+from satgrn.candidates.shortlist import Shortlist
+from satgrn.candidates.target import Target
+from satgrn.candidates.twins import Twins
+
+
+class Grouping:
+    """Targets that may use most of the regulators share screens. The others get their own."""
+
+    def __init__(self, targets: Sequence[Target], kinds: list[int] | None, compiled: bool) -> None:
+        pools = {id(target.space.pool): target.space.pool for target in targets}
+        everyone = np.flatnonzero(np.bincount(np.concatenate([np.zeros(0, np.int64), *pools.values()])))
+        self._targets, self._compiled, self._everyone = targets, compiled, len(everyone)
+        self._sharing = [
+            at
+            for at, space in enumerate(target.space for target in targets)
+            if not space.required and 3 * len(space.pool) > len(everyone) >= 3 * space.k
+        ]
+        sharers = [targets[at] for at in self._sharing]
+        shared = dict.fromkeys(self._sharing, Twins(everyone, sharers, kinds)) if sharers else {}
+        self.twins = [
+            shared.get(at) or Twins(each.space.pool, [each], kinds) for at, each in enumerate(targets)
+        ]
+        self._own = [
+            own_screen(each, self.twins[at].pool, compiled)
+            for at, each in enumerate(targets)
+            if at not in shared
+        ]
+
+    def screens(self, shortlists: Sequence[Shortlist]) -> list[Screen]:
+        """The scan drops a set early only if every lane does, so the hardest to beat go together."""
+
+        def laxity(at: int) -> tuple[float, int]:
+            target, shortlist = self._targets[at], shortlists[at]
+            rarer = min(np.count_nonzero(target.weights > 0), np.count_nonzero(target.weights < 0))
+            return (shortlist.bar // target.price + 1) / (rarer + 1), at
+
+        order, screens = sorted(self._sharing, key=laxity), self._own.copy()
+        for start in range(0, len(order), LANES):
+            group = [self._targets[at] for at in order[start : start + LANES]]
+            narrower = frozenset(at for at, each in enumerate(group) if len(each.space.pool) < self._everyone)
+            screens.append(Screen(group, self.twins[order[0]].pool, (), self._compiled, narrower))
+        return screens
