@@ -37,10 +37,11 @@ class Grouping:
     def screens(self, shortlists: Sequence[Shortlist]) -> list[Screen]:
         """The scan drops a set early only if every lane does, so the hardest to beat go together."""
 
-        def laxity(at: int) -> tuple[float, int]:
+        def laxity(at: int) -> tuple[bool, float, int]:
             target, shortlist = self._targets[at], shortlists[at]
             rarer = min(np.count_nonzero(target.weights > 0), np.count_nonzero(target.weights < 0))
-            return (shortlist.bar // target.price + 1) / (rarer + 1), at
+            errors = shortlist.bar // target.price
+            return errors > 0, (errors + 1) / (rarer + 1), at
 
         order, screens = sorted(self._sharing, key=laxity), self._own.copy()
         for start in range(0, len(order), LANES):

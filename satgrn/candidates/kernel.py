@@ -56,6 +56,12 @@ def _sum(table: Any, left: Any, b: int, right: Any, c: int, first: int, last: in
 
 
 @compiled
+def rarity_of(prefix_hash: int, b: int, c: int) -> Any:
+    mixed = ((prefix_hash * 1_000_003 + b) * 1_000_003 + c) * 0x2545F4914F6CDD1D
+    return lowest_bit((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 32 | 1 << 31)
+
+
+@compiled
 def scan(
     inputs: Any,
     weights: Any,
@@ -129,8 +135,7 @@ def scan(
                 if not passing:
                     continue
                 store(scratch, 1, doubled)
-                mixed = ((prefix_hash * 1_000_003 + b) * 1_000_003 + c) * 0x2545F4914F6CDD1D
-                rarity = lowest_bit((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 32 | 1 << 31)
+                rarity = rarity_of(prefix_hash, b, c)
                 while passing:
                     lane = lowest_bit(passing)
                     passing &= passing - 1

@@ -51,6 +51,7 @@ for _add, _subtract in ((operator.add, operator.sub), (operator.iadd, operator.i
 _operator(abs, 1, _absolute)
 _operator(operator.and_, 2, ir.IRBuilder.and_)
 _operator(operator.or_, 2, ir.IRBuilder.or_)
+_operator(operator.xor, 2, ir.IRBuilder.xor)
 _operator(operator.invert, 1, ir.IRBuilder.not_)
 
 
@@ -87,6 +88,14 @@ def _lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+def _any_bit(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = ir.IntType(WIDTH * values[0].type.element.width)
+        return builder.icmp_unsigned("!=", builder.bitcast(values[0], whole), ir.Constant(whole, 0))
+
+    return types.boolean(vector), emit
+
+
 def _bit_count(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
@@ -97,4 +106,5 @@ store = intrinsic(_store)
 at_most = intrinsic(_at_most)
 """at_most(left, right): a word with a bit for each lane in which left <= right."""
 lowest_bit = intrinsic(_lowest_bit)
+any_bit = intrinsic(_any_bit)
 bit_count = intrinsic(_bit_count)

@@ -7,11 +7,14 @@ import numpy as np
 
 from satgrn.candidates.hits import LANES, Hits, Round
 from satgrn.candidates.kernel import BITS, scan
+from satgrn.candidates.perfect_fits import CHUNK, scan_perfect
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
 
 HITS_PER_CALL = 1 << 15
 PIN_STAKE = 3
+WIDE = 500
+"""With more regulators than this, they fill the lanes better than the targets do."""
 
 
 def scan_rounds(
@@ -33,13 +36,32 @@ def scan_rounds(
     lookup = _aligned(2 * (count << BITS), weights.dtype).reshape(2, -1)
     singles = _aligned((len(genes) + 1) * cells, weights.dtype)
     hits = np.empty((HITS_PER_CALL + len(genes) * len(targets), 6), dtype=np.int64)
-    job = inputs, weights, bool((inputs < 0).any())
+    gaps, price, effort = bool((inputs < 0).any()), targets[0].price, 50_000_000 // count
+    flawless = (limits[0] <= price).all() and (limits[1] <= 0).all()
+    packed = _packed(inputs, weights) if flawless and free > 2 and len(genes) > WIDE and not gaps else None
     for prefixes in _prefixes(len(fixed), len(pool), free, shard, shards):
         position = np.zeros(2, dtype=np.int64)
         while position[0] < len(prefixes):
-            costs, effort = (prices, targets[0].price, limits), 50_000_000 // count
-            found, scored = scan(*job, prefixes, *costs, words, lookup, singles, position, hits, effort)
+            if packed:
+                found, scored = scan_perfect(*packed, prefixes, prices, limits, position, hits, effort)
+            else:
+                job = inputs, weights, gaps, prefixes, prices, price, limits
+                found, scored = scan(*job, words, lookup, singles, position, hits, effort)
             yield Round(_by_lane(hits[:found], prefixes, genes, free), scored)
+
+
+def _packed(inputs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The columns, the states and the outputs, as `scan_perfect` takes them."""
+
+    def bits(flags: np.ndarray, multiple: int) -> np.ndarray:
+        padded = np.pad(flags, [(0, 0)] * (flags.ndim - 1) + [(0, -flags.shape[-1] % multiple)])
+        return np.ascontiguousarray(np.packbits(padded, axis=-1, bitorder="little"))
+
+    chunks = -(-inputs.shape[1] // CHUNK)
+    states = _aligned(chunks * len(inputs), np.dtype(np.uint8)).reshape(chunks, len(inputs), LANES)
+    states[:] = bits(inputs > 0, CHUNK).reshape(len(inputs), chunks, LANES).swapaxes(0, 1)
+    outputs = np.stack([weights.T < 0, weights.T > 0], axis=1)
+    return bits(inputs.T > 0, 64).view(np.int64), states, bits(outputs, 64).view(np.int64)
 
 
 def _evidence(targets: Sequence[Target], genes: Ints) -> tuple[np.ndarray, np.ndarray]:

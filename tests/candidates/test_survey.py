@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import combinations
 from unittest.mock import patch
 
 import numpy as np
@@ -11,8 +12,11 @@ from hypothesis import strategies as st
 
 from brute_force import allowed_rules
 from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.plausibility import Plausibility
 from satgrn.candidates.row_costs import RowCosts
-from satgrn.candidates.space import rule_spaces
+from satgrn.candidates.screen import own_screen, within
+from satgrn.candidates.space import RuleSpace, rule_spaces
+from satgrn.candidates.target import Target
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.count import count
 from satgrn.inference.listing import enumerate_networks
@@ -32,6 +36,7 @@ WAYS = {
         "screen.WORTH_COMPILING": 0,
         "screen.FEW_SETS": 0,
         "scanning.HITS_PER_CALL": 1,
+        "scanning.WIDE": 0,
         "head_start.FEW_SETS": 0,
         "survey.WORTH_A_HEAD_START": 0,
         "survey.STEPS_PER_TASK": 4e4,
@@ -138,6 +143,26 @@ def test_wide_rules_agree_with_the_encoding(k, rules):
     assert count(problem).count == len(listed[0])
     assert {(fit.network, fit.mismatches) for fit in sample(problem, 50).fits} <= listed[0]
     assert solve(problem).cost == solve(problem, solver="sat").cost
+
+
+@FEW
+@given(st.integers(0, 999), st.sampled_from([(9, 4), (14, 3), (600, 3)]), st.sampled_from([9, 30, 150]))
+def test_the_scan_for_perfect_fits_finds_the_same_sets(seed, shape, rows):
+    (genes, size), random = shape, np.random.default_rng(seed)
+    inputs = random.integers(0, 2, (max(rows, genes // 15), genes), dtype=np.int8)
+    outputs = np.repeat(inputs[:, :1] ^ inputs[:, 5:6] & inputs[:, -1:], genes, axis=1)
+    evidence = Evidence.of(inputs, outputs, random.random(outputs.shape) < 0.9)
+    target = Target.of(evidence, 0, RuleSpace(np.arange(genes), size), 1, Plausibility.flat(genes, size))
+    found = []
+    for wide in (0, 10**6):
+        with forced("scan"), patch("satgrn.candidates.scanning.WIDE", wide):
+            found.append(
+                np.vstack([*within(own_screen(target, target.space.pool, True), size, 0, Run())]).tolist()
+            )
+    assert found[0] == found[1]
+    if genes < 20:
+        sets = np.array(list(combinations(range(genes), size)))
+        assert found[0] == sets[target.cells(sets).least == 0].tolist()
 
 
 def test_the_answer_does_not_depend_on_the_cores():
