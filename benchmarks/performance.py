@@ -114,7 +114,7 @@ def jobs(folder):
         sources = list(dict.fromkeys([*rule.regulators, *random.integers(0, 20_000, 60).tolist()]))[:30]
         lines += [f"{network.genes[source]},{gene}" for source in sources]
     prior.write_text("\n".join(lines))
-    for command, options in (("solve", EXACT), ("count", ()), ("solve", ("--time-limit", "600"))):
+    for command, options in (("solve", EXACT), ("count", ())):
         figures = timed(
             SATGRN, command, data, "--prior", prior, "--only-prior", *options, "--json", output=out
         )

@@ -54,7 +54,7 @@ class ProblemOptions:
     prefer: Annotated[
         list[str] | None,
         _hard(
-            "Meet a --require property, or coherent, in the best network if that costs no mismatch. Repeatable.",
+            "Meet a --require property, or coherent, in solve if that costs no mismatch. Repeatable.",
             metavar="PROPERTY",
         ),
     ] = None

@@ -105,7 +105,7 @@ def _evidenced(support: Support, problem: Problem, network: Network | None) -> d
     states = np.vstack([data.states(series) for series in data.series])
     varies = ((states == 0).any(axis=0) & (states == 1).any(axis=0)).tolist()
     edges = () if all(varies) else (*problem.prior.edges, *(network.edges if network else ()))
-    vouched = {(data.positions[edge.source], data.positions[edge.target]) for edge in edges}
+    vouched = {(data.positions[source], data.positions[target]) for source, target, *_ in edges}
     return {
         (s, t): chance
         for (s, t), (chance, _) in support.items()
