@@ -51,9 +51,9 @@ def main():
     for name, network, series, points in cases(args):
         data = random_series(network, series, points, seed=args.seed)
         free = Problem(data, prior=candidates(network, args.seed), only_prior=True, noise=0)
-        began = time.monotonic()
+        without, began = solve(free).mismatches, time.monotonic()
         result = solve(replace(free, require=("no-cycles",)), solver=args.solver, time_limit=args.time_limit)
-        figures = name, len(data.genes), solve(free).mismatches, result.mismatches, result.status
+        figures = name, len(data.genes), without, result.mismatches, result.status
         print("|", " | ".join(map(str, figures)), f"| {time.monotonic() - began:.1f} |", flush=True)
 
 
