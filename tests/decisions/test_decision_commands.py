@@ -34,7 +34,9 @@ def test_simulate_prints_a_tidy_table_and_never_overwrites_its_model(cli, model)
     printed = cli("simulate", model, "--from", "A=1,C=1", "--perturb", "A=0", "--steps", 1).stdout
     assert printed == "series,time,perturbation,A,B,C\ns1,0,A=0,0,0,1\ns1,1,A=0,0,1,0\n"
     assert len(cli.json("simulate", model, "--from", "111", "--random", 2)["series"]) == 3
-    assert "is an input" in cli("simulate", model, "-o", model, code=2).stderr
+    before = model.read_text()
+    assert "Name a .csv" in cli("simulate", model, "-o", model, code=2).stderr
+    assert model.read_text() == before
     assert "both to 0 and to 1" in cli("simulate", model, "--perturb", "A=0,A=1", code=2).stderr
 
 
