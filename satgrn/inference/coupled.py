@@ -16,6 +16,7 @@ from satgrn.model import Dataset, Network
 from satgrn.run import Run
 from satgrn_encodings.backend import Model, UndecidedError
 
+MANY_GENES = 100
 FEW_GENES, MOST_GENES_UNAIDED = 4, 7
 """The solver settles networks this small sooner than the heuristics for steps and for attractors help."""
 
@@ -69,7 +70,9 @@ class CoupledSearch:
 
     def _guess(self, filling: Dataset | None) -> None:
         """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
-        constraints, goal, run = self._constraints, self._goal, replace(self._run.share(0.7), solver="auto")
+        constraints, goal = self._constraints, self._goal
+        # On a large network the solver rarely beats the heuristics, whose proofs can take most of the time.
+        run = replace(self._run.share(0.7 if len(constraints.spaces) < MANY_GENES else 0.95), solver="auto")
         relaxed = constraints.without_demand()
         alone = gene_by_gene(relaxed, goal, run, encode=False)
         self._raise_bound(alone.bound)
