@@ -27,7 +27,11 @@ END_OF_TERM, END_OF_RULE = -1, -2
 
 
 def unrest(
-    rules: Sequence[Rule], changes: Sequence[tuple[int, Rule]], starts: States, demand: Demand
+    rules: Sequence[Rule],
+    changes: Sequence[tuple[int, Rule]],
+    starts: States,
+    demand: Demand,
+    steps: int = MOST_STEPS,
 ) -> Ints:
     """For each change, how much the runs from the STARTS `starts` break the demand. It is 0 if none does.
 
@@ -36,7 +40,7 @@ def unrest(
     padded = [*changes, *[changes[0]] * (-len(changes) % VARIANTS)]
     job = _program(rules), np.array([gene for gene, _ in padded]), _program([rule for _, rule in padded])
     packed = np.ascontiguousarray(np.packbits(starts.T, axis=1, bitorder="little")).view(np.uint64)
-    state = _advance(np.repeat(packed[:, None], len(padded), axis=1), MOST_STEPS, *job)
+    state = _advance(np.repeat(packed[:, None], len(padded), axis=1), steps, *job)
     later = _advance(state, 1, *job)
     wrong = state ^ later
     for _ in range(1, min(demand.longest or 1, LONGEST_PERIOD)):

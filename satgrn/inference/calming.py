@@ -12,7 +12,7 @@ from satgrn.candidates.plausibility import UNITS_PER_NAT, Plausibility
 from satgrn.candidates.target import BROKEN, targets_of
 from satgrn.dynamics.causes import cause
 from satgrn.dynamics.offenders import offences, probes, simulated_offences
-from satgrn.dynamics.swarm import STARTS, unrest
+from satgrn.dynamics.swarm import MOST_STEPS, STARTS, unrest
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.model import Rule
@@ -56,7 +56,7 @@ class Calming:
         self._starts = np.resize(np.vstack([constraints.steady_states, probes(genes)]), (STARTS, genes))
         self._random, self._taste = np.random.default_rng(run.seed), Taste(0.5, UNITS_PER_NAT, 0)
         self._survey = self._random.integers(0, 2, (2000, genes), dtype=np.int8)
-        self._remembered = 0
+        self._remembered, self._steps = 0, MOST_STEPS
         self._options = cache(self._alternatives)
 
     def networks(self, cheapest: Sequence[Rule]) -> Iterator[list[Rule]]:
@@ -95,7 +95,12 @@ class Calming:
                 )
                 if below is not None and self._total(rules) >= below:
                     return None
-                if not (found := offences(network, demand, self._run.expired)):
+                try:
+                    found = offences(network, demand, self._run.share(0.2 if below is None else 1).expired)
+                except UndecidedError:
+                    self._hasten(rules, tried)
+                    continue
+                if not found:
                     return rules
             if not self._scores(rules, [(0, rules[0])])[0]:
                 for attractor in (attractor for offence in found for attractor in offence):
@@ -112,6 +117,15 @@ class Calming:
                 return None
             fruitless += not self._descend(rules, changes, tried)
         return None
+
+    def _hasten(self, rules: list[Rule], tried: set[Change]) -> None:
+        """The proof is slow where transients are long, so make the network settle in half the steps."""
+        self._steps, helps = max(1, self._steps // 2), True
+        while self._scores(rules, [(0, rules[0])])[0] and helps:
+            changes = [
+                (gene, other) for gene, rule in enumerate(rules) for other in self._options(gene, rule)
+            ]
+            helps = bool(changes) and self._descend(rules, changes, tried)
 
     def _descend(self, rules: list[Rule], changes: list[Change], tried: set[Change]) -> bool:
         """Make the best change, then those of its rivals that are still good. False if none helps."""
@@ -165,7 +179,9 @@ class Calming:
             if self._run.expired():
                 raise UndecidedError
             scores.append(
-                unrest(rules, changes[first : first + step], self._starts, self._constraints.demand)
+                unrest(
+                    rules, changes[first : first + step], self._starts, self._constraints.demand, self._steps
+                )
             )
         return np.concatenate(scores)
 
