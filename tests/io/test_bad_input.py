@@ -47,7 +47,7 @@ from satgrn.io import files, limits, read_series
         ("perturbation,A\nA knocked out,0\n,0\n", "GENE=0"),
         ("time,perturbation,A\n0,,0\n1,A=1,1\n", "row 3.*whole series"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
-        (gzip.compress(b"A\n0\n1\n")[:-9], "damaged"),
+        (gzip.compress(b"A\n0\n1\n", mtime=0)[:-9], "damaged"),
         (b"PK\x03\x04 and no more", "not a workbook"),
     ],
 )
