@@ -19,7 +19,7 @@ from satgrn.dynamics.simulate import simulate
 from satgrn.evaluation.generators import random_series
 from satgrn.io import read_model
 from satgrn.model import Network, Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 SERIES, LENGTH, CONFIDENT, SETTLING = 10, 6, 0.9, 200
 

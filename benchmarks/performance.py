@@ -20,7 +20,7 @@ import satgrn
 from satgrn.candidates.lanes import bit_count
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 SATGRN = Path(sys.executable).with_name("satgrn")
 HMEC = Path(__file__).parents[1] / "examples" / "hmec.csv"

@@ -27,7 +27,6 @@ from .io import read_model as read_model
 from .io import read_prior as read_prior
 from .io import read_series as read_series
 from .io import read_steady_states as read_steady_states
-from .io import save as save
 from .io import write_prior as write_prior
 from .io import write_series as write_series
 from .methods.infer import infer as infer
@@ -46,3 +45,4 @@ from .model import Series as Series
 from .report.drawing import network_svg as network_svg
 from .report.page import compare_report as compare_report
 from .report.page import solve_report as solve_report
+from .saving import save as save

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from satgrn.errors import InfeasibleError, SatgrnError, StoppedError
+from satgrn.text import name_flags
 from satgrn_cli.grouping import flattened
 from satgrn_cli.terminal import BAD_INPUT, INFEASIBLE, INTERRUPTED, OUT_OF_TIME, interrupted, note
 
@@ -56,6 +57,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searches and imports make millions of objects and few cycles, so collect less often.
     gc.set_threshold(100_000)
+    name_flags()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from satgrn.io import check_destination, save, write_atomically
+from satgrn.io import check_destination, write_atomically
 from satgrn.io.files import extension
-from satgrn.io.saving import FORMATS, check_format
 from satgrn.model import Network, Prior, Result
+from satgrn.saving import FORMATS, check_format, save
 from satgrn_cli.terminal import note
 
 HELP = (

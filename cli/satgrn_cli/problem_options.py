@@ -9,10 +9,10 @@ import typer
 
 from satgrn import io
 from satgrn.errors import InputError
-from satgrn.io.names import counted
 from satgrn.io.prior.meanings import Meaning
 from satgrn.model import Dataset, Prior, Problem, States
 from satgrn.model.problem import PROPERTIES, RuleClass, Update
+from satgrn.text import counted
 from satgrn_cli.data_options import list_file
 from satgrn_cli.terminal import note
 

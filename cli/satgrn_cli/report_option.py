@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from satgrn.io import check_destination, write_atomically
-from satgrn.io.saving import check_format
+from satgrn.saving import check_format
 from satgrn_cli.terminal import note
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from satgrn.run import Settings, Solver
+from satgrn.runtime.run import Settings, Solver
 from satgrn_cli.terminal import interrupted, watching
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from satgrn.compile_clock import CLOCK
+from satgrn.runtime.compile_clock import CLOCK
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of text.")]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from satgrn.model import Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 class Candidate(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.candidates.screen import FEW_SETS, Screen
 from satgrn.candidates.shortlist import Shortlist
 from satgrn.candidates.target import Target
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def head_start(targets: Sequence[Target], shortlists: list[Shortlist], run: Run) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.model import Floats, Ints
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 TOLERANCE = 1e-9
 """Information that differs by less is equal."""

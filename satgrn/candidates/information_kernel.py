@@ -6,8 +6,8 @@ import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from satgrn.candidates.jit import compiled
 from satgrn.model import Flags, Floats, Ints, States
+from satgrn.runtime.jit import compiled
 
 Words = NDArray[np.uint64]
 

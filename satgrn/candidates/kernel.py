@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
 from satgrn.candidates.lanes import WIDTH, at_most, load, lowest_bit, store
+from satgrn.runtime.jit import compiled
 
 BITS = 7
 """Transitions in a word. More means fewer loads, but lookup tables that outgrow the cache."""

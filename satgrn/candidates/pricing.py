@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
 from satgrn.candidates.lanes import bit_count
 from satgrn.candidates.target import BROKEN
+from satgrn.runtime.jit import compiled
 
 OTHER_FORM = 2
 

@@ -12,7 +12,7 @@ from satgrn.candidates.survey import Survey, survey
 from satgrn.candidates.tables import tabulable
 from satgrn.candidates.target import Target, targets_of
 from satgrn.model import Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 @dataclass(frozen=True, eq=False)

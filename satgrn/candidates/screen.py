@@ -11,7 +11,7 @@ import numpy as np
 from satgrn.candidates.hits import Hits, Round
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 WORTH_COMPILING = 4e7
 """Regulator sets x transitions, over all targets, that numpy scores in the time that numba takes to load."""

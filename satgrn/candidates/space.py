@@ -1,6 +1,6 @@
 """The rules that one gene may have, whatever the series say."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,8 +8,10 @@ from math import comb
 
 import numpy as np
 
+from satgrn.errors import LimitError
 from satgrn.model import Form, Ints, PriorEdge, Problem, Rule, Sign
 
+MAX_REGULATOR_SETS = 10**15
 WIDEST_FORM = {"any": Form.OTHER, "unate": Form.UNATE, "canalizing": Form.NESTED}
 
 
@@ -96,3 +98,19 @@ def narrowed(
     required = {position[row.source]: row.sign for row in hard if row.status == "required"}
     signs = {source: sign for rows in (listed or {}, required) for source, sign in rows.items() if sign}
     return RuleSpace(pool, free.k, free.form, frozenset(required), signs)
+
+
+def check_search_size(spaces: Sequence[RuleSpace], widest: int | None = None) -> None:
+    """Refuse a search that could not end. Sets of more than `widest` regulators are not counted."""
+    shapes = Counter(
+        (len(space.pool), space.k if widest is None else min(space.k, widest)) for space in spaces
+    )
+    sets = sum(
+        genes * comb(pool, size) for (pool, k), genes in shapes.items() for size in range(min(k, pool) + 1)
+    )
+    if sets > MAX_REGULATOR_SETS:
+        raise LimitError(
+            f"{len(spaces):,} genes have {sets:.0e} regulator sets to search, and the limit is "
+            f"{MAX_REGULATOR_SETS:.0e}. Choose genes with --genes or --top-variable N, name the "
+            "transcription factors with --regulators, keep to a prior with --only-prior, or lower -k."
+        )

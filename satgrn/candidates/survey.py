@@ -13,8 +13,8 @@ from satgrn.candidates.screen import Screen, worth_compiling
 from satgrn.candidates.shortlist import Shortlist
 from satgrn.candidates.target import Target
 from satgrn.candidates.twins import Twins, column_kinds
-from satgrn.run import Run
-from satgrn.workers import spread
+from satgrn.runtime.run import Run
+from satgrn.runtime.workers import spread
 
 STEPS_PER_TASK = 4e8
 """Regulator sets x transitions: a few hundredths of a second, so that progress and stops are prompt."""

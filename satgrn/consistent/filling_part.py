@@ -18,7 +18,7 @@ from satgrn.consistent.product import weighted_index
 from satgrn.dynamics.fit import fillings
 from satgrn.inference.constraints import Constraints
 from satgrn.model import MISSING, Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_EMPTY = 8
 MOST_RULES = 150_000

@@ -13,7 +13,7 @@ from satgrn.candidates.survey import Survey
 from satgrn.candidates.tally import random_table, tables_within, tally
 from satgrn.consistent.part import Odds, Rules, Usage
 from satgrn.model import Ints, Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 CELLS_PER_BATCH = 1_000_000
 

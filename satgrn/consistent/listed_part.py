@@ -11,7 +11,7 @@ from satgrn.dynamics.offenders import offences
 from satgrn.inference.checking import network_of, rules_of, verified
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import Outcome
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 

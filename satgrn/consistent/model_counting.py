@@ -14,7 +14,7 @@ from tempfile import TemporaryFile
 from satgrn.consistent.listed_part import ListedPart
 from satgrn.consistent.whole import Whole
 from satgrn.inference.formulation import Formulation
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings import ganak
 from satgrn_encodings.backend import UndecidedError
 

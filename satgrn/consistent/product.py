@@ -9,7 +9,7 @@ from operator import itemgetter
 from random import Random
 
 from satgrn.consistent.part import Odds, Part, Rules
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_REMEMBERED = 30_000
 

@@ -11,7 +11,7 @@ from satgrn.dynamics.offenders import offences
 from satgrn.errors import StoppedError
 from satgrn.inference.checking import missed_if_allowed, network_of
 from satgrn.model import Fit
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 BATCH = 500

@@ -9,7 +9,7 @@ from satgrn.consistent.sieve import Sieve, consistent_fit
 from satgrn.errors import StoppedError
 from satgrn.inference.checking import rules_of
 from satgrn.model import Fit
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 PROPOSALS_AT_ONCE = 20

@@ -16,7 +16,7 @@ from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.independent import room_for_ties
 from satgrn.inference.optimise import optimise
 from satgrn.model import Fit, Network
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satgrn.model import Flags, Ints, Network, Rule, States
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 Words = NDArray[np.uint64]
 Trials = NDArray[np.int8]

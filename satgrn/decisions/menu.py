@@ -12,7 +12,7 @@ from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Dataset, Ints
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_CELLS = 50_000_000
 """Experiments x genes."""

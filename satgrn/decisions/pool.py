@@ -14,7 +14,7 @@ from satgrn.inference.posterior import plausible_networks
 from satgrn.inference.rise import rise_notes
 from satgrn.inference.sample import sample_of
 from satgrn.model import Network, Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MAX_GENES = 2000
 MOST_LISTED = 20_000

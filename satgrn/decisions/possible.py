@@ -13,7 +13,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST
 from satgrn.inference.independent import floor_of
 from satgrn.model import MISSING, Flags, Form, Ints, States
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_ROWS = 200_000
 """Regulator sets x table rows that are kept for a gene. Past it, only observed states are judged."""

@@ -12,7 +12,7 @@ from satgrn.decisions.proofs import Proofs, proofs
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.model import MISSING, Floats, Problem, States, state_text
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "

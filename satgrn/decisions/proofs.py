@@ -22,7 +22,7 @@ from satgrn.inference.formulation import Formulation
 from satgrn.inference.goal import ANY, FEWEST
 from satgrn.inference.optimise import optimise
 from satgrn.model import MISSING, Network, Problem, States
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 from satgrn_encodings.cnf import constant, signed
 from satgrn_encodings.counting import at_most

@@ -15,7 +15,7 @@ from satgrn.decisions.pool import Basis, check_range, gather
 from satgrn.decisions.starts import Start
 from satgrn.dynamics.states import StateLike
 from satgrn.model import Floats, Problem, state_text
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 SETTLED = 0.95
 """An edge is open while neither its presence nor its absence is this likely."""

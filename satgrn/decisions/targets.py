@@ -13,7 +13,7 @@ from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes, pattern
 from satgrn.errors import InputError, StoppedError
 from satgrn.model import MISSING, Floats, Problem, States, state_text
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 Hold = tuple[tuple[int, int], ...]
 """Pairs of a gene and the value that it is held at."""

@@ -15,7 +15,7 @@ from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.lanes import Lanes
 from satgrn.dynamics.unrolling import Unrolling
 from satgrn.model import Network, Rule, States
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 from satgrn_encodings.cnf import Cnf, signed
 from satgrn_encodings.sat import SatSolver

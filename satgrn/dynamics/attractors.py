@@ -10,7 +10,7 @@ from satgrn.dynamics.basins import MAX_TABULATED, basins, coherency, states_of, 
 from satgrn.dynamics.states import held_genes
 from satgrn.errors import InputError
 from satgrn.model import Network, state_text
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 from satgrn_encodings.backend import UndecidedError
 
 Method = Literal["auto", "table", "sat"]

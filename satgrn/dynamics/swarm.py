@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from satgrn.candidates.jit import compiled
 from satgrn.candidates.lanes import WIDTH, load, store
 from satgrn.dynamics.offenders import Demand
 from satgrn.model import MISSING, Ints, Rule, States
 from satgrn.model.tables import cover
+from satgrn.runtime.jit import compiled
 
 Words = NDArray[np.uint64]
 """Gene x variant x word, with one bit for each start state."""

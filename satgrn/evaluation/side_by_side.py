@@ -14,7 +14,7 @@ from satgrn.evaluation.compare import AttractorCount, Comparison, Entry
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import METHODS, Method, infer, options_of
 from satgrn.model import Network, Problem, Rule
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 MOST_ATTRACTORS = 100
 ATTRACTOR_SECONDS = 2

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
 from satgrn.candidates.plausibility import UNITS_PER_NAT
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import Goal
 from satgrn.model import Network
 from satgrn.noise.prior import plausibility
-from satgrn.run import Run
+from satgrn.runtime.jit import compiled
+from satgrn.runtime.run import Run
 
 MENU_LENGTH, LENIENT_PRICE = 800, 25
 MISMATCH_NATS = 3.0

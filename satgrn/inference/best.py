@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 from satgrn import noise
 from satgrn.candidates.hits import LANES
+from satgrn.candidates.space import check_search_size
 from satgrn.candidates.survey import survey
 from satgrn.candidates.tables import tabulable
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST, Goal, Outcome
 from satgrn.inference.independent import has_rules
 from satgrn.inference.optimise import optimise
-from satgrn.io.limits import check_search_size
 from satgrn.noise.estimation import FEWEST_TRANSITIONS
 from satgrn.noise.prior import plausibility
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_WIDE_SETS = 2e10
 """Past this, only rules of fewer regulators are tried for a perfect fit."""

@@ -17,7 +17,7 @@ from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.model import Rule
 from satgrn.model.tables import restricted
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 MENU_LENGTH = 40

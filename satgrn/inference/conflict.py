@@ -11,7 +11,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import ANY, FEWEST
 from satgrn.inference.members import Item, Members
 from satgrn.inference.optimise import optimise
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def feasible(constraints: Constraints, run: Run) -> bool:

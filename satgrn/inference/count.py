@@ -16,9 +16,9 @@ from satgrn.inference.goal import FEWEST
 from satgrn.inference.opening import consistent_set
 from satgrn.inference.optimise import optimise
 from satgrn.inference.refitting import completed
-from satgrn.inference.wording import amount
 from satgrn.model import Count, Problem
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
+from satgrn.text import amount
 
 WORTH_LISTING = 30_000
 PILOT, PRECISE = 30, 1000

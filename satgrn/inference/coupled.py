@@ -13,7 +13,7 @@ from satgrn.inference.independent import gene_by_gene
 from satgrn.inference.offers import Offers
 from satgrn.inference.refitting import completed, constant_network, refitted
 from satgrn.model import Dataset, Network
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import Model, UndecidedError
 
 MANY_GENES = 100

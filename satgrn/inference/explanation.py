@@ -10,7 +10,7 @@ from satgrn.inference.members import Members
 from satgrn.inference.repairs import repairs_for
 from satgrn.inference.wording import explanation_lines
 from satgrn.model import Member, Repair
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 @dataclass(frozen=True)

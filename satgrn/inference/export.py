@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from satgrn.candidates.costs import Candidate, Menu
+from satgrn.candidates.space import check_search_size
 from satgrn.errors import StoppedError
 from satgrn.inference.best import best_network
 from satgrn.inference.checking import rules_of
@@ -13,10 +14,9 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.formulation import Formulation, Offer
 from satgrn.inference.goal import FEWEST, Goal
 from satgrn.inference.optimise import optimise
-from satgrn.io.limits import check_search_size
 from satgrn.model import Problem
 from satgrn.noise.prior import plausibility
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 from satgrn_encodings.backend import UndecidedError
 from satgrn_encodings.cnf import FALSE, TRUE, Objective
 

@@ -14,7 +14,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import Goal
 from satgrn.model import MISSING, Flags, Form, Rule, States
 from satgrn.model.tables import primes
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings import forms
 from satgrn_encodings.backend import Backend, Model, UndecidedError
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, Objective, constant, signed

@@ -11,8 +11,8 @@ from satgrn.candidates.tables import tabulable
 from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST, Goal, Outcome
-from satgrn.inference.wording import duration
-from satgrn.run import Run
+from satgrn.runtime.run import Run
+from satgrn.text import duration
 from satgrn_encodings.backend import UndecidedError
 
 

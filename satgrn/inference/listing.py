@@ -8,7 +8,7 @@ from satgrn.consistent.whole import Whole
 from satgrn.errors import InputError, StoppedError
 from satgrn.inference.opening import consistent_set
 from satgrn.model import Fit, Problem
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 NETWORKS_PER_CHECK = 64
 

@@ -8,7 +8,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.formulation import Offer
 from satgrn.inference.goal import FEWEST, Goal
 from satgrn.inference.independent import floor_of
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 FIRST_LENGTH, GROWTH, LONGEST = 12, 4, 800
 WIDEST_POOL_FOR_SLOTS = 40

@@ -1,5 +1,6 @@
 """The first step of count, enumerate and sample: the fewest mismatches, proved."""
 
+from satgrn.candidates.space import check_search_size
 from satgrn.consistent.whole import Whole
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.inference.constraints import Constraints
@@ -7,9 +8,8 @@ from satgrn.inference.explanation import explanation_text
 from satgrn.inference.goal import FEWEST
 from satgrn.inference.optimise import optimise
 from satgrn.inference.rise import rise_notes
-from satgrn.io.limits import check_search_size
 from satgrn.model import Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def consistent_set(problem: Problem, run: Run) -> tuple[Whole, tuple[str, ...]]:

@@ -8,7 +8,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import ANY, FEWEST, Goal, Outcome
 from satgrn.inference.independent import gene_by_gene
 from satgrn.model import Dataset, Network
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def optimise(

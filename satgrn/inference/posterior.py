@@ -5,13 +5,13 @@ from contextlib import suppress
 import numpy as np
 
 from satgrn import noise
+from satgrn.candidates.space import check_search_size
 from satgrn.dynamics.offenders import offences
 from satgrn.inference.checking import keeps_steady, missed_if_allowed
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.independent import has_rules
-from satgrn.io.limits import check_search_size
 from satgrn.model import Network, Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 MOST_BATCHES = 20

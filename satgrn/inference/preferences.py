@@ -13,7 +13,7 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST, Goal, Outcome
 from satgrn.inference.optimise import optimise
 from satgrn.model import Network
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from satgrn_encodings.backend import UndecidedError
 
 MOST_CANDIDATES = 3000

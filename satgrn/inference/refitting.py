@@ -10,7 +10,7 @@ from satgrn.inference.checking import network_of
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import Goal
 from satgrn.model import MISSING, Dataset, Network, Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_ROUNDS = 8
 

@@ -10,10 +10,11 @@ from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST
 from satgrn.inference.members import Item, Members
 from satgrn.inference.optimise import optimise
-from satgrn.inference.wording import counted, observations_text
+from satgrn.inference.wording import observations_text
 from satgrn.model import Observation, Repair
 from satgrn.model.problem import MAX_K
-from satgrn.run import Run
+from satgrn.runtime.run import Run
+from satgrn.text import counted
 
 MOST_EXTRA_REGULATORS = 2
 MOST_SETS_TO_TRY = 5e8

@@ -11,9 +11,10 @@ from satgrn.errors import StoppedError
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.optimise import optimise
-from satgrn.inference.wording import amount, observations_text
+from satgrn.inference.wording import observations_text
 from satgrn.model import Prior
-from satgrn.run import Run
+from satgrn.runtime.run import Run
+from satgrn.text import amount
 
 MOST_SETS = 3e8
 """Regulator sets over all genes. A constraint that keeps a search below this is not lifted to compare."""

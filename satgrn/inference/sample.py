@@ -13,7 +13,7 @@ from satgrn.errors import InputError, LimitError
 from satgrn.inference.checking import verified
 from satgrn.inference.opening import consistent_set
 from satgrn.model import Fit, Problem
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 MOST_RULES = 20_000_000
 

@@ -17,7 +17,7 @@ from satgrn.inference.optimise import optimise
 from satgrn.inference.rise import rise_notes
 from satgrn.model import Count, Network, Problem, Result
 from satgrn.noise.model import Support
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 SEARCH_SHARE = 0.9
 """The rest of the time is for the support and the notes."""

@@ -18,7 +18,7 @@ from satgrn.inference.goal import FEWEST, Outcome
 from satgrn.inference.optimise import optimise
 from satgrn.inference.refitting import completed
 from satgrn.model import Count
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_GENES_TO_LIST = 12
 DRAWS = 100

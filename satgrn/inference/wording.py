@@ -1,7 +1,6 @@
 """Observations and figures in the user's terms."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 from satgrn.model import MISSING, Dataset, Member, Observation, Problem, Repair, state_text
 
@@ -46,18 +45,3 @@ def explanation_lines(problem: Problem, conflict: Sequence[Member], repairs: Seq
     if repairs:
         lines += ["Any one of these changes lets a network fit:", *(f"  - {each.text}" for each in repairs)]
     return lines
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{amount(number)} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
-
-
-def amount(number: int) -> str:
-    return f"{number:,}" if number < 10**21 else f"about {Decimal(number):.3e}"
-
-
-def duration(seconds: float) -> str:
-    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
-        if seconds >= 2 * length:
-            return counted(round(seconds / length), unit)
-    return counted(max(1, round(seconds)), "second")

@@ -4,7 +4,6 @@ from .gene_lists import read_gene_list as read_gene_list
 from .models.reading import read_model as read_model
 from .prior.reading import read_edges as read_edges
 from .prior.reading import read_prior as read_prior
-from .saving import save as save
 from .series.reading import read_series as read_series
 from .steady_states import read_steady_states as read_steady_states
 from .tidy import write_prior as write_prior

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension
-from satgrn.io.names import GeneMatcher, counted, from_cell, keyword, some
+from satgrn.io.names import GeneMatcher, from_cell, keyword
 from satgrn.io.table import read_table
+from satgrn.text import counted, some
 
 Names = PathLike | Iterable[str]
 """A file of names, names joined by commas, or the names themselves."""

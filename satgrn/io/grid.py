@@ -6,8 +6,8 @@ from itertools import compress
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
-from satgrn.io.names import counted
 from satgrn.io.table import Row, Table
+from satgrn.text import counted
 
 
 @dataclass(frozen=True)

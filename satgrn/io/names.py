@@ -42,12 +42,3 @@ def from_cell(cell: str) -> str:
 def keyword(header: str) -> str:
     """A header without its letter case, punctuation and bracketed unit."""
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*", "", header[:100])).casefold()
-
-
-def some(names: Sequence[str], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

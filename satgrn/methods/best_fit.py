@@ -5,7 +5,7 @@ from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import rule_spaces
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.model import Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def best_fit(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:

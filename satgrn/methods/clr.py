@@ -5,7 +5,7 @@ import numpy as np
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.methods.relnet import information_matrix, strongest_pairs
 from satgrn.model import Floats
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 FLAT = 1e-12
 

@@ -14,7 +14,7 @@ from satgrn.evaluation.filling import carried_forward
 from satgrn.evaluation.path_score import PathScore, PathScorer
 from satgrn.methods.pairs import Choice, Pairs, Regulators, majority_outputs
 from satgrn.model import Dataset, Ints, Prior, States
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 DRAWS = 1000
 MAX_COHERENCY_GENES = 16

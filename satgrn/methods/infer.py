@@ -18,7 +18,7 @@ from satgrn.methods.pairs import Choice, Pairs
 from satgrn.methods.relnet import relnet
 from satgrn.methods.reveal import reveal
 from satgrn.model import Dataset, Edge, Network, Observation, Prior, Problem, Sign
-from satgrn.run import Run, Settings
+from satgrn.runtime.run import Run, Settings
 
 Method = Literal["haider-pal", "lbf-mi", "reveal", "mdl", "best-fit", "relnet", "clr"]
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from satgrn.candidates.information import TOLERANCE, entropy, most_informative
 from satgrn.methods.pairs import Choice, Pairs, Regulators
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 def lbf_mi(pairs: Pairs, run: Run, *, k: int = 4, literal_constants: bool = False) -> Choice:

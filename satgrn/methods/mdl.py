@@ -12,7 +12,7 @@ from satgrn.candidates.information import TOLERANCE, remaining_entropy
 from satgrn.errors import InputError
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.methods.relnet import information_matrix, ranked_pairs
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 class Description(NamedTuple):

@@ -12,7 +12,7 @@ from satgrn.errors import InputError, LimitError
 from satgrn.evaluation.filling import carried_forward
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.model import Floats
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MAX_GENES = 5000
 

@@ -8,7 +8,7 @@ from satgrn.candidates.hits import LANES
 from satgrn.candidates.screen import Screen, worth_compiling
 from satgrn.methods.best_fit import mismatches_first
 from satgrn.methods.pairs import Choice, Pairs, Regulators
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_SETS = 100
 """Short series leave a gene millions of equally good sets."""

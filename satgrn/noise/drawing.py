@@ -11,7 +11,7 @@ from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import Network, Rule, States, tables
 from satgrn.noise.posterior import Posterior
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from satgrn.noise.prior import plausibility
 from satgrn.noise.remarks import remarks
 from satgrn.noise.timeline import Timeline, levels_of
 from satgrn.noise.widening import WideningCosts
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 FEWEST_TRANSITIONS = 10
 """Fewer say nothing about the rate or the update."""

@@ -12,7 +12,7 @@ from satgrn.noise.graded_chain import GradedChain
 from satgrn.noise.posterior import Posterior, Samples
 from satgrn.noise.regression import Regression
 from satgrn.noise.timeline import Timeline
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 EFFORT = 6.0
 """The most work for all chains together, in nominal seconds of one core."""

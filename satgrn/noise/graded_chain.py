@@ -15,7 +15,7 @@ from satgrn.noise.regression import OWN_TERMS, Regression
 from satgrn.noise.regulator_odds import batch_odds
 from satgrn.noise.rewiring import KEEP_ALL
 from satgrn.noise.tables import FALLING, RISING
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 TAILS = 2.0
 """The degrees of freedom of the noise levels across a gene's series."""

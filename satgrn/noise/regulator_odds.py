@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from satgrn.candidates.jit import compiled
+from satgrn.runtime.jit import compiled
 
 
 @compiled

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
 from satgrn.noise.tables import FALLING, RISING, bound_tables, draw_any, draw_nested, slope, sum_tables
+from satgrn.runtime.jit import compiled
 
 HOPELESS = 14.0
 """Nats behind the best candidate at which another is not worth a random number."""

@@ -17,7 +17,7 @@ from satgrn.noise.posterior import Posterior, Samples
 from satgrn.noise.seeding import seeds
 from satgrn.noise.sweep import MOST_FOR_PAIRS
 from satgrn.noise.timeline import Timeline
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 EFFORT = 16.0
 """The most work for all chains together, in nominal seconds of one core."""

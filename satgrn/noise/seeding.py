@@ -13,7 +13,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.model import Rule
 from satgrn.noise.model import mismatch_price
 from satgrn.noise.prior import SIZES, shapes
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_STEPS = 2.5e13
 """Regulator sets x transitions that the kernel may score. Beyond it, the rules get narrower."""

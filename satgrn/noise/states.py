@@ -7,8 +7,8 @@ governed, its rule's output and its own present value.
 import math
 from typing import Any
 
-from satgrn.candidates.jit import compiled
 from satgrn.noise.tables import WIDEST
+from satgrn.runtime.jit import compiled
 
 TINY = 1e-200
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
 from satgrn.noise.prior import TABLES
 from satgrn.noise.regulator_odds import regulator_odds
 from satgrn.noise.rewiring import propose, sign_odds
 from satgrn.noise.states import backward, forward, gather, outputs_of
 from satgrn.noise.tables import WIDEST, slope
+from satgrn.runtime.jit import compiled
 
 PROPOSALS, LEVEL_PROPOSALS = 4, 4
 PAIR_EFFORT, MOST_FOR_PAIRS = 4.0, 80

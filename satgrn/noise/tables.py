@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.candidates.jit import compiled
+from satgrn.runtime.jit import compiled
 
 WIDEST = 6
 POWERS = 3 ** np.arange(WIDEST + 1)

@@ -9,7 +9,7 @@ from satgrn.candidates.costs import Menu
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import Rule
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 MOST_STEPS = 2e12
 """Regulator sets x rows beyond which a wider search is not tried, so that the floor stays low."""

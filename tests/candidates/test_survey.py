@@ -24,7 +24,7 @@ from satgrn.inference.sample import sample
 from satgrn.inference.solve import solve
 from satgrn.model import Dataset, Prior, PriorEdge, Problem, Series
 from satgrn.noise.prior import plausibility
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from strategies import problems
 
 FEW = settings(max_examples=settings().max_examples // 8)

@@ -15,7 +15,7 @@ from satgrn.decisions.predict import predict
 from satgrn.decisions.suggest import suggest
 from satgrn.decisions.targets import reach
 from satgrn.model import Network, Problem
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from strategies import dataset, problems
 
 STEPS = 3

@@ -1,7 +1,8 @@
 import pytest
 
 from satgrn.evaluation.generators import random_network
-from satgrn.io import read_model, read_prior, read_series, save
+from satgrn.io import read_model, read_prior, read_series
+from satgrn.saving import save
 
 HMEC = "examples/hmec.csv"
 

@@ -11,7 +11,7 @@ from brute_force import NEVER, Universe, shares
 from satgrn.inference.best import best_network
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.solve import solve
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from strategies import PROPERTIES, SOLVERS, problems
 
 FEW = settings(max_examples=settings().max_examples // 2)

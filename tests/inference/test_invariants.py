@@ -19,7 +19,7 @@ from satgrn.inference.listing import enumerate_networks
 from satgrn.inference.sample import sample
 from satgrn.inference.solve import solve
 from satgrn.model import Dataset, Problem, Series
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from strategies import dataset, problems
 
 FEW = settings(max_examples=30)

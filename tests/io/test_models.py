@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 
 from io_helpers import AWKWARD, networks
 from satgrn.errors import InputError, LimitError
-from satgrn.io import read_model, save
+from satgrn.io import read_model
 from satgrn.io.models import rules
 from satgrn.io.models.identifiers import identifiers
 from satgrn.model import Network, Rule, WideRule
+from satgrn.saving import save
 
 FORMATS = (".bnet", ".sbml", ".aeon", ".json")
 EXPECTED = "A = B & !C\nB = 1\nC = C"

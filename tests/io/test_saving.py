@@ -15,8 +15,9 @@ from hypothesis import given, settings
 
 from io_helpers import AWKWARD, networks
 from satgrn.errors import InputError
-from satgrn.io import check_destination, read_edges, read_model, save, write_atomically
+from satgrn.io import check_destination, read_edges, read_model, write_atomically
 from satgrn.model import Edge, Network, Result, Rule
+from satgrn.saving import save
 
 VERSION_1 = Path(__file__).with_name("result-version-1.json")
 NETWORK = Network(("A", "NF-κB", "MF(ALPHA)1"), (Rule((1, 2), "0010"), Rule.constant(1), Rule((0,), "10")))

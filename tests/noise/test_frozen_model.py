@@ -15,7 +15,7 @@ from satgrn import Problem, random_network, random_series, solve
 from satgrn.inference.constraints import Constraints
 from satgrn.inference.independent import has_rules
 from satgrn.inference.posterior import noise_model
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 from strategies import dataset, problems
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from satgrn import Dataset, Prior, PriorEdge, Problem, Series, random_network, random_series, solve
 from satgrn.inference.posterior import noise_model
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 TRUTH = random_network(7, 2, "canalizing", seed=1)
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from satgrn.io import check_destination, read_model, save
-from satgrn.io.names import counted, some
-from satgrn.io.saving import FORMATS, check_format
+from satgrn.io import check_destination, read_model
 from satgrn.model import Rule
+from satgrn.saving import FORMATS, check_format, save
+from satgrn.text import counted, some
 from satgrn_cli.terminal import note
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from satgrn.inference.count import count
-from satgrn.inference.wording import amount, counted
 from satgrn.io.results import count_json
 from satgrn.model import Count, Problem
+from satgrn.text import amount, counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions

@@ -10,7 +10,7 @@ from satgrn.errors import InputError
 from satgrn.inference.export import encode
 from satgrn.io import check_destination, write_atomically
 from satgrn.io.files import extension
-from satgrn.io.saving import check_format
+from satgrn.saving import check_format
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions

@@ -6,7 +6,7 @@ import typer
 
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.inference.listing import enumerate_networks
-from satgrn.inference.wording import counted
+from satgrn.text import counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.network_lines import print_fits
 from satgrn_cli.problem_options import ProblemOptions

@@ -7,11 +7,11 @@ import typer
 
 from satgrn.errors import InputError
 from satgrn.evaluation.generators import Kind, imperfect_prior, random_network, random_series
-from satgrn.io import check_destination, read_model, save, write_prior, write_series
+from satgrn.io import check_destination, read_model, write_prior, write_series
 from satgrn.io.results import network_json
-from satgrn.io.saving import check_format
 from satgrn.io.tidy import delimiter_for, series_text
 from satgrn.model import state_text
+from satgrn.saving import check_format, save
 from satgrn_cli.terminal import JsonFlag, note, print_json
 
 

@@ -11,8 +11,8 @@ import typer
 from satgrn.io import read_prior
 from satgrn.io.models.graphs import Wiring
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.io.saving import WIRING_FORMATS
 from satgrn.methods.infer import Inferred, Method, infer
+from satgrn.saving import WIRING_FORMATS
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.run_options import RunOptions

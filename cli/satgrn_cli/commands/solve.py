@@ -7,10 +7,11 @@ import typer
 
 from satgrn.errors import StoppedError
 from satgrn.inference.solve import solve
-from satgrn.inference.wording import amount, counted, explanation_lines
+from satgrn.inference.wording import explanation_lines
 from satgrn.io.results import result_json
 from satgrn.model import Network, Problem, Result
 from satgrn.model.formula import quoted
+from satgrn.text import amount, counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions

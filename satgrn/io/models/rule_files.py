@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from satgrn.errors import InputError
 from satgrn.io.models.formulas import CONSTANTS, NAME, SYMBOLS, WORDS, Dialect, parse_formula, unquoted
 from satgrn.io.models.rules import rule_of
-from satgrn.io.names import some
 from satgrn.model import Edge, Network, Rule, Sign
+from satgrn.text import some
 
 ORIGINAL_NAME = re.compile(r'# gene (\w+) is (".*")')
 BNET_HEADER = re.compile(r"targets\s*,\s*(factors|functions)(\s*,\s*probabilities)?", re.IGNORECASE)

@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.io.names import some
 from satgrn.io.prior.columns import EdgeList
 from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, Meaning, PriorSign, has_signs
 from satgrn.io.values import Decimal, column_numbers, is_value
 from satgrn.model import Floats
 from satgrn.model.prior import Status
+from satgrn.text import some
 
 Word = TypeVar("Word")
 

@@ -11,12 +11,13 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.files import read_bytes
 from satgrn.io.models.reading import is_model, model_edges
-from satgrn.io.names import GeneMatcher, counted, from_cell, some
+from satgrn.io.names import GeneMatcher, from_cell
 from satgrn.io.prior.columns import edge_list
 from satgrn.io.prior.details import Details
 from satgrn.io.prior.meanings import Meaning
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
+from satgrn.text import counted, some
 
 
 @collector_paused()

@@ -9,13 +9,14 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.gene_lists import Names, read_gene_list
-from satgrn.io.names import GeneMatcher, counted
+from satgrn.io.names import GeneMatcher
 from satgrn.io.series.binarize import Binarizer, spread, states_at
 from satgrn.io.series.courses import Course, courses
 from satgrn.io.series.merging import Merge, merged, stacked, with_distinct_genes, with_shared_spelling
 from satgrn.io.series.notes import series_notes, summary, time_notes
 from satgrn.io.series.samples import Samples
 from satgrn.model import MISSING, Dataset, Flags, Floats, Series, States
+from satgrn.text import counted
 
 
 def assembled(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
-from satgrn.io.names import from_cell, keyword, some
+from satgrn.io.names import from_cell, keyword
 from satgrn.io.series.header import GenesIn, genes_in_rows, series_grid, without_index
 from satgrn.io.series.long_form import is_long, long_samples
 from satgrn.io.series.roles import TIDY, column_roles, role
@@ -14,6 +14,7 @@ from satgrn.io.series.strays import is_binary
 from satgrn.io.series.times import is_time
 from satgrn.io.table import Row, Table
 from satgrn.io.values import Decimal, is_text, is_value, numbers
+from satgrn.text import some
 
 SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
 

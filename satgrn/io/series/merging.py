@@ -9,9 +9,10 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
-from satgrn.io.names import GeneMatcher, counted, some
+from satgrn.io.names import GeneMatcher
 from satgrn.io.series.samples import Samples
 from satgrn.model import Floats
+from satgrn.text import counted, some
 
 Merge = Literal["mean", "median", "max", "first"]
 MERGE_HINT = "--merge mean, median, max or first"

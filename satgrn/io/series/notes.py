@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from satgrn.io.names import counted, some
 from satgrn.io.series.binarize import Binarizer, gene_levels
 from satgrn.io.series.courses import Course
 from satgrn.model import MISSING, Dataset
+from satgrn.text import counted, some
 
 
 def summary(names: Sequence[str], data: Dataset, binarizer: Binarizer | None) -> str:

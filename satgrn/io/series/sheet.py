@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from satgrn.errors import InputError
 from satgrn.io.grid import grid_of
-from satgrn.io.names import some
 from satgrn.io.series.roles import column_roles, role
 from satgrn.io.series.samples import Label, Samples, labels_of
 from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
 from satgrn.io.table import TableSource, read_table
+from satgrn.text import some
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from satgrn.errors import InputError
-from satgrn.run import Run
+from satgrn.runtime.run import Run
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")

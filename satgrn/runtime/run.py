@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypedDict, TypeVar, get_args
 
-from satgrn.compile_clock import CLOCK
 from satgrn.errors import InputError, StoppedError
+from satgrn.runtime.compile_clock import CLOCK
 
 Solver = Literal["auto", "sat", "cp-sat"]
 Progress = Callable[[str, float, float | None], None]

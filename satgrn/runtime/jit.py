@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from satgrn.compile_clock import CLOCK
+from satgrn.runtime.compile_clock import CLOCK
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 

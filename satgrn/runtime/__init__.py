@@ -1,0 +1,1 @@
+"""The clock, the cores, and the plumbing for compiled kernels."""
