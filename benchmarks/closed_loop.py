@@ -17,7 +17,8 @@ from satgrn.dynamics.simulate import simulate
 from satgrn.evaluation.generators import random_series
 from satgrn.inference.solve import solve
 from satgrn.io import read_model
-from satgrn.model import Dataset, Network, Problem, Series
+from satgrn.model import Dataset, Network, Series
+from satgrn.problem import Problem
 
 FIRST_SERIES, LENGTH, STATES, MOST_GENES = 3, 6, 4000, 20
 ARMS = ("10 random", "6 free", "6 menu")

@@ -14,7 +14,8 @@ from satgrn.inference.count import count
 from satgrn.inference.solve import solve
 from satgrn.io import read_series
 from satgrn.methods.infer import infer
-from satgrn.model import Dataset, Network, Prior, PriorEdge, Problem, Series
+from satgrn.model import Dataset, Network, Prior, PriorEdge, Series
+from satgrn.problem import Problem
 from satgrn_cli.terminal import print_table
 
 HMEC = read_series(Path(__file__).parent.parent / "examples" / "hmec.csv")

@@ -18,7 +18,8 @@ from satgrn.evaluation.generators import random_network
 from satgrn.evaluation.similarity import StateGraph
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import infer
-from satgrn.model import Dataset, Network, Prior, PriorEdge, Problem, Series
+from satgrn.model import Dataset, Network, Prior, PriorEdge, Series
+from satgrn.problem import Problem
 from satgrn_cli.terminal import print_table
 
 GENES, K, FEWEST_ATTRACTORS, FEWEST_STEPS = 7, 3, 4, 4

@@ -10,7 +10,8 @@ from haider_pal_paths import Basins, asked_networks, wiring_of
 from satgrn.evaluation.accuracy import next_state_accuracy, similarity_ratio
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import infer
-from satgrn.model import Dataset, Network, Problem
+from satgrn.model import Dataset, Network
+from satgrn.problem import Problem
 from satgrn_cli.terminal import print_table
 
 

@@ -18,7 +18,8 @@ from satgrn.decisions.pool import gather
 from satgrn.dynamics.simulate import simulate
 from satgrn.evaluation.generators import random_series
 from satgrn.io import read_model
-from satgrn.model import Network, Problem
+from satgrn.model import Network
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 
 SERIES, LENGTH, CONFIDENT, SETTLING = 10, 6, 0.9, 200

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lbf_mi_sizes import mean_scores, print_by_size
 from satgrn.io import read_edges, read_series
-from satgrn.model import Problem
+from satgrn.problem import Problem
 
 SERIES, GOLD = "_dream4_timeseries.tsv", "_goldstandard.tsv"
 

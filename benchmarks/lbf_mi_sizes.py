@@ -14,7 +14,8 @@ from satgrn.evaluation.accuracy import Truth, edge_scores, every_edge, true_edge
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import infer
-from satgrn.model import Dataset, Problem, Series
+from satgrn.model import Dataset, Series
+from satgrn.problem import Problem
 from satgrn_cli.terminal import print_table
 
 Scores = dict[str, float]

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from satgrn.dynamics.offenders import Demand, offences
+from satgrn.constraints.counterexamples import Demand, counterexamples
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
-from satgrn.model import Prior, PriorEdge, Problem
+from satgrn.model import Prior, PriorEdge
+from satgrn.problem import Problem
 
 
 def candidates(network, seed):
@@ -35,7 +36,7 @@ def cases(args):
             yield path.stem, read_model(path), 2, 5
     else:
         networks = ((seed, random_network(200, args.k, "canalizing", seed)) for seed in count(args.seed))
-        cyclic = (each for each in networks if offences(each[1], Demand(longest=1), bool))
+        cyclic = (each for each in networks if counterexamples(each[1], Demand(longest=1), bool))
         yield from ((f"k={args.k} seed {seed}", network, 10, 6) for seed, network in islice(cyclic, 5))
 
 

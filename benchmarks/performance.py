@@ -17,10 +17,10 @@ import numba
 import numpy as np
 
 import satgrn
-from satgrn.candidates.lanes import bit_count
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.goal import FEWEST
+from satgrn.constraints.system import Constraints
 from satgrn.runtime.run import Run
+from satgrn.runtime.simd import bit_count
+from satgrn.search.objective import FEWEST
 
 SATGRN = Path(sys.executable).with_name("satgrn")
 HMEC = Path(__file__).parents[1] / "examples" / "hmec.csv"
@@ -139,7 +139,7 @@ def popcount_share(_):
     costs = FEWEST.row_costs(constraints, constraints.evidence)
     for work, popcounts in (
         (lambda: count_bits(words, 10**6), len(words) * 10**6),
-        (lambda: costs.menus(constraints.genes, 1, Run(jobs=1)), 640 * comb(640, 3) * ceil(100 / 64)),
+        (lambda: costs.cheapest(constraints.genes, 1, Run(jobs=1)), 640 * comb(640, 3) * ceil(100 / 64)),
     ):
         work()
         began = time.monotonic()

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.models import graphs
-from satgrn.io.results import Json, edge_json, network_json, result_json, stored_text
-from satgrn.model import Edge, Network, Prior, Result
+from satgrn.io.results import Json, edge_json, network_json, stored_text
+from satgrn.model import Edge, Network, Prior
+from satgrn.result import Result, result_json
 
 RULE_FORMATS = (".bnet", ".sbml", ".xml", ".aeon", ".svg")
 WIRING_FORMATS: dict[str, Callable[[graphs.Wiring], str]] = {

@@ -3,7 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from satgrn.model import Dataset, Prior, PriorEdge, Problem, Series
+from satgrn.model import Dataset, Prior, PriorEdge, Series
+from satgrn.problem import Problem
 
 PROPERTIES = ["steady-end", "no-cycles", "max-cycle=2", "max-cycle=3", "single-attractor", "only-observed"]
 SOLVERS = ["auto", "sat", "cp-sat"]

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from satgrn.io.results import rule_json
-from satgrn.model import AnyRule, Fit
+from satgrn.model import AnyRule
 from satgrn.model.formula import quoted
 from satgrn.model.network import rule_text
+from satgrn.result import Fit
 
 FLUSH_SECONDS = 0.2
 

@@ -9,7 +9,8 @@ import typer
 
 from satgrn.io import check_destination, write_atomically
 from satgrn.io.files import extension
-from satgrn.model import Network, Prior, Result
+from satgrn.model import Network, Prior
+from satgrn.result import Result
 from satgrn.saving import FORMATS, check_format, save
 from satgrn_cli.terminal import note
 

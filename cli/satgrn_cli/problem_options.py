@@ -10,8 +10,8 @@ import typer
 from satgrn import io
 from satgrn.errors import InputError
 from satgrn.io.prior.meanings import Meaning
-from satgrn.model import Dataset, Prior, Problem, States
-from satgrn.model.problem import PROPERTIES, RuleClass, Update
+from satgrn.model import Dataset, Prior, States
+from satgrn.problem import PROPERTIES, Problem, RuleClass, Update
 from satgrn.text import counted
 from satgrn_cli.data_options import list_file
 from satgrn_cli.terminal import note

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from satgrn_encodings.cnf import Objective
+from satgrn_encodings.cnf import CostTerms
 
 
 class UndecidedError(Exception):
@@ -20,7 +20,7 @@ class Model:
         index = abs(literal) - 1
         return (index < len(self._values) and self._values[index] > 0) == (literal > 0)
 
-    def cost(self, objective: Objective) -> int:
+    def cost(self, objective: CostTerms) -> int:
         return sum(weight for weight, literal in objective if self[literal])
 
 
@@ -43,7 +43,7 @@ class Backend(Protocol):
     def models(self, projection: Sequence[int]) -> Iterator[Model]:
         """One model for each assignment of these variables. This uses the formula up."""
 
-    def minimise(self, objective: Objective, accept: Accept, below: int | None = None) -> Minimum:
+    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
         """The cheapest accepted model among those that cost less than `below`."""
 
     def prefer(self, literals: Sequence[int]) -> None:

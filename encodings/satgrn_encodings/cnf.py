@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 TRUE = 1
 FALSE = -1
 
-Objective = list[tuple[int, int]]
+CostTerms = list[tuple[int, int]]
 """Pairs of a weight, never negative, and the literal that costs it when true."""
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
-from satgrn_encodings.cnf import Cnf, Objective, signed
+from satgrn_encodings.cnf import Cnf, CostTerms, signed
 
 POLL_SECONDS = 0.02
 CLAUSES_PER_SLICE = 10_000
@@ -65,7 +65,7 @@ class CpSatSolver:
                 return
             batch = min(2 * batch, LARGEST_BATCH)
 
-    def minimise(self, objective: Objective, accept: Accept, below: int | None = None) -> Minimum:
+    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
         weights: dict[int, int] = {}
         for weight, literal in objective:
             weights[abs(literal) - 1] = weights.get(abs(literal) - 1, 0) + signed(weight, literal > 0)

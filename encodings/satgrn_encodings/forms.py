@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from satgrn_encodings.cnf import FALSE, TRUE, Objective
+from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 from satgrn_encodings.slots import SlotRule
 
 
@@ -45,7 +45,7 @@ def bind_sign(rule: SlotRule, gene: int, activates: bool) -> None:
 
 def implausibility(
     rule: SlotRule, shapes: Sequence[Sequence[int]], prices: Callable[[int], tuple[int, int]], widest: int
-) -> Objective:
+) -> CostTerms:
     """`shapes[size][nested, unate or other]`, plus each regulator's price for its sign.
 
     A rule of more than `widest` regulators counts as other, and such a rule pays the higher price.
@@ -53,7 +53,7 @@ def implausibility(
     cnf, used = rule.cnf, [TRUE, *rule.used, FALSE]
     other = cnf.any_of([-unate(rule), used[min(widest, len(rule.slots)) + 1]])
     beyond = [TRUE, cnf.any_of([other, -nested(rule, widest)]), other]
-    terms: Objective = []
+    terms: CostTerms = []
     for size in range(len(rule.slots) + 1):
         for form, (cost, cheaper) in enumerate(zip(shapes[size], [0, *shapes[size]], strict=False)):
             terms.append((cost - cheaper, cnf.all_of([used[size], -used[size + 1], beyond[form]])))

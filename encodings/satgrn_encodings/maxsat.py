@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
-from satgrn_encodings.cnf import FALSE, TRUE, Cnf, Objective
+from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms
 from satgrn_encodings.counting import counter
 
 QUICK_CONFLICTS = 300
@@ -29,7 +29,7 @@ class Oracle(Protocol):
 class CoreSearch:
     """Invariant: any model's cost is at least `bound` plus the `weights` of its true literals."""
 
-    def __init__(self, oracle: Oracle, objective: Objective, accept: Accept, below: int | None) -> None:
+    def __init__(self, oracle: Oracle, objective: CostTerms, accept: Accept, below: int | None) -> None:
         self.oracle, self.objective, self.accept = oracle, objective, accept
         self.best: Model | None = None
         self.below = sum(weight for weight, _ in objective) + 1 if below is None else below

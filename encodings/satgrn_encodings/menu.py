@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from satgrn_encodings.backend import Model
-from satgrn_encodings.cnf import FALSE, TRUE, Cnf, Objective, signed
+from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms, signed
 from satgrn_encodings.slots import Behaviour
 
 Implicants = Sequence[Sequence[tuple[int, bool]]]
@@ -38,7 +38,7 @@ class MenuRule:
         # Each step up in cost is one term, so a core names one literal a gene.
         lower = zip([0, *(cost for cost, _ in priced)], [FALSE, *rungs], strict=True)
         steps = ((cost - less, -rung) for (cost, _), (less, rung) in zip(priced, lower, strict=False))
-        self.costs: Objective = [step for step in steps if step[0]]
+        self.costs: CostTerms = [step for step in steps if step[0]]
 
     def miss(self, state: Sequence[int], value: int) -> int:
         """A literal that is true if the chosen rule does not give `value` in this state.

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
-from satgrn_encodings.cnf import Cnf, Objective, signed
+from satgrn_encodings.cnf import Cnf, CostTerms, signed
 
 CONFLICTS_PER_SLICE = 2000
 CLAUSES_PER_SLICE = 50_000
@@ -47,7 +47,7 @@ class SatSolver:
             self.cnf.add(*(signed(variable, not model[variable]) for variable in projection))
             yield model
 
-    def minimise(self, objective: Objective, accept: Accept, below: int | None = None) -> Minimum:
+    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
         from satgrn_encodings.maxsat import CoreSearch
 
         return CoreSearch(self, objective, accept, below).run()

@@ -12,7 +12,7 @@ class Candidate(NamedTuple):
     rule: Rule
 
 
-class Menu(NamedTuple):
+class CandidateList(NamedTuple):
     """Some of a gene's allowed rules, cheapest first.
 
     `floor` is proved: no allowed rule outside the menu costs less. It is None if there is no such
@@ -27,5 +27,5 @@ class Costs(Protocol):
     def cost(self, gene: int, rule: Rule) -> int:
         """The cost of any allowed rule, never negative."""
 
-    def menus(self, genes: Sequence[int], length: int, run: Run) -> list[Menu]:
+    def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
         """The `length` cheapest rules found for each of these genes, among those that it may have."""

@@ -13,22 +13,22 @@ class Evidence:
 
     A rule's error is the size of the weights that it contradicts; with weights of ±1, its
     mismatches. A row says nothing about a rule that reads one of its MISSING inputs, so with empty
-    cells the error is a lower bound. A `pinned` entry is hard: no rule may contradict it.
+    cells the error is a lower bound. A `fixed` entry is hard: no rule may contradict it.
     """
 
     inputs: States
     weights: Ints
-    pinned: Flags
+    fixed: Flags
 
     @classmethod
-    def of(cls, before: States, after: States, counted: Flags, pinned: bool = False) -> "Evidence":
+    def of(cls, before: States, after: States, counted: Flags, fixed: bool = False) -> "Evidence":
         """One unit of weight for each counted, known value of `after`."""
         weights = np.where(counted & (after != MISSING), 2 * after.astype(np.int64) - 1, 0)
-        return cls(before, weights, (weights != 0) & pinned)
+        return cls(before, weights, (weights != 0) & fixed)
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
             np.ascontiguousarray(np.concatenate([self.inputs, other.inputs])),
             np.concatenate([self.weights, other.weights]),
-            np.concatenate([self.pinned, other.pinned]),
+            np.concatenate([self.fixed, other.fixed]),
         )

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from satgrn.candidates.costs import Menu
+from satgrn.candidates.costs import CandidateList
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import Plausibility
+from satgrn.candidates.rule_prior import RulePrior
+from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
 from satgrn.candidates.space import RuleSpace
-from satgrn.candidates.survey import Survey, survey
 from satgrn.candidates.tables import tabulable
 from satgrn.candidates.target import Target, targets_of
 from satgrn.model import Rule
@@ -22,23 +22,25 @@ class RowCosts:
     evidence: Evidence
     spaces: Sequence[RuleSpace]
     price: int
-    plausibility: Plausibility
+    rule_prior: RulePrior
 
     @cached_property
     def targets(self) -> list[Target]:
-        return targets_of(self.evidence, self.spaces, self.price, self.plausibility)
+        return targets_of(self.evidence, self.spaces, self.price, self.rule_prior)
 
     def cost(self, gene: int, rule: Rule) -> int:
-        return self.price * self.targets[gene].error(rule) + self.plausibility.cost(gene, rule)
+        return self.price * self.targets[gene].error(rule) + self.rule_prior.cost(gene, rule)
 
-    def menus(self, genes: Sequence[int], length: int, run: Run) -> list[Menu]:
+    def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
         targets = [self.targets[gene] for gene in genes]
-        return menus_of(targets, survey(targets, length, run))
+        return lists_of(targets, exhaustive_search(targets, length, run))
 
 
-def menus_of(targets: Sequence[Target], found: Survey) -> list[Menu]:
-    menus = []
+def lists_of(targets: Sequence[Target], found: Scan) -> list[CandidateList]:
+    lists = []
     for target, shortlist in zip(targets, found.shortlists, strict=True):
         floor = shortlist.bar if len(shortlist.candidates) == shortlist.length else None
-        menus.append(Menu(shortlist.candidates, floor if found.finished and tabulable(target.space) else 0))
-    return menus
+        lists.append(
+            CandidateList(shortlist.candidates, floor if found.finished and tabulable(target.space) else 0)
+        )
+    return lists

@@ -9,7 +9,8 @@ from math import comb
 import numpy as np
 
 from satgrn.errors import LimitError
-from satgrn.model import Form, Ints, PriorEdge, Problem, Rule, Sign
+from satgrn.model import Form, Ints, PriorEdge, Rule, Sign
+from satgrn.problem import Problem
 
 MAX_REGULATOR_SETS = 10**15
 WIDEST_FORM = {"any": Form.OTHER, "unate": Form.UNATE, "canalizing": Form.NESTED}

@@ -8,7 +8,7 @@ import numpy as np
 
 from satgrn.candidates.classes import WIDEST_OF_ANY_FORM, Tabulated, tabulated
 from satgrn.candidates.costs import Candidate
-from satgrn.candidates.plausibility import WIDEST_TABULATED
+from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.target import BROKEN, Cells, Target
 from satgrn.model import Floats, Form, Ints, Rule
@@ -100,7 +100,7 @@ def cheapest(target: Target, sets: Ints, length: int, below: int) -> list[Candid
 
 def cheapest_compiled(target: Target, sets: Ints, floors: Ints, length: int, below: int) -> list[Candidate]:
     """The same for sets of up to SMALL regulators, in lexicographic order, given bounds on their errors."""
-    from satgrn.candidates.pricing import cheapest_tables
+    from satgrn.candidates.kernels.pricing import cheapest_tables
 
     size, tables = sets.shape[1], class_for(target, sets.shape[1])
     job = np.ascontiguousarray(sets), np.minimum(floors, target.total), target.price

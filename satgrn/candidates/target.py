@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.plausibility import Plausibility
+from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import Flags, Floats, Ints, Rule, States
 
 BROKEN = 1 << 30
-"""The error of contradicting a pinned row. No allowed rule comes near it."""
+"""The error of contradicting a fixed row. No allowed rule comes near it."""
 UNKNOWN_INPUT = -(1 << 12)
 SIGNS = {"+": 1, "-": -1, None: 0}
 
@@ -43,15 +43,15 @@ class Target:
     space: RuleSpace
     inputs: States
     weights: Ints
-    pinned: Flags
+    fixed: Flags
     price: int
     shapes: Ints
     unlisted: int
     listed: Mapping[int, tuple[int, int]]
 
     @classmethod
-    def of(cls, evidence: Evidence, gene: int, space: RuleSpace, price: int, prior: Plausibility) -> "Target":
-        observed = evidence.inputs, evidence.weights[:, gene], evidence.pinned[:, gene]
+    def of(cls, evidence: Evidence, gene: int, space: RuleSpace, price: int, prior: RulePrior) -> "Target":
+        observed = evidence.inputs, evidence.weights[:, gene], evidence.fixed[:, gene]
         return cls(gene, space, *observed, price, prior.shapes, prior.unlisted[gene], prior.listed[gene])
 
     @cached_property
@@ -63,11 +63,11 @@ class Target:
     @cached_property
     def total(self) -> int:
         """The largest error that an allowed rule can have."""
-        return int(np.abs(self.weights[~self.pinned]).sum())
+        return int(np.abs(self.weights[~self.fixed]).sum())
 
     @cached_property
     def stakes(self) -> Ints:
-        return np.where(self.pinned, BROKEN, np.abs(self.weights))
+        return np.where(self.fixed, BROKEN, np.abs(self.weights))
 
     @cached_property
     def rows(self) -> tuple[States, Ints, Ints]:
@@ -77,7 +77,7 @@ class Target:
     def cells(self, sets: Ints, compiled: bool = False) -> Cells:
         """Tally the evidence by table row, for each regulator set."""
         if compiled:
-            from satgrn.candidates.pricing import cells
+            from satgrn.candidates.kernels.pricing import cells
 
             return Cells(*cells(*self.rows, np.ascontiguousarray(sets)).astype(float))
         rows = 1 << sets.shape[1]
@@ -121,7 +121,5 @@ class Target:
         return found
 
 
-def targets_of(
-    evidence: Evidence, spaces: Sequence[RuleSpace], price: int, prior: Plausibility
-) -> list[Target]:
+def targets_of(evidence: Evidence, spaces: Sequence[RuleSpace], price: int, prior: RulePrior) -> list[Target]:
     return [Target.of(evidence, gene, space, price, prior) for gene, space in enumerate(spaces)]

@@ -11,10 +11,10 @@ from importlib.util import find_spec
 from itertools import pairwise
 from tempfile import TemporaryFile
 
-from satgrn.consistent.listed_part import ListedPart
-from satgrn.consistent.whole import Whole
-from satgrn.inference.formulation import Formulation
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.listed_component import ListedComponent
 from satgrn.runtime.run import Run
+from satgrn.search.formulation import Formulation
 from satgrn_encodings import ganak
 from satgrn_encodings.backend import UndecidedError
 
@@ -25,13 +25,13 @@ def available() -> bool:
     return find_spec("pyganak") is not None
 
 
-def model_count(whole: Whole, run: Run) -> int | None:
+def model_count(whole: ConsistentSet, run: Run) -> int | None:
     """None if time runs out. Demands on the attractors are not in the clauses, so there must be none."""
     unfinished = whole.unfinished
     with suppress(UndecidedError):
         counts = [
             _by_excess(whole, part, run)
-            if isinstance(part, ListedPart) and part in unfinished
+            if isinstance(part, ListedComponent) and part in unfinished
             else part.counts()
             for part in whole.product.parts
         ]
@@ -39,7 +39,7 @@ def model_count(whole: Whole, run: Run) -> int | None:
     return None
 
 
-def _by_excess(whole: Whole, part: ListedPart, run: Run) -> list[int]:
+def _by_excess(whole: ConsistentSet, part: ListedComponent, run: Run) -> list[int]:
     totals = [0]
     for most in range(part.fewest, part.fewest + part.slack + 1):
         run.report("Counting models", 0)

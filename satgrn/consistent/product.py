@@ -8,7 +8,7 @@ from math import prod
 from operator import itemgetter
 from random import Random
 
-from satgrn.consistent.part import Odds, Part, Rules
+from satgrn.consistent.component import Component, Odds, Rules
 from satgrn.runtime.run import Run
 
 MOST_REMEMBERED = 30_000
@@ -16,7 +16,7 @@ MOST_REMEMBERED = 30_000
 
 @dataclass(frozen=True)
 class Product:
-    parts: Sequence[Part]
+    parts: Sequence[Component]
     slack: int
     run: Run
 

@@ -3,18 +3,19 @@
 from random import Random
 from typing import Literal, NamedTuple
 
+from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import LONGEST_CYCLE, Ensemble
+from satgrn.diagnosis.explanation import explanation_text
+from satgrn.diagnosis.impact import impact_notes
 from satgrn.errors import InfeasibleError, InputError, LimitError
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.explanation import explanation_text
-from satgrn.inference.goal import ANY
 from satgrn.inference.opening import consistent_set
-from satgrn.inference.optimise import optimise
 from satgrn.inference.posterior import plausible_networks
-from satgrn.inference.rise import rise_notes
 from satgrn.inference.sample import sample_of
-from satgrn.model import Network, Problem
+from satgrn.model import Network
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
+from satgrn.search.objective import ANY
+from satgrn.search.optimise import optimise
 
 MAX_GENES = 2000
 MOST_LISTED = 20_000
@@ -71,7 +72,7 @@ def gather(problem: Problem, draws: int | None, run: Run) -> Pool:
     networks = plausible_networks(problem, draws, run)
     if len(networks) < min(draws, FEWEST_KEPT):
         return _consistent(problem, draws, (TOO_FEW,), run)
-    notes = rise_notes(constraints, None, run)
+    notes = impact_notes(constraints, None, run)
     if len(networks) < draws:
         notes += (f"Only {len(networks):,} draws met the constraints, so the figures are rougher.",)
     return _pool(networks, Basis("plausible", len(networks), False), notes, run)

@@ -6,12 +6,13 @@ from typing import Unpack
 
 import numpy as np
 
+from satgrn.decisions.backbone import Backbone, proofs
 from satgrn.decisions.ensemble import HELD, trial, unpacked
 from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
-from satgrn.decisions.proofs import Proofs, proofs
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes
-from satgrn.model import MISSING, Floats, Problem, States, state_text
+from satgrn.model import MISSING, Floats, States, state_text
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
 
 OVERFITTED = (
@@ -66,7 +67,7 @@ def predict(
     ever_on, ever_off, settled = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
     ends_on, ends_off = (~ever_off[0]).mean(axis=0), (~ever_on[0]).mean(axis=0)
     if basis.exact and settled.all():
-        proved = Proofs(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
+        proved = Backbone(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)

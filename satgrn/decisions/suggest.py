@@ -7,14 +7,15 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from satgrn.decisions.design import DesignSpace
 from satgrn.decisions.ensemble import HELD, Ensemble, Trials
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene, ByOutcome
-from satgrn.decisions.menu import Menu
 from satgrn.decisions.pool import Basis, check_range, gather
 from satgrn.decisions.starts import Start
 from satgrn.dynamics.states import StateLike
-from satgrn.model import Floats, Problem, state_text
+from satgrn.model import Floats, state_text
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
 
 SETTLED = 0.95
@@ -77,9 +78,9 @@ def suggest(
         length = int(np.clip(np.median([len(series.states) for series in data.series]), 2, 20))
     check_range("--length", length, 2, 100)
     check_range("--batch" if batch else "--top", count, 1, 1000)
-    menu = Menu(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
+    space = DesignSpace(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
     ensemble, basis, notes = gather(problem, draws, run.share(0.7))
-    notes += tuple(dict.fromkeys(note for start in menu.starts for note in start.notes))
+    notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
     rng, edges = np.random.default_rng(run.seed), _open_edges(ensemble)
     screen = ByGene.of(ensemble, length - 1)
@@ -87,12 +88,12 @@ def suggest(
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
     chosen: list[Suggestion] = []
     for _ in range(count if batch else 1):
-        trials = menu.finalists(screen, room, rng, run)
+        trials = space.finalists(screen, room, rng, run)
         gains = judge.gains(trials).round(9 if basis.exact else 4)
         best = [at for at in np.argsort(-gains, kind="stable")[: 1 if batch else count] if gains[at] > 0]
         for at in best:
             settles = _settled(edges, judge, judge.learn(trials[at]))
-            chosen.append(_suggestion(trials[at], float(gains[at]), settles, data.genes, menu.starts))
+            chosen.append(_suggestion(trials[at], float(gains[at]), settles, data.genes, space.starts))
         if not best or run.expired():
             break
         screen, judge = screen.learn(trials[best[0]]), judge.learn(trials[best[0]])

@@ -12,7 +12,8 @@ from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes, pattern
 from satgrn.errors import InputError, StoppedError
-from satgrn.model import MISSING, Floats, Problem, States, state_text
+from satgrn.model import MISSING, Floats, States, state_text
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
 
 Hold = tuple[tuple[int, int], ...]

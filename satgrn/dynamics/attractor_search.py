@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 from satgrn.dynamics.basins import states_of
-from satgrn.dynamics.lanes import Lanes
+from satgrn.dynamics.bit_parallel import BitParallel
 from satgrn.dynamics.unrolling import Unrolling
 from satgrn.model import Network, Rule, States
 from satgrn.runtime.run import Run
@@ -34,7 +34,7 @@ class AttractorSearch:
 
     def __init__(self, network: Network, fixed_points: bool, run: Run) -> None:
         self._run, self._fixed_points = run, fixed_points
-        self._lanes = Lanes(network, run.expired)
+        self._lanes = BitParallel(network, run.expired)
         self._random = np.random.default_rng(run.seed)
         self._genes = len(network.genes)
         inputs = [gene for gene, rule in enumerate(network.rules) if rule == Rule((gene,), "01")]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.dynamics.unrolling import Unrolling
-from satgrn.model import MISSING, Dataset, Flags, Network, Observation, Problem, Series, States
+from satgrn.model import MISSING, Dataset, Flags, Network, Series, States
+from satgrn.problem import Observation, Problem
 from satgrn_encodings.cnf import Cnf, constant, signed
 from satgrn_encodings.sat import SatSolver
 

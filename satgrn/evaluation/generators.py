@@ -19,7 +19,7 @@ from satgrn.model import (
     tables,
 )
 from satgrn.model.formula import joined, literal
-from satgrn.model.problem import MAX_K
+from satgrn.problem import MAX_K
 
 Kind = Literal["fixed-k", "barabasi-albert", "canalizing"]
 

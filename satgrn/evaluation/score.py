@@ -8,8 +8,9 @@ import numpy as np
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.accuracy import Accuracy, Truth, accuracy
-from satgrn.evaluation.path_score import PathScore, PathScorer
-from satgrn.model import Dataset, Edge, Network, Problem, Series
+from satgrn.methods.path_score import PathScore, PathScorer
+from satgrn.model import Dataset, Edge, Network, Series
+from satgrn.problem import Problem
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 
 from satgrn.errors import InputError, LimitError
-from satgrn.model.problem import MAX_K
+from satgrn.problem import MAX_K
 
 MAX_GENES = 100_000
 DIGITS = 8

@@ -13,7 +13,8 @@ from satgrn.evaluation.accuracy import Accuracy, Truth, accuracy, every_edge, tr
 from satgrn.evaluation.compare import AttractorCount, Comparison, Entry
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import METHODS, Method, infer, options_of
-from satgrn.model import Network, Problem, Rule
+from satgrn.model import Network, Rule
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
 
 MOST_ATTRACTORS = 100

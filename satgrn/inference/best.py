@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from satgrn import noise
-from satgrn.candidates.hits import LANES
+from satgrn import posterior as noise
+from satgrn.candidates.default_prior import default_prior
+from satgrn.candidates.scan.exhaustive import exhaustive_search
+from satgrn.candidates.scan.hits import LANES
 from satgrn.candidates.space import check_search_size
-from satgrn.candidates.survey import survey
 from satgrn.candidates.tables import tabulable
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.goal import FEWEST, Goal, Outcome
-from satgrn.inference.independent import has_rules
-from satgrn.inference.optimise import optimise
-from satgrn.noise.estimation import FEWEST_TRANSITIONS
-from satgrn.noise.prior import plausibility
+from satgrn.constraints.system import Constraints
+from satgrn.posterior.estimation import FEWEST_TRANSITIONS
 from satgrn.runtime.run import Run
+from satgrn.search.independent import has_rules
+from satgrn.search.objective import FEWEST, Objective, Outcome
+from satgrn.search.optimise import optimise
 
 MOST_WIDE_SETS = 2e10
 """Past this, only rules of fewer regulators are tried for a perfect fit."""
@@ -23,7 +23,7 @@ MOST_WIDE_SETS = 2e10
 class Best:
     """`rate` is the one that prices mismatches, or 0 if the fewest come first."""
 
-    goal: Goal
+    objective: Objective
     outcome: Outcome
     model: noise.NoiseModel | None = None
     rate: float = 0.0
@@ -34,8 +34,8 @@ def best_network(constraints: Constraints, run: Run) -> Best:
     problem = constraints.problem
     if problem.noise == 0:
         check_search_size(constraints.spaces)
-        goal = Goal.fewest_then(plausibility(problem))
-        return Best(goal, optimise(constraints, goal, run, keep_ties=True))
+        objective = Objective.fewest_then(default_prior(problem))
+        return Best(objective, optimise(constraints, objective, run, keep_ties=True))
     check_search_size(constraints.spaces, widest=3)
     if not has_rules(constraints, run.share(0.2)):
         return Best(FEWEST, Outcome(True, "kernel" if run.solver == "auto" else run.solver))
@@ -44,9 +44,12 @@ def best_network(constraints: Constraints, run: Run) -> Best:
         if fit.infeasible:
             return Best(FEWEST, fit)
     model = noise.estimate(
-        problem, constraints.spaces, constraints.pins, run.share(0.8 if constraints.independent else 0.5)
+        problem,
+        constraints.spaces,
+        constraints.fixed_rows,
+        run.share(0.8 if constraints.independent else 0.5),
     )
-    fewest_first = Goal.fewest_then(model.plausibility)
+    fewest_first = Objective.fewest_then(model.rule_prior)
     transitions = len(problem.data.transitions.before)
     if problem.noise is None and transitions < FEWEST_TRANSITIONS:
         note = (
@@ -64,28 +67,30 @@ def best_network(constraints: Constraints, run: Run) -> Best:
         decided = perfect.finished
     # With a limit on mismatches, or several steps, a rule has no cost apart from the other rules.
     priced = problem.steps != (1, 1) or problem.max_mismatches is not None
-    goal = (
-        Goal(noise.mismatch_price(model.rate), model.plausibility) if priced else Goal(0, frozen=model.costs)
+    objective = (
+        Objective(noise.mismatch_price(model.rate), model.rule_prior)
+        if priced
+        else Objective(0, frozen=model.costs)
     )
-    outcome = optimise(constraints, goal, run, filling=model.filled)
+    outcome = optimise(constraints, objective, run, filling=model.filled)
     if decided or outcome.network is None:
-        return Best(goal, outcome, model, model.rate)
+        return Best(objective, outcome, model, model.rate)
     note = "No network that reproduces every observation was found, but it is not proved that there is none."
-    return Best(goal, replace(outcome, finished=False), model, model.rate, (note,))
+    return Best(objective, replace(outcome, finished=False), model, model.rate, (note,))
 
 
-def _perfect(constraints: Constraints, goal: Goal, model: noise.NoiseModel, run: Run) -> Outcome:
+def _perfect(constraints: Constraints, objective: Objective, model: noise.NoiseModel, run: Run) -> Outcome:
     """Noisy data are given away by the first few genes, long before a whole search would end."""
     k = max(space.widest for space in constraints.spaces)
     if k > 3 and sum(space.regulator_sets for space in constraints.spaces) > MOST_WIDE_SETS:
         narrower = tuple(replace(space, k=k - 1) for space in constraints.spaces)
-        outcome = _perfect(replace(constraints, spaces=narrower), goal, model, run)
-        return replace(outcome, finished=False, bound=0, survey=None)
+        outcome = _perfect(replace(constraints, spaces=narrower), objective, model, run)
+        return replace(outcome, finished=False, bound=0, scan=None)
     targets = FEWEST.row_costs(constraints, constraints.evidence).targets
     suspects = [target for target in targets if tabulable(target.space)][:LANES]
     if len(targets) > LANES and suspects:
-        found = survey(suspects, 1, run, below=[target.price for target in suspects])
+        found = exhaustive_search(suspects, 1, run, below=[target.price for target in suspects])
         if not all(each.candidates for each in found.shortlists):
             return Outcome(found.finished, "kernel")
     flawless = constraints.but(max_mismatches=0, update="sync", lag=1)
-    return optimise(flawless, goal, run, filling=model.filled, keep_ties=True)
+    return optimise(flawless, objective, run, filling=model.filled, keep_ties=True)

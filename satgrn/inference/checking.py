@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import fixed_point, mismatches
-from satgrn.inference.constraints import Constraints
-from satgrn.model import Network, Observation, Rule
+from satgrn.model import Network, Rule
+from satgrn.problem import Observation
 
 
 def network_of(constraints: Constraints, rules: Sequence[Rule]) -> Network:

@@ -7,17 +7,18 @@ from dataclasses import replace
 from typing import Unpack
 
 from satgrn.consistent import model_counting
-from satgrn.consistent.gene_part import GenePart
-from satgrn.consistent.sieve import PATIENCE, Sieve, sieve_for
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.rejection import PATIENCE, RejectionSampler, sieve_for
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.inference.edges import edges_of
-from satgrn.inference.goal import FEWEST
 from satgrn.inference.opening import consistent_set
-from satgrn.inference.optimise import optimise
-from satgrn.inference.refitting import completed
-from satgrn.model import Count, Problem
+from satgrn.problem import Problem
+from satgrn.result import Count
 from satgrn.runtime.run import Run, Settings
+from satgrn.search.heuristics.refitting import completed
+from satgrn.search.objective import FEWEST
+from satgrn.search.optimise import optimise
 from satgrn.text import amount
 
 WORTH_LISTING = 30_000
@@ -39,7 +40,7 @@ def count(problem: Problem, **settings: Unpack[Settings]) -> Count:
     return replace(found, notes=notes + found.notes)
 
 
-def exact_count(whole: Whole) -> Count:
+def exact_count(whole: ConsistentSet) -> Count:
     """All parts must be complete."""
     total = whole.product.count()
     return Count(
@@ -47,7 +48,7 @@ def exact_count(whole: Whole) -> Count:
     )
 
 
-def _count(whole: Whole, run: Run) -> Count:
+def _count(whole: ConsistentSet, run: Run) -> Count:
     if whole.list_briefly(run.share(0.3)) if run.solver == "auto" else whole.extend(math.inf, run):
         return exact_count(whole)
     known = _with_one_filling(whole, run.share(0.2))
@@ -75,7 +76,7 @@ def _count(whole: Whole, run: Run) -> Count:
     return replace(found, notes=found.notes + notes)
 
 
-def _approximate(whole: Whole, sieve: Sieve) -> Count:
+def _approximate(whole: ConsistentSet, sieve: RejectionSampler) -> Count:
     total, low, high = sieve.estimate()
     networks = (enumerate(fit.network.rules) for fit in sieve.kept)
     seen = Counter((source, gene) for rules in networks for gene, rule in rules for source in rule.regulators)
@@ -89,19 +90,19 @@ def _approximate(whole: Whole, sieve: Sieve) -> Count:
     return Count(total, "approximate", whole.fewest, (low, high), edges, (note,))
 
 
-def _at_least(whole: Whole, known: int) -> Count:
+def _at_least(whole: ConsistentSet, known: int) -> Count:
     """Every part has one choice at least, and the product of what is known of each is a lower bound."""
     counts = []
     with suppress(StoppedError):
         for part in whole.product.parts:
-            counts.append(part.counted_so_far if isinstance(part, GenePart) else part.counts())
+            counts.append(part.counted_so_far if isinstance(part, GeneComponent) else part.counts())
     note = "The count was not finished, so this is a lower bound. A longer --time-limit may raise it."
     return Count(
         max(known, whole.product.total(counts) if counts else 1), "at-least", whole.fewest, notes=(note,)
     )
 
 
-def _with_one_filling(whole: Whole, run: Run) -> int:
+def _with_one_filling(whole: ConsistentSet, run: Run) -> int:
     """The networks that fit under the best network's filling, one step an interval, are all consistent."""
     constraints = whole.constraints
     if (
@@ -114,5 +115,5 @@ def _with_one_filling(whole: Whole, run: Run) -> int:
     fixed = completed(constraints, whole.best.network).but(max_mismatches=whole.fewest + whole.slack)
     best = optimise(fixed, FEWEST, run, keep_ties=True)
     with suppress(StoppedError):
-        return Whole(fixed, best, run).product.count() if best.finished and best.network else 1
+        return ConsistentSet(fixed, best, run).product.count() if best.finished and best.network else 1
     return 1

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from satgrn.inference.constraints import Constraints
+from satgrn.constraints.system import Constraints
 from satgrn.model import Edge, Network, Sign
 
 Figures = Mapping[tuple[int, int], float]

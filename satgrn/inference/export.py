@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from satgrn.candidates.costs import Candidate, Menu
+from satgrn.candidates.costs import Candidate, CandidateList
+from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
+from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
 from satgrn.inference.best import best_network
 from satgrn.inference.checking import rules_of
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.formulation import Formulation, Offer
-from satgrn.inference.goal import FEWEST, Goal
-from satgrn.inference.optimise import optimise
-from satgrn.model import Problem
-from satgrn.noise.prior import plausibility
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
+from satgrn.search.formulation import Formulation, Offer
+from satgrn.search.objective import FEWEST, Objective
+from satgrn.search.optimise import optimise
 from satgrn_encodings.backend import UndecidedError
-from satgrn_encodings.cnf import FALSE, TRUE, Objective
+from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 
 MENU_LENGTH = 200
 
@@ -29,7 +29,7 @@ class Encoding:
 
     variables: int
     clauses: list[list[int]]
-    objective: Objective | None
+    objective: CostTerms | None
     legend: dict[str, Any]
     refined: tuple[str, ...]
     notes: tuple[str, ...]
@@ -52,9 +52,9 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
     run, constraints = Run(**settings), Constraints.of(problem)
     check_search_size(constraints.spaces)
-    goal, most, offers, notes = None, problem.max_mismatches, dict[int, Offer](), []
+    objective, most, offers, notes = None, problem.max_mismatches, dict[int, Offer](), []
     if weighted:
-        goal, offers = _goal(constraints, run)
+        objective, offers = _objective(constraints, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:
         best = optimise(constraints, FEWEST, run.share(0.8))
@@ -77,24 +77,22 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
         raise StoppedError("The encoding was not finished. Raise --time-limit.") from None
     if most is not None:
         formulation.limit_mismatches(most)
-    objective = formulation.objective(goal) if goal else None
+    terms = formulation.objective(objective) if objective else None
     cnf = formulation.cnf
-    return Encoding(
-        cnf.variables, cnf.clauses, objective, _legend(formulation, offers), refined, tuple(notes)
-    )
+    return Encoding(cnf.variables, cnf.clauses, terms, _legend(formulation, offers), refined, tuple(notes))
 
 
-def _goal(constraints: Constraints, run: Run) -> tuple[Goal, dict[int, Offer]]:
+def _objective(constraints: Constraints, run: Run) -> tuple[Objective, dict[int, Offer]]:
     if constraints.problem.noise == 0:
-        return Goal.fewest_then(plausibility(constraints.problem)), {}
+        return Objective.fewest_then(default_prior(constraints.problem)), {}
     best = best_network(constraints, run.share(0.7))
-    if not (costs := best.goal.frozen) or best.outcome.network is None:
-        return best.goal, {}
+    if not (costs := best.objective.frozen) or best.outcome.network is None:
+        return best.objective, {}
     offers, chosen = {}, rules_of(best.outcome.network)
-    for gene, menu in enumerate(costs.menus(constraints.genes, MENU_LENGTH, run.share(0.7))):
+    for gene, menu in enumerate(costs.cheapest(constraints.genes, MENU_LENGTH, run.share(0.7))):
         candidates = sorted({*menu.candidates, Candidate(costs.cost(gene, chosen[gene]), chosen[gene])})
-        offers[gene] = Offer(Menu(candidates, None), ())
-    return best.goal, offers
+        offers[gene] = Offer(CandidateList(candidates, None), ())
+    return best.objective, offers
 
 
 def _legend(formulation: Formulation, offers: dict[int, Offer]) -> dict[str, Any]:

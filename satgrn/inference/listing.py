@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Unpack
 
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.errors import InputError, StoppedError
 from satgrn.inference.opening import consistent_set
-from satgrn.model import Fit, Problem
+from satgrn.problem import Problem
+from satgrn.result import Fit
 from satgrn.runtime.run import Run, Settings
 
 NETWORKS_PER_CHECK = 64
@@ -16,7 +17,7 @@ NETWORKS_PER_CHECK = 64
 class Listing:
     """Iterate it once. Afterwards, `complete` says whether those were all."""
 
-    def __init__(self, whole: Whole, limit: int | None, notes: tuple[str, ...]) -> None:
+    def __init__(self, whole: ConsistentSet, limit: int | None, notes: tuple[str, ...]) -> None:
         self.complete, self.listed, self.notes = False, 0, notes
         self._whole, self._limit = whole, limit
 

@@ -1,18 +1,18 @@
 """The first step of count, enumerate and sample: the fewest mismatches, proved."""
 
 from satgrn.candidates.space import check_search_size
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.constraints.system import Constraints
+from satgrn.diagnosis.explanation import explanation_text
+from satgrn.diagnosis.impact import impact_notes
 from satgrn.errors import InfeasibleError, StoppedError
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.explanation import explanation_text
-from satgrn.inference.goal import FEWEST
-from satgrn.inference.optimise import optimise
-from satgrn.inference.rise import rise_notes
-from satgrn.model import Problem
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
+from satgrn.search.objective import FEWEST
+from satgrn.search.optimise import optimise
 
 
-def consistent_set(problem: Problem, run: Run) -> tuple[Whole, tuple[str, ...]]:
+def consistent_set(problem: Problem, run: Run) -> tuple[ConsistentSet, tuple[str, ...]]:
     """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
     constraints = Constraints.of(problem)
     check_search_size(constraints.spaces)
@@ -25,4 +25,4 @@ def consistent_set(problem: Problem, run: Run) -> tuple[Whole, tuple[str, ...]]:
             " ".join([f"The search ended before the fewest mismatches{found} were proved.", *best.notes])
             + " Raise --time-limit, or use `satgrn solve` for the best network so far."
         )
-    return Whole(constraints, best, run), rise_notes(constraints, best, run)
+    return ConsistentSet(constraints, best, run), impact_notes(constraints, best, run)

@@ -4,14 +4,15 @@ from contextlib import suppress
 
 import numpy as np
 
-from satgrn import noise
+from satgrn import posterior as noise
 from satgrn.candidates.space import check_search_size
-from satgrn.dynamics.offenders import offences
+from satgrn.constraints.counterexamples import counterexamples
+from satgrn.constraints.system import Constraints
 from satgrn.inference.checking import keeps_steady, missed_if_allowed
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.independent import has_rules
-from satgrn.model import Network, Problem
+from satgrn.model import Network
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
+from satgrn.search.independent import has_rules
 from satgrn_encodings.backend import UndecidedError
 
 MOST_BATCHES = 20
@@ -20,7 +21,7 @@ MOST_BATCHES = 20
 def noise_model(problem: Problem, run: Run) -> noise.NoiseModel:
     constraints = Constraints.of(problem)
     check_search_size(constraints.spaces, widest=3)
-    return noise.estimate(problem, constraints.spaces, constraints.pins, run)
+    return noise.estimate(problem, constraints.spaces, constraints.fixed_rows, run)
 
 
 def plausible_networks(problem: Problem, count: int, run: Run) -> list[Network]:
@@ -39,7 +40,9 @@ def plausible_networks(problem: Problem, count: int, run: Run) -> list[Network]:
         )
         with suppress(UndecidedError):
             for network in (each for _ in range(MOST_BATCHES) for each in model.draw(count, random)):
-                if check(constraints, network) and not offences(network, constraints.demand, share.expired):
+                if check(constraints, network) and not counterexamples(
+                    network, constraints.demand, share.expired
+                ):
                     kept.append(network)
                 if len(kept) == count or (problem.max_mismatches is not None and share.expired()):
                     break

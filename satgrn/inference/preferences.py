@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.constraints.counterexamples import counterexamples
+from satgrn.constraints.system import Constraints
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
-from satgrn.dynamics.offenders import offences
 from satgrn.errors import StoppedError
 from satgrn.inference.checking import missed_if_allowed, rules_of
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.goal import FEWEST, Goal, Outcome
-from satgrn.inference.optimise import optimise
 from satgrn.model import Network
 from satgrn.runtime.run import Run
+from satgrn.search.objective import FEWEST, Objective, Outcome
+from satgrn.search.optimise import optimise
 from satgrn_encodings.backend import UndecidedError
 
 MOST_CANDIDATES = 3000
@@ -32,7 +32,7 @@ class _Progress:
 
 
 def preferred(
-    constraints: Constraints, goal: Goal, plain: Outcome, run: Run
+    constraints: Constraints, objective: Objective, plain: Outcome, run: Run
 ) -> tuple[Outcome, dict[str, bool]]:
     """The answer, and which preferences it meets. `plain` is the answer without preferences."""
     names = constraints.problem.prefer
@@ -42,12 +42,12 @@ def preferred(
         stricter = _requiring(state.constraints, name)
         outcome = state.outcome
         if not _meets(stricter, outcome.network, share):
-            outcome = optimise(stricter, goal, share.share(0.6) if name == "coherent" else share)
+            outcome = optimise(stricter, objective, share.share(0.6) if name == "coherent" else share)
         state.met[name] = outcome.network is not None
         if outcome.network:
             state.constraints, state.outcome = stricter, outcome
         elif name == "coherent":
-            _most_coherent(state, goal, names[at + 1 :], run)
+            _most_coherent(state, objective, names[at + 1 :], run)
             break
         elif not outcome.finished:
             state.proved = False
@@ -68,12 +68,14 @@ def _requiring(constraints: Constraints, name: str) -> Constraints:
 def _meets(constraints: Constraints, network: Network | None, run: Run) -> bool:
     try:
         allowed = network is not None and missed_if_allowed(constraints, network) is not None
-        return allowed and network is not None and not offences(network, constraints.demand, run.expired)
+        return (
+            allowed and network is not None and not counterexamples(network, constraints.demand, run.expired)
+        )
     except UndecidedError:
         return False
 
 
-def _most_coherent(state: _Progress, goal: Goal, later: Sequence[str], run: Run) -> None:
+def _most_coherent(state: _Progress, objective: Objective, later: Sequence[str], run: Run) -> None:
     """Rank the candidates by coherency, then by the later preferences, then by cost."""
     constraints, genes = state.constraints, len(state.constraints.spaces)
     assert state.outcome.network is not None
@@ -86,7 +88,7 @@ def _most_coherent(state: _Progress, goal: Goal, later: Sequence[str], run: Run)
         meeting = [network for network in networks if _meets(_requiring(constraints, name), network, run)]
         state.met[name], networks = bool(meeting), meeting or networks
     missed = [missed_if_allowed(constraints, network) or () for network in networks]
-    cost, at = min((goal.cost(rules_of(n), len(missed[at])), at) for at, n in enumerate(networks))
+    cost, at = min((objective.cost(rules_of(n), len(missed[at])), at) for at, n in enumerate(networks))
     state.proved &= complete and not run.expired()
     bound = cost if state.proved else min(cost, state.outcome.bound)
     state.outcome = replace(state.outcome, network=networks[at], missed=missed[at], cost=cost, bound=bound)
@@ -102,7 +104,7 @@ def _list(constraints: Constraints, networks: list[Network], most: int, run: Run
     best = optimise(constraints, FEWEST, run, start=networks[0])
     if not best.finished:
         return False
-    whole = Whole(constraints, best, run)
+    whole = ConsistentSet(constraints, best, run)
     try:
         networks.extend(whole.fit(*each).network for each in islice(whole.product.stream(), most + 1))
     except StoppedError:

@@ -6,13 +6,14 @@ from itertools import cycle, islice
 from random import Random
 from typing import Unpack
 
-from satgrn.consistent.sieve import PATIENCE, sieve_for
-from satgrn.consistent.walk import walk
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.metropolis import walk
+from satgrn.consistent.rejection import PATIENCE, sieve_for
 from satgrn.errors import InputError, LimitError
 from satgrn.inference.checking import verified
 from satgrn.inference.opening import consistent_set
-from satgrn.model import Fit, Problem
+from satgrn.problem import Problem
+from satgrn.result import Fit
 from satgrn.runtime.run import Run, Settings
 
 MOST_RULES = 20_000_000
@@ -39,7 +40,7 @@ def sample(problem: Problem, n: int, **settings: Unpack[Settings]) -> Sample:
     return replace(drawn, notes=notes + drawn.notes)
 
 
-def sample_of(whole: Whole, n: int, run: Run, patience: int = PATIENCE) -> Sample:
+def sample_of(whole: ConsistentSet, n: int, run: Run, patience: int = PATIENCE) -> Sample:
     if run.solver == "auto" and not whole.list_briefly(run.share(0.2)) and (sieve := sieve_for(whole)):
         sieve.sift(n, patience, run.share(0.6))
         if len(sieve.kept) == n:

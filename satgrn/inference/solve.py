@@ -6,18 +6,20 @@ from typing import Unpack
 
 import numpy as np
 
-from satgrn.consistent.gene_part import GenePart
-from satgrn.consistent.whole import Whole
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.gene_component import GeneComponent
+from satgrn.constraints.system import Constraints
+from satgrn.diagnosis.impact import impact_notes
 from satgrn.errors import StoppedError
 from satgrn.inference.best import Best, best_network
-from satgrn.inference.constraints import Constraints
 from satgrn.inference.edges import edges_of
-from satgrn.inference.goal import FEWEST, Outcome
-from satgrn.inference.optimise import optimise
-from satgrn.inference.rise import rise_notes
-from satgrn.model import Count, Network, Problem, Result
-from satgrn.noise.model import Support
+from satgrn.model import Network
+from satgrn.posterior.model import Support
+from satgrn.problem import Problem
+from satgrn.result import Count, Result
 from satgrn.runtime.run import Run, Settings
+from satgrn.search.objective import FEWEST, Outcome
+from satgrn.search.optimise import optimise
 
 SEARCH_SHARE = 0.9
 """The rest of the time is for the support and the notes."""
@@ -33,7 +35,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     best = best_network(constraints, search.share(0.5) if problem.prefer else search)
     outcome = best.outcome
     if outcome.infeasible:
-        from satgrn.inference.explanation import explain
+        from satgrn.diagnosis.explanation import explain
 
         why = explain(constraints, run)
         return Result(
@@ -50,7 +52,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     if problem.prefer:
         from satgrn.inference.preferences import preferred
 
-        answer, met = preferred(constraints, best.goal, outcome, search)
+        answer, met = preferred(constraints, best.objective, outcome, search)
     result = Result(
         "optimal" if answer.finished else "feasible",
         problem.genes,
@@ -65,7 +67,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         preferences=met,
     )
     result = _with_support(result, constraints, best, run.share(0.7))
-    rise = rise_notes(constraints, None if best.rate else outcome, run)
+    rise = impact_notes(constraints, None if best.rate else outcome, run)
     noted = best.model.notes if best.model else ()
     return replace(result, notes=(*rise, *best.notes, *noted, *answer.notes, *result.notes))
 
@@ -77,10 +79,10 @@ def _with_support(result: Result, constraints: Constraints, best: Best, run: Run
         signs = {edge: sign for edge, (_, sign) in best.model.support.items()}
         count = _quick_count(constraints, best.outcome, run)
     else:
-        from satgrn.inference.support import consistent_shares
+        from satgrn.consistent.uniform import consistent_shares
 
-        assert best.goal.plausibility is not None
-        found = consistent_shares(constraints, best.outcome, best.goal.plausibility, run)
+        assert best.objective.rule_prior is not None
+        found = consistent_shares(constraints, best.outcome, best.objective.rule_prior, run)
         if found is None:
             note = "The search ended before the edges' support could be estimated, so it is given as 0."
             edges = edges_of(constraints, result.network, {})
@@ -117,11 +119,9 @@ def _quick_count(constraints: Constraints, outcome: Outcome, run: Run) -> Count 
     if not constraints.independent or sum(s.regulator_sets for s in constraints.spaces) > MOST_SETS_TO_COUNT:
         return None
     run = replace(run, solver="auto", progress=None)
-    fit = (
-        outcome if outcome.survey and outcome.finished else optimise(constraints, FEWEST, run, keep_ties=True)
-    )
+    fit = outcome if outcome.scan and outcome.finished else optimise(constraints, FEWEST, run, keep_ties=True)
     with suppress(StoppedError):
-        whole = Whole(constraints, fit, run)
-        if fit.finished and all(isinstance(part, GenePart) for part in whole.product.parts):
+        whole = ConsistentSet(constraints, fit, run)
+        if fit.finished and all(isinstance(part, GeneComponent) for part in whole.product.parts):
             return Count(whole.product.count(), "exact", whole.fewest)
     return None

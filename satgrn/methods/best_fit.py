@@ -1,18 +1,18 @@
 """Best fit: for each gene, the regulators whose majority table has the fewest mismatches."""
 
-from satgrn.candidates.plausibility import Plausibility
 from satgrn.candidates.row_costs import RowCosts
+from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.space import rule_spaces
 from satgrn.methods.pairs import Choice, Pairs
-from satgrn.model import Problem
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 
 
 def best_fit(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
     """Among equally good sets, the smallest, then the first in the order of the genes."""
-    menus = mismatches_first(pairs, k).menus(range(pairs.genes), 1, run)
-    chosen = [menu.candidates[0].rule.regulators for menu in menus]
-    finished = all(menu.floor is None or menu.floor >= menu.candidates[0].cost for menu in menus)
+    lists = mismatches_first(pairs, k).cheapest(range(pairs.genes), 1, run)
+    chosen = [listed.candidates[0].rule.regulators for listed in lists]
+    finished = all(listed.floor is None or listed.floor >= listed.candidates[0].cost for listed in lists)
     return Choice(
         chosen,
         [pairs.majority(gene, sources) for gene, sources in enumerate(chosen)],
@@ -24,4 +24,4 @@ def best_fit(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
 def mismatches_first(pairs: Pairs, k: int) -> RowCosts:
     """Costs under which one mismatch outweighs all of a rule's regulators."""
     spaces = rule_spaces(Problem(pairs.data, k=k))
-    return RowCosts(pairs.evidence, spaces, min(k, pairs.genes) + 1, Plausibility.flat(pairs.genes, k))
+    return RowCosts(pairs.evidence, spaces, min(k, pairs.genes) + 1, RulePrior.flat(pairs.genes, k))

@@ -10,10 +10,10 @@ import numpy as np
 
 from satgrn.dynamics.basins import coherency, states_of
 from satgrn.errors import InfeasibleError, InputError
-from satgrn.evaluation.filling import carried_forward
-from satgrn.evaluation.path_score import PathScore, PathScorer
 from satgrn.methods.pairs import Choice, Pairs, Regulators, majority_outputs
+from satgrn.methods.path_score import PathScore, PathScorer
 from satgrn.model import Dataset, Ints, Prior, States
+from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
 
 DRAWS = 1000
@@ -100,7 +100,7 @@ def haider_pal(
             if best is None or full > best[0]:
                 best = (full, fitted, score)
         unbeatable = best[0] == (score.max_score, -fewest, float(small))
-        run.report("Drawing regulators", tried, total)
+        run.report("Projection regulators", tried, total)
         if unbeatable or run.expired():
             break
 

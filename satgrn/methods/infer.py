@@ -17,7 +17,8 @@ from satgrn.methods.mdl import mdl
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.methods.relnet import relnet
 from satgrn.methods.reveal import reveal
-from satgrn.model import Dataset, Edge, Network, Observation, Prior, Problem, Sign
+from satgrn.model import Dataset, Edge, Network, Prior, Sign
+from satgrn.problem import Observation, Problem
 from satgrn.runtime.run import Run, Settings
 
 Method = Literal["haider-pal", "lbf-mi", "reveal", "mdl", "best-fit", "relnet", "clr"]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from satgrn.candidates.information import TOLERANCE, entropy, most_informative
+from satgrn.methods.information import TOLERANCE, entropy, most_informative
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.runtime.run import Run
 

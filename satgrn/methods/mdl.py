@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from satgrn.candidates.information import TOLERANCE, remaining_entropy
 from satgrn.errors import InputError
+from satgrn.methods.information import TOLERANCE, remaining_entropy
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.methods.relnet import information_matrix, ranked_pairs
 from satgrn.runtime.run import Run

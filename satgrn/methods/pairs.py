@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.evaluation.filling import carried_forward
 from satgrn.model import MISSING, Dataset, Flags, Ints, Rule, States
-from satgrn.model.problem import MAX_K
+from satgrn.model.filling import carried_forward
+from satgrn.problem import MAX_K
 
 Regulators = tuple[int, ...]
 

@@ -7,11 +7,11 @@ from itertools import islice, takewhile
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.information import TOLERANCE, pairwise_information
 from satgrn.errors import InputError, LimitError
-from satgrn.evaluation.filling import carried_forward
+from satgrn.methods.information import TOLERANCE, pairwise_information
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.model import Floats
+from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
 
 MAX_GENES = 5000

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satgrn.candidates.hits import LANES
-from satgrn.candidates.screen import Screen, worth_compiling
+from satgrn.candidates.scan.bound import BoundFilter, worth_compiling
+from satgrn.candidates.scan.hits import LANES
 from satgrn.methods.best_fit import mismatches_first
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.runtime.run import Run
@@ -27,7 +27,7 @@ def reveal(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
         unresolved = [target for target in targets if not found[target.gene]]
         for start in range(0, len(unresolved), LANES):
             group = unresolved[start : start + LANES]
-            screen, lists = Screen(group, everyone, (), compiled), [found[each.gene] for each in group]
+            screen, lists = BoundFilter(group, everyone, (), compiled), [found[each.gene] for each in group]
             finished = finished and not run.expired() and _collect(screen, size, lists, run)
 
     names = pairs.data.genes
@@ -50,7 +50,7 @@ def reveal(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
     return Choice(chosen, rules, finished and not left, {"sets": listed, "unresolved": left}, tuple(notes))
 
 
-def _collect(screen: Screen, size: int, found: Sequence[list[Regulators]], run: Run) -> bool:
+def _collect(screen: BoundFilter, size: int, found: Sequence[list[Regulators]], run: Run) -> bool:
     """Add each target's sets without a mismatch to its list. False if the run expired first."""
     limits, done = np.zeros((3, len(found)), dtype=np.int64), 0
     for hits, scored in screen.rounds(size, limits):

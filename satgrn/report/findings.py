@@ -6,10 +6,12 @@ import numpy as np
 
 from satgrn.dynamics.attractors import Attractors, attractors
 from satgrn.errors import StoppedError
-from satgrn.model import Edge, Network, Problem, Result, state_text
+from satgrn.model import Edge, Network, state_text
+from satgrn.problem import Problem
 from satgrn.report.drawing import network_svg
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
+from satgrn.result import Result
 
 ATTRACTORS_SHOWN = 12
 ATTRACTOR_SECONDS = 5

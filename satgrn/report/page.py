@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from satgrn.model import Count, Dataset, Observation, Problem, Result
+from satgrn.model import Dataset
+from satgrn.problem import Observation, Problem
 from satgrn.report.curves import curves
 from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
 from satgrn.report.grid import Block, heat_maps
+from satgrn.result import Count, Result
 
 if TYPE_CHECKING:
     from satgrn.evaluation.compare import Comparison

@@ -8,13 +8,14 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from brute_force import Universe
-from satgrn.decisions import proofs as proving
+from satgrn.decisions import backbone as proving
 from satgrn.decisions.ensemble import Ensemble, trial
 from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.predict import predict
 from satgrn.decisions.suggest import suggest
 from satgrn.decisions.targets import reach
-from satgrn.model import Network, Problem
+from satgrn.model import Network
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from strategies import dataset, problems
 

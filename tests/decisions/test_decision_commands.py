@@ -8,7 +8,8 @@ from satgrn.decisions.targets import reach
 from satgrn.dynamics.simulate import simulate
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.evaluation.generators import random_network, random_series
-from satgrn.model import Network, Problem, Rule
+from satgrn.model import Network, Rule
+from satgrn.problem import Problem
 from strategies import dataset
 
 HMEC = "examples/hmec.csv"

@@ -5,7 +5,8 @@ import pytest
 from satgrn.evaluation.side_by_side import compare
 from satgrn.methods import relnet
 from satgrn.methods.infer import METHODS, infer
-from satgrn.model import Prior, PriorEdge, Problem
+from satgrn.model import Prior, PriorEdge
+from satgrn.problem import Problem
 from worked_examples import HMEC, TOY, TOY_NETWORK, wiring
 
 

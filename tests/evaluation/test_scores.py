@@ -84,7 +84,7 @@ def test_genes_are_matched_by_name():
 
 
 def test_a_large_chaotic_model_is_scored_as_far_as_can_be(monkeypatch):
-    monkeypatch.setattr("satgrn.evaluation.path_score.MAX_UPDATES", 50)
+    monkeypatch.setattr("satgrn.methods.path_score.MAX_UPDATES", 50)
     model = random_network(60, 5)
     found = score(model, random_series(model, 1, 5), model)
     assert (found.path, found.coherency, found.accuracy.similarity) == ((10, 10, 10, False), None, None)

@@ -6,13 +6,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from satgrn.constraints.counterexamples import Demand, counterexamples
+from satgrn.constraints.nogoods import nogood
 from satgrn.dynamics.basins import basins, states_of, successors
-from satgrn.dynamics.causes import cause
-from satgrn.dynamics.offenders import Demand, offences
-from satgrn.dynamics.swarm import STARTS, unrest
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
-from satgrn.model import Network, Problem
+from satgrn.model import Network
+from satgrn.problem import Problem
+from satgrn.search.heuristics.move_scores import STARTS, violation_scores
 
 GENES = 11
 SEEDS = st.integers(0, 10_000)
@@ -42,15 +43,17 @@ def meets(network, demand):
 @given(SEEDS, st.integers(1, 3), DEMANDS)
 def test_an_offence_is_found_exactly_when_there_is_one(seed, k, demand):
     network = random_network(GENES, k, "canalizing", seed)
-    with patch("satgrn.dynamics.offenders.probes", lambda genes: np.zeros((1, genes), dtype=np.int8)):
-        assert (not offences(network, demand, bool)) == meets(network, demand)
+    with patch(
+        "satgrn.constraints.counterexamples.probes", lambda genes: np.zeros((1, genes), dtype=np.int8)
+    ):
+        assert (not counterexamples(network, demand, bool)) == meets(network, demand)
 
 
 @given(SEEDS, DEMANDS)
 def test_a_cause_offends_whatever_the_other_genes_do(seed, demand):
     network, other = (random_network(GENES, 2, "canalizing", each) for each in (seed, seed + 1))
-    for offence in offences(network, demand, bool):
-        genes = cause(network, offence, demand)
+    for counterexample in counterexamples(network, demand, bool):
+        genes = nogood(network, counterexample, demand)
         rules = tuple((network if gene in genes else other).rules[gene] for gene in range(GENES))
         assert not meets(Network(network.genes, rules), demand)
 
@@ -61,7 +64,7 @@ def test_the_swarm_agrees_with_the_table(seed, demand):
     network, other = (random_network(7, 2, "canalizing", each) for each in (seed, seed + 1))
     demand = demand if demand.observed is None else Demand(1, observed=demand.observed[:, :7])
     changes = [*enumerate(other.rules), *enumerate(network.rules)] * 3
-    scores = unrest(network.rules, changes, states_of(np.arange(STARTS), 7), demand)
+    scores = violation_scores(network.rules, changes, states_of(np.arange(STARTS), 7), demand)
     for (gene, rule), score in zip(changes, scores, strict=True):
         changed = Network(network.genes, (*network.rules[:gene], rule, *network.rules[gene + 1 :]))
         assert (score == 0) == meets(changed, demand)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brute_force import NEVER, Universe, shares
+from satgrn.constraints.system import Constraints
 from satgrn.inference.best import best_network
-from satgrn.inference.constraints import Constraints
 from satgrn.inference.solve import solve
 from satgrn.runtime.run import Run
 from strategies import PROPERTIES, SOLVERS, problems
@@ -18,8 +18,8 @@ FEW = settings(max_examples=settings().max_examples // 2)
 
 
 def costs_by_brute_force(problem, universe):
-    goal = best_network(Constraints.of(problem), Run()).goal
-    return universe.costs(goal.price, goal.rule_cost)
+    objective = best_network(Constraints.of(problem), Run()).objective
+    return universe.costs(objective.price, objective.rule_cost)
 
 
 def index_of(universe, network):
@@ -80,7 +80,7 @@ def test_preferences_are_met_in_order(solver, problem, names, noise):
         return
     universe = Universe(replace(problem, max_mismatches=plain.mismatches))
     left = universe.mismatches < NEVER
-    goal = best_network(Constraints.of(problem), Run()).goal
+    objective = best_network(Constraints.of(problem), Run()).objective
     for name in dict.fromkeys(names):
         if name == "coherent":
             left &= universe.coherency() == universe.coherency()[left].max()
@@ -92,4 +92,4 @@ def test_preferences_are_met_in_order(solver, problem, names, noise):
             universe, left = stricter, left & (stricter.mismatches < NEVER)
     assert result.status == "optimal"
     assert left[index_of(universe, result.network)]
-    assert result.cost == universe.costs(goal.price, goal.rule_cost)[left].min()
+    assert result.cost == universe.costs(objective.price, objective.rule_cost)[left].min()

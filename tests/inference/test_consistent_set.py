@@ -10,7 +10,7 @@ from satgrn.errors import InfeasibleError
 from satgrn.inference.count import count
 from satgrn.inference.listing import enumerate_networks
 from satgrn.inference.sample import sample
-from satgrn.model import Problem
+from satgrn.problem import Problem
 from strategies import SOLVERS, dataset, problems
 
 MOST_LISTED = {"auto": 1400, "sat": 400, "cp-sat": 150}

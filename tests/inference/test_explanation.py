@@ -7,10 +7,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from brute_force import Universe, allowed_rules
-from satgrn.inference.constraints import Constraints
-from satgrn.inference.members import Members
+from satgrn.constraints.system import Constraints
+from satgrn.diagnosis.members import Members
 from satgrn.inference.solve import solve
-from satgrn.model import Observation
+from satgrn.problem import Observation
 from strategies import problems
 
 MOST_NETWORKS = 100_000

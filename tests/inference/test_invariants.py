@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 
 from brute_force import Universe
 from satgrn.consistent import model_counting
+from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.generators import random_network, random_series
-from satgrn.inference.annealing import annealed
-from satgrn.inference.constraints import Constraints
 from satgrn.inference.count import count
 from satgrn.inference.listing import enumerate_networks
 from satgrn.inference.sample import sample
 from satgrn.inference.solve import solve
-from satgrn.model import Dataset, Problem, Series
+from satgrn.model import Dataset, Series
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
+from satgrn.search.heuristics.annealing import annealed
 from strategies import dataset, problems
 
 FEW = settings(max_examples=30)

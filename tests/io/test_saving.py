@@ -16,7 +16,8 @@ from hypothesis import given, settings
 from io_helpers import AWKWARD, networks
 from satgrn.errors import InputError
 from satgrn.io import check_destination, read_edges, read_model, write_atomically
-from satgrn.model import Edge, Network, Result, Rule
+from satgrn.model import Edge, Network, Rule
+from satgrn.result import Result
 from satgrn.saving import save
 
 VERSION_1 = Path(__file__).with_name("result-version-1.json")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satgrn.candidates import screen
+from satgrn.candidates.scan import bound
 from satgrn.dynamics.basins import successors
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.methods import reveal
@@ -44,12 +44,12 @@ def test_best_fit_on_hmec():
     assert [each.gene for each in sorted(infer(HMEC, "best-fit").missed, key=lambda m: m.gene)] == [0, 1, 2]
 
 
-@pytest.mark.parametrize("worth_compiling", [screen.WORTH_COMPILING, -1], ids=["numpy", "kernel"])
+@pytest.mark.parametrize("worth_compiling", [bound.WORTH_COMPILING, -1], ids=["numpy", "kernel"])
 @settings(max_examples=60)
 @given(data=small_datasets(), k=st.integers(0, 4))
 def test_both_agree_with_trying_every_set(worth_compiling, data, k):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(screen, "WORTH_COMPILING", worth_compiling)
+        patch.setattr(bound, "WORTH_COMPILING", worth_compiling)
         fit, revealed = infer(data, "best-fit", k=k, jobs=1), infer(data, "reveal", k=k, jobs=1)
     sets = [each for size in range(k + 1) for each in combinations(range(len(data.genes)), size)]
     for gene, name in enumerate(data.genes):
@@ -70,7 +70,7 @@ def test_reveal_keeps_the_first_of_many_sets_and_says_so(monkeypatch):
     data = random_series(random_network(70, 3), 1, 9)
     every = infer(data, "reveal", k=2, jobs=1).details["sets"]
     monkeypatch.setattr(reveal, "MOST_SETS", 2)
-    monkeypatch.setattr(screen, "WORTH_COMPILING", -1)
+    monkeypatch.setattr(bound, "WORTH_COMPILING", -1)
     found = infer(data, "reveal", k=2, jobs=1)
     assert found.details["sets"] == {name: sets[:2] for name, sets in every.items()}
     assert "only the first 2" in found.notes[-1]

@@ -9,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satgrn.errors import InputError
-from satgrn.evaluation.filling import carried_forward
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
 from satgrn.methods.infer import METHODS, infer, options_of
-from satgrn.model import Dataset, Problem, Series
+from satgrn.model import Dataset, Series
+from satgrn.model.filling import carried_forward
+from satgrn.problem import Problem
 from worked_examples import HMEC, TOY, small_datasets, wiring
 
 every_method = pytest.mark.parametrize("method", METHODS)

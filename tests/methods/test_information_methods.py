@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from satgrn.candidates import information
-from satgrn.candidates.information import remaining_entropy
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.io import read_series
+from satgrn.methods import information
 from satgrn.methods.clr import relatedness
 from satgrn.methods.infer import infer
+from satgrn.methods.information import remaining_entropy
 from satgrn.methods.mdl import descriptions
 from satgrn.methods.pairs import Pairs
 from satgrn.methods.relnet import information_matrix, ranked_pairs

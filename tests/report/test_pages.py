@@ -7,9 +7,11 @@ import pytest
 from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.compare import Comparison, Entry
 from satgrn.evaluation.generators import imperfect_prior, random_network, random_series
-from satgrn.model import Count, Edge, Member, Network, Problem, Repair, Result, Rule
+from satgrn.model import Edge, Network, Rule
+from satgrn.problem import Problem
 from satgrn.report.drawing import network_svg
 from satgrn.report.page import compare_report, solve_report
+from satgrn.result import Count, Member, Repair, Result
 
 ODD_NAMES = (
     "<b>A</b>",

@@ -10,7 +10,7 @@ from satgrn.evaluation.compare import Comparison, Entry
 from satgrn.evaluation.side_by_side import compare
 from satgrn.io.results import Json, edge_json, network_json
 from satgrn.methods.infer import METHODS, Method
-from satgrn.model import Problem
+from satgrn.problem import Problem
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.report_option import ReportOption

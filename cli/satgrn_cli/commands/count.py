@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from satgrn.inference.count import count
-from satgrn.io.results import count_json
-from satgrn.model import Count, Problem
+from satgrn.problem import Problem
+from satgrn.result import Count, count_json
 from satgrn.text import amount, counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions

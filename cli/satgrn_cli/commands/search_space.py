@@ -9,7 +9,7 @@ import typer
 
 from satgrn.errors import InputError
 from satgrn.evaluation.search_space import Magnitude, search_space
-from satgrn.model import Problem
+from satgrn.problem import Problem
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table

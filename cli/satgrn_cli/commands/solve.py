@@ -5,12 +5,13 @@ from functools import partial
 
 import typer
 
+from satgrn.constraints.wording import explanation_lines
 from satgrn.errors import StoppedError
 from satgrn.inference.solve import solve
-from satgrn.inference.wording import explanation_lines
-from satgrn.io.results import result_json
-from satgrn.model import Network, Problem, Result
+from satgrn.model import Network
 from satgrn.model.formula import quoted
+from satgrn.problem import Problem
+from satgrn.result import Result, result_json
 from satgrn.text import amount, counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions

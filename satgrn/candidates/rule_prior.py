@@ -1,0 +1,53 @@
+"""How implausible a rule is before the series are seen, in hundredths of a nat."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from satgrn.model import Form, Ints, Rule
+
+UNITS_PER_NAT = 100
+WIDEST_TABULATED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class RulePrior:
+    """A rule costs `shapes[size, form]` plus a price for each regulator.
+
+    A regulator's price is `listed[target][source]`, a pair for the signs + and -, or else
+    `unlisted[target]`. A rule that is not unate pays the higher of the pair. A rule of more than
+    WIDEST_TABULATED regulators is priced as not unate. The searches rely on this: no figure is
+    negative, and `shapes` never falls from one form to the next.
+    """
+
+    shapes: Ints
+    unlisted: Sequence[int]
+    listed: Sequence[Mapping[int, tuple[int, int]]]
+
+    @classmethod
+    def flat(cls, genes: int, k: int) -> "RulePrior":
+        """Fewer regulators are better, and nothing else matters."""
+        return cls(np.zeros((min(k, genes) + 1, len(Form)), dtype=np.int64), [1] * genes, [{}] * genes)
+
+    def prices(self, target: int, source: int) -> tuple[int, int]:
+        return self.listed[target].get(source) or (self.unlisted[target],) * 2
+
+    def cost(self, target: int, rule: Rule) -> int:
+        size = len(rule.regulators)
+        form = rule.form if size <= WIDEST_TABULATED else Form.OTHER
+        cost = int(self.shapes[size, form])
+        for source, sign in zip(rule.regulators, rule.signs, strict=True):
+            prices = self.prices(target, source)
+            cost += max(prices) if form == Form.OTHER else prices[sign == "-"]
+        return cost
+
+    @cached_property
+    def ceiling(self) -> int:
+        """More than any network's implausibility: at this price, mismatches come first."""
+        dearest = sum(
+            max([unlisted, *map(max, listed.values())])
+            for unlisted, listed in zip(self.unlisted, self.listed, strict=True)
+        )
+        return 1 + len(self.listed) * int(self.shapes.max()) + (len(self.shapes) - 1) * dearest

@@ -1,0 +1,109 @@
+"""Splits a problem's consistent networks into parts, each handled in the fastest exact way."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
+from satgrn.candidates.tables import tabulable
+from satgrn.consistent.component import Component, Rules
+from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.listed_component import ListedComponent
+from satgrn.consistent.product import Product
+from satgrn.constraints.system import Constraints
+from satgrn.model import Network
+from satgrn.result import Fit
+from satgrn.runtime.run import Run
+from satgrn.search.independent import room_for_ties
+from satgrn.search.objective import FEWEST, Outcome
+from satgrn.search.optimise import optimise
+
+
+@dataclass(frozen=True, eq=False)
+class ConsistentSet:
+    """`best` is a network that is proved to have the fewest mismatches. `sampled` is as in GeneComponent."""
+
+    constraints: Constraints
+    best: Outcome
+    run: Run
+    sampled: bool = False
+
+    @property
+    def fewest(self) -> int:
+        return len(self.best.missed)
+
+    @cached_property
+    def slack(self) -> int:
+        most = self.constraints.problem.max_mismatches
+        return 0 if most is None else min(most, int(self.constraints.counted.sum())) - self.fewest
+
+    @cached_property
+    def product(self) -> Product:
+        return Product([self._part(genes) for genes in self.constraints.components()], self.slack, self.run)
+
+    @property
+    def unfinished(self) -> list[ListedComponent]:
+        return [
+            part for part in self.product.parts if isinstance(part, ListedComponent) and not part.complete
+        ]
+
+    def list_briefly(self, run: Run) -> bool:
+        """Extend by about as much as a solver lists in a second."""
+        return self.extend(1 + 24_000 // max(4, len(self.constraints.spaces)) ** 2, run)
+
+    def extend(self, length: float, run: Run) -> bool:
+        """List up to this many choices of each part, taking turns. Returns whether all are complete."""
+        turn = 64
+        while not run.expired() and (parts := [p for p in self.unfinished if len(p.listed) < length]):
+            for part in parts:
+                part.extend(min(turn, length), run)
+            turn *= 2
+        return not self.unfinished
+
+    def relaxed(self) -> Product | None:
+        """A product that holds every consistent network: unfinished parts' genes are taken one by one."""
+        loose, unfinished = self.constraints.without_demand(self.fewest + self.slack), self.unfinished
+        if self.constraints.demand and not loose.independent:
+            # A few empty cells can be handled exactly once the demand is out of the way.
+            best = optimise(loose, FEWEST, self.run.share(0.2), start=self.best.network)
+            if best.finished:
+                return ConsistentSet(loose, best, self.run).relaxed()
+        genes = [gene for part in unfinished for gene in part.genes]
+        if not all(tabulable(self.constraints.spaces[gene]) for gene in genes):
+            return None
+        slack = self.slack + sum(part.fewest for part in unfinished) - sum(map(self._fewest_alone, genes))
+        kept = [part for part in self.product.parts if not isinstance(part, ListedComponent) or part.complete]
+        return Product([*kept, *self._alone(genes, slack)], slack, self.run)
+
+    def fit(self, excess: int, rules: Rules) -> Fit:
+        return Fit(Network(self.constraints.problem.genes, rules), self.fewest + excess)
+
+    def _part(self, genes: tuple[int, ...]) -> Component:
+        constraints, slack = self.constraints, self.slack
+        if self.run.solver == "auto" and all(tabulable(constraints.spaces[gene]) for gene in genes):
+            if len(genes) == 1 and not constraints.coupled_genes[genes[0]]:
+                return self._alone(genes, slack)[0]
+            if not constraints.demand and constraints.problem.steps == (1, 1):
+                from satgrn.consistent.filling_component import FillingComponent, TooTangledError
+
+                fewest = sum(gene in genes for _, gene in self.best.missed)
+                spare = fewest + slack - sum(map(self._fewest_alone, genes))
+                with suppress(TooTangledError):
+                    return FillingComponent(constraints, self._alone(genes, spare), fewest, slack, self.run)
+        return ListedComponent(constraints, genes, self.best, slack, self.run)
+
+    @cached_property
+    def _scan(self) -> Scan:
+        if self.best.scan:
+            return self.best.scan
+        targets = FEWEST.row_costs(self.constraints, self.constraints.evidence).targets
+        found = exhaustive_search(targets, 1, self.run, room=room_for_ties(len(targets)))
+        self.run.check()
+        return found
+
+    def _fewest_alone(self, gene: int) -> int:
+        return self._scan.shortlists[gene].candidates[0].cost // self._scan.targets[gene].price
+
+    def _alone(self, genes: Sequence[int], slack: int) -> list[GeneComponent]:
+        return [GeneComponent(self._scan, gene, slack, self.run, self.sampled) for gene in genes]

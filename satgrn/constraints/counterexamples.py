@@ -1,0 +1,114 @@
+"""Finds the attractors that break a demand, or proves by SAT that a network has none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from satgrn.dynamics.basins import states_of
+from satgrn.dynamics.bit_parallel import BitParallel
+from satgrn.dynamics.unrolling import Unrolling
+from satgrn.model import MISSING, Flags, Network, States
+from satgrn_encodings.backend import UndecidedError
+from satgrn_encodings.cnf import Cnf, signed
+from satgrn_encodings.sat import SatSolver
+
+PROBE_BITS = 8
+"""2^8 simulated starts find most offenders far sooner than a SAT call would."""
+LONGEST_PROBED, LONGEST_FOLLOWED = 1 << 8, 1 << 20
+MOST_COUNTEREXAMPLES = 6
+
+Counterexample = tuple[States, ...]
+"""One attractor that is ruled out, or two that may not both exist. Each is time x gene."""
+
+
+@dataclass(frozen=True, eq=False)
+class Demand:
+    """No attractor is longer than `longest`; if `single`, there is one; each matches an `observed` row."""
+
+    longest: int | None = None
+    single: bool = False
+    observed: States | None = None
+
+    def __bool__(self) -> bool:
+        return self.longest is not None or self.single
+
+    def matches(self, states: States) -> Flags:
+        if self.observed is None:
+            return np.ones(len(states), dtype=bool)
+        agrees = (states[:, None] == self.observed) | (self.observed == MISSING)
+        return np.asarray(agrees.all(axis=2).any(axis=1))
+
+
+@cache
+def probes(genes: int) -> States:
+    if genes <= PROBE_BITS:
+        return states_of(np.arange(1 << genes), genes)
+    return np.random.default_rng(0).integers(0, 2, (1 << PROBE_BITS, genes), dtype=np.int8)
+
+
+def counterexamples(network: Network, demand: Demand, stopped: Callable[[], bool]) -> list[Counterexample]:
+    """Some counterexamples, or none if it is proved that there is none. Raises UndecidedError if stopped."""
+    if not demand:
+        return []
+    lanes, starts = BitParallel(network, stopped), probes(len(network.genes))
+    ends, lengths = lanes.settle(starts, LONGEST_PROBED)
+    found = _among(lanes, ends[lengths > 0], lengths[lengths > 0], demand)
+    if found or (len(network.genes) <= PROBE_BITS and lengths.all()):
+        return found
+    return _by_proof(network, lanes, ends[lengths > 0][:1], demand, stopped)
+
+
+def simulated_counterexamples(
+    network: Network, demand: Demand, starts: States, stopped: Callable[[], bool]
+) -> list[Counterexample]:
+    """Those that these starts lead to."""
+    lanes = BitParallel(network, stopped)
+    ends, lengths = lanes.settle(starts, LONGEST_PROBED)
+    return _among(lanes, ends[lengths > 0], lengths[lengths > 0], demand)
+
+
+def _among(lanes: BitParallel, ends: States, lengths: np.ndarray, demand: Demand) -> list[Counterexample]:
+    """The counterexamples among the attractors that these states lie on, shortest first."""
+    wrong = (lengths > (demand.longest or LONGEST_FOLLOWED)) | ~demand.matches(ends)
+    attractors: list[States] = []
+    seen: set[bytes] = set()
+    waiting = np.flatnonzero(wrong | (demand.single and not wrong.any()))
+    for at in waiting[np.argsort(lengths[waiting], kind="stable")].tolist():
+        if ends[at].tobytes() not in seen and len(attractors) < MOST_COUNTEREXAMPLES:
+            attractors.append(lanes.follow(ends[at : at + 1], int(lengths[at]))[0])
+            seen.update(state.tobytes() for state in attractors[-1])
+    if wrong.any():
+        return [(attractor,) for attractor in attractors]
+    return [(attractors[0], other) for other in attractors[1:]]
+
+
+def _by_proof(
+    network: Network, lanes: BitParallel, known: States, demand: Demand, stopped: Callable[[], bool]
+) -> list[Counterexample]:
+    """If every path of some length ends in an allowed attractor, there is no other attractor."""
+    cnf = Cnf()
+    path, solver = Unrolling(network, cnf), SatSolver(cnf, stopped)
+    depth, periods = 4, {1}
+    allowed = demand.observed if not demand.single else known[:0]
+    while True:
+        settled = cnf.any_of(-path.differs(depth, depth + period) for period in periods)
+        if allowed is not None:
+            cubes = (
+                [signed(*pair) for pair in zip(path.state(depth), row, strict=True) if pair[1] != MISSING]
+                for row in allowed.tolist()
+            )
+            settled = cnf.all_of([settled, cnf.any_of(map(cnf.all_of, cubes))])
+        if (model := solver.solve([-settled])) is None:
+            return []
+        ends, lengths = lanes.settle(np.vstack([known, path.read(model, depth)]), LONGEST_FOLLOWED)
+        if not lengths.all():
+            raise UndecidedError
+        if found := _among(lanes, ends, lengths, demand):
+            return found
+        known, period = ends[:1], int(lengths[-1])
+        if demand.single:
+            allowed = lanes.follow(known, period)[0]
+        depth += depth // 2 if period in periods else 0
+        periods.add(period)

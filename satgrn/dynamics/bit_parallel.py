@@ -1,0 +1,69 @@
+"""Many trajectories of one network at once: a gene is an integer with one bit, or lane, for each."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_, itemgetter, or_, xor
+
+import numpy as np
+
+from satgrn.model import Formula, Ints, Network, States
+from satgrn_encodings.backend import UndecidedError
+
+Gate = Callable[[Sequence[int]], int]
+
+
+class BitParallel:
+    def __init__(self, network: Network, stopped: Callable[[], bool]) -> None:
+        self._gates = [_gate(rule.formula) for rule in network.rules]
+        self._stopped = stopped
+
+    def settle(self, starts: States, longest: int) -> tuple[States, Ints]:
+        """A state of the attractor that each start reaches, and its length, by Brent's method.
+
+        The length is 0 where the attractor, or the way to it, has more than about `longest` states.
+        """
+        state, everyone = _packed(starts), (1 << len(starts)) - 1
+        lengths = np.zeros(len(starts), dtype=np.int64)
+        waiting, stride = everyone, 8
+        while waiting and stride <= longest:
+            anchor = state
+            for length in range(1, stride + 1):
+                state = [gate(state) for gate in self._gates]
+                if back := waiting & ~reduce(or_, map(xor, state, anchor)):
+                    lengths[_unpacked([back], len(starts))[:, 0] == 1] = length
+                    waiting ^= back
+                if not waiting or self._stopped():
+                    return _unpacked(state, len(starts)), lengths
+            stride *= 2
+        return _unpacked(state, len(starts)), lengths
+
+    def follow(self, starts: States, length: int) -> States:
+        """The first `length` states from each start, as start x time x gene."""
+        state = _packed(starts)
+        states = [starts]
+        for _ in range(length - 1):
+            if self._stopped():
+                raise UndecidedError
+            state = [gate(state) for gate in self._gates]
+            states.append(_unpacked(state, len(starts)))
+        return np.stack(states, axis=1)
+
+
+def _gate(formula: Formula) -> Gate:
+    if formula.op == "gene":
+        return itemgetter(formula.gene)
+    parts = [_gate(operand) for operand in formula.operands]
+    if formula.op == "not":
+        return lambda state: ~parts[0](state)
+    join, empty = (and_, -1) if formula.op == "and" else (or_, 0)
+    return lambda state: reduce(join, [part(state) for part in parts], empty)
+
+
+def _packed(states: States) -> list[int]:
+    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(states.T, 1, bitorder="little")]
+
+
+def _unpacked(genes: Sequence[int], count: int) -> States:
+    everyone, size = (1 << count) - 1, (count + 7) // 8
+    raw = np.frombuffer(b"".join((gene & everyone).to_bytes(size, "little") for gene in genes), np.uint8)
+    return np.unpackbits(raw.reshape(-1, size), 1, count, bitorder="little").T.view(np.int8)

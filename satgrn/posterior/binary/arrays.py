@@ -1,0 +1,107 @@
+"""The arrays that a chain shares with its compiled steps."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.candidates.space import RuleSpace
+from satgrn.model import Flags, Floats, Form, Ints, Rule, States
+from satgrn.posterior.binary.sweep import link_all
+from satgrn.posterior.binary.table_sums import POWERS, WIDEST
+from satgrn.posterior.hyperparameters import Hyperparameters
+
+
+class HiddenStates(NamedTuple):
+    """`states` is row x gene, and the other tables are gene x row. `levels` are places in PROCESS_NOISE."""
+
+    states: States
+    readings: Floats
+    governed: States
+    outputs: States
+    levels: Ints
+
+
+class RuleArrays(NamedTuple):
+    """The rules, each regulator's targets as a linked list, and its number of targets by slope."""
+
+    regulators: Ints
+    sizes: Ints
+    tables: States
+    nested: Flags
+    slopes: Ints
+    degrees: Ints
+    first_link: Ints
+    next_link: Ints
+
+
+class Odds(NamedTuple):
+    hyper: Hyperparameters
+    nested: Floats
+    dominance: Floats
+    responses: Floats
+    levels: Floats
+    slow: bool
+
+
+class Work(NamedTuple):
+    """Room for the kernels, which allocate nothing."""
+
+    regulators: Ints
+    table: States
+    outputs: States
+    belief: Floats
+    filtered: Floats
+    weights: Floats
+    chances: Floats
+    leans: Floats
+    totals: Floats
+    balances: Floats
+    ones: np.ndarray
+    steps: Floats
+    cubes: Floats
+    mixture: Floats
+
+    @classmethod
+    def sized(cls, rows: int, genes: int, pool: int) -> "Work":
+        return cls(
+            np.zeros(WIDEST + 1, np.int64),
+            np.zeros(1 << WIDEST, np.int8),
+            np.zeros((rows, 2), np.int8),
+            np.zeros(rows),
+            np.zeros(rows),
+            np.zeros(rows),
+            np.ones(genes),
+            np.ones(genes),
+            np.zeros(1 << WIDEST),
+            np.zeros(2 << WIDEST),
+            np.zeros((1 << WIDEST, pool), np.float32),
+            np.zeros((WIDEST + 1, 2, 2)),
+            np.zeros((POWERS[-1], 3)),
+            np.zeros((WIDEST + 1, 2)),
+        )
+
+
+def starting_rules(spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule]) -> RuleArrays:
+    """A gene with no seed starts with its required regulators and a flat table."""
+    genes = len(spaces)
+    rules = RuleArrays(
+        np.zeros((genes, WIDEST), np.int64),
+        np.zeros(genes, np.int64),
+        np.zeros((genes, 1 << WIDEST), np.int8),
+        np.ones(genes, dtype=bool),
+        np.zeros((genes, WIDEST), np.int64),
+        np.zeros((genes, 4), np.int64),
+        np.full(genes, -1),
+        np.full(genes * WIDEST, -1),
+    )
+    for gene, space in enumerate(spaces):
+        regulators, seed = sorted(space.required)[:WIDEST], seeds.get(gene)
+        if seed and len(seed.regulators) <= WIDEST and space.required <= set(seed.regulators):
+            regulators += [source for source in seed.regulators if source not in space.required]
+            rows = np.arange(len(seed.table))[:, None] >> np.argsort(regulators) & 1
+            outputs = np.array(list(map(int, seed.table)))[rows @ (1 << np.arange(len(regulators))[::-1])]
+            rules.tables[gene, : len(outputs)], rules.nested[gene] = outputs, seed.form == Form.NESTED
+        rules.regulators[gene, : len(regulators)], rules.sizes[gene] = regulators, len(regulators)
+    link_all(rules)
+    return rules

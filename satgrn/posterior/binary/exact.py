@@ -1,0 +1,122 @@
+"""The posterior of a few transitions, by summing over every rule. It needs no compiled code.
+
+The inputs are taken as read, and a flipped input is allowed for by a higher rate of mismatches.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.candidates.classes import Tabulated, tabulated
+from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
+from satgrn.candidates.space import RuleSpace
+from satgrn.candidates.tables import class_errors
+from satgrn.candidates.target import BROKEN, Target, targets_of
+from satgrn.model import Floats, Form, Ints, Rule
+from satgrn.posterior.fitted import Posterior, support_of
+from satgrn.posterior.timeline import RULED, Timeline
+
+WIDEST, MOST_SETS = 3, 12_000
+RATES = np.array([0.02, 0.05, 0.1, 0.2, 0.4])
+RATE_SHARES = np.array([0.3, 0.3, 0.25, 0.1, 0.05])
+
+
+class _Size(NamedTuple):
+    """One gene's rules of one size. `scores` is rate x set x table: the log of prior times likelihood."""
+
+    sets: Ints
+    tables: Tabulated
+    scores: Floats
+
+
+def is_small(spaces: Sequence[RuleSpace]) -> bool:
+    return (
+        max(space.widest for space in spaces) <= WIDEST and sum(s.regulator_sets for s in spaces) <= MOST_SETS
+    )
+
+
+def exact_posterior(
+    timeline: Timeline,
+    spaces: Sequence[RuleSpace],
+    fixed_rows: Evidence,
+    prior: RulePrior,
+    rate: float | None,
+) -> Posterior:
+    rates, shares = (RATES, RATE_SHARES) if rate is None else (np.array([rate]), np.ones(1))
+    evidence = (
+        Evidence.of(timeline.observed[:-1], timeline.observed[1:], timeline.governed[1:] == RULED)
+        + fixed_rows
+    )
+    genes = [
+        [_size(target, size, rates) for size in target.sizes]
+        for target in targets_of(evidence, spaces, 1, prior)
+    ]
+    fits = np.array([np.logaddexp.reduce([_total(each.scores) for each in gene]) for gene in genes])
+    scores = fits.sum(axis=0) + np.log(shares)
+    by_rate = np.exp(scores - np.logaddexp.reduce(scores))
+    chances = [
+        [np.tensordot(by_rate, np.exp(each.scores - fit[:, None, None]), 1) for each in gene]
+        for gene, fit in zip(genes, fits, strict=True)
+    ]
+    outputs, sizes = np.zeros(timeline.observed.shape), np.zeros((len(spaces), WIDEST + 1))
+    edges = [(np.zeros(0, np.int64),) * 4]
+    for gene, (parts, masses) in enumerate(zip(genes, chances, strict=True)):
+        for (sets, tables, _), mass in zip(parts, masses, strict=True):
+            sizes[gene, sets.shape[1]] = mass.sum()
+            rows = timeline.guess[:-1, sets] @ (1 << np.arange(sets.shape[1])[::-1])
+            outputs[1:, gene] += (mass @ tables.outputs)[np.arange(len(sets)), rows].sum(axis=1)
+            for slope in (1, 2, 3):
+                shared = mass @ (tables.rises + 2 * tables.falls == slope)
+                edges.append(
+                    (sets.ravel(), np.full(sets.size, gene), np.full(sets.size, slope), shared.ravel())
+                )
+
+    def draw(count: int, rng: "np.random.Generator") -> list[list[Rule]]:
+        rules = [_draw(parts, masses, count, rng) for parts, masses in zip(genes, chances, strict=True)]
+        return [list(network) for network in zip(*rules, strict=True)]
+
+    support = support_of(*map(np.concatenate, zip(*edges, strict=True)))
+    states = np.where(
+        timeline.observed < 0, np.where(timeline.governed > 0, outputs, timeline.guess), timeline.observed
+    )
+    return Posterior(timeline, float(by_rate @ rates), "sync", 1, support, sizes, states, outputs, draw)
+
+
+def _size(target: Target, size: int, rates: Floats) -> _Size:
+    space = target.space
+    sets = np.array(
+        [each for each in combinations(space.pool.tolist(), size) if space.required <= set(each)], np.int64
+    )
+    tables, prices = tabulated(size, space.form), target.prices(sets)
+    errors = class_errors(target, sets, target.cells(sets), tables)
+    counted = (target.weights != 0) & ~target.fixed
+    readable = ((target.inputs[:, sets] >= 0).all(axis=2) & counted[:, None]).sum(axis=0)[:, None]
+    paid = prices[..., 0] @ ~tables.falls.T + prices[..., 1] @ tables.falls.T
+    paid = np.where(tables.forms == Form.OTHER, prices.max(axis=2).sum(axis=1)[:, None], paid)
+    # A usual rule passes on about one flip of its inputs, whatever its size.
+    missing = (2 * rates * (1 - rates) if size else rates)[:, None, None]
+    scores = errors * np.log(2 * missing) + (readable - errors) * np.log(2 - 2 * missing)
+    scores -= (target.shapes[size][tables.forms] + paid) / UNITS_PER_NAT
+    return _Size(sets, tables, np.where(errors < BROKEN, scores, -float(BROKEN)))
+
+
+def _total(scores: Floats) -> Floats:
+    top = scores.max(axis=(1, 2))
+    return np.asarray(top + np.log(np.exp(scores - top[:, None, None]).sum(axis=(1, 2))))
+
+
+def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: "np.random.Generator") -> list[Rule]:
+    flat, starts = (
+        np.concatenate([mass.ravel() for mass in masses]),
+        np.cumsum([0, *(mass.size for mass in masses)]),
+    )
+    rules = []
+    for pick in rng.choice(len(flat), count, p=flat / flat.sum()):
+        part = np.searchsorted(starts, pick, side="right") - 1
+        sets, tables, _ = parts[part]
+        at, table = divmod(pick - starts[part], len(tables.forms))
+        rules.append(Rule(tuple(sets[at].tolist()), tables.table(table)))
+    return rules

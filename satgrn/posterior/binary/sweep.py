@@ -1,0 +1,143 @@
+"""One pass of the sampler: each gene in turn gets a new rule, slip rate and true states."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from satgrn.candidates.default_prior import TABLES
+from satgrn.posterior.binary.hidden_states import backward, forward, gather, outputs_of
+from satgrn.posterior.binary.proposal import propose, sign_odds
+from satgrn.posterior.binary.table_sums import WIDEST, slope
+from satgrn.posterior.regulator_odds import regulator_odds
+from satgrn.runtime.jit import compiled
+
+PROPOSALS, LEVEL_PROPOSALS = 4, 4
+PAIR_EFFORT, MOST_FOR_PAIRS = 4.0, 80
+"""Proposals that may add two regulators cost more in a larger pool, so they are rarer there."""
+SUMMING = 0.85
+PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
+
+
+@compiled
+def _link(gene: int, rules: Any) -> None:
+    """Enter the gene in its regulators' lists of targets."""
+    for j in range(rules.sizes[gene]):
+        source, way = rules.regulators[gene, j], slope(rules.tables[gene], rules.sizes[gene], j)
+        rules.slopes[gene, j] = way
+        rules.degrees[source, way] += source != gene
+        rules.next_link[gene * WIDEST + j] = rules.first_link[source]
+        rules.first_link[source] = gene * WIDEST + j
+
+
+@compiled
+def _unlink(gene: int, rules: Any) -> None:
+    for j in range(rules.sizes[gene]):
+        source, own = rules.regulators[gene, j], gene * WIDEST + j
+        rules.degrees[source, rules.slopes[gene, j]] -= source != gene
+        before = rules.first_link[source]
+        if before == own:
+            rules.first_link[source] = rules.next_link[own]
+            continue
+        while rules.next_link[before] != own:
+            before = rules.next_link[before]
+        rules.next_link[before] = rules.next_link[own]
+
+
+@compiled
+def _weigh(column: Any, governed: Any, belief: Any, response: Any, weights: Any) -> None:
+    """The log-odds of each output, as if the gene's earlier states were those in `column`."""
+    for t in range(1, len(column)):
+        off, on = response[governed[t], 0, column[t - 1]], response[governed[t], 1, column[t - 1]]
+        lean = 2 * belief[t] - 1
+        weights[t] = math.log((1 - belief[t] + on * lean) / (1 - belief[t] + off * lean))
+
+
+@compiled
+def _rewire(
+    gene: int, pool: Any, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, summed: bool, rng: Any
+) -> None:
+    """Metropolis-Hastings steps: the proposals ignore that the gene's own earlier states are uncertain."""
+    states, governed, response = hidden.states, hidden.governed[gene], odds.responses[hidden.levels[gene]]
+    regulators, table, outputs, belief = work.regulators, work.table, work.outputs, work.belief
+    current, widest, fixed = -np.inf, choices.widest[gene], choices.fixed[gene]
+    for attempt in range(PROPOSALS + 1):
+        size, nested = rules.sizes[gene], rules.nested[gene]
+        for j in range(size):
+            regulators[j] = rules.regulators[gene, j]
+        for row in range(1 << size):
+            table[row] = rules.tables[gene, row]
+        if attempt:
+            reach = 2 if len(pool) <= MOST_FOR_PAIRS and rng.random() * (len(pool) + 10) < PAIR_EFFORT else 1
+            size, nested = propose(states, pool, size, widest, fixed, reach, odds, work, rng)
+            if size < 0:
+                continue
+        excess = sign_odds(regulators, size, table, nested, work.leans, choices.forms[gene] < 2)
+        if summed and (odds.slow or gene in regulators[:size]):
+            outputs_of(states, gene, regulators, size, table, outputs)
+            excess += forward(outputs, governed, belief, response, work.filtered)
+            for t in range(len(states)):
+                expected = response[governed[t], outputs[t, states[t - 1, gene]], states[t - 1, gene]]
+                excess -= math.log(expected * belief[t] + (1 - expected) * (1 - belief[t]))
+        if excess > current - rng.standard_exponential() or not attempt:
+            current, rules.sizes[gene], rules.nested[gene] = excess, size, nested
+            for j in range(size):
+                rules.regulators[gene, j] = regulators[j]
+            for row in range(1 << size):
+                rules.tables[gene, row] = table[row]
+
+
+@compiled
+def sweep(
+    first: int, last: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
+) -> None:
+    """Visit these genes, numbered modulo the network's size."""
+    belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
+    for visit in range(first, last):
+        gene = visit % len(rules.sizes)
+        pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
+        column, governed, level = hidden.states[:, gene], hidden.governed[gene], hidden.levels[gene]
+        _unlink(gene, rules)
+        regulator_odds(gene, pool, choices, odds.hyper, rules.degrees, work.chances, work.leans)
+        for size in range(WIDEST + 1):
+            share = odds.nested[size] if choices.forms[gene] else 1.0
+            work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size]
+        # With the states summed out a rule moves freely; with them given, every proposal is exact.
+        summed = rng.random() < (0.5 if odds.slow else SUMMING)
+        gather(gene, hidden, rules, responses, outputs, belief)
+        for t in range(len(column)):
+            if summed:
+                column[t] = column[t - 1] if belief[t] == 0.5 and t and governed[t] else belief[t] > 0.5
+            filtered[t] = belief[t] if summed else column[t]
+        _weigh(column, governed, filtered, responses[level], work.weights)
+        _rewire(gene, pool, hidden, rules, choices, odds, work, summed, rng)
+        _link(gene, rules)
+
+        outputs_of(
+            hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs
+        )
+        current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
+        for _ in range(LEVEL_PROPOSALS):
+            other = int(rng.random() * len(responses))
+            score = forward(outputs, governed, belief, responses[other], filtered) + odds.levels[other]
+            if score > current - rng.standard_exponential():
+                current, level = score, other
+        hidden.levels[gene] = level
+        forward(outputs, governed, belief, responses[level], filtered)
+        backward(outputs, governed, filtered, responses[level], column, rng)
+
+
+@compiled
+def link_all(rules: Any) -> None:
+    for gene in range(len(rules.sizes)):
+        _link(gene, rules)
+
+
+@compiled
+def write_outputs(hidden: Any, rules: Any, outputs: Any) -> None:
+    for gene in range(len(rules.sizes)):
+        outputs_of(
+            hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs
+        )
+        for t in range(1, len(hidden.states)):
+            hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]

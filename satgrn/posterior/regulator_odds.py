@@ -1,0 +1,49 @@
+"""The prior chance of each regulator and sign for one gene, given the network's hyper."""
+
+import math
+from typing import Any
+
+from satgrn.runtime.jit import compiled
+
+
+@compiled
+def regulator_odds(
+    gene: int, pool: Any, choices: Any, hyper: Any, degrees: Any, chances: Any, leans: Any
+) -> None:
+    """Each possible regulator's log prior, and its chance of being an activator, given all other rules."""
+    total = 1e-9
+    for source in pool:
+        rising, falling = degrees[source, 1], degrees[source, 2]
+        targets = rising + falling + degrees[source, 3]
+        chances[source] = hyper.evenness + targets if targets else hyper.evenness * hyper.idleness
+        total += chances[source] * (source != gene)
+        leans[source] = (hyper.mixedness * hyper.activating + rising) / (hyper.mixedness + rising + falling)
+    scale = (1 - hyper.own) / total * (hyper.unlisted if choices.advised[gene] else 1.0)
+    for source in pool:
+        chances[source] *= scale
+    chances[gene], leans[gene] = (
+        hyper.own * (hyper.unlisted if choices.advised[gene] else 1.0),
+        hyper.own_activating,
+    )
+    for row in range(choices.first_row[gene], choices.first_row[gene + 1]):
+        source, agreement = choices.sources[row], hyper.agreement[row]
+        rising, falling = leans[source] * agreement, (1 - leans[source]) * (1 - agreement)
+        chances[source] *= hyper.boosts[row]
+        leans[source] = rising / (rising + falling)
+    for source in pool:
+        chances[source] = math.log(chances[source])
+
+
+@compiled
+def batch_odds(
+    genes: Any, present: Any, slopes: Any, choices: Any, hyper: Any, degrees: Any, chances: Any, leans: Any
+) -> None:
+    """The same for several genes, one a row, each without its `present` regulators in `degrees`."""
+    for at, gene in enumerate(genes):
+        pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
+        for change in (-1, 1):
+            for j in range(present.shape[1]):
+                if slopes[at, j] and present[at, j] != gene:
+                    degrees[present[at, j], slopes[at, j]] += change
+            if change < 0:
+                regulator_odds(gene, pool, choices, hyper, degrees, chances[at], leans[at])

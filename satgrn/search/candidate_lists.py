@@ -1,0 +1,76 @@
+"""The candidate rules that the solvers get, widened only for the genes where the bound demands it."""
+
+from collections.abc import Iterable
+
+from satgrn.candidates.costs import Candidate, CandidateList
+from satgrn.candidates.tables import tabulable
+from satgrn.constraints.system import Constraints
+from satgrn.runtime.run import Run
+from satgrn.search.formulation import Offer
+from satgrn.search.independent import floor_of
+from satgrn.search.objective import FEWEST, Objective
+
+FIRST_LENGTH, GROWTH, LONGEST = 12, 4, 800
+WIDEST_POOL_FOR_SLOTS = 40
+
+
+class Offers:
+    """A menu for each gene, until it grows so long that encoding all the gene's rules is smaller."""
+
+    def __init__(self, constraints: Constraints, objective: Objective, run: Run) -> None:
+        self._constraints, self._objective, self._run = constraints, objective, run
+        self._fit = FEWEST.row_costs(constraints, constraints.evidence)
+        self._costs = objective.frozen or objective.row_costs(constraints, constraints.evidence)
+        self._lengths: dict[int, int] = {}
+        self._offers: dict[int, Offer] = {}
+        self.floors = [0] * len(constraints.spaces)
+        """No rule of the gene costs less."""
+        if objective.frozen or (objective.rule_prior and constraints.problem.steps == (1, 1)):
+            self._fetch(
+                [g for g, space in enumerate(constraints.spaces) if objective.frozen or tabulable(space)],
+                FIRST_LENGTH,
+            )
+
+    def within(self, spare: int | None, escapes: bool = True) -> dict[int, Offer]:
+        """Leave out whatever lies more than `spare` above its gene's floor: the best so far dominates it."""
+        offers = {}
+        for gene, ((candidates, floor), errors) in self._offers.items():
+            top = float("inf") if spare is None else self.floors[gene] + spare
+            kept = [candidate for candidate in candidates if candidate.cost <= top]
+            escape = floor if escapes and floor is not None and floor <= top else None
+            offers[gene] = Offer(CandidateList(kept, escape), [*errors[: len(kept)], errors[-1]])
+        return offers
+
+    def widen(self, genes: Iterable[int]) -> bool:
+        """False if none of these genes can be offered more."""
+        genes, widened = list(genes), False
+        for length, group in [
+            (n, [g for g in genes if self._lengths[g] == n]) for n in sorted(set(self._lengths.values()))
+        ]:
+            if group and length * GROWTH <= LONGEST:
+                self._fetch(group, length * GROWTH)
+                widened = True
+            elif not self._objective.frozen:
+                for gene in group:
+                    if len(self._constraints.spaces[gene].pool) <= WIDEST_POOL_FOR_SLOTS:
+                        del self._offers[gene]
+                        widened = True
+        return widened
+
+    def _fetch(self, genes: list[int], length: int) -> None:
+        lists = self._costs.cheapest(genes, length, self._run)
+        budget = self._constraints.problem.max_mismatches is not None and not self._objective.mismatches_first
+        # A limit on mismatches may call for rules that fit better than any cheap one.
+        fitting = (
+            self._fit.cheapest(genes, length, self._run) if budget else [CandidateList([], 0)] * len(genes)
+        )
+        for gene, menu, fit in zip(genes, lists, fitting, strict=True):
+            more = (Candidate(self._costs.cost(gene, rule), rule) for _, rule in fit.candidates)
+            candidates = sorted({*menu.candidates, *more})
+            errors = [self._fit.targets[gene].error(rule) for _, rule in candidates]
+            floor = None if fit.floor is None else menu.floor
+            self._offers[gene] = Offer(
+                CandidateList(candidates, floor), [*errors, (fit.floor or 0) // self._fit.price]
+            )
+            self._lengths[gene] = length
+            self.floors[gene] = max(self.floors[gene], floor_of(menu))

@@ -1,0 +1,122 @@
+"""Simulates many one-rule variants of a network at once, and says how far each is from a demand."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from satgrn.constraints.counterexamples import Demand
+from satgrn.model import MISSING, Ints, Rule, States
+from satgrn.model.tables import cover
+from satgrn.runtime.jit import compiled
+from satgrn.runtime.simd import WIDTH, load, store
+
+Words = NDArray[np.uint64]
+"""Gene x variant x word, with one bit for each start state."""
+
+WORDS = 2
+STARTS = 64 * WORDS
+VARIANTS = WIDTH // WORDS
+MOST_STEPS = 64
+LONGEST_PERIOD = 12
+EVERY_BIT = ~np.uint64(0)
+END_OF_TERM, END_OF_RULE = -1, -2
+
+
+def violation_scores(
+    rules: Sequence[Rule],
+    changes: Sequence[tuple[int, Rule]],
+    starts: States,
+    demand: Demand,
+    steps: int = MOST_STEPS,
+) -> Ints:
+    """For each change, how much the runs from the STARTS `starts` break the demand. It is 0 if none does.
+
+    Under `single`, all must end where the first does.
+    """
+    padded = [*changes, *[changes[0]] * (-len(changes) % VARIANTS)]
+    job = _program(rules), np.array([gene for gene, _ in padded]), _program([rule for _, rule in padded])
+    packed = np.ascontiguousarray(np.packbits(starts.T, axis=1, bitorder="little")).view(np.uint64)
+    state = _advance(np.repeat(packed[:, None], len(padded), axis=1), steps, *job)
+    later = _advance(state, 1, *job)
+    wrong = state ^ later
+    for _ in range(1, min(demand.longest or 1, LONGEST_PERIOD)):
+        later = _advance(later, 1, *job)
+        wrong &= np.bitwise_or.reduce(state ^ later)
+    if demand.single:
+        wrong |= state ^ (state[..., :1] & np.uint64(1)) * EVERY_BIT
+    score = _size(wrong)
+    if demand.observed is not None and len(demand.observed):
+        rows = demand.observed[..., None, None]
+        differences = [(state ^ (row == 1) * EVERY_BIT) & (row != MISSING) * EVERY_BIT for row in rows]
+        unmatched = np.bitwise_and.reduce([np.bitwise_or.reduce(each) for each in differences])
+        score += np.min([_size(each & unmatched) for each in differences], axis=0)
+    return score[: len(changes)]
+
+
+def _size(wrong: Words) -> Ints:
+    """A wrong run counts in itself, since stilling the genes that only follow a cycle does not end it."""
+    values = np.bitwise_count(wrong).sum(axis=0, dtype=np.int64)
+    runs = np.bitwise_count(np.bitwise_or.reduce(wrong)).astype(np.int64)
+    size: Ints = (values + runs * (1 + len(wrong) // 8)).sum(axis=1)
+    return size
+
+
+def _program(rules: Sequence[Rule]) -> Ints:
+    return np.fromiter(chain.from_iterable(map(_terms, rules)), dtype=np.int64)
+
+
+@lru_cache(maxsize=1 << 17)
+def _terms(rule: Rule) -> tuple[int, ...]:
+    """The rule as an OR of ANDs. A literal is twice its gene, plus the value that it asks for."""
+    terms = ([2 * rule.regulators[at] + value for at, value in cube] for cube in cover(rule.table, True))
+    return (*(code for term in terms for code in (*term, END_OF_TERM)), END_OF_RULE)
+
+
+@compiled
+def _advance(start: Any, steps: int, shared: Any, changed: Any, own: Any) -> Any:
+    genes, blocks = start.shape[0], start.shape[1] // VARIANTS
+    end, nothing = np.empty_like(start), load(np.zeros(WIDTH, np.uint64), 0)
+    state, later = np.empty((genes, WIDTH), np.uint64), np.empty((genes, WIDTH), np.uint64)
+    first = 0
+    for block in range(blocks):
+        for gene in range(genes):
+            store(state, gene, load(start, gene * blocks + block))
+        last = first
+        for _ in range(steps):
+            gene, output, term = 0, nothing, ~nothing
+            for code in shared:
+                if code >= 0:
+                    term = term & (load(state, code >> 1) if code & 1 else ~load(state, code >> 1))
+                elif code == END_OF_TERM:
+                    output, term = output | term, ~nothing
+                else:
+                    store(later, gene, output)
+                    gene, output = gene + 1, nothing
+            last = _overrule(state, later, changed[block * VARIANTS :], own, first)
+            state, later = later, state
+        first = last
+        for gene in range(genes):
+            store(end, gene * blocks + block, load(state, gene))
+    return end
+
+
+@compiled
+def _overrule(state: Any, later: Any, changed: Any, own: Any, first: int) -> int:
+    """Update each variant's changed gene by its own rule. Returns where the next block's rules begin."""
+    at = first
+    for word in range(WIDTH):
+        first = at if word % WORDS == 0 else first
+        at, output, term = first, np.uint64(0), EVERY_BIT
+        while own[at] != END_OF_RULE:
+            if own[at] == END_OF_TERM:
+                output, term = output | term, EVERY_BIT
+            else:
+                term &= state[own[at] >> 1, word] if own[at] & 1 else ~state[own[at] >> 1, word]
+            at += 1
+        later[changed[word // WORDS], word] = output
+        at += 1
+    return at

@@ -1,0 +1,66 @@
+"""What a search minimises, and what it comes back with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from satgrn.candidates.costs import Costs
+from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.row_costs import RowCosts
+from satgrn.candidates.rule_prior import RulePrior
+from satgrn.candidates.scan.exhaustive import Scan
+from satgrn.constraints.system import Constraints
+from satgrn.model import Network, Rule
+from satgrn.problem import Observation
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """`price` for each mismatch plus the rules' implausibility, or else the sum of `frozen` rule costs."""
+
+    price: int
+    rule_prior: RulePrior | None = None
+    frozen: Costs | None = None
+
+    @classmethod
+    def fewest_then(cls, rule_prior: RulePrior) -> "Objective":
+        return cls(rule_prior.ceiling, rule_prior)
+
+    @property
+    def mismatches_first(self) -> bool:
+        return self.frozen is None and (self.rule_prior is None or self.price >= self.rule_prior.ceiling)
+
+    def cost(self, rules: Sequence[Rule], mismatches: int) -> int:
+        return self.price * mismatches + sum(map(self.rule_cost, range(len(rules)), rules))
+
+    def rule_cost(self, gene: int, rule: Rule) -> int:
+        prices = self.frozen or self.rule_prior
+        return prices.cost(gene, rule) if prices else 0
+
+    def row_costs(self, constraints: Constraints, evidence: Evidence) -> RowCosts:
+        """Costs that rank a gene's rules as this does, and simple rules first where it is silent."""
+        if self.rule_prior is not None:
+            return RowCosts(evidence, constraints.spaces, self.price, self.rule_prior)
+        flat = RulePrior.flat(len(constraints.spaces), constraints.problem.k)
+        return RowCosts(evidence, constraints.spaces, flat.ceiling, flat)
+
+
+FEWEST = Objective(1)
+ANY = Objective(0)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """No allowed network costs less than `bound`. If `finished`, `network` is the best, or there is none."""
+
+    finished: bool
+    solver: str
+    network: Network | None = None
+    missed: tuple[Observation, ...] = ()
+    cost: int = 0
+    bound: int = 0
+    scan: Scan | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def infeasible(self) -> bool:
+        return self.finished and self.network is None

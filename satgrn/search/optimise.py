@@ -1,0 +1,47 @@
+"""Finds the network that minimises a objective, by the fastest valid way."""
+
+from dataclasses import replace
+
+from satgrn.constraints.system import Constraints
+from satgrn.dynamics.fit import mismatches
+from satgrn.inference.checking import rules_of, verified
+from satgrn.model import Dataset, Network
+from satgrn.runtime.run import Run
+from satgrn.search.independent import gene_by_gene
+from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+
+
+def optimise(
+    constraints: Constraints,
+    objective: Objective,
+    run: Run,
+    *,
+    start: Network | None = None,
+    filling: Dataset | None = None,
+    keep_ties: bool = False,
+) -> Outcome:
+    """`start` is a network to beat, and `filling` a guess at the empty cells. Neither need be valid."""
+    most = constraints.problem.max_mismatches
+    if objective is ANY and most is not None and constraints.independent:
+        objective = FEWEST
+    if _separable(constraints, objective, run):
+        outcome = gene_by_gene(constraints, objective, run, keep_ties)
+        if outcome.network is None:
+            return outcome
+        if most is None or len(mismatches(outcome.network, constraints.problem)) <= most:
+            missed = verified(constraints, outcome.network)
+            if objective.cost(rules_of(outcome.network), len(missed)) != outcome.cost:
+                raise AssertionError("The search and the plain simulator disagree on a network's cost.")
+            return replace(outcome, missed=missed)
+        if objective.mismatches_first:
+            return Outcome(outcome.bound // objective.price > most, outcome.solver, notes=outcome.notes)
+    from satgrn.search.coupled import CoupledSearch
+
+    return CoupledSearch(constraints, objective, run).run(start, filling)
+
+
+def _separable(constraints: Constraints, objective: Objective, run: Run) -> bool:
+    if not objective.frozen:
+        return constraints.independent
+    # Frozen costs have taken the empty cells of the series into account already.
+    return run.solver == "auto" and not constraints.demand and not constraints.open_pins.any()
