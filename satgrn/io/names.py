@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from satgrn.errors import InputError, unknown_gene
+from satgrn.text import option
 
 ACTIVE = re.compile(r"'*[=+\-@#]")
 """How a cell starts that a spreadsheet would take for a formula, or a reader for a comment."""
@@ -25,7 +26,10 @@ class GeneMatcher:
     def require(self, name: str, where: str) -> str:
         gene = self.find(name)
         if gene is None and name in self._left_out:
-            raise InputError(f"{where}: --genes or --top-variable left out {name!r}. Add it to --genes.")
+            raise InputError(
+                f"{where}: {option('genes')} or {option('top_variable')} left out {name!r}. "
+                f"Add it to {option('genes')}."
+            )
         if gene is None:
             raise unknown_gene(name, self._genes, where)
         return gene

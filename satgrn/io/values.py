@@ -12,6 +12,7 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.model import Floats
+from satgrn.text import option
 
 Decimal = Literal["point", "comma"]
 
@@ -132,5 +133,6 @@ def _decimal_mark(grid: Grid) -> Decimal:
     row, column = doubtful
     raise InputError(
         f"{grid.place(row, column)}: the comma in {grid.columns[column][row]!r} could mark decimals or "
-        "thousands. Say which mark is the decimal one with --decimal comma or --decimal point."
+        f"thousands. Say which mark is the decimal one with {option('decimal', 'comma')} or "
+        f"{option('decimal', 'point')}."
     )

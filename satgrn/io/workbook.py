@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from satgrn.errors import InputError
 from satgrn.io.files import check_size
 from satgrn.io.limits import check_cells
+from satgrn.text import option
 
 
 def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]:
@@ -36,7 +37,8 @@ def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]
     if len(tables) > 1:
         raise InputError(
             f"{name} has tables on the sheets {', '.join(each.name for each in tables)}. Choose the one "
-            "with the series by --sheet NAME; save any other table as a file of its own."
+            f"with the series by {option('sheet', flag='--sheet NAME')}; save any other table as a file of "
+            "its own."
         )
     rows = ([_text(cell) for cell in row] for each in tables for row in each.to_python(skip_empty_area=False))
     return [row if any(row) else [] for row in rows]

@@ -1,6 +1,13 @@
 import pytest
 
+from satgrn import text
 from satgrn.io import read_series
+
+
+@pytest.fixture(autouse=True)
+def flags(monkeypatch):
+    """Messages name the command's flags, unless a test undoes this."""
+    monkeypatch.setattr(text, "_on_command_line", True)
 
 
 @pytest.fixture

@@ -96,3 +96,9 @@ def test_the_size_of_a_search_counts_each_gene_s_own_candidates():
         check(1000, 1000, k=5)
     with pytest.raises(LimitError, match=r"--genes.*--top-variable.*--regulators.*--only-prior"):
         check(20_000, 20_000)
+
+
+def test_a_python_caller_is_told_keywords(read, monkeypatch):
+    monkeypatch.undo()
+    with pytest.raises(InputError, match="genes_in='rows' or genes_in='columns'"):
+        read(",5,6\n7,0,1\n8,0,1\n")

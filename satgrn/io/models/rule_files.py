@@ -8,7 +8,7 @@ from satgrn.errors import InputError
 from satgrn.io.models.formulas import CONSTANTS, NAME, SYMBOLS, WORDS, Dialect, parse_formula, unquoted
 from satgrn.io.models.rules import rule_of
 from satgrn.model import Edge, Network, Rule, Sign
-from satgrn.text import some
+from satgrn.text import option, some
 
 ORIGINAL_NAME = re.compile(r'# gene (\w+) is (".*")')
 BNET_HEADER = re.compile(r"targets\s*,\s*(factors|functions)(\s*,\s*probabilities)?", re.IGNORECASE)
@@ -47,7 +47,7 @@ class RuleFile:
         if unruled := sorted(regulated - self.rules.keys()):
             raise InputError(
                 f"{self.name} has regulators but no rule for {some(unruled)}. Add the rules, or use the file "
-                "as a --prior."
+                f"as a {option('prior')}."
             )
         if not self.rules:
             raise InputError(f"{self.name} holds no rule.")

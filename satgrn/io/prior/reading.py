@@ -17,7 +17,7 @@ from satgrn.io.prior.details import Details
 from satgrn.io.prior.meanings import Meaning
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
-from satgrn.text import counted, some
+from satgrn.text import counted, option, some
 
 
 @collector_paused()
@@ -33,7 +33,8 @@ def read_prior(
     `column` says what a column of numbers means, where its values leave that open.
     """
     if column not in (None, *get_args(Meaning)):
-        raise InputError(f"--prior-column takes {', '.join(get_args(Meaning))}, not {column!r}.")
+        named = option("column", flag="--prior-column")
+        raise InputError(f"{named} takes {', '.join(get_args(Meaning))}, not {column!r}.")
     names, left_out = (genes.genes, genes.left_out) if isinstance(genes, Dataset) else (genes, ())
     edges, origin, remarks = _rows(source, None if names is None else GeneMatcher(names, left_out), column)
     prior = Prior(edges)

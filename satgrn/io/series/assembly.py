@@ -16,7 +16,7 @@ from satgrn.io.series.merging import Merge, merged, stacked, with_distinct_genes
 from satgrn.io.series.notes import series_notes, summary, time_notes
 from satgrn.io.series.samples import Samples
 from satgrn.model import MISSING, Dataset, Flags, Floats, Series, States
-from satgrn.text import counted
+from satgrn.text import counted, option
 
 
 def assembled(
@@ -24,7 +24,7 @@ def assembled(
 ) -> Dataset:
     files = with_shared_spelling(files)
     every = tuple(dict.fromkeys(gene for file in files for gene in file.genes))
-    genes = every if wanted is None else read_gene_list(wanted, every, "--genes").genes
+    genes = every if wanted is None else read_gene_list(wanted, every, option("genes")).genes
     files = [with_distinct_genes(file, merge, frozenset(genes)) for file in files]
     values, notes = stacked(files, genes)
     if np.isnan(values).all():
@@ -51,7 +51,7 @@ def assembled(
         )
     states, levels, thresholds = _binarized(values, binary, binarizer)
     if levels is not None and (held := int(((spread(levels) == 0) & (spread(values) > 0)).sum())):
-        notes.append(f"--min-range holds {counted(held, 'gene')} constant.")
+        notes.append(f"{option('min_range')} holds {counted(held, 'gene')} constant.")
     series, start, chosen = [], 0, set(genes)
     for course, name in zip(found, _names(found, files), strict=True):
         rows = slice(start, start := start + len(course.points))

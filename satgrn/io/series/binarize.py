@@ -9,6 +9,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.model import MISSING, Dataset, Flags, Floats, States
+from satgrn.text import option
 
 Method = Literal["otsu", "2-means", "median"]
 
@@ -28,17 +29,18 @@ class Binarizer:
 
     def __post_init__(self) -> None:
         if self.method not in (None, *get_args(Method)):
-            raise InputError(f"--binarize is otsu, 2-means or median, not {self.method!r}.")
+            raise InputError(f"{option('binarize')} is otsu, 2-means or median, not {self.method!r}.")
         if self.threshold is not None and (self.method or not math.isfinite(self.threshold)):
             raise InputError(
-                "--threshold takes a finite number, and replaces --binarize. Give one of the two."
+                f"{option('threshold')} takes a finite number, and replaces {option('binarize')}. "
+                "Give one of the two."
             )
         if not 0 <= self.margin < 0.5:
             raise InputError(
-                f"--margin is a share of a gene's range, from 0 to below 0.5, not {self.margin}."
+                f"{option('margin')} is a share of a gene's range, from 0 to below 0.5, not {self.margin}."
             )
         if not self.min_range >= 0:
-            raise InputError(f"--min-range must be 0 or more, not {self.min_range}.")
+            raise InputError(f"{option('min_range')} must be 0 or more, not {self.min_range}.")
 
     @property
     def asked(self) -> bool:

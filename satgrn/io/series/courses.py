@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
-from satgrn.io.series.merging import MERGE_HINT
+from satgrn.io.series.merging import merge_hint
 from satgrn.io.series.perturbations import perturbation_of
 from satgrn.io.series.samples import Label
 from satgrn.io.series.times import read_times
@@ -36,7 +36,7 @@ def courses(labels: Sequence[Label], genes: GeneMatcher, merging: bool) -> Itera
                 if repeats and not merging:
                     raise InputError(
                         f"{own[repeats[0]].place} repeats the time {own[first].time!r} of "
-                        f"{own[first].place}. If they are replicates, combine them with {MERGE_HINT}, "
+                        f"{own[first].place}. If they are replicates, combine them with {merge_hint()}, "
                         "or tell them apart in a column `series`."
                     )
             yield Course(

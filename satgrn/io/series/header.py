@@ -10,6 +10,7 @@ from satgrn.io.series.roles import role
 from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
 from satgrn.io.table import Row, Table
 from satgrn.io.values import is_text, is_value
+from satgrn.text import option
 
 GenesIn = Literal["rows", "columns"]
 
@@ -72,7 +73,8 @@ def genes_in_rows(grid: Grid, sample_names: frozenset[str] = frozenset()) -> boo
     if vague or _likeness(down) >= _likeness(across) > 0:
         raise InputError(
             f"{grid.name}: both the header ({across[0]}, ...) and the first column ({down[0]}, ...) could "
-            "name the time points. Say where the genes are with --genes-in rows or --genes-in columns."
+            f"name the time points. Say where the genes are with {option('genes_in', 'rows')} or "
+            f"{option('genes_in', 'columns')}."
         )
     repeats = bool(corner) and 2 * len(set(down)) <= len(down) and not _likeness(across)
     return _likeness(down) <= _likeness(across) and not repeats

@@ -12,10 +12,13 @@ from satgrn.io.limits import check_cells
 from satgrn.io.names import GeneMatcher
 from satgrn.io.series.samples import Samples
 from satgrn.model import Floats
-from satgrn.text import counted, some
+from satgrn.text import counted, option, some
 
 Merge = Literal["mean", "median", "max", "first"]
-MERGE_HINT = "--merge mean, median, max or first"
+
+
+def merge_hint() -> str:
+    return f"{option('merge', 'mean')}, median, max or first"
 
 
 def merged(repeats: Floats, how: Merge) -> Floats:
@@ -42,7 +45,7 @@ def with_distinct_genes(file: Samples, how: Merge | None, wanted: frozenset[str]
         raise InputError(
             f"{file.name} has more than one value for a gene at one time: {some(repeated)}. If they are "
             "probes "
-            f"or replicates, say how to combine them with {MERGE_HINT}; otherwise give them different names."
+            f"or replicates, say how to combine them with {merge_hint()}; otherwise rename them."
         )
     for at, places in enumerate(columns.values()):
         values[:, at] = merged(file.values[:, places].T, how)

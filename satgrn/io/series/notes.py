@@ -7,7 +7,7 @@ import numpy as np
 from satgrn.io.series.binarize import Binarizer, gene_levels
 from satgrn.io.series.courses import Course
 from satgrn.model import MISSING, Dataset
-from satgrn.text import counted, some
+from satgrn.text import counted, option, some
 
 
 def summary(names: Sequence[str], data: Dataset, binarizer: Binarizer | None) -> str:
@@ -30,7 +30,7 @@ def time_notes(courses: Sequence[Course]) -> Iterator[str]:
     if course := next(uneven, None):
         yield (
             f"The times are uneven ({some(course.times)}). Each interval counts as one update, "
-            "unless --steps A..B allows several."
+            f"unless {option('steps', flag='--steps A..B')} allows several."
         )
 
 
@@ -51,5 +51,5 @@ def series_notes(data: Dataset) -> Iterator[str]:
     if data.thresholds is not None and (unclear := np.flatnonzero(gene_levels(data).unclear).tolist()):
         yield (
             f"No two clear levels: {some([data.genes[at] for at in unclear], 10)}. `satgrn binarize` shows "
-            "each gene's levels, and --min-range holds a gene that barely moves constant."
+            f"each gene's levels, and {option('min_range')} holds a gene that barely moves constant."
         )

@@ -19,6 +19,7 @@ from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_she
 from satgrn.io.table import TableSource, collector_paused, read_table
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
+from satgrn.text import option
 
 
 @collector_paused()
@@ -43,15 +44,15 @@ def read_series(
     An array has no names to choose from, so there `genes` names its columns.
     """
     binarizer = Binarizer(binarize, threshold, margin, min_range)
-    for option, value, kind in (
-        ("genes-in", genes_in, GenesIn),
+    for keyword, value, kind in (
+        ("genes_in", genes_in, GenesIn),
         ("decimal", decimal, Decimal),
         ("merge", merge, Merge),
     ):
         if value not in (None, *get_args(kind)):
-            raise InputError(f"--{option} takes {', '.join(get_args(kind))}, not {value!r}.")
+            raise InputError(f"{option(keyword)} takes {', '.join(get_args(kind))}, not {value!r}.")
     if top_variable is not None and top_variable < 1:
-        raise InputError(f"--top-variable must be 1 or more, not {top_variable}.")
+        raise InputError(f"{option('top_variable')} must be 1 or more, not {top_variable}.")
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")

@@ -10,7 +10,7 @@ from satgrn.io.series.roles import column_roles, role
 from satgrn.io.series.samples import Label, Samples, labels_of
 from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
 from satgrn.io.table import TableSource, read_table
-from satgrn.text import some
+from satgrn.text import option, some
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
 
@@ -69,7 +69,7 @@ def labelled_by_name(file: Samples, number: int) -> Samples:
         if not _tell_time(names):
             raise InputError(
                 f"{file.name}: the sample names ({some(names, 3)}) do not say which series and time each "
-                f"belongs to. Give --samples SHEET, {SHEET_FORM}."
+                f"belongs to. Give {option('samples', flag='--samples SHEET')}, {SHEET_FORM}."
             )
         labels = [label._replace(time=label.sample) for label in labels]
     return replace(file, labels=labels)

@@ -5,6 +5,7 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.model import Floats
+from satgrn.text import option
 
 FEW = 0.1
 
@@ -37,7 +38,7 @@ def is_binary(values: Floats, cells: Grid, continuous: bool) -> bool:
         row, column = found
         raise InputError(
             f"{cells.place(row, column)}: {cells.columns[column][row]!r} stands among values of 0 and 1. "
-            "Correct "
-            "it, leave it empty if it is unknown, or give --binarize otsu if the values are measurements."
+            f"Correct it, leave it empty if it is unknown, or give {option('binarize', 'otsu')} if the "
+            "values are measurements."
         )
     return all_binary(values)
