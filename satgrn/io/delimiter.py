@@ -1,36 +1,24 @@
 """Which of comma, tab, semicolon and space separates a table's cells."""
 
-import csv
 import re
-from collections import Counter
 from itertools import islice
 
-SAMPLE_LINES, SAMPLE_CHARACTERS = 40, 20_000
+from satgrn.io.files import extension
+
+BY_EXTENSION = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".sif": "\t"}
+SAMPLE_LINES, SAMPLE_WIDTH = 80, 400
 
 
-def delimiter_of(text: str) -> str:
-    lines = (found[0] for found in re.finditer(r"^[^#\n].*", text, re.MULTILINE))
-    head = [line[:SAMPLE_CHARACTERS].strip(" ") for line in islice(lines, SAMPLE_LINES)]
-    # The first lines may be titles, in prose.
-    body = head[len(head) // 2 :] if len(head) > 3 else head[-2:]
-    seen = [mark for mark in "\t;, " if 2 * sum(mark in line for line in body) >= len(body)]
-    if len(seen) < 2 or "\t" in seen:
-        return seen[0] if seen else ","
-    # Decimal commas split the rows evenly too, but only the delimiter splits the header like them.
-    even = {mark: _most_alike(head, mark) for mark in seen}
-    tied = [mark for mark in seen if even[mark] == max(even.values())]
-    if len(tied) == 1:
-        return tied[0]
-    # Loading the detector takes longer than solving a small problem, so only a real choice pays for it.
+def delimiter_of(text: str, name: str) -> str:
+    """The extension's delimiter if it splits the lines evenly, and else the one that clevercsv finds."""
+    found = islice(re.finditer(r"^[^#!\n].*", text, re.MULTILINE), SAMPLE_LINES)
+    lines = [re.sub(r'"[^"]*"', "x", line[0]) for line in found]
+    named = BY_EXTENSION.get(extension(name), ",")
+    if len({line.count(named) for line in lines}) == 1 and named in lines[0]:
+        return named
+    # Loading the detector takes longer than solving a small problem.
     from clevercsv import Detector
 
-    dialect = Detector().detect("\n".join(head)[:SAMPLE_CHARACTERS], delimiters=tied)
-    return str((dialect and dialect.delimiter) or tied[0])
-
-
-def _most_alike(lines: list[str], delimiter: str) -> int:
-    """The most lines that have the same number of cells."""
-    widths = Counter(
-        len(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) for line in lines
-    )
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    sample = "\n".join(re.sub(" +", " ", line[:SAMPLE_WIDTH]).strip(" ") for line in lines)
+    dialect = Detector().detect(sample, delimiters="\t;, ")
+    return str((dialect and dialect.delimiter) or named)

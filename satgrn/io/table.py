@@ -82,7 +82,7 @@ def parse_table(content: bytes, name: str, sheet: str | None = None) -> Table:
 
         return _table(name, sheet_cells(content, name, sheet))
     text = decoded(content, name)
-    return _delimited(name, text, delimiter_of(text))
+    return _delimited(name, text, delimiter_of(text, name))
 
 
 def _delimited(name: str, text: str, delimiter: str) -> Table:
