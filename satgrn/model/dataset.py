@@ -1,6 +1,7 @@
 """Binary time series, and the measurements that they came from."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,13 +11,18 @@ import numpy as np
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
 
+STEADY = "steady"
+"""The time of a sample that is a resting state."""
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """One time course. `states` is time x gene, with MISSING for an empty cell.
 
-    `times` are labels as the user wrote them. `levels` holds the continuous values, NaN where
-    empty, if the states were binarised from them.
+    `times` are labels as the user wrote them. `levels` holds the continuous values on the data's
+    scale, NaN where empty, if the states were binarised from them. `clock` holds the times as numbers,
+    in one unit for all series of a Dataset, and infinity for a steady sample. Left out, it is the
+    `times` if they are rising numbers, and else 0, 1, 2 and so on.
     """
 
     states: States
@@ -24,6 +30,7 @@ class Series:
     times: tuple[str, ...] = ()
     perturbation: Mapping[str, int] = field(default_factory=dict)
     levels: Floats | None = None
+    clock: Floats = field(default_factory=lambda: np.empty(0))
 
     def __post_init__(self) -> None:
         given = np.asarray(self.states)
@@ -37,10 +44,35 @@ class Series:
             raise InputError(f"Series {self.name!r} has {len(states)} states but {len(self.times)} times.")
         if not set(self.perturbation.values()) <= {0, 1}:
             raise InputError(f"Series {self.name!r}: a perturbation holds a gene at 0 or at 1.")
+        clock = np.array(self.clock, dtype=float) if np.size(self.clock) else _clock_of(self.times)
+        if clock.shape != (len(states),) or not _rises(clock):
+            raise InputError(f"Series {self.name!r} needs one time a state, rising, with steady ones last.")
+        clock.flags.writeable = False
+        object.__setattr__(self, "clock", clock)
+
+    @property
+    def steady(self) -> Flags:
+        """Which samples are resting states. They come last."""
+        return np.isposinf(self.clock)
+
+
+def _clock_of(times: tuple[str, ...]) -> Floats:
+    steady = np.array([str(time).casefold() == STEADY for time in times])
+    with suppress(ValueError):
+        clock = np.array(
+            [np.inf if rests else float(time) for time, rests in zip(times, steady, strict=True)]
+        )
+        if _rises(clock):
+            return clock
+    return np.where(steady, np.inf, np.arange(len(times)))
+
+
+def _rises(clock: Floats) -> bool:
+    return bool(clock[0] > -np.inf and ((clock[:-1] < clock[1:]) | np.isposinf(clock[1:])).all())
 
 
 class Transitions(NamedTuple):
-    """Every pair of consecutive states, as transition x gene arrays, with perturbations applied."""
+    """Every pair of consecutive timed states, as transition x gene arrays, with perturbations applied."""
 
     before: States
     after: States
@@ -71,7 +103,7 @@ class Dataset:
                 raise InputError(f"Series {series.name!r} needs one column for each of the genes.")
             for name in series.perturbation:
                 self.index(name, f"The perturbation of series {series.name!r}")
-        if not any(len(series.states) > 1 for series in self.series):
+        if not any(len(series.states) > 1 or series.steady.any() for series in self.series):
             raise InputError("The data hold no transition: a series needs at least two time points.")
 
     @cached_property
@@ -97,8 +129,8 @@ class Dataset:
 
     @cached_property
     def transitions(self) -> Transitions:
-        states = [self.states(series) for series in self.series]
-        counts = [len(each) - 1 for each in states]
+        states = [self.states(series)[~series.steady] for series in self.series]
+        counts = [max(0, len(each) - 1) for each in states]
         return Transitions(
             before=np.concatenate([each[:-1] for each in states]),
             after=np.concatenate([each[1:] for each in states]),
