@@ -16,6 +16,7 @@ from pathlib import Path
 from fuzz_seeds import DATA, GENES, MATRIX, SEEDS, TOKENS
 from satgrn import io
 from satgrn.errors import InputError
+from satgrn.saving import save
 
 HANG_SECONDS = 10
 SERIES_OPTIONS = [
@@ -48,7 +49,7 @@ def read_prior(path: Path, rng: random.Random) -> None:
 def read_model(path: Path, rng: random.Random) -> None:
     """Whatever loads must also be written, and then load again with the same genes."""
     network = io.read_model(path)
-    io.save(network, copy := path.with_name("copy" + rng.choice([".bnet", ".aeon", ".sbml"])))
+    save(network, copy := path.with_name("copy" + rng.choice([".bnet", ".aeon", ".sbml"])))
     try:
         assert io.read_model(copy).genes == network.genes
     except InputError as error:

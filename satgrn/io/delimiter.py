@@ -5,16 +5,17 @@ from itertools import islice
 
 from satgrn.io.files import extension
 
-BY_EXTENSION = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".sif": "\t"}
 SAMPLE_LINES, SAMPLE_WIDTH = 80, 400
 
 
 def delimiter_of(text: str, name: str) -> str:
-    """The extension's delimiter if it splits the lines evenly, and else the one that clevercsv finds."""
+    """Commas in .csv and tabs in other files. Where the lines belie that, clevercsv decides."""
     found = islice(re.finditer(r"^[^#!\n].*", text, re.MULTILINE), SAMPLE_LINES)
-    lines = [re.sub(r'"[^"]*"', "x", line[0]) for line in found]
-    named = BY_EXTENSION.get(extension(name), ",")
-    if len({line.count(named) for line in lines}) == 1 and named in lines[0]:
+    lines = [re.sub(r'"[^"]*"', "x", line[0]) for line in found] or [""]
+    named = "," if extension(name) == ".csv" else "\t"
+    # A comma may be a decimal mark, so it must split every line alike and have no rival.
+    even = len({line.count(named) for line in lines}) == 1 and not re.search("[\t;]", lines[0])
+    if named in lines[-1] and (even or named == "\t"):
         return named
     # Loading the detector takes longer than solving a small problem.
     from clevercsv import Detector

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from io_helpers import courses
-from satgrn.candidates.space import RuleSpace
+from satgrn.candidates.space import RuleSpace, check_search_size
 from satgrn.errors import InputError, LimitError
 from satgrn.io import files, limits, read_series
 
@@ -87,7 +87,7 @@ def test_too_many_cells_are_refused_before_they_are_made(read, tmp_path):
 
 def test_the_size_of_a_search_counts_each_gene_s_own_candidates():
     def check(genes, candidates, k=3, **options):
-        limits.check_search_size([RuleSpace(range(candidates), k)] * genes, **options)
+        check_search_size([RuleSpace(range(candidates), k)] * genes, **options)
 
     check(5000, 5000)
     check(20_000, 1600)
