@@ -17,6 +17,7 @@ from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
 from satgrn.model import Prior, PriorEdge
 from satgrn.problem import Problem
+from satgrn.runtime.run import Run
 
 
 def candidates(network, seed):
@@ -36,7 +37,9 @@ def cases(args):
             yield path.stem, read_model(path), 2, 5
     else:
         networks = ((seed, random_network(200, args.k, "canalizing", seed)) for seed in count(args.seed))
-        cyclic = (each for each in networks if counterexamples(each[1], Demand(longest=1), bool))
+        cyclic = (
+            each for each in networks if counterexamples(each[1], Demand(longest=1), Run(time_limit=None))
+        )
         yield from ((f"k={args.k} seed {seed}", network, 10, 6) for seed, network in islice(cyclic, 5))
 
 

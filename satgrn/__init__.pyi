@@ -1,8 +1,8 @@
 from .decisions.experiments import Experiment as Experiment
 from .decisions.experiments import read_experiments as read_experiments
 from .decisions.predict import predict as predict
+from .decisions.reach import reach as reach
 from .decisions.suggest import suggest as suggest
-from .decisions.targets import reach as reach
 from .dynamics.attractors import attractors as attractors
 from .dynamics.simulate import simulate as simulate
 from .errors import InfeasibleError as InfeasibleError

@@ -2,6 +2,9 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import get_args
+
+from satgrn.text import option
 
 
 class SatgrnError(Exception):
@@ -29,3 +32,18 @@ def unknown_gene(name: str, genes: Iterable[str], where: str) -> InputError:
     nearest = difflib.get_close_matches(name.casefold(), by_case, n=1, cutoff=0)
     hint = f" The nearest name is {by_case[nearest[0]]!r}." if nearest else ""
     return InputError(f"{where}: there is no gene {name!r}.{hint}")
+
+
+def check_range(
+    keyword: str, value: float | None, low: float, high: float | None = None, flag: str | None = None
+) -> None:
+    """None passes: it stands for the default."""
+    if value is not None and not (low <= value and (high is None or value <= high)):
+        bounds = f"be {low:,} or more" if high is None else f"lie between {low:,} and {high:,}"
+        raise InputError(f"{option(keyword, flag=flag)} must {bounds}, not {value}.")
+
+
+def check_choice(keyword: str, value: object, literal: object) -> None:
+    *most, last = get_args(literal)
+    if value not in (*most, last):
+        raise InputError(f"{option(keyword)} is {', '.join(most)} or {last}, not {value!r}.")

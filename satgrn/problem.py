@@ -1,22 +1,38 @@
 """The data and every constraint and preference on the networks that explain them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from satgrn.errors import InputError, LimitError
+from satgrn.errors import InputError, LimitError, check_choice, check_range
 from satgrn.model.arrays import MISSING, States
 from satgrn.model.dataset import Dataset
 from satgrn.model.prior import Prior
+from satgrn.text import option
 
 RuleClass = Literal["any", "unate", "canalizing"]
 Update = Literal["auto", "sync", "async", "graded"]
 
 MAX_K = 10
 MAX_STEPS = 100
-PROPERTIES = ("steady-end", "no-cycles", "max-cycle=N", "single-attractor", "only-observed")
+PROPERTIES = {
+    "steady-end": "steady_end",
+    "no-cycles": "attractors",
+    "max-cycle=N": "attractors",
+    "single-attractor": "attractors",
+    "only-observed": "attractors",
+}
+"""What `require` takes, each with the module of `satgrn.constraints` whose `parse` makes its constraint."""
+
+
+@runtime_checkable
+class Requirement(Protocol):
+    """A `constraints.base.Constraint` of the caller's own."""
+
+    name: str
 
 
 class Observation(NamedTuple):
@@ -41,8 +57,8 @@ class Problem:
     only_prior: bool = False
     regulators: tuple[str, ...] | None = None
     steady_states: States | None = None
-    require: tuple[str, ...] = ()
-    prefer: tuple[str, ...] = ()
+    require: tuple[str | Requirement, ...] = ()
+    prefer: tuple[str | Requirement, ...] = ()
     max_mismatches: int | None = None
     steps: tuple[int, int] = (1, 1)
     noise: float | None = None
@@ -56,8 +72,8 @@ class Problem:
         self._check_rules()
         self._check_names()
         self._check_timing()
-        object.__setattr__(self, "require", _properties(self.require, "--require", PROPERTIES))
-        object.__setattr__(self, "prefer", _properties(self.prefer, "--prefer", (*PROPERTIES, "coherent")))
+        object.__setattr__(self, "require", _properties(self.require, "require"))
+        object.__setattr__(self, "prefer", _properties(self.prefer, "prefer", "coherent"))
         if self.steady_states is not None:
             rows = np.atleast_2d(self.steady_states)
             if rows.shape[1:] != (len(self.genes),) or not np.isin(rows, (0, 1, MISSING)).all():
@@ -73,52 +89,66 @@ class Problem:
         """Whether the options fix the update to `sync` at lag 1."""
         return self.noise == 0 or self.steps != (1, 1) or self.max_mismatches is not None
 
+    @property
+    def steady_end(self) -> bool:
+        """Whether empty cells must be filled so that each series ends in a fixed point."""
+        return "steady-end" in map(str, self.require)
+
     def _check_rules(self) -> None:
-        if self.k < 0:
-            raise InputError(f"-k must be 0 or more, not {self.k}.")
+        check_range("k", self.k, 0)
         if min(self.k, len(self.genes)) > MAX_K:
-            raise LimitError(f"-k is at most {MAX_K}. Most published rules have 1 to 5 regulators.")
-        if self.rules not in get_args(RuleClass):
-            raise InputError(f"--rules is any, unate or canalizing, not {self.rules!r}.")
-        if self.max_mismatches is not None and self.max_mismatches < 0:
-            raise InputError(f"--max-mismatches must be 0 or more, not {self.max_mismatches}.")
+            raise LimitError(
+                f"{option('k')} is at most {MAX_K}. Most published rules have 1 to 5 regulators."
+            )
+        check_choice("rules", self.rules, RuleClass)
+        check_range("max_mismatches", self.max_mismatches, 0)
         if self.noise is not None and not 0 <= self.noise < 0.5:
-            raise InputError(f"--noise is auto or a rate from 0 to below 0.5, not {self.noise}.")
+            raise InputError(f"{option('noise')} is auto or a rate from 0 to below 0.5, not {self.noise}.")
         if self.only_prior and not self.prior.edges:
-            raise InputError("--only-prior needs a prior. Give one with --prior FILE.")
+            prior = option("prior", flag="--prior FILE")
+            raise InputError(f"{option('only_prior')} needs a prior. Give one with {prior}.")
 
     def _check_names(self) -> None:
         for name in self.regulators or ():
-            self.data.index(name, "--regulators")
+            self.data.index(name, option("regulators"))
         regulators = set(self.genes if self.regulators is None else self.regulators)
-        for edge in self.prior.edges:
-            self.data.index(edge.source, "The prior")
-            self.data.index(edge.target, "The prior")
-            if edge.status == "required" and edge.source not in regulators:
+        for source, target, _, _, status in self.prior.edges:
+            self.data.index(source, "The prior")
+            self.data.index(target, "The prior")
+            if status == "required" and source not in regulators:
                 raise InputError(
-                    f"The prior requires {edge.source} -> {edge.target}. Add {edge.source} to --regulators."
+                    f"The prior requires {source} -> {target}. Add {source} to {option('regulators')}."
                 )
 
     def _check_timing(self) -> None:
+        steps, update, lag = map(option, ("steps", "update", "lag"))
         if not 1 <= self.steps[0] <= self.steps[1]:
-            raise InputError("--steps A..B needs 1 <= A <= B, as in --steps 1..3.")
+            raise InputError(
+                f"{steps} needs 1 <= A <= B, as in {option('steps', (1, 3), flag='--steps 1..3')}."
+            )
         if self.steps[1] > MAX_STEPS:
-            raise LimitError(f"--steps allows at most {MAX_STEPS} updates an interval.")
-        if self.update not in get_args(Update):
-            raise InputError(f"--update is auto, sync, async or graded, not {self.update!r}.")
-        longest = max(len(series.states) for series in self.data.series)
-        if self.lag is not None and not 1 <= self.lag < longest:
-            raise InputError(f"--lag must lie between 1 and {longest - 1} for these series, not {self.lag}.")
+            raise LimitError(f"{steps} allows at most {MAX_STEPS} updates an interval.")
+        check_choice("update", self.update, Update)
+        check_range("lag", self.lag, 1, max(len(series.states) for series in self.data.series) - 1)
         if self.implies_sync and (self.update not in ("auto", "sync") or self.lag not in (None, 1)):
             raise InputError(
-                "--noise 0, --steps and --max-mismatches imply --update sync at lag 1. "
-                "Leave out either them, or --update and --lag."
+                f"{option('noise', 0)}, {steps} and {option('max_mismatches')} imply "
+                f"{option('update', 'sync')} at lag 1. Leave out either them, or {update} and {lag}."
             )
 
 
-def _properties(given: tuple[str, ...], option: str, known: tuple[str, ...]) -> tuple[str, ...]:
-    names = (given,) if isinstance(given, str) else given
+def property_name(text: str) -> str:
+    """As in PROPERTIES."""
+    return re.sub(r"=[1-9]\d{0,8}$", "=N", text)
+
+
+def _properties(
+    given: Iterable[str | Requirement], keyword: str, *more: str
+) -> tuple[str | Requirement, ...]:
+    names, known = (given,) if isinstance(given, str | Requirement) else tuple(given), (*PROPERTIES, *more)
     for name in names:
-        if name == "max-cycle=N" or re.sub(r"=[1-9]\d{0,8}$", "=N", name) not in known:
-            raise InputError(f"{option} takes {', '.join(known)} (N is 1 or more), not {name!r}.")
+        if not isinstance(name, Requirement) and (
+            name == "max-cycle=N" or property_name(str(name)) not in known
+        ):
+            raise InputError(f"{option(keyword)} takes {', '.join(known)} (N is 1 or more), not {name!r}.")
     return tuple(dict.fromkeys(names))

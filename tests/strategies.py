@@ -3,7 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from satgrn.constraints.system import Constraints
 from satgrn.model import Dataset, Prior, PriorEdge, Series
+from satgrn.posterior.distribution import Posterior
 from satgrn.problem import Problem
 
 PROPERTIES = ["steady-end", "no-cycles", "max-cycle=2", "max-cycle=3", "single-attractor", "only-observed"]
@@ -73,3 +75,7 @@ def problems(draw, shapes=((3, 2), (3, 2), (2, 2), (3, 1), (4, 1), (1, 1), (2, 0
         "noise": 0,
     }
     return Problem(data, **options | fixed)
+
+
+def noise_model(problem, run):
+    return Posterior(Constraints.of(problem)).model(run)

@@ -1,13 +1,17 @@
-"""What both solvers offer. Each follows its `Cnf`: clauses added later count from the next call."""
+"""What both solvers offer. Each follows its `Cnf`: clauses added later count from the next call.
+
+Each calls its `check` often, and lets through whatever that raises to stop it.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from satgrn_encodings.cnf import CostTerms
 
 
 class UndecidedError(Exception):
-    """The search was told to stop, or used up its effort, before it knew the answer."""
+    """The solver used up the conflicts that it was allowed before it knew the answer."""
 
 
 class Model:
@@ -24,12 +28,13 @@ class Model:
         return sum(weight for weight, literal in objective if self[literal])
 
 
-class Minimum(NamedTuple):
-    """No model costs less than `bound`. If `finished`, `model` is the cheapest, or there is none."""
+@dataclass
+class Incumbent:
+    """A minimisation so far: it seeks models that cost less than `below`. None costs less than `bound`."""
 
-    model: Model | None
-    bound: int
-    finished: bool
+    below: int | None = None
+    model: Model | None = None
+    bound: int = 0
 
 
 Accept = Callable[[Model], bool]
@@ -38,13 +43,13 @@ Accept = Callable[[Model], bool]
 
 class Backend(Protocol):
     def solve(self, assumptions: Sequence[int] = ()) -> Model | None:
-        """A model, or None if there is none. Raises UndecidedError when stopped."""
+        """A model, or None if there is none."""
 
     def models(self, projection: Sequence[int]) -> Iterator[Model]:
         """One model for each assignment of these variables. This uses the formula up."""
 
-    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
-        """The cheapest accepted model among those that cost less than `below`."""
+    def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
+        """The cheapest accepted model, if any beats `best`. That is kept up to date, in case of a stop."""
 
     def prefer(self, literals: Sequence[int]) -> None:
         """Start the search near these values."""

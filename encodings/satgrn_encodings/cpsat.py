@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any
 
 from ortools.sat.python import cp_model
 
-from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
+from satgrn_encodings.backend import Accept, Incumbent, Model, UndecidedError
 from satgrn_encodings.cnf import Cnf, CostTerms, signed
 
 POLL_SECONDS = 0.02
@@ -34,9 +35,9 @@ class _Collector(cp_model.CpSolverSolutionCallback):
 class CpSatSolver:
     """Runs one worker: several are not repeatable, and lose solutions when listing."""
 
-    def __init__(self, cnf: Cnf, stopped: Callable[[], bool] = bool) -> None:
+    def __init__(self, cnf: Cnf, check: Callable[[], object] = bool) -> None:
         self.cnf = cnf
-        self._stopped = stopped
+        self._check = check
         self._model = cp_model.CpModel()
         self._loaded = 0
         self._preferred: Sequence[int] = ()
@@ -45,8 +46,6 @@ class CpSatSolver:
         model = self._copy()
         model.proto.constraints.add().bool_and.literals.extend([*map(_index, assumptions)])
         solver, status = self._search(model)
-        if status == cp_model.UNKNOWN:
-            raise UndecidedError
         return None if status == cp_model.INFEASIBLE else Model(bytes(solver.response_proto.solution))
 
     def models(self, projection: Sequence[int]) -> Iterator[Model]:
@@ -65,34 +64,29 @@ class CpSatSolver:
                 return
             batch = min(2 * batch, LARGEST_BATCH)
 
-    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
+    def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
         weights: dict[int, int] = {}
         for weight, literal in objective:
             weights[abs(literal) - 1] = weights.get(abs(literal) - 1, 0) + signed(weight, literal > 0)
         offset = sum(weight for weight, literal in objective if literal < 0)
-        below = sum(weight for weight, _ in objective) + 1 if below is None else below
-        best, bound = None, 0
-        while bound < below:
-            try:
-                model = self._copy()
-                model.proto.objective.vars.extend([*weights])
-                model.proto.objective.coeffs.extend([*weights.values()])
-                model.proto.objective.domain.extend([bound - offset, below - 1 - offset])
-                # A lone worker moves its bound only with the clauses in its linear relaxation.
-                solver, status = self._search(model, linearization_level=2)
-                if status == cp_model.INFEASIBLE:
-                    break
-                if status == cp_model.UNKNOWN:
-                    raise UndecidedError
-                found = Model(bytes(solver.response_proto.solution))
-                cost = found.cost(objective)
-                proved = solver.response_proto.inner_objective_lower_bound + offset
-                bound = max(bound, cost if status == cp_model.OPTIMAL else min(cost, proved))
-                if accept(found):
-                    best, below = found, cost
-            except UndecidedError:
-                return Minimum(best, bound, False)
-        return Minimum(best, below, True)
+        below = sum(weight for weight, _ in objective) + 1 if best.below is None else best.below
+        while best.bound < below:
+            model = self._copy()
+            model.proto.objective.vars.extend([*weights])
+            model.proto.objective.coeffs.extend([*weights.values()])
+            model.proto.objective.domain.extend([best.bound - offset, below - 1 - offset])
+            # A lone worker moves its bound only with the clauses in its linear relaxation.
+            solver, status = self._search(model, linearization_level=2)
+            if status == cp_model.INFEASIBLE:
+                break
+            found = Model(bytes(solver.response_proto.solution))
+            cost = found.cost(objective)
+            proved = solver.response_proto.inner_objective_lower_bound + offset
+            best.bound = max(best.bound, cost if status == cp_model.OPTIMAL else min(cost, proved))
+            if accept(found):
+                best.model, below = found, cost
+        best.bound = below
+        return best.model
 
     def prefer(self, literals: Sequence[int]) -> None:
         self._preferred = literals
@@ -101,23 +95,23 @@ class CpSatSolver:
         proto = self._model.proto
         for _ in range(len(proto.variables), self.cnf.variables):
             proto.variables.add().domain.extend([0, 1])
-        while not self._stopped():
-            fresh = self.cnf.clauses[self._loaded : self._loaded + CLAUSES_PER_SLICE]
-            if not fresh:
-                copy = cp_model.CpModel()
-                copy.proto.copy_from(proto)
-                hints = {abs(literal) - 1: int(literal > 0) for literal in self._preferred}
-                copy.proto.solution_hint.vars.extend([*hints])
-                copy.proto.solution_hint.values.extend([*hints.values()])
-                return copy
+        self._check()
+        while fresh := self.cnf.clauses[self._loaded : self._loaded + CLAUSES_PER_SLICE]:
             for clause in fresh:
                 proto.constraints.add().bool_or.literals.extend([_index(literal) for literal in clause])
             self._loaded += len(fresh)
-        raise UndecidedError
+            self._check()
+        copy = cp_model.CpModel()
+        copy.proto.copy_from(proto)
+        hints = {abs(literal) - 1: int(literal > 0) for literal in self._preferred}
+        copy.proto.solution_hint.vars.extend([*hints])
+        copy.proto.solution_hint.values.extend([*hints.values()])
+        return copy
 
     def _search(
         self, model: cp_model.CpModel, collector: _Collector | None = None, **parameters: Any
     ) -> tuple[cp_model.CpSolver, Any]:
+        """A stopped search hands back what it found, if anything. The next call then raises."""
         solver = cp_model.CpSolver()
         # Left to itself, CP-SAT swallows Ctrl-C. Presolve costs more than it gains on these repeated calls.
         fixed = {"num_workers": 1, "catch_sigint_signal": False, "cp_model_presolve": False}
@@ -126,12 +120,16 @@ class CpSatSolver:
         with ThreadPoolExecutor(1) as worker:
             search = worker.submit(solver.solve, model, collector)
             try:
-                while not self._stopped() and wait([search], POLL_SECONDS).not_done:
-                    pass
+                with suppress(Exception):
+                    while wait([search], POLL_SECONDS).not_done:
+                        self._check()
             finally:
                 while not search.done():  # A stop that comes before the search has begun is lost.
                     solver.stop_search()
                     wait([search], POLL_SECONDS)
         if search.result() == cp_model.MODEL_INVALID:
             raise ValueError(model.validate())
+        if search.result() == cp_model.UNKNOWN:
+            self._check()
+            raise UndecidedError
         return solver, search.result()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
+from satgrn_encodings.backend import Accept, Incumbent, Model, UndecidedError
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms
 from satgrn_encodings.counting import counter
 
@@ -29,9 +29,9 @@ class Oracle(Protocol):
 class CoreSearch:
     """Invariant: any model's cost is at least `bound` plus the `weights` of its true literals."""
 
-    def __init__(self, oracle: Oracle, objective: CostTerms, accept: Accept, below: int | None) -> None:
+    def __init__(self, oracle: Oracle, objective: CostTerms, accept: Accept, incumbent: Incumbent) -> None:
         self.oracle, self.objective, self.accept = oracle, objective, accept
-        self.best: Model | None = None
+        self.incumbent, below = incumbent, incumbent.below
         self.below = sum(weight for weight, _ in objective) + 1 if below is None else below
         self.weights: Counter[int] = Counter()
         for weight, literal in objective:
@@ -43,12 +43,13 @@ class CoreSearch:
         self.frontier: dict[int, tuple[list[int], int, int]] = {}
         self.polished = False
 
-    def run(self) -> Minimum:
+    def run(self) -> Model | None:
         try:
             self._search()
-        except UndecidedError:
-            return Minimum(self.best, min(self.bound, self.below), False)
-        return Minimum(self.best, self.below, True)
+            self.bound = self.below
+        finally:
+            self.incumbent.bound = min(self.bound, self.below)
+        return self.incumbent.model
 
     def _search(self) -> None:
         level = (max(self.weights.values(), default=1) + 1) // 2
@@ -82,12 +83,12 @@ class CoreSearch:
         if not self.accept(model):
             return False
         if (cost := model.cost(self.objective)) < self.below:
-            self.best, self.below = model, cost
+            self.incumbent.model, self.below = model, cost
         return True
 
     def _polish(self) -> None:
         """Greedily switch off the costly literals, dearest first, with little effort on each."""
-        current = self.best
+        current = self.incumbent.model
         while current is None:
             if (model := self.oracle.solve()) is None:
                 return

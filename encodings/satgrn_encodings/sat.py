@@ -2,26 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from satgrn_encodings.backend import Accept, Minimum, Model, UndecidedError
+from satgrn_encodings.backend import Accept, Incumbent, Model, UndecidedError
 from satgrn_encodings.cnf import Cnf, CostTerms, signed
+from satgrn_encodings.maxsat import CoreSearch
 
 CONFLICTS_PER_SLICE = 2000
 CLAUSES_PER_SLICE = 50_000
 
 
 class SatSolver:
-    """CaDiCaL cannot be interrupted, so it runs in short slices with `stopped` asked in between.
+    """CaDiCaL cannot be interrupted, so it runs in short slices with `check` called in between.
 
     The slices run off the main thread, where Ctrl-C would leave the solver corrupt.
     """
 
-    def __init__(self, cnf: Cnf, stopped: Callable[[], bool] = bool) -> None:
+    def __init__(self, cnf: Cnf, check: Callable[[], object] = bool) -> None:
         from concurrent.futures import ThreadPoolExecutor
 
         from pysat.solvers import Cadical195
 
         self.cnf = cnf
-        self._stopped = stopped
+        self._check = check
         self._solver = Cadical195()
         self._worker = ThreadPoolExecutor(1)
         self._loaded = 0
@@ -30,7 +31,8 @@ class SatSolver:
         """With `conflicts`, give up after about that many."""
         self._load()
         spent, step = 0, min(conflicts or CONFLICTS_PER_SLICE, CONFLICTS_PER_SLICE)
-        while not self._stopped() and (conflicts is None or spent < conflicts):
+        while conflicts is None or spent < conflicts:
+            self._check()
             self._solver.conf_budget(step)
             satisfiable = self._worker.submit(self._solver.solve_limited, list(assumptions)).result()
             if satisfiable is not None:
@@ -47,10 +49,8 @@ class SatSolver:
             self.cnf.add(*(signed(variable, not model[variable]) for variable in projection))
             yield model
 
-    def minimise(self, objective: CostTerms, accept: Accept, below: int | None = None) -> Minimum:
-        from satgrn_encodings.maxsat import CoreSearch
-
-        return CoreSearch(self, objective, accept, below).run()
+    def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
+        return CoreSearch(self, objective, accept, best).run()
 
     def prefer(self, literals: Sequence[int]) -> None:
         self._load()
@@ -58,8 +58,7 @@ class SatSolver:
 
     def _load(self) -> None:
         while self._loaded < len(self.cnf.clauses):
-            if self._stopped():
-                raise UndecidedError
+            self._check()
             fresh = self.cnf.clauses[self._loaded : self._loaded + CLAUSES_PER_SLICE]
             self._solver.append_formula(fresh)
             self._loaded += len(fresh)

@@ -1,1 +1,4 @@
-"""Candidate rules per gene: the kernel, the rule classes and their costs."""
+"""One gene's rules: its `space`, the `evidence` and `rule_prior` that price them, and their `tables`.
+
+`scan` finds the cheapest by exhaustive search. `counting` counts them by error, in closed form.
+"""

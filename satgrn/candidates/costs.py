@@ -1,4 +1,4 @@
-"""What a noise model is frozen into: an integer cost for each rule of each gene."""
+"""An integer cost for each rule of each gene, and the cheapest rules under it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -15,12 +15,18 @@ class Candidate(NamedTuple):
 class CandidateList(NamedTuple):
     """Some of a gene's allowed rules, cheapest first.
 
-    `floor` is proved: no allowed rule outside the menu costs less. It is None if there is no such
-    rule. After a heuristic or unfinished search it may lie below the menu's own costs.
+    `floor` is proved: no allowed rule outside the list costs less. It is None if there is no such
+    rule. After a heuristic or unfinished search it may lie below the list's own costs.
     """
 
     candidates: Sequence[Candidate]
     floor: int | None
+
+    @property
+    def bound(self) -> int:
+        """No rule of the gene costs less."""
+        known = (self.floor, *(each.cost for each in self.candidates[:1]))
+        return min((cost for cost in known if cost is not None), default=0)
 
 
 class Costs(Protocol):

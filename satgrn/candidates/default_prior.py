@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, WIDEST_TABULATED, RulePrior
-from satgrn.candidates.space import regulator_pool
+from satgrn.candidates.space import free_space
 from satgrn.model import Floats, Ints
 from satgrn.problem import Problem
 
@@ -71,7 +71,7 @@ def shapes(widest: int, sizes: Floats = SIZES, nested: float = NESTED_SHARE) -> 
 
 def default_prior(problem: Problem, trust: float = TRUST) -> RulePrior:
     """Few regulators, nested canalizing forms first, and the user's edges by sign and weight."""
-    genes, pool = len(problem.genes), max(2, len(regulator_pool(problem)))
+    genes, pool = len(problem.genes), max(2, len(free_space(problem).pool))
     rows = Rows.of(problem)
     totals = np.bincount(rows.target, rows.weight, genes)
     unlisted = np.full(genes, (1 - trust) / pool if len(rows.source) else 1 / pool)

@@ -26,6 +26,10 @@ class Evidence:
         weights = np.where(counted & (after != MISSING), 2 * after.astype(np.int64) - 1, 0)
         return cls(before, weights, (weights != 0) & fixed)
 
+    @classmethod
+    def none(cls, genes: int) -> "Evidence":
+        return cls(*(np.zeros((0, genes), kind) for kind in (np.int8, np.int64, np.bool_)))
+
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(
             np.ascontiguousarray(np.concatenate([self.inputs, other.inputs])),

@@ -41,6 +41,6 @@ def lists_of(targets: Sequence[Target], found: Scan) -> list[CandidateList]:
     for target, shortlist in zip(targets, found.shortlists, strict=True):
         floor = shortlist.bar if len(shortlist.candidates) == shortlist.length else None
         lists.append(
-            CandidateList(shortlist.candidates, floor if found.finished and tabulable(target.space) else 0)
+            CandidateList(shortlist.candidates, floor if found.complete and tabulable(target.space) else 0)
         )
     return lists

@@ -1,6 +1,6 @@
 """The rules that one gene may have, whatever the series say."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,11 +9,11 @@ from math import comb
 import numpy as np
 
 from satgrn.errors import LimitError
-from satgrn.model import Form, Ints, PriorEdge, Rule, Sign
+from satgrn.model import Form, Ints, Rule, Sign
 from satgrn.problem import Problem
+from satgrn.text import option
 
 MAX_REGULATOR_SETS = 10**15
-WIDEST_FORM = {"any": Form.OTHER, "unate": Form.UNATE, "canalizing": Form.NESTED}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,56 +49,10 @@ class RuleSpace:
         )
 
 
-def rows_by_target(problem: Problem) -> Mapping[int, list[PriorEdge]]:
-    rows = defaultdict(list)
-    for edge in problem.prior.edges:
-        rows[problem.data.positions[edge.target]].append(edge)
-    return rows
-
-
-def regulator_pool(problem: Problem) -> Ints:
+def free_space(problem: Problem) -> RuleSpace:
+    """Under `k` and `regulators` alone."""
     names = problem.genes if problem.regulators is None else problem.regulators
-    return np.array(sorted({problem.data.positions[name] for name in names}), dtype=np.int64)
-
-
-def rule_spaces(problem: Problem) -> tuple[RuleSpace, ...]:
-    """Each gene's space under -k, --rules, --regulators, --only-prior and the prior's hard rows."""
-    rows, pool = rows_by_target(problem), regulator_pool(problem)
-    free = RuleSpace(pool, problem.k, WIDEST_FORM[problem.rules])
-    spaces = []
-    for gene in range(len(problem.genes)):
-        hard = [row for row in rows[gene] if row.status != "likely"]
-        listed = listed_signs(problem, gene, rows[gene]) if problem.only_prior else None
-        spaces.append(narrowed(free, problem, hard, listed) if hard or listed else free)
-    return tuple(spaces)
-
-
-def listed_signs(problem: Problem, gene: int, rows: Sequence[PriorEdge]) -> dict[int, Sign | None]:
-    """The regulators that --only-prior leaves a gene. With no row, it may keep its own value."""
-    listed: dict[int, Sign | None] = {}
-    for row in rows:
-        if row.status != "forbidden":
-            source = problem.data.positions[row.source]
-            earlier = listed.get(source)
-            listed[source] = None if {earlier, row.sign} == {"+", "-"} else earlier or row.sign
-    return listed or {gene: "+"}
-
-
-def narrowed(
-    free: RuleSpace, problem: Problem, hard: Sequence[PriorEdge], listed: Mapping[int, Sign | None] | None
-) -> RuleSpace:
-    """A free space under some required and forbidden rows, and perhaps --only-prior."""
-    position = problem.data.positions
-    pool = free.pool
-    if listed is not None:
-        pool = np.array(sorted(listed), dtype=np.int64)
-        if len(free.pool) < len(position):
-            pool = np.intersect1d(pool, free.pool, assume_unique=True)
-    if forbidden := [position[row.source] for row in hard if row.status == "forbidden"]:
-        pool = pool[~np.isin(pool, forbidden)]
-    required = {position[row.source]: row.sign for row in hard if row.status == "required"}
-    signs = {source: sign for rows in (listed or {}, required) for source, sign in rows.items() if sign}
-    return RuleSpace(pool, free.k, free.form, frozenset(required), signs)
+    return RuleSpace(np.array(sorted({problem.data.positions[name] for name in names}), np.int64), problem.k)
 
 
 def check_search_size(spaces: Sequence[RuleSpace], widest: int | None = None) -> None:
@@ -112,6 +66,7 @@ def check_search_size(spaces: Sequence[RuleSpace], widest: int | None = None) ->
     if sets > MAX_REGULATOR_SETS:
         raise LimitError(
             f"{len(spaces):,} genes have {sets:.0e} regulator sets to search, and the limit is "
-            f"{MAX_REGULATOR_SETS:.0e}. Choose genes with --genes or --top-variable N, name the "
-            "transcription factors with --regulators, keep to a prior with --only-prior, or lower -k."
+            f"{MAX_REGULATOR_SETS:.0e}. Choose genes with {option('genes')} or {option('top_variable')}, "
+            f"name the transcription factors with {option('regulators')}, keep to a prior with "
+            f"{option('only_prior')}, or lower {option('k')}."
         )

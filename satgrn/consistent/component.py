@@ -1,4 +1,4 @@
-"""What every part of the consistent set offers."""
+"""What every independent component of the consistent set offers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from math import prod
@@ -8,7 +8,7 @@ from typing import Protocol
 from satgrn.model import Rule
 
 Rules = tuple[Rule, ...]
-"""One rule for each of a part's genes."""
+"""One rule for each of a component's genes."""
 Odds = Sequence[Mapping[int, int]]
 """For each target, how many times a rule counts for reading a regulator. The default is once."""
 Usage = tuple[list[int], dict[tuple[int, int], list[int]]]

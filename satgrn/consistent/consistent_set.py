@@ -1,4 +1,4 @@
-"""Splits a problem's consistent networks into parts, each handled in the fastest exact way."""
+"""Splits a problem's consistent networks into components, each handled in the fastest exact way."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
+from satgrn.candidates.space import check_search_size
 from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Component, Rules
+from satgrn.consistent.filling_component import FillingComponent, TooTangledError
 from satgrn.consistent.gene_component import GeneComponent
 from satgrn.consistent.listed_component import ListedComponent
 from satgrn.consistent.product import Product
 from satgrn.constraints.system import Constraints
+from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.model import Network
 from satgrn.result import Fit
+from satgrn.runtime import budget
 from satgrn.runtime.run import Run
 from satgrn.search.independent import room_for_ties
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.text import option
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,22 @@ class ConsistentSet:
     best: Outcome
     run: Run
     sampled: bool = False
+
+    @classmethod
+    def of(cls, constraints: Constraints, run: Run) -> "ConsistentSet":
+        """Raises InfeasibleError if the set is empty."""
+        check_search_size(constraints.spaces)
+        best = optimise(constraints, FEWEST, run, keep_ties=True)
+        if best.infeasible:
+            raise InfeasibleError
+        if not best.proved:
+            found = f", between {best.bound} and {best.cost}," if best.network else ""
+            raise StoppedError(
+                " ".join([f"The search ended before the fewest mismatches{found} were proved.", *best.notes])
+                + f" Raise {option('time_limit')}, or use {option('solve', flag='`satgrn solve`')} "
+                "for the best network so far."
+            )
+        return cls(constraints, best, run)
 
     @property
     def fewest(self) -> int:
@@ -40,53 +61,71 @@ class ConsistentSet:
 
     @cached_property
     def product(self) -> Product:
-        return Product([self._part(genes) for genes in self.constraints.components()], self.slack, self.run)
+        return Product(
+            [self._component(genes) for genes in self.constraints.components()], self.slack, self.run
+        )
 
     @property
     def unfinished(self) -> list[ListedComponent]:
         return [
-            part for part in self.product.parts if isinstance(part, ListedComponent) and not part.complete
+            component
+            for component in self.product.components
+            if isinstance(component, ListedComponent) and not component.complete
         ]
+
+    def quick_count(self) -> int | None:
+        """The count, if no listing is needed."""
+        with suppress(StoppedError):
+            return None if self.unfinished else self.product.count()
+        return None
 
     def list_briefly(self, run: Run) -> bool:
         """Extend by about as much as a solver lists in a second."""
         return self.extend(1 + 24_000 // max(4, len(self.constraints.spaces)) ** 2, run)
 
     def extend(self, length: float, run: Run) -> bool:
-        """List up to this many choices of each part, taking turns. Returns whether all are complete."""
+        """List up to this many choices of each component, taking turns. Returns whether all are complete."""
         turn = 64
-        while not run.expired() and (parts := [p for p in self.unfinished if len(p.listed) < length]):
-            for part in parts:
-                part.extend(min(turn, length), run)
+        while not run.expired() and (
+            components := [p for p in self.unfinished if len(p.listed) < length and not p.stopped]
+        ):
+            for component in components:
+                component.extend(min(turn, length), run)
             turn *= 2
         return not self.unfinished
 
     def relaxed(self) -> Product | None:
-        """A product that holds every consistent network: unfinished parts' genes are taken one by one."""
-        loose, unfinished = self.constraints.without_demand(self.fewest + self.slack), self.unfinished
-        if self.constraints.demand and not loose.independent:
-            # A few empty cells can be handled exactly once the demand is out of the way.
-            best = optimise(loose, FEWEST, self.run.share(0.2), start=self.best.network)
-            if best.finished:
+        """A product that holds every consistent network: unfinished components' genes go one by one."""
+        loose, unfinished = self.constraints.relaxed(self.fewest + self.slack), self.unfinished
+        if self.constraints.network_wide and not loose.independent:
+            # A few empty cells can be handled exactly once the network-wide constraints are out of the way.
+            best = optimise(loose, FEWEST, self.run.share(budget.Count.RELAXATION), start=self.best.network)
+            if best.proved:
                 return ConsistentSet(loose, best, self.run).relaxed()
-        genes = [gene for part in unfinished for gene in part.genes]
+        genes = [gene for component in unfinished for gene in component.genes]
         if not all(tabulable(self.constraints.spaces[gene]) for gene in genes):
             return None
-        slack = self.slack + sum(part.fewest for part in unfinished) - sum(map(self._fewest_alone, genes))
-        kept = [part for part in self.product.parts if not isinstance(part, ListedComponent) or part.complete]
+        slack = (
+            self.slack
+            + sum(component.fewest for component in unfinished)
+            - sum(map(self._fewest_alone, genes))
+        )
+        kept = [
+            component
+            for component in self.product.components
+            if not isinstance(component, ListedComponent) or component.complete
+        ]
         return Product([*kept, *self._alone(genes, slack)], slack, self.run)
 
     def fit(self, excess: int, rules: Rules) -> Fit:
         return Fit(Network(self.constraints.problem.genes, rules), self.fewest + excess)
 
-    def _part(self, genes: tuple[int, ...]) -> Component:
+    def _component(self, genes: tuple[int, ...]) -> Component:
         constraints, slack = self.constraints, self.slack
         if self.run.solver == "auto" and all(tabulable(constraints.spaces[gene]) for gene in genes):
             if len(genes) == 1 and not constraints.coupled_genes[genes[0]]:
                 return self._alone(genes, slack)[0]
-            if not constraints.demand and constraints.problem.steps == (1, 1):
-                from satgrn.consistent.filling_component import FillingComponent, TooTangledError
-
+            if not constraints.network_wide and constraints.problem.steps == (1, 1):
                 fewest = sum(gene in genes for _, gene in self.best.missed)
                 spare = fewest + slack - sum(map(self._fewest_alone, genes))
                 with suppress(TooTangledError):

@@ -37,10 +37,10 @@ class FillingComponent:
     def __init__(
         self, constraints: Constraints, alone: Sequence[GeneComponent], fewest: int, slack: int, run: Run
     ) -> None:
-        self.genes = tuple(part.genes[0] for part in alone)
+        self.genes = tuple(component.genes[0] for component in alone)
         self._fewest, self._slack = fewest, slack
         most = fewest + slack
-        if most >= HIGHEST or sum(sum(part.counts()) for part in alone) > MOST_RULES:
+        if most >= HIGHEST or sum(sum(component.counts()) for component in alone) > MOST_RULES:
             raise TooTangledError
         self._groups = _by_profile(constraints, alone, most, run)
         # For each gene: from a profile so far, and one of its own, to their sum.
@@ -143,9 +143,9 @@ class FillingComponent:
 def _by_profile(
     constraints: Constraints, alone: Sequence[GeneComponent], most: int, run: Run
 ) -> list[dict[bytes, list[Rule]]]:
-    data, steady = constraints.problem.data, constraints.steady_states
+    data, steady = constraints.problem.data, constraints.states
     cells = np.vstack([*map(data.states, data.series), steady])
-    genes = [part.genes[0] for part in alone]
+    genes = [component.genes[0] for component in alone]
     unknown = (cells == MISSING) & np.isin(constraints.genes, genes) & constraints.coupled_genes
     if unknown.sum() > MOST_EMPTY:
         raise TooTangledError
@@ -156,14 +156,14 @@ def _by_profile(
     for option in options:
         *states, rows = np.split(option, ends)
         series = tuple(replace(each, states=own) for each, own in zip(data.series, states, strict=True))
-        evidence.append(constraints.but(data=replace(data, series=series), steady_states=rows).evidence)
+        evidence.append(constraints.filled(replace(data, series=series), rows).evidence)
     inputs, fixed = np.maximum(np.stack([each.inputs for each in evidence]), 0), evidence[0].fixed
     weights = np.stack([each.weights for each in evidence])
     groups: list[dict[bytes, list[Rule]]] = [defaultdict(list) for _ in alone]
-    for gene, part, own in zip(genes, alone, groups, strict=True):
+    for gene, component, own in zip(genes, alone, groups, strict=True):
         wanted = weights[..., gene] > 0
         stakes = np.abs(weights[0, :, gene]) * np.where(fixed[:, gene], HIGHEST, 1)
-        for _, (rule,) in part.stream(most):
+        for _, (rule,) in component.stream(most):
             run.check()
             errors = (rule.evaluate(inputs) != wanted) @ stakes
             if errors.min() <= most:

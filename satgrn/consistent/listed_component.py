@@ -7,16 +7,16 @@ from math import prod
 from random import Random
 
 from satgrn.consistent.component import Odds, Rules, Usage, weight
-from satgrn.constraints.counterexamples import counterexamples
 from satgrn.constraints.system import Constraints
-from satgrn.inference.checking import network_of, rules_of, verified
+from satgrn.errors import StoppedError
 from satgrn.runtime.run import Run
+from satgrn.search.formulation import Formulation
 from satgrn.search.objective import Outcome
-from satgrn_encodings.backend import UndecidedError
+from satgrn.search.refinement import refined
 
 
 class ListedComponent:
-    """The figures cover what has been listed, so they are exact once the part is `complete`."""
+    """The figures cover what has been listed, so they are exact once the component is `complete`."""
 
     def __init__(
         self, constraints: Constraints, genes: tuple[int, ...], best: Outcome, slack: int, run: Run
@@ -26,15 +26,14 @@ class ListedComponent:
         self.fewest = sum(gene in genes for _, gene in best.missed)
         self.slack = min(slack, int(constraints.counted[:, genes].sum()) - self.fewest)
         self._constraints, self._run = constraints, run
-        self._rules, self._elsewhere = rules_of(best.network), len(best.missed) - self.fewest
+        self._rules, self._elsewhere = best.network.tables, len(best.missed) - self.fewest
         self.listed = [(0, tuple(self._rules[gene] for gene in genes))]
+        self.stopped: StoppedError | None = None
         self._more = self._search()
 
     def extend(self, length: float, run: Run) -> None:
         """List until there are this many, or no more, or the time is up."""
-        while (
-            not self.complete and len(self.listed) < length and not run.expired() and not self._run.expired()
-        ):
+        while not (self.complete or self.stopped) and len(self.listed) < length and not run.expired():
             run.report("Listing networks", len(self.listed))
             if found := next(self._more, None):
                 self.listed.append(found)
@@ -61,7 +60,7 @@ class ListedComponent:
             self.extend(at + 1, self._run)
             if at == len(self.listed):
                 if not self.complete:
-                    self._run.check()
+                    raise self.stopped or StoppedError
                 return
             if self.listed[at][0] <= spare:
                 yield self.listed[at]
@@ -74,27 +73,18 @@ class ListedComponent:
 
     def _search(self) -> Iterator[tuple[int, Rules] | None]:
         """None stands for a model that was refused, so that the caller can watch its clock."""
-        from satgrn.constraints.nogoods import nogood
-        from satgrn.search.formulation import Formulation
-
-        constraints, run = self._constraints, self._run
         try:
-            formulation = Formulation(constraints, self.genes, run)
+            formulation = Formulation(self._constraints, self.genes, self._run)
             formulation.limit_mismatches(self.fewest + self.slack)
             for model in formulation.solver().models(formulation.variables):
-                chosen = formulation.decode(model)
-                rules = tuple(chosen[gene] for gene in self.genes)
-                network = network_of(constraints, [chosen.get(*each) for each in enumerate(self._rules)])
-                found = counterexamples(network, constraints.demand, run.expired)
-                for counterexample in found:
-                    formulation.forbid(nogood(network, counterexample, constraints.demand))
-                if found or rules == self.listed[0][1]:
+                network = refined(formulation, model, self._rules)
+                if not network or (rules := tuple(formulation.decode(model).values())) == self.listed[0][1]:
                     yield None
                     continue
-                excess = len(verified(constraints, network)) - self._elsewhere - self.fewest
+                excess = len(self._constraints.verified(network)) - self._elsewhere - self.fewest
                 if not 0 <= excess <= self.slack:
                     raise AssertionError("A listed network does not fit as the solver said.")
                 yield excess, rules
             self.complete = True
-        except UndecidedError:
-            self._run = Run(time_limit=1e-9, stop=run.stop)
+        except StoppedError as error:
+            self.stopped = error

@@ -1,4 +1,4 @@
-"""Consistent networks by a random walk that redraws one part at a time. Its draws are not independent."""
+"""A Metropolis sampler that redraws one component at a time. Its draws are not independent."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,28 +7,28 @@ from random import Random
 from satgrn.consistent.product import weighted_index
 from satgrn.consistent.rejection import RejectionSampler, consistent_fit
 from satgrn.errors import StoppedError
-from satgrn.inference.checking import rules_of
 from satgrn.result import Fit
 from satgrn.runtime.run import Run
-from satgrn_encodings.backend import UndecidedError
 
 PROPOSALS_AT_ONCE = 20
 
 
-def walk(sieve: RejectionSampler, run: Run) -> Iterator[Fit]:
-    """One network for each sweep over the parts, until the run ends. It tends to the uniform distribution."""
-    whole, parts, random = sieve.whole, sieve.relaxed.parts, Random(run.seed)
-    assert whole.best.network is not None
-    current = sieve.kept[-1] if sieve.kept else Fit(whole.best.network, whole.fewest)
-    with suppress(UndecidedError, StoppedError):
+def metropolis(sampler: RejectionSampler, run: Run) -> Iterator[Fit]:
+    """One network for each sweep over the components, until the run ends. It tends to uniform."""
+    consistent, components, random = sampler.consistent, sampler.relaxed.components, Random(run.seed)
+    assert consistent.best.network is not None
+    current = sampler.kept[-1] if sampler.kept else Fit(consistent.best.network, consistent.fewest)
+    with suppress(StoppedError):
         while True:
             proposals = [
-                part.picks([weighted_index(part.counts(), random) for _ in range(PROPOSALS_AT_ONCE)], random)
-                for part in parts
+                component.picks(
+                    [weighted_index(component.counts(), random) for _ in range(PROPOSALS_AT_ONCE)], random
+                )
+                for component in components
             ]
             for sweep in zip(*proposals, strict=True):
-                for part, proposal in zip(parts, sweep, strict=True):
-                    chosen = dict(zip(part.genes, proposal, strict=True))
-                    rules = tuple(chosen.get(*each) for each in enumerate(rules_of(current.network)))
-                    current = consistent_fit(whole, rules, run) or current
+                for component, proposal in zip(components, sweep, strict=True):
+                    chosen = dict(zip(component.genes, proposal, strict=True))
+                    rules = tuple(chosen.get(*each) for each in enumerate(current.network.tables))
+                    current = consistent_fit(consistent, rules, run) or current
                 yield current

@@ -13,10 +13,10 @@ from tempfile import TemporaryFile
 
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.listed_component import ListedComponent
+from satgrn.errors import StoppedError
 from satgrn.runtime.run import Run
 from satgrn.search.formulation import Formulation
 from satgrn_encodings import ganak
-from satgrn_encodings.backend import UndecidedError
 
 POLL_SECONDS = 0.05
 
@@ -25,25 +25,25 @@ def available() -> bool:
     return find_spec("pyganak") is not None
 
 
-def model_count(whole: ConsistentSet, run: Run) -> int | None:
-    """None if time runs out. Demands on the attractors are not in the clauses, so there must be none."""
-    unfinished = whole.unfinished
-    with suppress(UndecidedError):
+def model_count(consistent: ConsistentSet, run: Run) -> int | None:
+    """None if time runs out. Lazy constraints are not in the clauses, so there must be none."""
+    unfinished = consistent.unfinished
+    with suppress(StoppedError):
         counts = [
-            _by_excess(whole, part, run)
-            if isinstance(part, ListedComponent) and part in unfinished
-            else part.counts()
-            for part in whole.product.parts
+            _by_excess(consistent, component, run)
+            if isinstance(component, ListedComponent) and component in unfinished
+            else component.counts()
+            for component in consistent.product.components
         ]
-        return whole.product.total(counts)
+        return consistent.product.total(counts)
     return None
 
 
-def _by_excess(whole: ConsistentSet, part: ListedComponent, run: Run) -> list[int]:
+def _by_excess(consistent: ConsistentSet, component: ListedComponent, run: Run) -> list[int]:
     totals = [0]
-    for most in range(part.fewest, part.fewest + part.slack + 1):
+    for most in range(component.fewest, component.fewest + component.slack + 1):
         run.report("Counting models", 0)
-        formulation = Formulation(whole.constraints, part.genes, run)
+        formulation = Formulation(consistent.constraints, component.genes, run)
         formulation.limit_mismatches(most)
         totals.append(
             _count([formulation.cnf.variables, formulation.cnf.clauses, formulation.variables], run)
@@ -63,6 +63,6 @@ def _count(job: object, run: Run) -> int:
             finally:
                 process.kill()
         if process.returncode:
-            raise UndecidedError
+            raise StoppedError
         printed.seek(0)
         return int(printed.read().rpartition(ganak.MARK)[2].split()[0], 16)

@@ -1,4 +1,4 @@
-"""Networks as one choice from each part, with the excesses adding up to at most the slack."""
+"""Networks as one choice from each component, with the excesses adding up to at most the slack."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ MOST_REMEMBERED = 30_000
 
 @dataclass(frozen=True)
 class Product:
-    parts: Sequence[Component]
+    components: Sequence[Component]
     slack: int
     run: Run
 
@@ -24,12 +24,12 @@ class Product:
         return self.total(self._all_counts())
 
     def total(self, counts: Sequence[list[int]]) -> int:
-        """The number of networks, given each part's counts by excess."""
+        """The number of networks, given each component's counts by excess."""
         return sum(self._tails(counts)[0]) if self.slack else prod(each[0] for each in counts)
 
     def shares(self, odds: Odds | None = None) -> dict[tuple[int, int], float]:
         """Each (source, target) edge's part of the networks, if it has any."""
-        usages = [part.usage(odds) for part in self.parts]
+        usages = [component.usage(odds) for component in self.components]
         tails = self._tails([totals for totals, _ in usages]) if self.slack else [[1]] * (len(usages) + 1)
         shares: dict[tuple[int, int], float] = {}
         head = [1]
@@ -44,13 +44,13 @@ class Product:
         return shares
 
     def stream(self) -> Iterator[tuple[int, Rules]]:
-        """An odometer whose last part turns fastest. Memory does not grow with the networks listed."""
+        """An odometer whose last component turns fastest. Memory does not grow with the networks listed."""
         memory: dict[tuple[int, int], list[tuple[int, Rules]]] = {}
-        order, last = self._order(), len(self.parts) - 1
+        order, last = self._order(), len(self.components) - 1
 
         def choices(at: int, spare: int) -> Iterator[tuple[int, Rules]]:
             seen: list[tuple[int, Rules]] = []
-            for choice in self.parts[at].stream(spare):
+            for choice in self.components[at].stream(spare):
                 if len(seen) <= MOST_REMEMBERED:
                     seen.append(choice)
                 yield choice
@@ -72,11 +72,11 @@ class Product:
                 del wheels[-1], spent[-1], chosen[-1:]
 
     def draws(self, count: int, random: Random) -> list[tuple[int, Rules]]:
-        """Exactly uniform: each part's excess is drawn in proportion to the networks that it leads to."""
+        """Exactly uniform: a component's excess is drawn in proportion to the networks that it leads to."""
         counts = self._all_counts()
         tails = self._tails(counts) if self.slack else []
         spent, columns = [0] * count, []
-        for at, part in enumerate(self.parts):
+        for at, component in enumerate(self.components):
             excesses = [0] * count
             if self.slack:
                 rest = list(accumulate(tails[at + 1]))
@@ -88,25 +88,25 @@ class Product:
                     ]
                     excesses[draw] = weighted_index(ways, random)
                     spent[draw] += excesses[draw]
-            columns.append(part.picks(excesses, random))
+            columns.append(component.picks(excesses, random))
         order = self._order()
         return [(used, order(tuple(chain(*row)))) for used, *row in zip(spent, *columns, strict=True)]
 
     def _all_counts(self) -> list[list[int]]:
         counts: list[list[int]] = []
-        for part in self.parts:
-            self.run.report("Counting", len(counts), len(self.parts))
-            counts.append(part.counts())
+        for component in self.components:
+            self.run.report("Counting", len(counts), len(self.components))
+            counts.append(component.counts())
         return counts
 
     def _order(self) -> Callable[[Rules], Rules]:
-        genes = [gene for part in self.parts for gene in part.genes]
+        genes = [gene for component in self.components for gene in component.genes]
         return (
             tuple if genes == sorted(genes) else itemgetter(*sorted(range(len(genes)), key=genes.__getitem__))
         )
 
     def _tails(self, counts: Sequence[list[int]]) -> list[list[int]]:
-        """Entry i counts the choices of the parts from i on, by their total excess."""
+        """Entry i counts the choices of the components from i on, by their total excess."""
         return list(accumulate(reversed(counts), self._times, initial=[1]))[::-1]
 
     def _times(self, left: list[int], right: list[int]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Draws uniformly from a product that holds all consistent networks, and keeps those that are."""
+"""Rejection sampling: draw uniformly from a product that holds all consistent networks, and test each."""
 
 from dataclasses import dataclass, field
 from math import sqrt
@@ -7,12 +7,10 @@ from random import Random
 from satgrn.consistent.component import Rules
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.product import Product
-from satgrn.constraints.counterexamples import counterexamples
+from satgrn.constraints.base import Case
 from satgrn.errors import StoppedError
-from satgrn.inference.checking import missed_if_allowed, network_of
 from satgrn.result import Fit
 from satgrn.runtime.run import Run
-from satgrn_encodings.backend import UndecidedError
 
 BATCH = 500
 PATIENCE = 3000
@@ -20,30 +18,24 @@ PATIENCE = 3000
 Z_95 = 1.96
 
 
-def consistent_fit(whole: ConsistentSet, rules: Rules, run: Run) -> Fit | None:
-    """Raises UndecidedError if the run ends first."""
-    network = network_of(whole.constraints, rules)
-    if run.expired():
-        raise UndecidedError
-    missed = missed_if_allowed(whole.constraints, network)
-    if missed is None or len(missed) > whole.fewest + whole.slack:
-        return None
-    return (
-        None if counterexamples(network, whole.constraints.demand, run.expired) else Fit(network, len(missed))
-    )
+def consistent_fit(consistent: ConsistentSet, rules: Rules, run: Run) -> Fit | None:
+    run.check()
+    case = Case(consistent.constraints.network(rules), consistent.constraints.problem, run)
+    fits = len(case.missed) <= consistent.fewest + consistent.slack and consistent.constraints.admits(case)
+    return Fit(case.network, len(case.missed)) if fits else None
 
 
 @dataclass
 class RejectionSampler:
     """What it keeps is exactly uniform, and the share that it keeps estimates the count."""
 
-    whole: ConsistentSet
+    consistent: ConsistentSet
     relaxed: Product
     random: Random
     tried: int = 0
     kept: list[Fit] = field(default_factory=list)
 
-    def sift(self, wanted: int, patience: int, run: Run) -> None:
+    def draw(self, wanted: int, patience: int, run: Run) -> None:
         """Until `wanted` are kept, or the draws outnumber those kept by `patience` to one."""
         try:
             while True:
@@ -51,10 +43,10 @@ class RejectionSampler:
                     if len(self.kept) >= wanted or self.tried >= patience * (len(self.kept) + 1):
                         return
                     run.report("Testing random networks", len(self.kept), wanted)
-                    fit = consistent_fit(self.whole, rules, run)
+                    fit = consistent_fit(self.consistent, rules, run)
                     self.kept += [fit] if fit else []
                     self.tried += 1
-        except (UndecidedError, StoppedError):
+        except StoppedError:
             return
 
     def estimate(self) -> tuple[int, int, int]:
@@ -72,10 +64,10 @@ class RejectionSampler:
         return count, low, max(count, high)
 
 
-def sieve_for(whole: ConsistentSet) -> RejectionSampler | None:
+def rejection_sampler(consistent: ConsistentSet) -> RejectionSampler | None:
     """Only the `auto` way uses the kernel's results."""
     try:
-        relaxed = whole.relaxed() if whole.run.solver == "auto" else None
+        relaxed = consistent.relaxed() if consistent.run.solver == "auto" else None
     except StoppedError:
         return None
-    return RejectionSampler(whole, relaxed, Random(whole.run.seed)) if relaxed else None
+    return RejectionSampler(consistent, relaxed, Random(consistent.run.seed)) if relaxed else None

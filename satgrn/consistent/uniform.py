@@ -1,76 +1,85 @@
-"""Support under --noise 0: an edge's share of the consistent networks, tilted by the likely prior rows."""
+"""Each consistent network counts once. Support is an edge's share, tilted by the likely prior rows."""
 
 import math
-from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
+from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
+from satgrn.candidates.space import check_search_size
 from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Odds
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.sampling import sample_of
 from satgrn.constraints.system import Constraints
+from satgrn.distribution import Draws, Mode, Support, edge_frequencies
 from satgrn.errors import StoppedError
-from satgrn.inference.edges import Figures
 from satgrn.result import Count
+from satgrn.runtime.budget import Decide, Shares
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
-from satgrn.search.objective import FEWEST, Outcome
+from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
 
-MOST_GENES_TO_LIST = 12
-DRAWS = 100
+MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT = 12, 100
+MOST_LISTED, MOST_RULES = 20_000, 2_000_000
+"""Networks, and networks x genes, up to which all are listed in place of draws."""
 
 
-class Shares(NamedTuple):
-    """`consistent` is given only if the figures are exact."""
+@dataclass(frozen=True)
+class Uniform:
+    constraints: Constraints
 
-    support: Figures
-    shares: Figures | None = None
-    consistent: Count | None = None
+    def mode(self, run: Run) -> Mode:
+        """The fewest mismatches, and then the likeliest rules."""
+        check_search_size(self.constraints.spaces)
+        objective = Objective.fewest_then(default_prior(self.constraints.problem))
+        return Mode(objective, optimise(self.constraints, objective, run, keep_ties=True))
 
+    def edge_support(self, mode: Mode, run: Run) -> Support | None:
+        """Exact where that is quick."""
+        constraints, best, run = self.constraints, mode.outcome, replace(run, solver="auto")
+        assert best.network and mode.objective.rule_prior
+        odds = _odds(constraints, mode.objective.rule_prior)
+        with suppress(StoppedError):
+            if best.scan and not best.proved:
+                so_far = ConsistentSet(constraints.but(max_mismatches=None), best, run, sampled=True)
+                return Support(so_far.product.shares(odds))
+            if best.proved and (constraints.independent or len(constraints.spaces) <= MOST_GENES_TO_LIST):
+                consistent = ConsistentSet(constraints, best, run.share(Shares.COUNTING), sampled=True)
+                if consistent.list_briefly(run.share(Shares.BRIEF_LISTING)):
+                    return _of_product(consistent, odds)
+                if not constraints.independent:
+                    drawn = sample_of(consistent, DRAWS_FOR_SUPPORT, run.share(Shares.SAMPLE), patience=10)
+                    return Support(edge_frequencies([fit.network for fit in drawn.fits]))
+        with suppress(StoppedError):
+            run.check()
+            if not constraints.independent and all(map(tabulable, constraints.spaces)):
+                # Leave out what couples the genes, and fill the empty cells as the best network does.
+                alone = completed(constraints, best.network).relaxed()
+                if (fit := optimise(alone, FEWEST, run, keep_ties=True)).proved and fit.network:
+                    return Support(ConsistentSet(alone, fit, run, sampled=True).product.shares(odds))
+        return None
 
-def consistent_shares(constraints: Constraints, best: Outcome, prior: RulePrior, run: Run) -> Shares | None:
-    """Exact where that is quick. Otherwise an estimate, or None if there is no time even for that."""
-    assert best.network is not None
-    run, odds = replace(run, solver="auto"), _odds(constraints, prior)
-    with suppress(StoppedError):
-        if best.scan and not best.finished:
-            return Shares(
-                ConsistentSet(constraints.but(max_mismatches=None), best, run, sampled=True).product.shares(
-                    odds
-                )
+    def draw(self, count: int, run: Run) -> Draws:
+        consistent = ConsistentSet.of(self.constraints, run)
+        most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
+        if consistent.extend(count + 1, run.share(Decide.LISTING)) and consistent.product.count() <= most:
+            return Draws(
+                [consistent.fit(*each).network for each in consistent.product.stream()], "consistent", True
             )
-        if best.finished and (constraints.independent or len(constraints.spaces) <= MOST_GENES_TO_LIST):
-            whole = ConsistentSet(constraints, best, run.share(0.7), sampled=True)
-            if whole.list_briefly(run.share(0.3)):
-                return _of_product(whole, odds)
-            if not constraints.independent:
-                from satgrn.inference.sample import sample_of
-
-                fits = sample_of(whole, DRAWS, run.share(0.3), patience=10).fits
-                rules = (each for fit in fits for each in enumerate(fit.network.rules))
-                seen = Counter((source, gene) for gene, rule in rules for source in rule.regulators)
-                return Shares({edge: times / len(fits) for edge, times in seen.items()})
-    with suppress(StoppedError):
-        run.check()
-        if not constraints.independent and all(map(tabulable, constraints.spaces)):
-            # Leave out what couples the genes, and fill the empty cells as the best network does.
-            alone = completed(constraints, best.network).without_demand()
-            if (fit := optimise(alone, FEWEST, run, keep_ties=True)).finished and fit.network:
-                return Shares(ConsistentSet(alone, fit, run, sampled=True).product.shares(odds))
-    return None
+        drawn = sample_of(consistent, count, run)
+        return Draws([fit.network for fit in drawn.fits], "consistent", notes=drawn.notes)
 
 
-def _of_product(whole: ConsistentSet, odds: Odds | None) -> Shares:
-    product = whole.product
+def _of_product(consistent: ConsistentSet, odds: Odds | None) -> Support:
+    product = consistent.product
     total, shares = product.count(), product.shares()
-    support = product.shares(odds) if odds else shares
-    if any(isinstance(part, GeneComponent) and part.estimated for part in product.parts):
-        return Shares(support)
-    return Shares(support, shares, Count(total, "exact", whole.fewest))
+    chances = product.shares(odds) if odds else shares
+    if any(isinstance(each, GeneComponent) and each.estimated for each in product.components):
+        return Support(chances)
+    return Support(chances, shares=shares, consistent=Count(total, "exact", consistent.fewest))
 
 
 def _odds(constraints: Constraints, prior: RulePrior) -> Odds | None:

@@ -1,21 +1,21 @@
 """Finds the attractors that break a demand, or proves by SAT that a network has none."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from satgrn.dynamics.basins import states_of
-from satgrn.dynamics.bit_parallel import BitParallel
+from satgrn.dynamics.bit_parallel import TOO_LONG, BitParallel
 from satgrn.dynamics.unrolling import Unrolling
+from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Flags, Network, States
-from satgrn_encodings.backend import UndecidedError
+from satgrn.runtime.run import Run
 from satgrn_encodings.cnf import Cnf, signed
 from satgrn_encodings.sat import SatSolver
 
 PROBE_BITS = 8
-"""2^8 simulated starts find most offenders far sooner than a SAT call would."""
+"""2^8 simulated starts find most counterexamples far sooner than a SAT call would."""
 LONGEST_PROBED, LONGEST_FOLLOWED = 1 << 8, 1 << 20
 MOST_COUNTEREXAMPLES = 6
 
@@ -31,9 +31,6 @@ class Demand:
     single: bool = False
     observed: States | None = None
 
-    def __bool__(self) -> bool:
-        return self.longest is not None or self.single
-
     def matches(self, states: States) -> Flags:
         if self.observed is None:
             return np.ones(len(states), dtype=bool)
@@ -48,28 +45,26 @@ def probes(genes: int) -> States:
     return np.random.default_rng(0).integers(0, 2, (1 << PROBE_BITS, genes), dtype=np.int8)
 
 
-def counterexamples(network: Network, demand: Demand, stopped: Callable[[], bool]) -> list[Counterexample]:
-    """Some counterexamples, or none if it is proved that there is none. Raises UndecidedError if stopped."""
-    if not demand:
-        return []
-    lanes, starts = BitParallel(network, stopped), probes(len(network.genes))
-    ends, lengths = lanes.settle(starts, LONGEST_PROBED)
-    found = _among(lanes, ends[lengths > 0], lengths[lengths > 0], demand)
+def counterexamples(network: Network, demand: Demand, run: Run) -> list[Counterexample]:
+    """Some counterexamples, or none if it is proved that there is none."""
+    simulator, starts = BitParallel(network, run), probes(len(network.genes))
+    ends, lengths = simulator.settle(starts, LONGEST_PROBED)
+    found = _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand)
     if found or (len(network.genes) <= PROBE_BITS and lengths.all()):
         return found
-    return _by_proof(network, lanes, ends[lengths > 0][:1], demand, stopped)
+    return _by_proof(network, simulator, ends[lengths > 0][:1], demand, run)
 
 
 def simulated_counterexamples(
-    network: Network, demand: Demand, starts: States, stopped: Callable[[], bool]
+    network: Network, demand: Demand, starts: States, run: Run
 ) -> list[Counterexample]:
     """Those that these starts lead to."""
-    lanes = BitParallel(network, stopped)
-    ends, lengths = lanes.settle(starts, LONGEST_PROBED)
-    return _among(lanes, ends[lengths > 0], lengths[lengths > 0], demand)
+    simulator = BitParallel(network, run)
+    ends, lengths = simulator.settle(starts, LONGEST_PROBED)
+    return _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand)
 
 
-def _among(lanes: BitParallel, ends: States, lengths: np.ndarray, demand: Demand) -> list[Counterexample]:
+def _among(simulator: BitParallel, ends: States, lengths: np.ndarray, demand: Demand) -> list[Counterexample]:
     """The counterexamples among the attractors that these states lie on, shortest first."""
     wrong = (lengths > (demand.longest or LONGEST_FOLLOWED)) | ~demand.matches(ends)
     attractors: list[States] = []
@@ -77,7 +72,7 @@ def _among(lanes: BitParallel, ends: States, lengths: np.ndarray, demand: Demand
     waiting = np.flatnonzero(wrong | (demand.single and not wrong.any()))
     for at in waiting[np.argsort(lengths[waiting], kind="stable")].tolist():
         if ends[at].tobytes() not in seen and len(attractors) < MOST_COUNTEREXAMPLES:
-            attractors.append(lanes.follow(ends[at : at + 1], int(lengths[at]))[0])
+            attractors.append(simulator.follow(ends[at : at + 1], int(lengths[at]))[0])
             seen.update(state.tobytes() for state in attractors[-1])
     if wrong.any():
         return [(attractor,) for attractor in attractors]
@@ -85,11 +80,14 @@ def _among(lanes: BitParallel, ends: States, lengths: np.ndarray, demand: Demand
 
 
 def _by_proof(
-    network: Network, lanes: BitParallel, known: States, demand: Demand, stopped: Callable[[], bool]
+    network: Network, simulator: BitParallel, known: States, demand: Demand, run: Run
 ) -> list[Counterexample]:
-    """If every path of some length ends in an allowed attractor, there is no other attractor."""
+    """If every path of some length ends in an allowed attractor, there is no other attractor.
+
+    Unlike `dynamics.attractor_search`, this never lists the allowed attractors, which may be millions.
+    """
     cnf = Cnf()
-    path, solver = Unrolling(network, cnf), SatSolver(cnf, stopped)
+    path, solver = Unrolling(network, cnf), SatSolver(cnf, run.check)
     depth, periods = 4, {1}
     allowed = demand.observed if not demand.single else known[:0]
     while True:
@@ -102,13 +100,13 @@ def _by_proof(
             settled = cnf.all_of([settled, cnf.any_of(map(cnf.all_of, cubes))])
         if (model := solver.solve([-settled])) is None:
             return []
-        ends, lengths = lanes.settle(np.vstack([known, path.read(model, depth)]), LONGEST_FOLLOWED)
+        ends, lengths = simulator.settle(np.vstack([known, path.read(model, depth)]), LONGEST_FOLLOWED)
         if not lengths.all():
-            raise UndecidedError
-        if found := _among(lanes, ends, lengths, demand):
+            raise StoppedError(TOO_LONG)
+        if found := _among(simulator, ends, lengths, demand):
             return found
         known, period = ends[:1], int(lengths[-1])
         if demand.single:
-            allowed = lanes.follow(known, period)[0]
+            allowed = simulator.follow(known, period)[0]
         depth += depth // 2 if period in periods else 0
         periods.add(period)

@@ -1,4 +1,4 @@
-"""The few rule entries that make an offending attractor exist, in any network that has them."""
+"""The few rule entries that make an unwanted attractor exist, in any network that has them."""
 
 from collections import defaultdict
 from itertools import product
@@ -6,12 +6,9 @@ from math import lcm
 
 import numpy as np
 
+from satgrn.constraints.base import Nogood
 from satgrn.constraints.counterexamples import Counterexample, Demand
 from satgrn.model import MISSING, Network, Rule, States
-from satgrn.model.tables import primes
-
-Nogood = dict[int, list[tuple[dict[int, bool], bool]]]
-"""For some genes, partial states and the output that the gene's rule gives wherever each holds."""
 
 
 def nogood(network: Network, counterexample: Counterexample, demand: Demand) -> Nogood:
@@ -20,7 +17,7 @@ def nogood(network: Network, counterexample: Counterexample, demand: Demand) -> 
     What is left is a closed path of partial states. It holds an attractor of any network that
     follows it, and that attractor shows the same values, so one clause rules them all out.
     """
-    behaviour: Nogood = defaultdict(list)
+    behaviour = defaultdict(list)
     for attractor, shown in zip(counterexample, _telling_values(counterexample, demand), strict=True):
         cubes = _closed(network, attractor, shown)
         for time, cube in enumerate(cubes):
@@ -66,11 +63,10 @@ def _closed(network: Network, attractor: States, shown: set[tuple[int, int]]) ->
         rule, earlier = network.rules[gene], (time - 1) % len(states)
         assert isinstance(rule, Rule)
         cubes[time][gene] = states[time][gene]
-        reasons = (
-            [rule.regulators[at] for at, _ in prime]
-            for prime in primes(rule.table, states[time][gene])
-            if all(states[earlier][rule.regulators[at]] == value for at, value in prime)
+        holding = (
+            p for p in rule.implicants(states[time][gene]) if all(states[earlier][g] == v for g, v in p)
         )
+        reasons = ([source for source, _ in prime] for prime in holding)
         reason = min(reasons, key=lambda genes: sum(each not in cubes[earlier] for each in genes))
         waiting += [(earlier, source) for source in reason]
     return cubes

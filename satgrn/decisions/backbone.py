@@ -1,29 +1,30 @@
-"""What holds in every consistent network. A value that is not proved is MISSING.
+"""The backbone: what holds in every consistent network. A value that is not proved is MISSING.
 
-Three-valued propagation is quick at any size, but forgets which values go together. On a problem of
+Ternary simulation is quick at any size, but forgets which values go together. On a problem of
 modest size, a SAT solver is then asked for a consistent network that gives the other value.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.constraints.counterexamples import counterexamples
-from satgrn.constraints.nogoods import nogood
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.ternary import TernarySimulation
+from satgrn.dynamics.orbits import orbit
 from satgrn.dynamics.simulate import simulate
 from satgrn.errors import StoppedError
-from satgrn.inference.checking import network_of, verified
 from satgrn.model import MISSING, Network, States
 from satgrn.problem import Problem
+from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run
 from satgrn.search.formulation import Formulation
 from satgrn.search.objective import ANY, FEWEST
 from satgrn.search.optimise import optimise
+from satgrn.search.refinement import refined
 from satgrn_encodings.backend import UndecidedError
 from satgrn_encodings.cnf import constant, signed
 from satgrn_encodings.counting import at_most
@@ -43,14 +44,14 @@ class Backbone(NamedTuple):
     attractor: States
 
 
-def proofs(problem: Problem, trial: Trials, steps: int, run: Run) -> Backbone:
+def backbone(problem: Problem, trial: Trials, steps: int, run: Run) -> Backbone:
     """If the run expires, what was proved by then."""
     start, held = trial % HELD, trial >= HELD
     forced = np.where(held, start, MISSING).astype(np.int8)
     path = np.array([start, *[forced] * max(steps, LONGEST_UNROLLED)])
     with suppress(StoppedError, UndecidedError):
         constraints, most = Constraints.of(problem), problem.max_mismatches
-        found = optimise(constraints, FEWEST if most is None else ANY, run.share(0.5))
+        found = optimise(constraints, FEWEST if most is None else ANY, run.share(Decide.WITNESS))
         if found.network is not None:
             # Should the search be unfinished, this lets in more networks, which can only cost proofs.
             most = len(found.missed) if most is None else most
@@ -67,7 +68,7 @@ def proofs(problem: Problem, trial: Trials, steps: int, run: Run) -> Backbone:
                 path[step] = after(path[step - 1])
             depth = _depth(constraints, found.network, trial, steps)
             if MISSING in path[: depth + 1]:
-                with suppress(UndecidedError):
+                with suppress(StoppedError, UndecidedError):
                     _Refuter(constraints, possible, most, trial, depth, run).settle(found.network, path)
                 for step in range(1, len(path)):
                     path[step] = np.maximum(path[step], after(path[step - 1]))
@@ -93,13 +94,16 @@ def _depth(constraints: Constraints, network: Network, trial: Trials, steps: int
 
 def _limit(state: States, after: Callable[[States], States]) -> States:
     """Partial states repeat in the end, and from then on every trajectory stays inside their cycle."""
-    states, places = [state], {state.tobytes(): 0}
-    while (state := after(state)).tobytes() not in places:
-        if len(states) == LONGEST_PROPAGATED:
+
+    def step(key: bytes) -> bytes:
+        if next(steps) > LONGEST_PROPAGATED:
             raise UndecidedError
-        places[state.tobytes()] = len(states)
-        states.append(state)
-    cycle = np.array(states[places[state.tobytes()] :])
+        return after(np.frombuffer(key, np.int8)).tobytes()
+
+    steps = count(1)
+    keys = orbit(step, state.tobytes())
+    state = after(np.frombuffer(keys[-1], np.int8))
+    cycle = np.array([np.frombuffer(key, np.int8) for key in keys[keys.index(state.tobytes()) :]])
     return np.where((cycle == state).all(axis=0), state, MISSING).astype(np.int8)
 
 
@@ -115,7 +119,7 @@ class _Refuter:
         depth: int,
         run: Run,
     ) -> None:
-        self._constraints, self._trial, self._run = constraints.but(max_mismatches=most), trial, run
+        self._constraints, self._trial = constraints.but(max_mismatches=most), trial
         self._formula = formula = Formulation(constraints, constraints.genes, run)
         formula.limit_mismatches(most)
         for gene, misses in formula.misses.items():
@@ -124,7 +128,7 @@ class _Refuter:
         self._states = [list(map(constant, trial % HELD))]
         for _ in range(depth):
             self._states.append(reached(formula.cnf, rules, self._states[-1], 1, 1))
-        self._solver, self._refinements = SatSolver(formula.cnf, run.expired), 0
+        self._solver, self._refinements = SatSolver(formula.cnf, run.check), count(1)
 
     def settle(self, witness: Network, path: States) -> None:
         """Write into `path` each value of the witness's trajectory that no network can contradict."""
@@ -147,16 +151,10 @@ class _Refuter:
                 claimed[claimed != _path(rival, self._trial, depth)] = MISSING
 
     def _network_with(self, literal: int) -> Network | None:
-        constraints = self._constraints
         while model := self._solver.solve([literal], CONFLICTS):
-            rules = self._formula.decode(model)
-            network = network_of(constraints, [rules[gene] for gene in constraints.genes])
-            if not (found := counterexamples(network, constraints.demand, self._run.expired)):
-                verified(constraints, network)
+            if network := refined(self._formula, model):
+                self._constraints.verified(network)
                 return network
-            for counterexample in found:
-                self._formula.forbid(nogood(network, counterexample, constraints.demand))
-            self._refinements += 1
-            if self._refinements > MOST_REFINEMENTS:
+            if next(self._refinements) > MOST_REFINEMENTS:
                 raise UndecidedError
         return None

@@ -13,6 +13,7 @@ from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Dataset, Ints
 from satgrn.runtime.run import Run
+from satgrn.text import option
 
 MOST_CELLS = 50_000_000
 """Experiments x genes."""
@@ -39,13 +40,14 @@ class DesignSpace:
             at: resolve_start(data, each.start) for at, each in enumerate(listed) if each.start is not None
         }
         if any_start and (len(starts) or own):
-            raise InputError("--any-start leaves the start open. Give either it or start states.")
+            raise InputError(f"{option('any_start')} leaves the start open. Give either it or start states.")
         shared = [] if any_start else [resolve_start(data, each) for each in starts] or observed_starts(data)
         if any_start and len(listed) << genes <= MOST_STARTS_LISTED:
             shared = [Start(state) for state in states_of(np.arange(1 << genes), genes)]
         if len(listed) * max(1, len(shared)) * genes > MOST_CELLS:
             raise LimitError(
-                f"Experiments x genes is limited to {MOST_CELLS:,}. Name fewer with --from or --candidate."
+                f"Experiments x genes is limited to {MOST_CELLS:,}. Name fewer with "
+                f"{option('starts', flag='--from')} or {option('candidates', flag='--candidate')}."
             )
         unset = np.full(genes, MISSING, dtype=np.int8)
         holds = (held_genes(each.perturbation, data.genes, "A candidate") for each in listed)

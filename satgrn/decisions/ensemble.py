@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satgrn.model import Flags, Ints, Network, Rule, States
+from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
 
-Words = NDArray[np.uint64]
 Trials = NDArray[np.int8]
 """Experiment x gene: the start value, plus HELD where the gene is held at it."""
 
 HELD = 2
 LANES = 64
-ALL = ~np.uint64(0)
 WORDS_AT_ONCE = 1 << 13
 LONGEST_CYCLE = 1 << 10
 
@@ -50,7 +49,7 @@ class Ensemble:
     """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's."""
 
     def __init__(self, networks: Sequence[Network]) -> None:
-        self.genes = networks[0].genes
+        self.networks, self.genes = networks, networks[0].genes
         self.rules: list[Rule] = []
         self.spans: list[slice] = []
         self.choices = np.empty((len(networks), len(self.genes)), dtype=np.int64)
@@ -75,7 +74,10 @@ class Ensemble:
         return islice(self._walk(_starts(trials, len(choices)), packed(trials < HELD), choices), steps + 1)
 
     def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
-        """Brent's method, in rounds of doubling length. Only networks that are still moving go on."""
+        """Brent's method, in rounds of doubling length. Only networks that are still moving go on.
+
+        `BitParallel.settle` follows one network, of any width; this follows thousands of narrow ones.
+        """
         choices, free = self.choices[networks], packed(trials < HELD)
         state = _starts(trials, len(choices))
         on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
@@ -126,12 +128,7 @@ def trial(start: States, held: dict[int, int]) -> Trials:
 def packed(flags: Flags) -> Words:
     """Word x gene, from experiment x gene. Spare lanes repeat the first experiments."""
     lanes = flags[np.arange(-(-len(flags) // LANES) * LANES) % len(flags)]
-    return np.packbits(lanes.T, axis=1, bitorder="little").copy().view(np.uint64).T.copy()
-
-
-def bits(words: Words) -> Flags:
-    """The same array with a last axis for each word's lanes."""
-    return np.unpackbits(words[..., None].view(np.uint8), axis=-1, bitorder="little").view(np.bool_)
+    return pack(lanes.T).T.copy()
 
 
 def unpacked(words: Words, count: int) -> Flags:
@@ -139,7 +136,7 @@ def unpacked(words: Words, count: int) -> Flags:
     if count < LANES:
         lanes = np.arange(count, dtype=np.uint64).reshape(-1, *(1,) * (words.ndim - 1))
         return np.asarray(words >> lanes & np.uint64(1), dtype=bool)
-    return np.moveaxis(bits(words), -1, 1).reshape(-1, *words.shape[1:])[:count]
+    return np.moveaxis(unpack(words[..., None]), -1, 1).reshape(-1, *words.shape[1:])[:count]
 
 
 def _select(tables: Words, inputs: Sequence[Words]) -> Words:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, LANES, Ensemble, Trials, Words, bits, packed, unpacked
+from satgrn.decisions.ensemble import HELD, LANES, Ensemble, Trials, packed, unpacked
 from satgrn.model import Flags, Floats, Ints
+from satgrn.runtime.bits import Words, unpack
 
 TRUTHS = 256
 LANES_AT_ONCE = 1 << 22
@@ -85,7 +86,11 @@ class ByGene:
             surprise = np.zeros(())
             for span, following in self._following(trials[first : first + batch], truths):
                 weights = (alive[:, None, span] * self.draws[span]).astype(np.float32)
-                shares = weights @ bits(following).astype(np.float32) / weights.sum(axis=2, keepdims=True)
+                shares = (
+                    weights
+                    @ unpack(following[..., None]).astype(np.float32)
+                    / weights.sum(axis=2, keepdims=True)
+                )
                 surprise = surprise - np.log2(shares).mean(axis=1, dtype=float)
             surprises.append(surprise.ravel())
         return np.concatenate(surprises)[: len(trials)]

@@ -6,13 +6,15 @@ from typing import Unpack
 
 import numpy as np
 
-from satgrn.decisions.backbone import Backbone, proofs
+from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.ensemble import HELD, trial, unpacked
-from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
+from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes
+from satgrn.errors import check_range
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.problem import Problem
+from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
 
 OVERFITTED = (
@@ -58,10 +60,10 @@ def predict(
     `start` is a state, a series' name or SERIES@TIME; by default, the first observed start.
     """
     run = Run(**settings)
-    check_range("--horizon", horizon, 0, 1000)
+    check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem.data, start)
     trials = np.array([trial(origin.state, held_genes(perturbation, problem.genes)), origin.state])
-    ensemble, basis, notes = gather(problem, draws, run.share(0.7))
+    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS))
     on = np.array([unpacked(words, 1)[0].mean(axis=0) for words in ensemble.paths(trials, horizon)])
     # The networks are at hand, so this short step finishes even past the time limit.
     ever_on, ever_off, settled = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
@@ -71,7 +73,7 @@ def predict(
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
-        proved = proofs(problem, trials[0], horizon, run.share(0.9))
+        proved = backbone(problem, trials[0], horizon, run.share(Decide.BACKBONE))
     if (proved.path == (on < 0.5))[on != 0.5].any():
         notes += (OVERFITTED,)
     if not settled.all():

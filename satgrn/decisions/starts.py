@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from satgrn.dynamics.states import StateLike, start_state
 from satgrn.errors import InputError
 from satgrn.model import MISSING, Dataset, Series, States, state_text
+from satgrn.model.filling import from_neighbours
 
 
 class Start(NamedTuple):
@@ -51,7 +50,6 @@ def _observed(data: Dataset, series: Series, time: int) -> Start:
     states, origin = data.states(series), f"{series.name}@{series.times[time]}"
     if MISSING not in states[time]:
         return Start(states[time], origin)
-    by_nearness = states[np.argsort(abs(np.arange(len(states)) - time), kind="stable")]
-    state = np.maximum(by_nearness[(by_nearness != MISSING).argmax(axis=0), np.arange(len(data.genes))], 0)
+    state = from_neighbours(states, nearest=True)[time]
     note = f"{origin} has empty cells. With each gene's nearest measured value, it is {state_text(state)}."
     return Start(state, origin, (note,))

@@ -1,6 +1,5 @@
 """Which experiment to do next."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
@@ -8,15 +7,19 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.decisions.design import DesignSpace
-from satgrn.decisions.ensemble import HELD, Ensemble, Trials
+from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene, ByOutcome
-from satgrn.decisions.pool import Basis, check_range, gather
+from satgrn.decisions.pool import Basis, gather
 from satgrn.decisions.starts import Start
+from satgrn.distribution import edge_frequencies
 from satgrn.dynamics.states import StateLike
+from satgrn.errors import check_range
 from satgrn.model import Floats, state_text
 from satgrn.problem import Problem
+from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
 
 SETTLED = 0.95
 """An edge is open while neither its presence nor its absence is this likely."""
@@ -76,13 +79,14 @@ def suggest(
     run, data = Run(**settings), problem.data
     if length is None:
         length = int(np.clip(np.median([len(series.states) for series in data.series]), 2, 20))
-    check_range("--length", length, 2, 100)
-    check_range("--batch" if batch else "--top", count, 1, 1000)
+    check_range("length", length, 2, 100)
+    check_range("count", count, 1, 1000, "--batch" if batch else "--top")
     space = DesignSpace(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
-    ensemble, basis, notes = gather(problem, draws, run.share(0.7))
+    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS))
     notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
-    rng, edges = np.random.default_rng(run.seed), _open_edges(ensemble)
+    rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
+    edges = {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
     screen = ByGene.of(ensemble, length - 1)
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
@@ -98,20 +102,10 @@ def suggest(
             break
         screen, judge = screen.learn(trials[best[0]]), judge.learn(trials[best[0]])
     if run.expired():
-        notes += ("The search was stopped, so better experiments may exist. Raise --time-limit.",)
+        notes += (f"The search was stopped, so better experiments may exist. Raise {option('time_limit')}.",)
     elif len(chosen) < count:
         notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)
     return Suggestions(data.genes, length, tuple(chosen), basis, notes)
-
-
-def _open_edges(ensemble: Ensemble) -> dict[tuple[int, int], float]:
-    draws = np.bincount(ensemble.choices.ravel()).tolist()
-    having: Counter[tuple[int, int]] = Counter()
-    for target, span in enumerate(ensemble.spans):
-        for rule, times in zip(ensemble.rules[span], draws[span], strict=True):
-            having.update({(source, target): times for source in rule.regulators})
-    shares = {edge: times / len(ensemble) for edge, times in sorted(having.items())}
-    return {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
 
 
 def _is_open(belief: Floats) -> np.ndarray:

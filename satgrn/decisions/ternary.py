@@ -1,4 +1,4 @@
-"""Three-valued reasoning, gene by gene: the outputs that no rule within its allowance can give."""
+"""Ternary simulation, gene by gene: the outputs that no rule within its allowance can give."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from satgrn.constraints.system import Constraints
 from satgrn.dynamics.basins import states_of
 from satgrn.model import MISSING, Flags, Form, Ints, States
 from satgrn.runtime.run import Run
-from satgrn.search.independent import floor_of
 from satgrn.search.objective import FEWEST
 
 MOST_ROWS = 200_000
@@ -34,7 +33,7 @@ class TernarySimulation:
 
     def __init__(self, constraints: Constraints, most: int, run: Run) -> None:
         costs = FEWEST.row_costs(constraints, constraints.evidence)
-        fewest = [floor_of(listed) // costs.price for listed in costs.cheapest(constraints.genes, 1, run)]
+        fewest = [listed.bound // costs.price for listed in costs.cheapest(constraints.genes, 1, run)]
         spare = most - sum(fewest)
         self.allowances = [least + spare for least in fewest]
         self._targets, self._compiled, self._run = costs.targets, worth_compiling(costs.targets), run

@@ -1,4 +1,4 @@
-"""Narrows infeasible constraints down to a minimal conflict."""
+"""A minimal conflict (MUS), by deletion in ever smaller blocks."""
 
 import math
 from collections import defaultdict
@@ -16,7 +16,7 @@ from satgrn.search.optimise import optimise
 
 def feasible(constraints: Constraints, run: Run) -> bool:
     outcome = optimise(constraints, ANY, replace(run, progress=None))
-    if outcome.network is None and not outcome.finished:
+    if outcome.network is None and not outcome.proved:
         raise StoppedError
     return outcome.network is not None
 

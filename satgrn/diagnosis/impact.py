@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.constraints.mismatch_limit import observations_text
 from satgrn.constraints.system import Constraints
-from satgrn.constraints.wording import observations_text
-from satgrn.errors import StoppedError
-from satgrn.model import Prior
+from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
@@ -28,16 +25,16 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
     stages = list(_stages(constraints))
     if len(stages) < 2:
         return ()
-    run = replace(run.share(0.15), solver="auto", progress=None)
+    run = replace(run.share(Solve.IMPACT), solver="auto", progress=None)
     best = best or optimise(constraints, FEWEST, run)
     levels = [(cause, each, optimise(each, FEWEST, run, start=best.network)) for cause, each in stages[:-1]]
     (_, free, baseline), *later = [*levels, (stages[-1][0], constraints, best)]
-    if not baseline.finished or not best.network or len(best.missed) == len(baseline.missed):
+    if not baseline.proved or not best.network or len(best.missed) == len(baseline.missed):
         return ()
     fewest = [len(baseline.missed), *(len(outcome.missed) for _, _, outcome in later)]
     rising = zip(later, fewest, fewest[1:], strict=False)
     causes = " and ".join(cause for (cause, _, _), fewer, more in rising if more > fewer)
-    figure = "the fewest mismatches" if best.finished else "the fewest mismatches found"
+    figure = "the fewest mismatches" if best.proved else "the fewest mismatches found"
     text = f"{causes} raised {figure} from {fewest[0]} to {fewest[-1]}."
     if constraints.problem.max_mismatches is None and (total := _count(free, baseline, run)):
         text += (
@@ -53,28 +50,14 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
 
 def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
     """The constraints added one after another, each with the name of the one just added."""
-    problem = constraints.problem
-    steps: list[tuple[str, dict[str, object]]] = [("", {})]
-    if any(edge.status != "likely" for edge in problem.prior.edges):
-        steps.append(("--prior (its required and forbidden rows)", {"prior": problem.prior}))
-    if problem.only_prior:
-        steps.append(("--only-prior", {"only_prior": True, "prior": problem.prior}))
-    if problem.rules != "any":
-        steps.append((f"--rules {problem.rules}", {"rules": problem.rules}))
-    if len(constraints.steady_states):
-        steps.append(("--steady-states", {"steady_states": problem.steady_states}))
-    for count, name in enumerate(problem.require, 1):
-        steps.append((f"--require {name}", {"require": problem.require[:count]}))
-    if len(steps) < 2:
-        return
-    free = {"only_prior": False, "prior": Prior(), "rules": "any", "steady_states": None, "require": ()}
-    options: dict[str, Any] = {**free, "max_mismatches": None}
-    for cause, more in steps[:-1]:
-        options |= more
-        stage = replace(Constraints.of(replace(problem, **options)), observed=constraints.observed)
+    added, split = (*constraints.options, *constraints.properties), len(constraints.options)
+    labels = ["", *(each.label for each in added)]
+    for count, label in enumerate(labels[:-1]):
+        problem = replace(constraints.problem, max_mismatches=None)
+        stage = Constraints.made(problem, added[: min(count, split)], added[split:count])
         if _sets(stage) <= MOST_SETS:
-            yield cause, stage
-    yield steps[-1][0], constraints
+            yield label, stage
+    yield labels[-1], constraints
 
 
 def _sets(constraints: Constraints) -> int:
@@ -82,8 +65,5 @@ def _sets(constraints: Constraints) -> int:
 
 
 def _count(constraints: Constraints, best: Outcome, run: Run) -> int | None:
-    if constraints.independent and _sets(constraints) <= MOST_SETS_COUNTED:
-        with suppress(StoppedError):
-            whole = ConsistentSet(constraints, best, run)
-            return None if whole.unfinished else whole.product.count()
-    return None
+    quick = constraints.independent and _sets(constraints) <= MOST_SETS_COUNTED
+    return ConsistentSet(constraints, best, run).quick_count() if quick else None

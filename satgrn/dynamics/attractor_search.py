@@ -12,11 +12,11 @@ from itertools import product
 import numpy as np
 
 from satgrn.dynamics.basins import states_of
-from satgrn.dynamics.bit_parallel import BitParallel
+from satgrn.dynamics.bit_parallel import TOO_LONG, BitParallel
 from satgrn.dynamics.unrolling import Unrolling
+from satgrn.errors import StoppedError
 from satgrn.model import Network, Rule, States
 from satgrn.runtime.run import Run
-from satgrn_encodings.backend import UndecidedError
 from satgrn_encodings.cnf import Cnf, signed
 from satgrn_encodings.sat import SatSolver
 
@@ -30,11 +30,11 @@ MOST_UNROLLED = 250_000
 
 
 class AttractorSearch:
-    """Iterating yields each attractor's states, and raises UndecidedError if it cannot finish."""
+    """Iterating yields each attractor's states, and raises StoppedError if it cannot finish."""
 
     def __init__(self, network: Network, fixed_points: bool, run: Run) -> None:
         self._run, self._fixed_points = run, fixed_points
-        self._lanes = BitParallel(network, run.expired)
+        self._simulator = BitParallel(network, run)
         self._random = np.random.default_rng(run.seed)
         self._genes = len(network.genes)
         inputs = [gene for gene, rule in enumerate(network.rules) if rule == Rule((gene,), "01")]
@@ -42,7 +42,7 @@ class AttractorSearch:
         self._settings = states_of(np.arange(1 << len(self._inner)), len(self._inner))
 
         self._cnf = Cnf()
-        self._solver = SatSolver(self._cnf, run.expired)
+        self._solver = SatSolver(self._cnf, run.check)
         self._path = Unrolling(network, self._cnf)
         self._end = Unrolling(network, self._cnf)
         self._depth = 0
@@ -73,8 +73,8 @@ class AttractorSearch:
 
     def _deepen(self) -> int:
         """Double the path. The new literal says that the end state is the path's last."""
-        if self._genes * self._depth > MOST_UNROLLED or self._run.expired():
-            raise UndecidedError
+        if self._genes * self._depth > MOST_UNROLLED:
+            raise StoppedError(TOO_LONG)
         self._depth = 2 * self._depth or 1
         joined = self._cnf.new()
         for last, end in zip(self._path.state(self._depth), self._end.state(0), strict=True):
@@ -104,13 +104,13 @@ class AttractorSearch:
 
     def _reached(self, starts: States, longest: int) -> Iterator[tuple[str, ...]]:
         """The attractors from these starts that were not known yet."""
-        states, lengths = self._lanes.settle(starts, 8 if self._fixed_points else longest)
+        states, lengths = self._simulator.settle(starts, 8 if self._fixed_points else longest)
         if longest == LONGEST and not lengths.all():
-            raise UndecidedError
+            raise StoppedError(TOO_LONG)
         for length in np.unique(lengths[lengths == 1 if self._fixed_points else lengths > 0]).tolist():
             waiting = states[lengths == length]
             while len(waiting := self._fresh(waiting)):
-                for cycle in self._lanes.follow(waiting[: 1 + STATES_AT_ONCE // length], length):
+                for cycle in self._simulator.follow(waiting[: 1 + STATES_AT_ONCE // length], length):
                     texts = _texts(cycle)
                     if texts[0] not in self._known:
                         self._known.update(texts)

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Unpack, get_args
+from typing import Literal, NamedTuple, Unpack
 
 import numpy as np
 
+from satgrn.dynamics.attractor_search import AttractorSearch
 from satgrn.dynamics.basins import MAX_TABULATED, basins, coherency, states_of, successors
+from satgrn.dynamics.bit_parallel import TOO_LONG
+from satgrn.dynamics.orbits import orbit
 from satgrn.dynamics.states import held_genes
-from satgrn.errors import InputError
+from satgrn.errors import StoppedError, check_choice, check_range
 from satgrn.model import Network, state_text
 from satgrn.runtime.run import Run, Settings
-from satgrn_encodings.backend import UndecidedError
+from satgrn.text import option
 
 Method = Literal["auto", "table", "sat"]
 
@@ -52,10 +55,8 @@ def attractors(
 ) -> Attractors:
     """At most `limit` attractors: from the table, largest basin first; from SAT, shortest first."""
     run = Run(**settings)
-    if limit is not None and limit < 1:
-        raise InputError(f"--limit must be 1 or more, not {limit}.")
-    if method not in get_args(Method):
-        raise InputError(f"--method is auto, table or sat, not {method!r}.")
+    check_range("limit", limit, 1)
+    check_choice("method", method, Method)
     held = held_genes(perturbation, network.genes)
     if method == "table" or (method == "auto" and len(network.genes) - len(held) <= MAX_TABULATED):
         return _by_table(network, held, limit, fixed_points)
@@ -70,34 +71,34 @@ def _by_table(network: Network, held: Mapping[int, int], limit: int | None, fixe
     if fixed_points:
         lowest = lowest[table[lowest] == lowest]
     chosen = lowest[np.argsort(-sizes[lowest], kind="stable")][:limit].tolist()
-    cycles = [[first] for first in chosen]
-    for cycle in cycles:
-        while (state := int(table[cycle[-1]])) != cycle[0]:
-            cycle.append(state)
+    cycles = [orbit(table.item, first) for first in chosen]
     texts = map(state_text, states_of([state for each in cycles for state in each], len(network.genes), held))
     found = tuple(Attractor(tuple(next(texts) for _ in cycle), int(sizes[cycle[0]])) for cycle in cycles)
     complete = len(found) == len(lowest)
-    note = f"These {len(found):,} of {len(lowest):,} have the largest basins. Raise --limit for more."
+    note = (
+        f"These {len(found):,} of {len(lowest):,} have the largest basins. Raise {option('limit')} for more."
+    )
     notes = () if complete else (note,)
     return Attractors(network.genes, found, complete, "table", len(table), coherency(labels), notes)
 
 
 def _by_sat(network: Network, limit: int | None, fixed_points: bool, run: Run) -> Attractors:
-    from satgrn.dynamics.attractor_search import AttractorSearch
-
     found: list[Attractor] = []
     notes: tuple[str, ...] = ()
     try:
         for states in AttractorSearch(network, fixed_points, run):
             if len(found) == limit:
-                notes = (f"There are more than {limit:,}. Raise --limit, or hold inputs with --perturb.",)
+                hold = option("perturbation", flag="--perturb")
+                notes = (
+                    f"There are more than {limit:,}. Raise {option('limit')}, or hold inputs with {hold}.",
+                )
                 break
             found.append(Attractor(states))
             run.report("Attractors found", len(found))
-    except UndecidedError:
-        if not found and run.expired():
+    except StoppedError:
+        if not found:
             run.check()
-        cause = "The search was stopped" if run.expired() else "Some trajectories are too long to follow"
-        notes = (f"{cause}, so there may be more. --fixed-points is a quicker search.",)
+        cause = "The search was stopped" if run.expired() else TOO_LONG
+        notes = (f"{cause}, so there may be more. {option('fixed_points', True)} is a quicker search.",)
     found.sort(key=lambda attractor: (len(attractor.states), attractor.states))
     return Attractors(network.genes, tuple(found), not notes, "sat", notes=notes)

@@ -7,15 +7,17 @@ from operator import and_, itemgetter, or_, xor
 import numpy as np
 
 from satgrn.model import Formula, Ints, Network, States
-from satgrn_encodings.backend import UndecidedError
+from satgrn.runtime.bits import pack, unpack
+from satgrn.runtime.run import Run
 
+TOO_LONG = "Some trajectories are too long to follow"
 Gate = Callable[[Sequence[int]], int]
 
 
 class BitParallel:
-    def __init__(self, network: Network, stopped: Callable[[], bool]) -> None:
+    def __init__(self, network: Network, run: Run) -> None:
         self._gates = [_gate(rule.formula) for rule in network.rules]
-        self._stopped = stopped
+        self._run = run
 
     def settle(self, starts: States, longest: int) -> tuple[States, Ints]:
         """A state of the attractor that each start reaches, and its length, by Brent's method.
@@ -32,8 +34,9 @@ class BitParallel:
                 if back := waiting & ~reduce(or_, map(xor, state, anchor)):
                     lengths[_unpacked([back], len(starts))[:, 0] == 1] = length
                     waiting ^= back
-                if not waiting or self._stopped():
-                    return _unpacked(state, len(starts)), lengths
+                if not waiting:
+                    break
+                self._run.check()
             stride *= 2
         return _unpacked(state, len(starts)), lengths
 
@@ -42,8 +45,7 @@ class BitParallel:
         state = _packed(starts)
         states = [starts]
         for _ in range(length - 1):
-            if self._stopped():
-                raise UndecidedError
+            self._run.check()
             state = [gate(state) for gate in self._gates]
             states.append(_unpacked(state, len(starts)))
         return np.stack(states, axis=1)
@@ -60,10 +62,10 @@ def _gate(formula: Formula) -> Gate:
 
 
 def _packed(states: States) -> list[int]:
-    return [int.from_bytes(row.tobytes(), "little") for row in np.packbits(states.T, 1, bitorder="little")]
+    return [int.from_bytes(row.tobytes(), "little") for row in pack(states.T)]
 
 
 def _unpacked(genes: Sequence[int], count: int) -> States:
-    everyone, size = (1 << count) - 1, (count + 7) // 8
-    raw = np.frombuffer(b"".join((gene & everyone).to_bytes(size, "little") for gene in genes), np.uint8)
-    return np.unpackbits(raw.reshape(-1, size), 1, count, bitorder="little").T.view(np.int8)
+    everyone, size = (1 << count) - 1, -(-count // 64) * 8
+    raw = b"".join((gene & everyone).to_bytes(size, "little") for gene in genes)
+    return unpack(np.frombuffer(raw, np.uint64).reshape(len(genes), -1), count).T.view(np.int8)

@@ -7,6 +7,7 @@ import numpy as np
 from satgrn.dynamics.unrolling import Unrolling
 from satgrn.model import MISSING, Dataset, Flags, Network, Series, States
 from satgrn.problem import Observation, Problem
+from satgrn_encodings.backend import Incumbent
 from satgrn_encodings.cnf import Cnf, constant, signed
 from satgrn_encodings.sat import SatSolver
 
@@ -84,7 +85,7 @@ def _fill_by_trial(network: Network, problem: Problem, series: Series, flags: Fl
         total = fewest[:, None] + (mask.sum() - agreement.max(axis=0)) / 2
         fewest = total.min(axis=0)
         origins.append(total.argmin(axis=0))
-    if "steady-end" in problem.require:
+    if problem.steady_end:
         moves = ((network.step(options[-1]) != options[-1]) & ~held).any(axis=1)
         fewest += moves * (flags.size + 1)
     path = [fewest.argmin()]
@@ -108,8 +109,8 @@ def _fill_by_solver(network: Network, problem: Problem, series: Series, flags: F
                         -selector, signed(path.state(step)[gene], value), signed(after[gene], not value), miss
                     )
         objective += [(1, miss) for miss in misses.values()]
-    if "steady-end" in problem.require:
+    if problem.steady_end:
         objective.append((flags.size + 1, Unrolling(perturbed, cnf, cells[-1]).differs(0, 1)))
-    model = SatSolver(cnf).minimise(objective, lambda _: True).model
+    model = SatSolver(cnf).minimise(objective, lambda _: True, Incumbent())
     assert model is not None
     return np.array([[model[cell] for cell in row] for row in cells], dtype=np.int8)

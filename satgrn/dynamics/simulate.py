@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from satgrn.dynamics.states import StateLike, held_genes, start_state
-from satgrn.errors import InputError, LimitError
+from satgrn.errors import LimitError, check_range
 from satgrn.model import Network, States
+from satgrn.text import option
 
 MAX_STEPS = 100_000
 
@@ -18,10 +19,9 @@ def simulate(
 
     `start` is a state such as "0110", "B=1,C=1" or [0, 1, 1, 0]. A stack gives a stack of series.
     """
-    if steps < 0:
-        raise InputError(f"--steps must be 0 or more, not {steps}.")
+    check_range("steps", steps, 0)
     if steps > MAX_STEPS:
-        raise LimitError(f"--steps is at most {MAX_STEPS:,}.")
+        raise LimitError(f"{option('steps')} is at most {MAX_STEPS:,}.")
     state, held = start_state(start, network.genes), held_genes(perturbation, network.genes)
     state[..., list(held)] = list(held.values())
     network = network.perturbed(perturbation or {})

@@ -1,10 +1,10 @@
 """Seeded random networks, series from them, and priors that are partly wrong."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 
-from satgrn.errors import InputError, LimitError
+from satgrn.errors import InputError, LimitError, check_choice, check_range
 from satgrn.model import (
     MISSING,
     AnyRule,
@@ -20,6 +20,7 @@ from satgrn.model import (
 )
 from satgrn.model.formula import joined, literal
 from satgrn.problem import MAX_K
+from satgrn.text import option
 
 Kind = Literal["fixed-k", "barabasi-albert", "canalizing"]
 
@@ -37,18 +38,19 @@ def random_network(genes: int, k: int = 2, kind: Kind = "fixed-k", seed: int = 0
     gives it a nested canalizing one. `barabasi-albert` is scale-free, with an AND or an OR of
     each gene's regulators, and k = 2 on average.
     """
-    if kind not in get_args(Kind):
-        raise InputError(f"--kind is fixed-k, barabasi-albert or canalizing, not {kind!r}.")
+    check_choice("kind", kind, Kind)
     if genes > MAX_GENES:
         raise LimitError(f"A random network has at most {MAX_GENES:,} genes.")
     rng = _stream(seed, 0)
     if kind == "barabasi-albert":
         if genes < SEED_GENES or k != 2:
-            raise InputError(f"A barabasi-albert network needs {SEED_GENES} genes or more, and -k 2.")
+            raise InputError(
+                f"A barabasi-albert network needs {SEED_GENES} genes or more, and {option('k', 2)}."
+            )
         rules = [_and_or(regulators, rng) for regulators in _scale_free_wiring(genes, rng)]
     else:
-        if genes < 1 or not 0 <= k <= min(genes, MAX_K):
-            raise InputError(f"A network needs a gene or more, and -k from 0 to the genes, {MAX_K} at most.")
+        check_range("genes", genes, 1)
+        check_range("k", k, 0, min(genes, MAX_K))
         draw = _nested_table if kind == "canalizing" else _any_table
         wiring = [rng.choice(genes, k, replace=False).tolist() for _ in range(genes)]
         rules = [Rule.reduced(regulators, draw(k, rng)) for regulators in wiring]
@@ -63,12 +65,12 @@ def random_series(
     Each reading is then flipped with chance `noise` and left empty with chance `empty`. Neither
     changes the true states, which depend on the seed alone.
     """
-    if count < 1 or length < 2:
-        raise InputError("Series need --series 1 or more, and --length 2 or more.")
-    if not (0 <= noise <= 0.5 and 0 <= empty < 1):
-        raise InputError("--noise is a rate from 0 to 0.5, and --empty a share from 0 to below 1.")
+    check_range("count", count, 1, flag="--series")
+    check_range("length", length, 2)
+    check_range("noise", noise, 0, 0.5)
+    check_range("empty", empty, 0, 0.999)
     if count * length * len(network.genes) > MAX_CELLS:
-        raise LimitError(f"Genes x --series x --length is at most {MAX_CELLS:,}.")
+        raise LimitError(f"Genes x series x length is at most {MAX_CELLS:,}.")
     rng = _stream(seed, 1)
     path = [rng.integers(0, 2, (count, len(network.genes)), dtype=np.int8)]
     while len(path) < length:
@@ -84,8 +86,8 @@ def imperfect_prior(network: Network, recall: float = 0.7, precision: float = 0.
 
     False edges have random signs, and the order does not give them away.
     """
-    if not (0 <= recall <= 1 and 0 < precision <= 1):
-        raise InputError("--prior-recall lies from 0 to 1, and --prior-precision above 0 up to 1.")
+    check_range("recall", recall, 0, 1, "--prior-recall")
+    check_range("precision", precision, 1e-9, 1, "--prior-precision")
     rng, genes = _stream(seed, 2), len(network.genes)
     true = {
         source * genes + target: sign
@@ -95,7 +97,7 @@ def imperfect_prior(network: Network, recall: float = 0.7, precision: float = 0.
     kept = rng.permutation(list(true))[: round(recall * len(true))].tolist()
     wanted, absent = round(len(kept) * (1 / precision - 1)), genes**2 - len(true)
     if wanted > absent:
-        raise InputError(f"--prior-precision {precision} needs {wanted:,} false edges; {absent:,} exist.")
+        raise InputError(f"A precision of {precision} needs {wanted:,} false edges; {absent:,} exist.")
     drawn = rng.choice(genes**2, wanted + len(true), replace=False).tolist()
     false = [pair for pair in drawn if pair not in true][:wanted]
     signs = {pair: true[pair] for pair in kept}
@@ -113,8 +115,7 @@ def imperfect_prior(network: Network, recall: float = 0.7, precision: float = 0.
 
 def _stream(seed: int, purpose: int) -> np.random.Generator:
     """One seed serves the network, its series and its prior without tying them together."""
-    if seed < 0:
-        raise InputError(f"--seed must be 0 or more, not {seed}.")
+    check_range("seed", seed, 0)
     return np.random.default_rng([seed, purpose])
 
 

@@ -6,6 +6,7 @@ from decimal import Context, Decimal, localcontext
 
 from satgrn.errors import InputError, LimitError
 from satgrn.problem import MAX_K
+from satgrn.text import option
 
 MAX_GENES = 100_000
 DIGITS = 8
@@ -51,9 +52,11 @@ class SearchSpace:
 def search_space(genes: int, k: int, transitions: int) -> SearchSpace:
     """The paper's figures. `space_left` puts a mean in an exponent, so it is an estimate, not a mean."""
     if genes > MAX_GENES or k > MAX_K or transitions > 10**9:
-        raise LimitError(f"The formulas take at most {MAX_GENES:,} genes, -k {MAX_K} and 10^9 transitions.")
+        raise LimitError(
+            f"The formulas take at most {MAX_GENES:,} genes, {option('k', MAX_K)} and 10^9 transitions."
+        )
     if not 1 <= k <= genes or transitions < 1:
-        raise InputError("The formulas need -k from 1 to the number of genes, and a transition or more.")
+        raise InputError(f"The formulas need {option('k')} from 1 to the genes, and a transition or more.")
     rows = 2**k
     miss = 1 - 1 / rows
     with localcontext(Context(prec=50)):

@@ -16,6 +16,7 @@ from satgrn.methods.infer import METHODS, Method, infer, options_of
 from satgrn.model import Network, Rule
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
 
 MOST_ATTRACTORS = 100
 ATTRACTOR_SECONDS = 2
@@ -58,11 +59,11 @@ def compare(
 def _unequal_terms(problem: Problem, methods: Sequence[Method]) -> list[str]:
     notes, plain = [], Problem(problem.data)
     if unbounded := [method for method in methods if "k" not in options_of(method)]:
-        notes.append(f"-k {problem.k} binds every method but {', '.join(unbounded)}.")
+        notes.append(f"{option('k', problem.k)} binds every method but {', '.join(unbounded)}.")
     if problem.prior.edges and (blind := [method for method in methods if "prior" not in options_of(method)]):
         notes.append(f"These methods cannot use a prior, and ran without: {', '.join(blind)}.")
     if changed := [name for name in SOLVE_ONLY if str(getattr(problem, name)) != str(getattr(plain, name))]:
-        notes.append(f"Only solve follows {', '.join('--' + name.replace('_', '-') for name in changed)}.")
+        notes.append(f"Only solve follows {', '.join(map(option, changed))}.")
     return notes
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satgrn.dynamics.basins import basins
+from satgrn.dynamics.orbits import orbit
 from satgrn.errors import LimitError
 from satgrn.model import Flags, Ints
 
@@ -20,7 +21,7 @@ class StateGraph:
         self.step = np.asarray(successors, dtype=np.int64)
         self.basin = basins(self.step)
         step = self.step.tolist()
-        self.cycles = [np.array(_orbit(step, state)) for state in np.unique(self.basin).tolist()]
+        self.cycles = [np.array(orbit(step.__getitem__, state)) for state in np.unique(self.basin).tolist()]
         self.cyclic = np.zeros(len(step), dtype=bool)
         self.cyclic[np.concatenate(self.cycles)] = True
 
@@ -46,7 +47,7 @@ class StateGraph:
 
     def path(self, start: int) -> list[int]:
         """The states from this one up to, and without, the first repeat."""
-        return _orbit(self.step.tolist(), start)
+        return orbit(self.step.item, start)
 
     def reaches(self, start: Ints, state: Ints) -> Flags:
         """Whether each start leads to each state in one step or more."""
@@ -100,11 +101,3 @@ def _cycle_scores(cycle: Ints, second: StateGraph) -> Ints:
         # Starting one state later moves this one from the front of the walk to its end.
         changes.append(int(second.reaches(cycle, state).sum() - onward.sum()))
     return np.asarray(from_first + np.cumsum(changes[:-1]))
-
-
-def _orbit(step: list[int], state: int) -> list[int]:
-    seen: dict[int, None] = {}
-    while state not in seen:
-        seen[state] = None
-        state = step[state]
-    return list(seen)

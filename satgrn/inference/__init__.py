@@ -1,1 +1,1 @@
-"""Questions asked of a problem: solve, count, enumerate, sample, explain and predict."""
+"""The public questions about a Problem. `distribution` picks the one that they are answered from."""

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from satgrn.candidates.costs import Candidate, CandidateList
+from satgrn.candidates.costs import Candidate
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
-from satgrn.inference.best import best_network
-from satgrn.inference.checking import rules_of
+from satgrn.posterior.distribution import Posterior
 from satgrn.problem import Problem
+from satgrn.runtime.budget import Encode
 from satgrn.runtime.run import Run, Settings
-from satgrn.search.formulation import Formulation, Offer
+from satgrn.search.formulation import Formulation, Menu
 from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
-from satgrn_encodings.backend import UndecidedError
+from satgrn.text import option
 from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 
 MENU_LENGTH = 200
@@ -52,50 +52,49 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
     run, constraints = Run(**settings), Constraints.of(problem)
     check_search_size(constraints.spaces)
-    objective, most, offers, notes = None, problem.max_mismatches, dict[int, Offer](), []
+    objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
     if weighted:
-        objective, offers = _objective(constraints, run)
+        objective, menus = _objective(constraints, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:
-        best = optimise(constraints, FEWEST, run.share(0.8))
-        if not best.finished:
-            raise StoppedError("The fewest mismatches were not proved in time. State --max-mismatches.")
+        best = optimise(constraints, FEWEST, run.share(Encode.FEWEST))
+        if not best.proved:
+            raise StoppedError(
+                f"The fewest mismatches were not proved in time. State {option('max_mismatches')}."
+            )
         most = len(best.missed)
     if not weighted:
         notes.append(
             f"Projected on the rules' variables, the models are the networks with at most {most} mismatches."
         )
-    if offers:
+    if menus:
         notes.append(
             f"Each gene chooses from its {MENU_LENGTH} cheapest rules and that of the best network found."
         )
-    if refined := tuple(name for name in problem.require if name != "steady-end"):
+    if refined := tuple(each.name for each in constraints.properties if each.lazy):
         notes.append(f"Not in this file, since satgrn enforces them by refinement: {', '.join(refined)}.")
-    try:
-        formulation = Formulation(constraints, constraints.genes, run, offers)
-    except UndecidedError:
-        raise StoppedError("The encoding was not finished. Raise --time-limit.") from None
+    formulation = Formulation(constraints, constraints.genes, run, menus)
     if most is not None:
         formulation.limit_mismatches(most)
     terms = formulation.objective(objective) if objective else None
     cnf = formulation.cnf
-    return Encoding(cnf.variables, cnf.clauses, terms, _legend(formulation, offers), refined, tuple(notes))
+    return Encoding(cnf.variables, cnf.clauses, terms, _legend(formulation), refined, tuple(notes))
 
 
-def _objective(constraints: Constraints, run: Run) -> tuple[Objective, dict[int, Offer]]:
+def _objective(constraints: Constraints, run: Run) -> tuple[Objective, dict[int, Menu]]:
     if constraints.problem.noise == 0:
         return Objective.fewest_then(default_prior(constraints.problem)), {}
-    best = best_network(constraints, run.share(0.7))
-    if not (costs := best.objective.frozen) or best.outcome.network is None:
+    best = Posterior(constraints).mode(run.share(Encode.BEST))
+    if not (costs := best.objective.surrogate) or best.outcome.network is None:
         return best.objective, {}
-    offers, chosen = {}, rules_of(best.outcome.network)
-    for gene, menu in enumerate(costs.cheapest(constraints.genes, MENU_LENGTH, run.share(0.7))):
+    menus, chosen = {}, best.outcome.network.tables
+    for gene, menu in enumerate(costs.cheapest(constraints.genes, MENU_LENGTH, run.share(Encode.CANDIDATES))):
         candidates = sorted({*menu.candidates, Candidate(costs.cost(gene, chosen[gene]), chosen[gene])})
-        offers[gene] = Offer(CandidateList(candidates, None), ())
-    return best.objective, offers
+        menus[gene] = Menu(candidates, None)
+    return best.objective, menus
 
 
-def _legend(formulation: Formulation, offers: dict[int, Offer]) -> dict[str, Any]:
+def _legend(formulation: Formulation) -> dict[str, Any]:
     data = formulation.constraints.problem.data
     rules: dict[str, Any] = {
         data.genes[gene]: {
@@ -104,8 +103,8 @@ def _legend(formulation: Formulation, offers: dict[int, Offer]) -> dict[str, Any
         }
         for gene, rule in formulation.slots.items()
     }
-    for gene, menu in formulation.menus.items():
-        offered = zip(menu.choices, offers[gene].menu.candidates, strict=True)
+    for gene, menu in formulation.listed.items():
+        offered = zip(menu.choices, formulation.menus[gene].candidates, strict=True)
         rules[data.genes[gene]] = {
             "choices": [
                 {

@@ -1,20 +1,22 @@
-"""--prefer: properties that are met if that costs no mismatch."""
+"""Preferences: properties that are met if that costs no mismatch."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from satgrn.consistent.consistent_set import ConsistentSet
-from satgrn.constraints.counterexamples import counterexamples
-from satgrn.constraints.system import Constraints
+from satgrn.constraints.attractors import AttractorProperty
+from satgrn.constraints.base import Case
+from satgrn.constraints.counterexamples import Demand
+from satgrn.constraints.system import Constraints, parse
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.errors import StoppedError
-from satgrn.inference.checking import missed_if_allowed, rules_of
 from satgrn.model import Network
+from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
-from satgrn_encodings.backend import UndecidedError
 
 MOST_CANDIDATES = 3000
 MOST_STATES = 1 << 24
@@ -36,59 +38,56 @@ def preferred(
 ) -> tuple[Outcome, dict[str, bool]]:
     """The answer, and which preferences it meets. `plain` is the answer without preferences."""
     names = constraints.problem.prefer
-    state = _Progress(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.finished)
+    state = _Progress(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.proved)
     for at, name in enumerate(names):
         share = run.share(1 / (len(names) - at))
         stricter = _requiring(state.constraints, name)
         outcome = state.outcome
         if not _meets(stricter, outcome.network, share):
-            outcome = optimise(stricter, objective, share.share(0.6) if name == "coherent" else share)
-        state.met[name] = outcome.network is not None
+            outcome = optimise(
+                stricter, objective, share.share(Solve.ONE_ATTRACTOR) if name == "coherent" else share
+            )
+        state.met[str(name)] = outcome.network is not None
         if outcome.network:
             state.constraints, state.outcome = stricter, outcome
         elif name == "coherent":
             _most_coherent(state, objective, names[at + 1 :], run)
             break
-        elif not outcome.finished:
+        elif not outcome.proved:
             state.proved = False
             state.notes += (f"Time ran out before it was known whether {name} can be met.",)
     answer = state.outcome
-    return replace(
-        answer, finished=answer.finished and state.proved, notes=answer.notes + state.notes
-    ), state.met
+    return replace(answer, proved=answer.proved and state.proved, notes=answer.notes + state.notes), state.met
 
 
-def _requiring(constraints: Constraints, name: str) -> Constraints:
+def _requiring(constraints: Constraints, name: object) -> Constraints:
     """Coherency is 1 exactly when there is one attractor, since flips connect all states."""
-    if name == "coherent":
-        return replace(constraints, one_attractor=True)
-    return constraints.but(require=(*constraints.problem.require, name))
+    one_attractor = AttractorProperty("coherent", Demand(single=True))
+    return constraints.requiring(one_attractor if name == "coherent" else parse(name, constraints.problem))
 
 
 def _meets(constraints: Constraints, network: Network | None, run: Run) -> bool:
-    try:
-        allowed = network is not None and missed_if_allowed(constraints, network) is not None
-        return (
-            allowed and network is not None and not counterexamples(network, constraints.demand, run.expired)
-        )
-    except UndecidedError:
-        return False
+    with suppress(StoppedError):
+        return network is not None and constraints.admits(Case(network, constraints.problem, run))
+    return False
 
 
-def _most_coherent(state: _Progress, objective: Objective, later: Sequence[str], run: Run) -> None:
+def _most_coherent(state: _Progress, objective: Objective, later: Sequence[object], run: Run) -> None:
     """Rank the candidates by coherency, then by the later preferences, then by cost."""
     constraints, genes = state.constraints, len(state.constraints.spaces)
     assert state.outcome.network is not None
     networks, complete = [state.outcome.network], False
     if genes <= MAX_TABULATED:
-        complete = _list(constraints, networks, min(MOST_CANDIDATES, MOST_STATES >> genes), run.share(0.5))
+        complete = _list(
+            constraints, networks, min(MOST_CANDIDATES, MOST_STATES >> genes), run.share(Solve.COHERENT)
+        )
     scores = [coherency(successors(network)) if genes <= MAX_TABULATED else 0 for network in networks]
     networks = [network for network, score in zip(networks, scores, strict=True) if score == max(scores)]
     for name in later:
         meeting = [network for network in networks if _meets(_requiring(constraints, name), network, run)]
-        state.met[name], networks = bool(meeting), meeting or networks
-    missed = [missed_if_allowed(constraints, network) or () for network in networks]
-    cost, at = min((objective.cost(rules_of(n), len(missed[at])), at) for at, n in enumerate(networks))
+        state.met[str(name)], networks = bool(meeting), meeting or networks
+    missed = [constraints.verified(network) for network in networks]
+    cost, at = min((objective.cost(n.tables, len(missed[at])), at) for at, n in enumerate(networks))
     state.proved &= complete and not run.expired()
     bound = cost if state.proved else min(cost, state.outcome.bound)
     state.outcome = replace(state.outcome, network=networks[at], missed=missed[at], cost=cost, bound=bound)
@@ -102,11 +101,13 @@ def _most_coherent(state: _Progress, objective: Objective, later: Sequence[str],
 def _list(constraints: Constraints, networks: list[Network], most: int, run: Run) -> bool:
     """Add up to `most` candidates, and say whether those were all."""
     best = optimise(constraints, FEWEST, run, start=networks[0])
-    if not best.finished:
+    if not best.proved:
         return False
-    whole = ConsistentSet(constraints, best, run)
+    consistent = ConsistentSet(constraints, best, run)
     try:
-        networks.extend(whole.fit(*each).network for each in islice(whole.product.stream(), most + 1))
+        networks.extend(
+            consistent.fit(*each).network for each in islice(consistent.product.stream(), most + 1)
+        )
     except StoppedError:
         return False
     return len(networks) <= most + 1

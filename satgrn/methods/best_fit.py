@@ -2,7 +2,7 @@
 
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
-from satgrn.candidates.space import rule_spaces
+from satgrn.candidates.space import free_space
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
@@ -23,5 +23,5 @@ def best_fit(pairs: Pairs, run: Run, *, k: int = 3) -> Choice:
 
 def mismatches_first(pairs: Pairs, k: int) -> RowCosts:
     """Costs under which one mismatch outweighs all of a rule's regulators."""
-    spaces = rule_spaces(Problem(pairs.data, k=k))
+    spaces = [free_space(Problem(pairs.data, k=k))] * pairs.genes
     return RowCosts(pairs.evidence, spaces, min(k, pairs.genes) + 1, RulePrior.flat(pairs.genes, k))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.dynamics.basins import coherency, states_of
-from satgrn.errors import InfeasibleError, InputError
+from satgrn.errors import InfeasibleError, check_range
 from satgrn.methods.pairs import Choice, Pairs, Regulators, majority_outputs
 from satgrn.methods.path_score import PathScore, PathScorer
 from satgrn.model import Dataset, Ints, Prior, States
@@ -78,8 +78,7 @@ def haider_pal(
     pairs: Pairs, run: Run, *, k: int = 3, prior: Prior | None = None, draws: int = DRAWS
 ) -> Choice:
     """The best draw by score, then by inconsistency, then by coherency; the first among equals."""
-    if draws < 1:
-        raise InputError(f"--draws must be 1 or more, not {draws}.")
+    check_range("draws", draws, 1)
     slots = _slots(pairs.data, k, prior or Prior())
     wirings = prod(slot.ways for slot in slots)
     defaults, scorer = _steady_values(pairs.data), PathScorer(pairs.data)

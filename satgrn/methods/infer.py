@@ -20,6 +20,7 @@ from satgrn.methods.reveal import reveal
 from satgrn.model import Dataset, Edge, Network, Prior, Sign
 from satgrn.problem import Observation, Problem
 from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
 
 Method = Literal["haider-pal", "lbf-mi", "reveal", "mdl", "best-fit", "relnet", "clr"]
 
@@ -92,9 +93,9 @@ def infer(
         "same_time": same_time or None,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    unused = ["-k" if name == "k" else f"--{name.replace('_', '-')}" for name in given if name not in known]
+    unused = [option(name) for name in given if name not in known]
     if run.seed and "draws" not in known:
-        unused.append("--seed")
+        unused.append(option("seed"))
     notes = (f"{method} has no use for {' or '.join(unused)}, and ran without.",) if unused else ()
 
     problem, pairs = Problem(data, k=k or 0), Pairs.of(data)  # A Problem checks the data and k.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.model import Floats, Ints
+from satgrn.runtime.bits import pack
 from satgrn.runtime.run import Run
 
 TOLERANCE = 1e-9
@@ -64,11 +65,11 @@ def most_informative(
         score = partial(_score_with_numpy, evidence, outputs.astype(np.float32))
         batch = SMALL_JOB // 10 // ((rows + 2 * len(targets)) << size)
     else:
-        from satgrn.methods.information_kernel import packed, score_extensions
+        from satgrn.methods.information_kernel import score_extensions
 
         logs = _x_log_x(np.arange(rows + 1))
         score = partial(
-            score_extensions, packed(evidence.inputs), packed(outputs).T.copy(), logs, TOLERANCE * rows
+            score_extensions, pack(evidence.inputs.T), pack(outputs.T).T.copy(), logs, TOLERANCE * rows
         )
         batch = CELLS_A_CALL // (cells * (1 + rows // 256))
 

@@ -1,31 +1,11 @@
 """The compiled search for informative regulator sets. Importing this loads numba."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-from satgrn.model import Flags, Floats, Ints, States
+from satgrn.model import Floats, Ints
+from satgrn.runtime.bits import Words
 from satgrn.runtime.jit import compiled
-
-Words = NDArray[np.uint64]
-
-
-def _popcount(_: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.ctpop(values[0])
-
-    return word(word), emit
-
-
-popcount = intrinsic(_popcount)
-
-
-def packed(values: States | Flags) -> Words:
-    """Column x word: each column's values as bits."""
-    padded = np.pad(values.T != 0, ((0, 0), (0, -len(values) % 64)))
-    return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint64)
+from satgrn.runtime.simd import bit_count
 
 
 @compiled
@@ -81,7 +61,7 @@ def _count(members: Words, on: Words, outputs: Words, counts: Words) -> None:
     for word in range(len(members)):
         bits = members[word] & on[word]
         for column in range(len(counts)):
-            counts[column] += popcount(bits & outputs[word, column])
+            counts[column] += np.uint64(bit_count(np.int64(bits & outputs[word, column])))
 
 
 @compiled

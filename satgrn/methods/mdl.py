@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from satgrn.errors import InputError
+from satgrn.errors import check_range
 from satgrn.methods.information import TOLERANCE, remaining_entropy
 from satgrn.methods.pairs import Choice, Pairs, Regulators
 from satgrn.methods.relnet import information_matrix, ranked_pairs
@@ -26,10 +26,8 @@ class Description(NamedTuple):
 
 def mdl(pairs: Pairs, run: Run, *, gamma: float = 0.2, table_bits: int | None = None) -> Choice:
     """The least gamma x model bits + data bits; ties go to the sparser network."""
-    if not 1e-6 <= gamma <= 1e6:
-        raise InputError(f"--gamma must lie between 1e-6 and 1e6, not {gamma}.")
-    if table_bits is not None and not 1 <= table_bits <= 1024:
-        raise InputError(f"--table-bits must lie between 1 and 1024, not {table_bits}.")
+    check_range("gamma", gamma, 1e-6, 10**6)
+    check_range("table_bits", table_bits, 1, 1024)
     candidates = descriptions(pairs, table_bits)
     best = next(candidates)
     least = gamma * best.model_bits + best.data_bits

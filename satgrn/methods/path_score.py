@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satgrn.dynamics.orbits import orbit
 from satgrn.model import Dataset, Flags, States
 from satgrn.model.filling import carried_forward
 
@@ -79,10 +80,7 @@ def _terms(path: Sequence[bytes], following: dict[bytes, bytes]) -> list[tuple[i
     """For each start: the later states reached in one step or more, and those other than itself."""
     later, terms = {path[-1]}, []
     for start in reversed(path[:-1]):
-        reached, state = set(), following.get(start)
-        while state is not None and state not in reached:
-            reached.add(state)
-            state = following.get(state)
+        reached = set(orbit(following.get, following.get(start)))
         terms.append((len(reached & later), len(later) - (start in later)))
         later.add(start)
     return terms

@@ -7,12 +7,13 @@ from itertools import islice, takewhile
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.errors import InputError, LimitError
+from satgrn.errors import InputError, LimitError, check_range
 from satgrn.methods.information import TOLERANCE, pairwise_information
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.model import Floats
 from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
+from satgrn.text import option
 
 MAX_GENES = 5000
 
@@ -56,11 +57,10 @@ def strongest_pairs(
 ) -> Choice:
     """The pairs that score at least `min_score`, or else the `top` best: twice the genes by default."""
     if min_score is not None and top is not None:
-        raise InputError("Give --min-score or --top, not both.")
+        raise InputError(f"Give {option('min_score')} or {option('top')}, not both.")
     if min_score is not None and not 0 < min_score < math.inf:
-        raise InputError(f"--min-score must be above 0, not {min_score}.")
-    if top is not None and top < 1:
-        raise InputError(f"--top must be 1 or more, not {top}.")
+        raise InputError(f"{option('min_score')} must be above 0, not {min_score}.")
+    check_range("top", top, 1)
     ranked = ranked_pairs(np.triu(scores) if undirected else scores)
     if min_score is None:
         kept = list(islice(ranked, min(top or 2 * pairs.genes, scores.size)))

@@ -1,23 +1,28 @@
-"""A plain way to fill empty cells, for the methods and scores that have none of their own."""
+"""Plain ways to fill empty cells from neighbouring times, for what has no way of its own."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from satgrn.model import MISSING, Dataset, States
+from satgrn.model.arrays import MISSING, States
+from satgrn.model.dataset import Dataset
+
+
+def from_neighbours(states: States, nearest: bool = False) -> States:
+    """One series with each empty cell at the gene's previous reading, or at its `nearest`.
+
+    Before the first reading it takes that one, and with none it is 0.
+    """
+    known, times, far = states != MISSING, np.arange(len(states))[:, None], 2 * len(states)
+    earlier = np.maximum.accumulate(np.where(known, times, -far))
+    later = np.minimum.accumulate(np.where(known, times, far)[::-1])[::-1]
+    source = np.where((earlier < 0) | nearest & (later - times < times - earlier), later, earlier)
+    return np.maximum(np.take_along_axis(states, source % len(states), axis=0), 0)
 
 
 def carried_forward(data: Dataset) -> Dataset:
-    """The data with each empty cell at the gene's previous reading in that series.
-
-    Before the first reading it takes that one, and in a series with none it is 0.
-    """
     if not data.empty_cells:
         return data
-    return replace(data, series=tuple(replace(s, states=_filled(data.states(s))) for s in data.series))
-
-
-def _filled(states: States) -> States:
-    known = states != MISSING
-    times = np.where(known, np.arange(len(states))[:, None], known.argmax(axis=0))
-    return np.maximum(np.take_along_axis(states, np.maximum.accumulate(times), axis=0), 0)
+    return replace(
+        data, series=tuple(replace(s, states=from_neighbours(data.states(s))) for s in data.series)
+    )

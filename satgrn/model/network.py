@@ -55,6 +55,11 @@ class Network:
             for source, sign in zip(rule.regulators, rule.signs, strict=True)
         )
 
+    @property
+    def tables(self) -> list[Rule]:
+        """The rules that have a truth table. An inferred network has no others."""
+        return [rule for rule in self.rules if isinstance(rule, Rule)]
+
     def step(self, states: States) -> States:
         """The plain simulator: one synchronous update of each complete state."""
         return np.stack([rule.evaluate(states) for rule in self.rules], axis=-1).astype(np.int8)

@@ -56,6 +56,10 @@ class Rule:
         """A short formula for the table."""
         return _formula(self.regulators, self.table)
 
+    def implicants(self, output: bool) -> list[list[tuple[int, bool]]]:
+        """The prime implicants: each smallest setting of genes that forces this output."""
+        return [[(self.regulators[at], v) for at, v in prime] for prime in tables.primes(self.table, output)]
+
     def evaluate(self, states: States) -> Flags:
         """The output in each of these complete states."""
         row = np.zeros(states.shape[:-1], dtype=np.intp)

@@ -1,6 +1,6 @@
-"""Noise models: what the data say about each rule once errors are allowed for."""
+"""The Bayesian distribution over networks, which allows for noise.
 
-from satgrn.posterior.estimation import estimate
-from satgrn.posterior.model import NoiseModel, mismatch_price
-
-__all__ = ["NoiseModel", "estimate", "mismatch_price"]
+`estimation` picks an observation model: `binary` for states that step, `graded` for levels that drift. MCMC
+gives each edge its support, or a sum over all rules does on a few transitions. The fit is then turned into a
+`surrogate` cost for each rule, whose minimum under the constraints is the best network.
+"""

@@ -1,4 +1,4 @@
-"""Fits a noise model to the data and freezes it."""
+"""Fits a noise model to the data and turns it into costs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import MISSING, Dataset
 from satgrn.posterior.binary.exact import exact_posterior, is_small
-from satgrn.posterior.fitted import Posterior
-from satgrn.posterior.model import NoiseModel, Support
+from satgrn.posterior.fitted import FittedModel
+from satgrn.posterior.model import NoiseModel, SignedEdges
 from satgrn.posterior.projection import Projection
 from satgrn.posterior.remarks import remarks
 from satgrn.posterior.surrogate import PRICE, denoised, learnt_prior
-from satgrn.posterior.timeline import Timeline, levels_of
+from satgrn.posterior.timeline import Timeline
 from satgrn.posterior.widening import WideningCosts
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
@@ -39,14 +39,16 @@ def estimate(problem: Problem, spaces: Sequence[RuleSpace], fixed_rows: Evidence
             Timeline.of(problem, fixed_rows), spaces, fixed_rows, prior, problem.noise
         )
     else:
-        posterior = _sampled(problem, spaces, fixed_rows, run)
+        from satgrn.posterior.model_selection import observation_model
+
+        posterior = observation_model(problem, spaces, fixed_rows, run).fit(run)
     learnt = learnt_prior(posterior, problem.k)
     costs = WideningCosts(RowCosts(denoised(posterior) + fixed_rows, spaces, PRICE, learnt))
     return NoiseModel(
         posterior.rate,
         posterior.update,
         posterior.lag,
-        # Where mismatches are priced beside it, the rule_prior must not count the series a second time.
+        # Where mismatches are priced beside it, the rule prior must not count the series a second time.
         prior if few or problem.implies_sync or posterior.update != "sync" or posterior.lag > 1 else learnt,
         costs,
         {**posterior.support, **_required(spaces, posterior)},
@@ -56,40 +58,7 @@ def estimate(problem: Problem, spaces: Sequence[RuleSpace], fixed_rows: Evidence
     )
 
 
-def _sampled(problem: Problem, spaces: Sequence[RuleSpace], fixed_rows: Evidence, run: Run) -> Posterior:
-    """Levels or states, then how fast the states follow, then after how long."""
-    from satgrn.posterior.binary.sampler import Sampler
-    from satgrn.posterior.binary.table_sums import WIDEST
-    from satgrn.posterior.graded.regression import scaled_levels
-    from satgrn.posterior.graded.sampler import graded_posterior
-    from satgrn.posterior.model_selection import ModelSelection
-    from satgrn.posterior.rule_choices import RuleChoices
-
-    update, lag = problem.update, problem.lag
-    choices, timeline = RuleChoices.of(problem, spaces, WIDEST), Timeline.of(problem, fixed_rows)
-    timing = ModelSelection(problem, choices, scaled_levels(problem))
-    if update == "graded" or (
-        update == "auto" and levels_of(problem.data) is not None and timing.is_graded()
-    ):
-        lag = lag or timing.graded_lag()
-        choices = choices._replace(widest=np.minimum(choices.widest, max(problem.k, 3)))
-        return graded_posterior(timeline, timing.regression(lag), choices, spaces, lag, problem.noise, run)
-    sampler = Sampler(
-        Timeline.of(problem, fixed_rows, lag) if lag and lag > 1 else timeline,
-        spaces,
-        fixed_rows,
-        choices,
-        problem.noise,
-        run,
-    )
-    if update == "auto":
-        update = "async" if sampler.is_slow() else "sync"
-    if lag is None and update == "sync" and (delay := timing.stepped_lag()) > 1:
-        sampler, lag = replace(sampler, timeline=Timeline.of(problem, fixed_rows, delay)), delay
-    return sampler.posterior(update, lag or 1)
-
-
-def _required(spaces: Sequence[RuleSpace], posterior: Posterior) -> Support:
+def _required(spaces: Sequence[RuleSpace], posterior: FittedModel) -> SignedEdges:
     return {
         (source, gene): (1.0, space.signs.get(source) or posterior.support.get((source, gene), (1, "+"))[1])
         for gene, space in enumerate(spaces)
@@ -97,7 +66,7 @@ def _required(spaces: Sequence[RuleSpace], posterior: Posterior) -> Support:
     }
 
 
-def _filled(data: Dataset, posterior: Posterior) -> Dataset:
+def _filled(data: Dataset, posterior: FittedModel) -> Dataset:
     if not any((series.states == MISSING).any() for series in data.series):
         return data
     origin = posterior.timeline.origin

@@ -1,23 +1,24 @@
-"""What a fitted model believes, before it is frozen into costs."""
+"""What a fitted model believes, before that is turned into costs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from satgrn.model import Floats, Ints, Rule, Sign, States
-from satgrn.posterior.model import Support
+from satgrn.posterior.model import SignedEdges
 from satgrn.posterior.timeline import Timeline
+from satgrn.runtime.run import Run
 
 SIGNS: tuple[Sign, ...] = ("+", "-", "±")
 NEGLIGIBLE = 0.002
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class FittedModel:
     """`states` and `outputs` are the chances, by timeline row, that a gene is on and that its rule is.
 
     `sizes` is gene x number of regulators. `draw(count, rng)` gives each gene's rule in `count`
@@ -28,7 +29,7 @@ class Posterior:
     rate: float
     update: str
     lag: int
-    support: Support
+    support: SignedEdges
     sizes: Floats
     states: Floats
     outputs: Floats
@@ -54,7 +55,7 @@ class NetworkSamples(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     @property
-    def support(self) -> Support:
+    def support(self) -> SignedEdges:
         present = self.slopes > 0
         chances = np.full(present.sum(), 1 / len(present))
         return support_of(self.regulators[present], np.nonzero(present)[1], self.slopes[present], chances)
@@ -78,7 +79,7 @@ class NetworkSamples(NamedTuple):
         return networks
 
 
-def support_of(sources: np.ndarray, targets: np.ndarray, slopes: np.ndarray, chances: Floats) -> Support:
+def support_of(sources: np.ndarray, targets: np.ndarray, slopes: np.ndarray, chances: Floats) -> SignedEdges:
     """Add up the chances of each edge. A slope is 1 for +, 2 for - and 3 for ±."""
     edges, at = np.unique(targets.astype(np.int64) << 32 | sources, return_inverse=True)
     by_sign = np.bincount(at * len(SIGNS) + slopes - 1, chances, len(edges) * len(SIGNS)).reshape(
@@ -92,3 +93,10 @@ def support_of(sources: np.ndarray, targets: np.ndarray, slopes: np.ndarray, cha
         )
         if total >= NEGLIGIBLE
     }
+
+
+class ObservationModel(Protocol):
+    """How the data arise from a network."""
+
+    def fit(self, run: Run) -> FittedModel:
+        """A fit comes back however soon the run expires."""

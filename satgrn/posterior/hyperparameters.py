@@ -1,4 +1,4 @@
-"""A network's hyper, learnt with its rules: sizes, hubs, signs, and how far the prior is right."""
+"""The hyperparameters, learnt with its rules: sizes, hubs, signs, and how far the prior is right."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
 IDLENESS = 2.0 ** np.arange(0, 6)
 FIRMNESS = 12.0
-"""How many genes' worth of weight the usual hyper have against this network's own."""
+"""How many genes' worth of weight the usual values have against this network's own."""
 
 
 class Edges(NamedTuple):
@@ -49,7 +49,7 @@ class Hyperparameters(NamedTuple):
 def draw_hyperparameters(
     edges: Edges, choices: RuleChoices, rng: np.random.Generator, usual_sizes: bool, closed: bool
 ) -> Hyperparameters:
-    """A draw from the hyper' posterior, given one network.
+    """A draw from their posterior, given one network.
 
     In a `closed` network, such as a logical model, nearly every gene may have a target. Among
     measured transcripts, a few regulators may have them all.

@@ -1,4 +1,4 @@
-"""A noise model after it has been fitted to the data and frozen."""
+"""A noise model after it has been fitted to the data."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from satgrn.candidates.costs import Costs
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
 from satgrn.model import Dataset, Network, Sign
 
-Support = Mapping[tuple[int, int], tuple[float, Sign]]
+SignedEdges = Mapping[tuple[int, int], tuple[float, Sign]]
 """The probability and the likeliest sign of each (source, target) that is not negligible."""
 
 
@@ -23,7 +23,7 @@ class NoiseModel:
     lag: int
     rule_prior: RulePrior
     costs: Costs
-    support: Support
+    support: SignedEdges
     notes: tuple[str, ...]
     filled: Dataset
     draw: Callable[[int, "np.random.Generator"], list[Network]]

@@ -1,16 +1,24 @@
 """Chooses between states and levels, and the lag, by how well a quick regression predicts the series."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.space import RuleSpace
 from satgrn.model import MISSING, Floats, Ints
-from satgrn.posterior.graded.regression import Regression
+from satgrn.posterior.binary.sampler import BinaryModel
+from satgrn.posterior.binary.table_sums import WIDEST
+from satgrn.posterior.fitted import ObservationModel
+from satgrn.posterior.graded.regression import Regression, scaled_levels
+from satgrn.posterior.graded.sampler import GradedModel
 from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.posterior.timeline import stacked
+from satgrn.posterior.timeline import Timeline, levels_of, stacked
 from satgrn.problem import Problem
+from satgrn.runtime.run import Run
 
 PROBED_GENES, PROBED_SLOTS = 64, 3
 LONGEST_LAG = 12
@@ -19,6 +27,27 @@ NEARLY, PLAIN = 0.58, 0.12
 """A share of the best lag's gain, and a gain in nats a value that is enough by itself."""
 CLEARLY = 1.5
 NATS_TO_SWITCH = 10
+
+
+def observation_model(
+    problem: Problem, spaces: Sequence[RuleSpace], fixed_rows: Evidence, run: Run
+) -> ObservationModel:
+    """Levels or states, then how fast the states follow, then after how long."""
+    update, lag, choices = problem.update, problem.lag, RuleChoices.of(problem, spaces, WIDEST)
+    pilot = ModelSelection(problem, choices, scaled_levels(problem))
+    if update == "graded" or (update == "auto" and levels_of(problem.data) is not None and pilot.is_graded()):
+        lag = lag or pilot.graded_lag()
+        choices = choices._replace(widest=np.minimum(choices.widest, max(problem.k, 3)))
+        return GradedModel(
+            Timeline.of(problem, fixed_rows), pilot.regression(lag), choices, spaces, problem.noise, lag
+        )
+    timeline = Timeline.of(problem, fixed_rows, lag or 1)
+    model = BinaryModel(timeline, spaces, fixed_rows, choices, problem.noise, update, lag or 1)
+    if update == "auto":
+        model.update = "async" if model.is_slow(run) else "sync"
+    if lag is None and model.update == "sync" and (delay := pilot.stepped_lag()) > 1:
+        return replace(model, timeline=Timeline.of(problem, fixed_rows, delay), lag=delay, _seeds=None)
+    return model
 
 
 @dataclass(frozen=True, eq=False)

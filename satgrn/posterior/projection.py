@@ -10,7 +10,7 @@ from satgrn.candidates.costs import Costs
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import Network, Rule, States, tables
-from satgrn.posterior.fitted import Posterior
+from satgrn.posterior.fitted import FittedModel
 from satgrn.runtime.run import Run
 
 
@@ -19,7 +19,7 @@ class Projection:
     genes: tuple[str, ...]
     spaces: Sequence[RuleSpace]
     fixed_rows: Evidence
-    posterior: Posterior
+    posterior: FittedModel
     costs: Costs
     known: dict[tuple[int, Rule], Rule] = field(default_factory=dict)
 

@@ -1,4 +1,4 @@
-"""The prior chance of each regulator and sign for one gene, given the network's hyper."""
+"""The prior chance of each regulator and sign for one gene, given the hyperparameters."""
 
 import math
 from typing import Any

@@ -7,8 +7,9 @@ import numpy as np
 
 from satgrn.candidates.default_prior import TABLES
 from satgrn.candidates.space import RuleSpace
-from satgrn.posterior.fitted import Posterior
+from satgrn.posterior.fitted import FittedModel
 from satgrn.problem import Problem
+from satgrn.text import counted, option, plural, some
 
 MOST_NAMED = 12
 LIKELY = 0.9
@@ -20,32 +21,30 @@ UPDATES = {
 
 
 def remarks(
-    problem: Problem, spaces: Sequence[RuleSpace], posterior: Posterior, cut_short: bool
+    problem: Problem, spaces: Sequence[RuleSpace], posterior: FittedModel, cut_short: bool
 ) -> Iterator[str]:
     update, lag = posterior.update, posterior.lag
     if (problem.update == "auto" and update != "sync") or (problem.lag is None and lag > 1):
-        yield f"The evidence chose --update {update} --lag {lag}: {UPDATES[update]}."
+        yield f"The evidence chose {option('update', update)} {option('lag', lag)}: {UPDATES[update]}."
     if update == "sync" and (rules := _rules(spaces)) >= 2.0 ** min(60, states := _distinct_states(problem)):
         yield (
             f"A perfect fit is weak evidence here: the transitions start from only {states} different "
-            f"state{'s' * (states != 1)}, "
-            f"so among {rules:,} rules a gene some will fit by chance."
-            " Go by the support."
+            f"{plural(states, 'state')}, so among {rules:,} rules a gene some will fit by chance. "
+            "Go by the support."
         )
     wide = [
         problem.genes[gene]
         for gene in np.flatnonzero(posterior.sizes[:, problem.k + 1 :].sum(axis=1) >= LIKELY)
     ]
     if wide:
-        more = f" and {len(wide) - MOST_NAMED} more" * (len(wide) > MOST_NAMED)
         yield (
-            f"More than {problem.k} regulator{'s seem' if problem.k != 1 else ' seems'} to be needed for "
-            f"{', '.join(wide[:MOST_NAMED])}{more}. Try -k {problem.k + 1}."
+            f"More than {counted(problem.k, 'regulator')} {'seems' if problem.k == 1 else 'seem'} to be "
+            f"needed for {some(wide, MOST_NAMED)}. Try {option('k', problem.k + 1)}."
         )
     if problem.steps[0] != problem.steps[1]:
-        yield f"The support is estimated as if by --steps {problem.steps[0]}."
+        yield f"The support is estimated as if by {option('steps', problem.steps[0])}."
     if cut_short:
-        yield "The noise model was cut short, so the support is rough. Raise --time-limit."
+        yield f"The noise model was cut short, so the support is rough. Raise {option('time_limit')}."
 
 
 def _rules(spaces: Sequence[RuleSpace]) -> int:

@@ -1,4 +1,4 @@
-"""Freezes a posterior into an integer cost for each rule. docs/noise.md gives the formula."""
+"""Turns a posterior into a surrogate cost for each rule. docs/noise.md gives the formula."""
 
 from collections import defaultdict
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.rule_prior import RulePrior
-from satgrn.posterior.fitted import Posterior
+from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.timeline import RULED
 
 SURE_OUTPUT = 4
@@ -21,7 +21,7 @@ SPARE = 0.5
 PRICE = 10
 
 
-def learnt_prior(posterior: Posterior, k: int) -> RulePrior:
+def learnt_prior(posterior: FittedModel, k: int) -> RulePrior:
     """Each of a gene's k slots costs less the better its regulator is supported."""
     timeline, worthwhile = posterior.timeline, WORTHWHILE[posterior.update]
     rows = max(10, (timeline.governed == RULED).any(axis=1).sum())
@@ -44,7 +44,7 @@ def learnt_prior(posterior: Posterior, k: int) -> RulePrior:
     return RulePrior(shapes, [round(stake * (1 + UNSUPPORTED))] * len(varies), listed)
 
 
-def denoised(posterior: Posterior) -> Evidence:
+def denoised(posterior: FittedModel) -> Evidence:
     """The likeliest true states, with each output weighted by how sure the posterior is of it."""
     weights = np.rint(SURE_OUTPUT * (2 * posterior.outputs - 1)).astype(np.int64) * (
         posterior.timeline.governed == RULED

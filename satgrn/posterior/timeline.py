@@ -7,6 +7,7 @@ import numpy as np
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.model import MISSING, Dataset, Flags, Floats, Ints, States
+from satgrn.model.filling import from_neighbours
 from satgrn.problem import Problem
 
 FREE, RULED, FIXED = 0, 1, 2
@@ -26,6 +27,8 @@ class Timeline:
     certain: Flags
     governed: States
     origin: Ints
+    starts: Ints
+    """The first row of each series, and then that of the fixed rows."""
 
     @classmethod
     def of(cls, problem: Problem, fixed_rows: Evidence, lag: int = 1) -> "Timeline":
@@ -61,6 +64,7 @@ class Timeline:
             np.concatenate([certain, np.ones(pairs.shape, dtype=bool)]),
             np.concatenate([RULED * governed, FIXED * binding]).astype(np.int8),
             np.concatenate([np.where(seen[:, 0], origin, -1), np.full(len(pairs), -1)]),
+            np.flatnonzero(np.append(~ruled, len(pairs) > 0)),
         )
 
     @cached_property
@@ -69,9 +73,8 @@ class Timeline:
 
     @cached_property
     def guess(self) -> States:
-        """The observed states, with each empty cell at the gene's last known value."""
-        known = np.where(self.observed != MISSING, np.arange(len(self.observed))[:, None], 0)
-        return np.maximum(np.take_along_axis(self.observed, np.maximum.accumulate(known), axis=0), 0)
+        """The observed states, with each empty cell at the gene's last known value in its own series."""
+        return np.concatenate([from_neighbours(each) for each in np.split(self.observed, self.starts[1:])])
 
     @property
     def evidence(self) -> Evidence:

@@ -1,13 +1,12 @@
 """The report pages. Each is one string of HTML, with no script and nothing to fetch."""
 
 from collections import Counter
-from decimal import Decimal
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from satgrn.evaluation.compare import Comparison
 from satgrn.model import Dataset
 from satgrn.problem import Observation, Problem
 from satgrn.report.curves import curves
@@ -15,9 +14,7 @@ from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
 from satgrn.report.grid import Block, heat_maps
 from satgrn.result import Count, Result
-
-if TYPE_CHECKING:
-    from satgrn.evaluation.compare import Comparison
+from satgrn.text import amount
 
 EDGES_COMPARED = 60
 MOST_GENES_SIDE_BY_SIDE = 20
@@ -27,11 +24,11 @@ def solve_report(result: Result, problem: Problem, count: Count | None = None, c
     """The page for a result of `solve`. `count` says how many networks fit, if that is known."""
     network = result.network
     details = {} if network is None else findings(network, result, problem)
-    fitting = count and {"text": _number(count.count), "kind": count.kind, "mismatches": count.mismatches}
+    fitting = count and {"text": amount(count.count), "kind": count.kind, "mismatches": count.mismatches}
     return _page("solve.html", problem, result.missed, command, result=result, count=fitting, **details)
 
 
-def compare_report(comparison: "Comparison", problem: Problem, command: str = "") -> str:
+def compare_report(comparison: Comparison, problem: Problem, command: str = "") -> str:
     """The page for a result of `compare`. Of large networks, only the first is drawn."""
     networks = [(entry, entry.network) for entry in comparison.entries if entry.network and entry.edges]
     drawn = networks if len(comparison.genes) <= MOST_GENES_SIDE_BY_SIDE else networks[:1]
@@ -76,11 +73,3 @@ def _series_blocks(data: Dataset, missed: tuple[Observation, ...]) -> list[Block
     for transition, gene in missed:
         blocks[data.transitions.series[transition]].missed[data.transitions.time[transition] + 1, gene] = True
     return blocks
-
-
-def _number(count: int) -> str:
-    """A count can have more digits than a float holds or than `str` allows."""
-    if count < 10**9:
-        return f"{count:,}"
-    mantissa, exponent = f"{Decimal(count):.2e}".split("e+")
-    return f"{mantissa} × 10{exponent.translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"

@@ -1,1 +1,1 @@
-"""The clock, the cores, and the plumbing for compiled kernels."""
+"""The clock and its budget, the cores, and the plumbing for bits and compiled kernels."""

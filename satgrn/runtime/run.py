@@ -5,10 +5,11 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypedDict, TypeVar, get_args
+from typing import Literal, TypedDict, TypeVar
 
-from satgrn.errors import InputError, StoppedError
+from satgrn.errors import InputError, StoppedError, check_choice, check_range
 from satgrn.runtime.compile_clock import CLOCK
+from satgrn.text import option
 
 Solver = Literal["auto", "sat", "cp-sat"]
 Progress = Callable[[str, float, float | None], None]
@@ -44,14 +45,13 @@ class Run:
     started: float = field(default_factory=CLOCK.now)
 
     def __post_init__(self) -> None:
-        if self.solver not in get_args(Solver):
-            raise InputError(f"--solver is auto, sat or cp-sat, not {self.solver!r}.")
+        check_choice("solver", self.solver, Solver)
         if self.time_limit is not None and not self.time_limit > 0:
-            raise InputError(f"--time-limit must be a positive number of seconds, not {self.time_limit}.")
-        if self.seed < 0:
-            raise InputError(f"--seed must be 0 or more, not {self.seed}.")
-        if self.jobs is not None and self.jobs < 1:
-            raise InputError(f"--jobs must be 1 or more, not {self.jobs}. Leave it out to use every core.")
+            raise InputError(
+                f"{option('time_limit')} must be a positive number of seconds, not {self.time_limit}."
+            )
+        check_range("seed", self.seed, 0)
+        check_range("jobs", self.jobs, 1)
 
     @property
     def elapsed(self) -> float:
@@ -69,13 +69,14 @@ class Run:
         return self.stop.is_set() or self.remaining <= 0
 
     def check(self) -> None:
+        """Out of time is always a StoppedError. Whoever catches it marks its answer so far as unproved."""
         if self.stop.is_set():
             raise StoppedError("Interrupted before any answer.")
         if self.expired():
-            raise StoppedError("Time ran out before any answer. Raise --time-limit.")
+            raise StoppedError(f"Time ran out before any answer. Raise {option('time_limit')}.")
 
     def share(self, fraction: float) -> "Run":
-        """The same run with part of the time that is left, so that later steps get theirs."""
+        """The same run with part of the time that is left, so that later phases get theirs. See `budget`."""
         if self.time_limit is None:
             return self
         return replace(self, time_limit=self.elapsed + max(0, self.remaining) * fraction)

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from satgrn.errors import InputError
 from satgrn.runtime.run import Run
+from satgrn.text import option
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -38,14 +39,14 @@ def _on_cluster(work: Callable[[Task, Run], Answer], tasks: Sequence[Task], run:
         from distributed import Client
     except ImportError:
         raise InputError(
-            '--scheduler needs dask. In a clone of satgrn, run: pip install ".[cluster]"'
+            f'{option("scheduler")} needs dask. In a clone of satgrn, run: pip install ".[cluster]"'
         ) from None
     try:
         client = Client(run.scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(
             f"No dask scheduler answers at {run.scheduler}. Start one with `dask scheduler`, "
-            "or leave out --scheduler to use this machine."
+            f"or leave out {option('scheduler')} to use this machine."
         ) from None
     with client:
         try:

@@ -6,40 +6,39 @@ from satgrn.candidates.costs import Candidate, CandidateList
 from satgrn.candidates.tables import tabulable
 from satgrn.constraints.system import Constraints
 from satgrn.runtime.run import Run
-from satgrn.search.formulation import Offer
-from satgrn.search.independent import floor_of
+from satgrn.search.formulation import Menu
 from satgrn.search.objective import FEWEST, Objective
 
 FIRST_LENGTH, GROWTH, LONGEST = 12, 4, 800
 WIDEST_POOL_FOR_SLOTS = 40
 
 
-class Offers:
+class CandidateLists:
     """A menu for each gene, until it grows so long that encoding all the gene's rules is smaller."""
 
     def __init__(self, constraints: Constraints, objective: Objective, run: Run) -> None:
         self._constraints, self._objective, self._run = constraints, objective, run
         self._fit = FEWEST.row_costs(constraints, constraints.evidence)
-        self._costs = objective.frozen or objective.row_costs(constraints, constraints.evidence)
+        self._costs = objective.surrogate or objective.row_costs(constraints, constraints.evidence)
         self._lengths: dict[int, int] = {}
-        self._offers: dict[int, Offer] = {}
+        self._menus: dict[int, Menu] = {}
         self.floors = [0] * len(constraints.spaces)
         """No rule of the gene costs less."""
-        if objective.frozen or (objective.rule_prior and constraints.problem.steps == (1, 1)):
+        if objective.surrogate or (objective.rule_prior and constraints.problem.steps == (1, 1)):
             self._fetch(
-                [g for g, space in enumerate(constraints.spaces) if objective.frozen or tabulable(space)],
+                [g for g, space in enumerate(constraints.spaces) if objective.surrogate or tabulable(space)],
                 FIRST_LENGTH,
             )
 
-    def within(self, spare: int | None, escapes: bool = True) -> dict[int, Offer]:
+    def within(self, spare: int | None, escapes: bool = True) -> dict[int, Menu]:
         """Leave out whatever lies more than `spare` above its gene's floor: the best so far dominates it."""
-        offers = {}
-        for gene, ((candidates, floor), errors) in self._offers.items():
+        menus = {}
+        for gene, (candidates, floor, errors) in self._menus.items():
             top = float("inf") if spare is None else self.floors[gene] + spare
             kept = [candidate for candidate in candidates if candidate.cost <= top]
             escape = floor if escapes and floor is not None and floor <= top else None
-            offers[gene] = Offer(CandidateList(kept, escape), [*errors[: len(kept)], errors[-1]])
-        return offers
+            menus[gene] = Menu(kept, escape, [*errors[: len(kept)], errors[-1]])
+        return menus
 
     def widen(self, genes: Iterable[int]) -> bool:
         """False if none of these genes can be offered more."""
@@ -50,10 +49,10 @@ class Offers:
             if group and length * GROWTH <= LONGEST:
                 self._fetch(group, length * GROWTH)
                 widened = True
-            elif not self._objective.frozen:
+            elif not self._objective.surrogate:
                 for gene in group:
                     if len(self._constraints.spaces[gene].pool) <= WIDEST_POOL_FOR_SLOTS:
-                        del self._offers[gene]
+                        del self._menus[gene]
                         widened = True
         return widened
 
@@ -69,8 +68,6 @@ class Offers:
             candidates = sorted({*menu.candidates, *more})
             errors = [self._fit.targets[gene].error(rule) for _, rule in candidates]
             floor = None if fit.floor is None else menu.floor
-            self._offers[gene] = Offer(
-                CandidateList(candidates, floor), [*errors, (fit.floor or 0) // self._fit.price]
-            )
+            self._menus[gene] = Menu(candidates, floor, [*errors, (fit.floor or 0) // self._fit.price])
             self._lengths[gene] = length
-            self.floors[gene] = max(self.floors[gene], floor_of(menu))
+            self.floors[gene] = max(self.floors[gene], menu.bound)

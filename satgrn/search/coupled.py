@@ -1,32 +1,35 @@
 """The best network when genes are coupled: heuristics for a first answer, then a solver for the proof."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from satgrn.constraints.counterexamples import counterexamples
-from satgrn.constraints.nogoods import Nogood, nogood
+from satgrn.constraints.base import Case, Constraint, Nogood
 from satgrn.constraints.system import Constraints
-from satgrn.inference.checking import missed_if_allowed, network_of, rules_of, verified
+from satgrn.errors import StoppedError
 from satgrn.model import Dataset, Network
+from satgrn.runtime.budget import Coupled
 from satgrn.runtime.run import Run
-from satgrn.search.candidate_lists import Offers
+from satgrn.search.candidate_lists import CandidateLists
 from satgrn.search.formulation import Formulation
 from satgrn.search.heuristics.refitting import completed, constant_network, refitted
 from satgrn.search.independent import gene_by_gene
 from satgrn.search.objective import ANY, Objective, Outcome
-from satgrn_encodings.backend import Model, UndecidedError
+from satgrn.search.refinement import refined
+from satgrn_encodings.backend import Incumbent, Model
 
 MANY_GENES = 100
+"""From here on the solver rarely beats the heuristics, whose own proofs can take most of the time."""
 FEW_GENES, MOST_GENES_UNAIDED = 4, 7
 """The solver settles networks this small sooner than the heuristics for steps and for attractors help."""
 
 
 class CoupledSearch:
-    """`best` is always a valid answer. A step that runs out of time raises UndecidedError."""
+    """Branch and bound: `best` always holds a valid network, if any, and a proved lower bound."""
 
     def __init__(self, constraints: Constraints, objective: Objective, run: Run) -> None:
         self._constraints, self._objective, self._run = constraints, objective, run
-        self._causes: list[Nogood] = []
+        self._nogoods: list[Nogood] = []
         self._refuted = False
         self.best = Outcome(False, "sat" if run.solver == "auto" else run.solver)
 
@@ -34,85 +37,77 @@ class CoupledSearch:
     def outcome(self) -> Outcome:
         best = self.best
         if best.network is None:
-            return replace(best, finished=self._refuted)
-        return replace(best, finished=best.bound >= best.cost, bound=min(best.bound, best.cost))
+            return replace(best, proved=self._refuted)
+        return replace(best, proved=best.bound >= best.cost, bound=min(best.bound, best.cost))
 
     def run(self, start: Network | None, filling: Dataset | None) -> Outcome:
+        constraints, objective = self._constraints, self._objective
         try:
-            with suppress(UndecidedError):
+            with suppress(StoppedError):
                 if start:
                     self._consider(start)
                 self._guess(filling)
         except KeyboardInterrupt:  # That is how a stop gets through while a kernel is being compiled.
             if not self._run.stop.is_set():
                 raise
-        with suppress(UndecidedError):
-            if not (self.best.network or self._refuted) and (
-                self._objective.frozen or self._objective.rule_prior
-            ):
+        with suppress(StoppedError):
+            if not (self.best.network or self._refuted) and (objective.surrogate or objective.rule_prior):
                 # Whether any network fits is decided sooner without costs, and does not hang on the lists.
-                first = CoupledSearch(self._constraints, ANY, self._run.share(0.8)).run(None, filling)
+                first = CoupledSearch(constraints, ANY, self._run.share(Coupled.ANY_NETWORK)).run(
+                    None, filling
+                )
                 self._refuted = first.infeasible
                 if first.network:
-                    self._consider(first.network, proved_calm=True)
-            if not self.outcome.finished or (self._run.solver != "auto" and self.best.network):
+                    self._consider(first.network, constraints.lazy)
+            if not self.outcome.proved or (self._run.solver != "auto" and self.best.network):
                 self._prove()
         return self.outcome
 
-    def _consider(self, network: Network, proved_calm: bool = False) -> None:
-        """Keep the network if it is valid and better."""
-        missed = missed_if_allowed(self._constraints, network)
-        if missed is None:
-            return
-        cost = self._objective.cost(rules_of(network), len(missed))
-        if self.best.network is not None and cost >= self.best.cost:
-            return
-        if proved_calm or not counterexamples(network, self._constraints.demand, self._run.expired):
-            self.best = replace(self.best, network=network, missed=missed, cost=cost)
+    def _consider(self, network: Network, proved: Collection[Constraint] = ()) -> None:
+        """Keep the network if it is better and valid."""
+        case = Case(network, self._constraints.problem, self._run)
+        cost = self._objective.cost(network.tables, len(case.missed))
+        if (self.best.network is None or cost < self.best.cost) and self._constraints.admits(case, proved):
+            self.best = replace(self.best, network=network, missed=case.missed, cost=cost)
 
     def _guess(self, filling: Dataset | None) -> None:
         """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
-        constraints, objective = self._constraints, self._objective
-        # On a large network the solver rarely beats the heuristics, whose proofs can take most of the time.
-        run = replace(self._run.share(0.7 if len(constraints.spaces) < MANY_GENES else 0.95), solver="auto")
-        relaxed = constraints.without_demand()
-        alone = gene_by_gene(relaxed, objective, run, encode=False)
+        constraints, objective, genes = self._constraints, self._objective, len(self._constraints.spaces)
+        share = Coupled.HEURISTICS if genes < MANY_GENES else Coupled.HEURISTICS_IF_LARGE
+        run, relaxed = replace(self._run.share(share), solver="auto"), constraints.relaxed()
+        alone, steps = gene_by_gene(relaxed, objective, run, encode=False), constraints.problem.steps
         self._raise_bound(alone.bound)
         self._refuted |= alone.infeasible
-        if (network := alone.network) is None or self.outcome.finished:
+        if (network := alone.network) is None or self.outcome.proved:
             return
-        if constraints.demand and (still := constant_network(constraints, objective)):
+        if constraints.lazy and (still := constant_network(constraints, objective)):
             self._consider(still)
         self._consider(network)
-        if not objective.frozen and not relaxed.independent:
+        if not objective.surrogate and not relaxed.independent:
             for better in refitted(constraints, objective, network, run, filling):
                 self._consider(network := better)
-        if (
-            not objective.frozen
-            and constraints.problem.steps != (1, 1)
-            and len(constraints.spaces) > FEW_GENES
-        ):
+        if not objective.surrogate and steps != (1, 1) and genes > FEW_GENES:
             from satgrn.search.heuristics.annealing import annealed
 
-            for other in annealed(completed(constraints, network), constraints.problem.steps, run.share(0.7)):
+            for other in annealed(completed(constraints, network), steps, run.share(Coupled.ANNEALING)):
                 self._consider(other)
-        if constraints.demand and not self.outcome.finished and len(constraints.spaces) > MOST_GENES_UNAIDED:
-            from satgrn.search.heuristics.local_search import Calming
+        if (demanded := constraints.attractors) and not self.outcome.proved and genes > MOST_GENES_UNAIDED:
+            from satgrn.search.heuristics.local_search import IteratedLocalSearch
 
             complete = completed(constraints, network)
-            calming = Calming(
-                complete, objective.frozen or objective.row_costs(constraints, complete.evidence), run
-            )
-            for rules in calming.networks(rules_of(network)):
-                self._consider(network_of(constraints, rules), proved_calm=True)
+            costs = objective.surrogate or objective.row_costs(constraints, complete.evidence)
+            for rules in IteratedLocalSearch(complete, demanded.demand, costs, run).networks(network.tables):
+                self._consider(constraints.network(rules), [demanded])
 
     def _prove(self) -> None:
-        """Solve with an escape on each menu, and widen the lists whose escape the optimum takes."""
-        offers = Offers(self._constraints, self._objective, self._run)
-        while (escaped := self._minimise(offers, self._run, escapes=True)) and not self.outcome.finished:
-            widened = offers.widen(escaped)
-            with suppress(UndecidedError):
-                self._minimise(offers, self._run.share(0.3 if widened else 1), escapes=False)
+        """Solve with an escape on each list, and widen the lists whose escape the optimum takes."""
+        lists = CandidateLists(self._constraints, self._objective, self._run)
+        while (escaped := self._minimise(lists, self._run, escapes=True)) and not self.outcome.proved:
+            widened = lists.widen(escaped)
+            with suppress(StoppedError):
+                self._minimise(
+                    lists, self._run.share(Coupled.WITHOUT_ESCAPES if widened else 1), escapes=False
+                )
             if not widened:
                 return
 
@@ -122,47 +117,40 @@ class CoupledSearch:
         if most is not None and self._objective.mismatches_first and self._objective.price:
             self._refuted |= bound // self._objective.price > most
 
-    def _minimise(self, offers: Offers, run: Run, escapes: bool) -> set[int]:
+    def _minimise(self, lists: CandidateLists, run: Run, escapes: bool) -> set[int]:
         """Returns the genes that take the escape in the optimum."""
-        constraints, objective, most = (
-            self._constraints,
-            self._objective,
-            self._constraints.problem.max_mismatches,
+        constraints, objective = self._constraints, self._objective
+        best, most = (
+            Incumbent(self.best.cost if self.best.network else None),
+            constraints.problem.max_mismatches,
         )
-        below = None if self.best.network is None else self.best.cost
-        priced_out = most is not None and objective.mismatches_first and objective.price > 0
-        if most is not None and priced_out and below is None:
-            below = (most + 1) * objective.price
-        spare = None if below is None else below - 1 - sum(offers.floors)
-        formulation = Formulation(constraints, constraints.genes, run, offers.within(spare, escapes))
-        if most is not None and not priced_out:
+        if most is not None and objective.mismatches_first and objective.price:
+            # The limit on the mismatches is then one on the cost, which needs no counter.
+            best.below = (most + 1) * objective.price if best.below is None else best.below
+            constraints, most = constraints.but(max_mismatches=None), None
+        spare = None if best.below is None else best.below - 1 - sum(lists.floors)
+        formulation = Formulation(constraints, constraints.genes, run, lists.within(spare, escapes))
+        if most is not None:
             formulation.limit_mismatches(most)
-        for each in self._causes:
-            formulation.forbid(each)
-        solver = formulation.solver()
+        for nogood in self._nogoods:
+            formulation.forbid(nogood)
+        solver, self._nogoods = formulation.solver(), formulation.nogoods
         if self.best.network:
-            solver.prefer(formulation.literals(rules_of(self.best.network)))
+            solver.prefer(formulation.literals(self.best.network.tables))
 
         def accept(model: Model) -> bool:
-            run.report("Solving", len(self._causes), None)
-            rules = formulation.decode(model)
-            if len(rules) < len(constraints.spaces):
+            run.report("Solving", len(self._nogoods))
+            if len(formulation.decode(model)) < len(constraints.spaces):
                 return True
-            network = network_of(constraints, [rules[gene] for gene in constraints.genes])
-            found = counterexamples(network, constraints.demand, run.expired)
-            for counterexample in found:
-                self._causes.append(nogood(network, counterexample, constraints.demand))
-                formulation.forbid(self._causes[-1])
-            if not found:
-                verified(constraints.but(max_mismatches=None) if priced_out else constraints, network)
-                self._consider(network, proved_calm=True)
-            return not found
+            if network := refined(formulation, model):
+                constraints.verified(network)
+                self._consider(network, self._constraints.lazy)
+            return network is not None
 
-        run.report("Solving", len(self._causes), None)
-        model, bound, finished = solver.minimise(formulation.objective(objective), accept, below)
-        if escapes:
-            self._raise_bound(bound)
-            self._refuted |= finished and model is None
-        if not finished:
-            raise UndecidedError
+        run.report("Solving", len(self._nogoods))
+        try:
+            model = solver.minimise(formulation.objective(objective), accept, best)
+        finally:
+            self._raise_bound(best.bound if escapes else 0)
+        self._refuted |= escapes and model is None
         return set(constraints.genes) - set(formulation.decode(model)) if model else set()

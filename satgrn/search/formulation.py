@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.candidates.costs import CandidateList
+from satgrn.candidates.costs import Candidate
 from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
-from satgrn.constraints.nogoods import Nogood
+from satgrn.constraints.base import Nogood
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Flags, Form, Rule, States
-from satgrn.model.tables import primes
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
 from satgrn_encodings import forms
-from satgrn_encodings.backend import Backend, Model, UndecidedError
+from satgrn_encodings.backend import Backend, Model
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms, constant, signed
 from satgrn_encodings.counting import at_most
 from satgrn_encodings.intervals import reached
@@ -28,41 +27,49 @@ UNREAD = 0
 """Stands for an empty cell that no rule reads, which therefore takes whatever value fits."""
 
 
-class Offer(NamedTuple):
-    """A gene's menu. `errors` are each rule's mismatches whatever the filling, and then the escape's."""
+class Menu(NamedTuple):
+    """A gene's candidates as a solver gets them, with an escape that stands for all others and costs `floor`.
 
-    menu: CandidateList
-    errors: Sequence[int]
+    `errors` are each rule's mismatches whatever the filling, and then the escape's.
+    """
+
+    candidates: Sequence[Candidate]
+    floor: int | None
+    errors: Sequence[int] = ()
 
 
 class Formulation:
-    """The rules of `genes`, which must be whole components. A gene without an offer may have any rule."""
+    """The SymbolicNetwork of `genes`, which must be whole components. Without a menu, any rule goes."""
 
     def __init__(
         self,
         constraints: Constraints,
         genes: Sequence[int],
         run: Run,
-        offers: Mapping[int, Offer] | None = None,
+        menus: Mapping[int, Menu] | None = None,
     ) -> None:
-        self.constraints, self.cnf, self._run, self._offers = constraints, Cnf(), run, offers or {}
+        self.constraints, self.run, self.cnf = constraints, run, Cnf()
+        self.menus, self.nogoods = menus or {}, list[Nogood]()
         self.slots: dict[int, SlotRule] = {}
-        self.menus: dict[int, MenuRule] = {}
+        self.listed: dict[int, MenuRule] = {}
         for gene in genes:
-            self._stop_if_expired()
-            if offer := self._offers.get(gene):
-                items = [_item(cost, rule) for cost, rule in offer.menu.candidates]
-                self.menus[gene] = MenuRule(self.cnf, items, offer.menu.floor)
+            run.check()
+            if menu := self.menus.get(gene):
+                items = [
+                    Item(c, r.regulators, (r.implicants(False), r.implicants(True)))
+                    for c, r in menu.candidates
+                ]
+                self.listed[gene] = MenuRule(self.cnf, items, menu.floor)
             else:
                 self.slots[gene] = _slot_rule(self.cnf, constraints.spaces[gene])
         self._unknown = np.isin(constraints.genes, genes) & constraints.coupled_genes
         self.misses: dict[int, list[int]] = defaultdict(list)
-        """Each gene's mismatches, less those in its offer's errors."""
+        """Each gene's mismatches, less those in its menu's errors."""
         self.cells: list[list[list[int]]] = []
         """Series x time x gene."""
         self._observations()
-        for row in constraints.steady_states:
-            self._steady(self._literals(row), np.zeros(len(row), dtype=bool))
+        for each in (*constraints.properties, *constraints.options):
+            each.encode(self)
 
     @property
     def variables(self) -> list[int]:
@@ -70,16 +77,16 @@ class Formulation:
         return [variable for rule in self.slots.values() for variable in rule.variables]
 
     def solver(self) -> Backend:
-        if self._run.solver != "cp-sat":
-            return SatSolver(self.cnf, self._run.expired)
+        if self.run.solver != "cp-sat":
+            return SatSolver(self.cnf, self.run.check)
         from satgrn_encodings.cpsat import CpSatSolver
 
-        return CpSatSolver(self.cnf, self._run.expired)
+        return CpSatSolver(self.cnf, self.run.check)
 
     def limit_mismatches(self, most: int) -> None:
         literals = [miss for misses in self.misses.values() for miss in misses]
-        for gene, rule in self.menus.items():
-            choices = list(zip(self._offers[gene].errors, [*rule.choices, rule.escape], strict=True))
+        for gene, rule in self.listed.items():
+            choices = list(zip(self.menus[gene].errors, [*rule.choices, rule.escape], strict=True))
             errors = [error for error, choice in choices if choice != FALSE] or [0]
             literals += [TRUE] * min(errors)
             for level in range(min(errors), min(max(errors), most + 1)):
@@ -88,7 +95,7 @@ class Formulation:
 
     def objective(self, objective: Objective) -> CostTerms:
         terms = [(objective.price, miss) for misses in self.misses.values() for miss in misses]
-        terms += [term for rule in self.menus.values() for term in rule.costs]
+        terms += [term for rule in self.listed.values() for term in rule.costs]
         if prior := objective.rule_prior:
             for gene, rule in self.slots.items():
                 prices = {source: prior.prices(gene, source) for source in rule.pool}
@@ -98,51 +105,48 @@ class Formulation:
         return [(weight, literal) for weight, literal in terms if weight and literal != FALSE]
 
     def forbid(self, nogood: Nogood) -> None:
-        rules: dict[int, SlotRule | MenuRule] = {**self.slots, **self.menus}
+        self.nogoods.append(nogood)
+        rules: dict[int, SlotRule | MenuRule] = {**self.slots, **self.listed}
         self.cnf.add(
             *(way for gene, each in nogood.items() if gene in rules for way in rules[gene].departures(each))
         )
 
     def literals(self, rules: Sequence[Rule]) -> list[int]:
-        """The choices that make this network, as far as it is on offer."""
+        """The choices that make this network, as far as the menus have it."""
         chosen = [
             each
             for g, slots in self.slots.items()
             for each in slots.literals(rules[g].regulators, rules[g].table)
         ]
-        for gene, menu in self.menus.items():
-            offered = zip(menu.choices, self._offers[gene].menu.candidates, strict=True)
+        for gene, menu in self.listed.items():
+            offered = zip(menu.choices, self.menus[gene].candidates, strict=True)
             chosen += [signed(choice, rule == rules[gene]) for choice, (_, rule) in offered]
         return chosen
 
     def decode(self, model: Model) -> dict[int, Rule]:
         """The chosen rules. A gene that took its menu's escape is left out."""
         rules = {gene: Rule(*rule.decode(model)) for gene, rule in self.slots.items()}
-        for gene, menu in self.menus.items():
+        for gene, menu in self.listed.items():
             if (at := menu.decode(model)) is not None:
-                rules[gene] = self._offers[gene].menu.candidates[at].rule
+                rules[gene] = self.menus[gene].candidates[at].rule
         return rules
 
-    def _stop_if_expired(self) -> None:
-        if self._run.expired():
-            raise UndecidedError
-
-    def _literals(self, state: States) -> list[int]:
+    def state(self, partial: States) -> list[int]:
         return [
             constant(value) if value != MISSING else self.cnf.new() if unknown else UNREAD
-            for value, unknown in zip(state.tolist(), self._unknown.tolist(), strict=True)
+            for value, unknown in zip(partial.tolist(), self._unknown.tolist(), strict=True)
         ]
 
     def _observations(self) -> None:
         data, steps = self.constraints.problem.data, self.constraints.problem.steps
         counted = iter(self.constraints.counted)
         for series in data.series:
-            states, held = [self._literals(state) for state in data.states(series)], data.held(series)
+            states, held = [self.state(state) for state in data.states(series)], data.held(series)
             self.cells.append(states)
             for before, after, counts in zip(states, states[1:], counted, strict=False):
-                self._stop_if_expired()
+                self.run.check()
                 genes = [
-                    gene for gene in (*self.slots, *self.menus) if counts[gene] and after[gene] != UNREAD
+                    gene for gene in (*self.slots, *self.listed) if counts[gene] and after[gene] != UNREAD
                 ]
                 if steps == (1, 1):
                     misses = [self._miss(gene, before, after[gene]) for gene in genes]
@@ -153,17 +157,17 @@ class Formulation:
                     misses = [self.cnf.differ(end[gene], after[gene]) for gene in genes]
                 for gene, miss in zip(genes, misses, strict=True):
                     self.misses[gene].append(miss)
-            if self.constraints.steady_end:
-                self._steady(states[-1], held)
+            for each in (*self.constraints.eager, *self.constraints.lazy):
+                each.encode_series(self, states, held)
 
-    def _steady(self, state: Sequence[int], held: Flags) -> None:
-        for gene in (*self.slots, *self.menus):
-            if not held[gene] and state[gene] != UNREAD:
+    def keep(self, state: Sequence[int], held: Flags | None = None) -> None:
+        for gene in (*self.slots, *self.listed):
+            if (held is None or not held[gene]) and state[gene] != UNREAD:
                 self.cnf.add(-self._miss(gene, state, state[gene]))
 
     def _miss(self, gene: int, state: Sequence[int], value: int) -> int:
-        self._stop_if_expired()
-        return (self.slots.get(gene) or self.menus[gene]).miss(state, value)
+        self.run.check()
+        return (self.slots.get(gene) or self.listed[gene]).miss(state, value)
 
 
 def _slot_rule(cnf: Cnf, space: RuleSpace) -> SlotRule:
@@ -177,11 +181,3 @@ def _slot_rule(cnf: Cnf, space: RuleSpace) -> SlotRule:
     for source, sign in space.signs.items():
         forms.bind_sign(rule, source, sign == "+")
     return rule
-
-
-def _item(cost: int, rule: Rule) -> Item:
-    off, on = (
-        [[(rule.regulators[at], value) for at, value in prime] for prime in primes(rule.table, output)]
-        for output in (False, True)
-    )
-    return Item(cost, rule.regulators, (off, on))

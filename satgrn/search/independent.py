@@ -9,11 +9,12 @@ from satgrn.candidates.row_costs import RowCosts, lists_of
 from satgrn.candidates.scan.exhaustive import exhaustive_search
 from satgrn.candidates.tables import tabulable
 from satgrn.constraints.system import Constraints
-from satgrn.inference.checking import network_of
+from satgrn.errors import StoppedError
 from satgrn.runtime.run import Run
+from satgrn.search.formulation import Formulation
 from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.text import duration
-from satgrn_encodings.backend import UndecidedError
+from satgrn_encodings.backend import Incumbent
 
 
 def room_for_ties(genes: int) -> int:
@@ -21,23 +22,15 @@ def room_for_ties(genes: int) -> int:
     return max(5000, 2_000_000 // genes)
 
 
-def floor_of(listed: CandidateList) -> int:
-    """No rule of the gene costs less."""
-    return min(
-        (each for each in (listed.floor, *(c.cost for c in listed.candidates[:1])) if each is not None),
-        default=0,
-    )
-
-
 def gene_by_gene(
     constraints: Constraints, objective: Objective, run: Run, keep_ties: bool = False, encode: bool = True
 ) -> Outcome:
-    """The network is not yet checked, and --max-mismatches is not applied.
+    """The network is not yet checked, and the limit on mismatches is not applied.
 
     Without `encode`, a gene whose rules the kernel cannot all reach keeps the best of those that it can.
     """
-    if objective.frozen:
-        return _outcome(constraints, objective.frozen.cheapest(constraints.genes, 1, run), "kernel")
+    if objective.surrogate:
+        return _outcome(constraints, objective.surrogate.cheapest(constraints.genes, 1, run), "kernel")
     costs = objective.row_costs(constraints, constraints.evidence)
     if run.solver == "auto":
         found = exhaustive_search(
@@ -48,22 +41,20 @@ def gene_by_gene(
             solver = "sat"
     else:
         # The kernel supplies only a rule to fall back on: a constant, or one of the required regulators.
-        found = exhaustive_search(
-            costs.targets, 1, replace(run, progress=None, scheduler=None, time_limit=1e-9)
-        )
+        found = exhaustive_search(costs.targets, 1, replace(run, progress=None, scheduler=None), most_free=0)
         lists, solver = [CandidateList(each.candidates, 0) for each in found.shortlists], run.solver
         encoded = list(constraints.genes)
     _improve(constraints, costs, lists, encoded if encode else [], run)
     outcome = _outcome(constraints, lists, solver)
     if objective.rule_prior is None:
-        fewest = sum(floor_of(listed) // costs.price for listed in lists)
+        fewest = sum(listed.bound // costs.price for listed in lists)
         outcome = replace(
             outcome, cost=objective.price * (outcome.cost // costs.price), bound=objective.price * fewest
         )
         outcome = replace(
-            outcome, finished=outcome.finished or bool(outcome.network and outcome.cost == outcome.bound)
+            outcome, proved=outcome.proved or bool(outcome.network and outcome.cost == outcome.bound)
         )
-    if run.solver == "auto" and not outcome.finished and not found.finished:
+    if run.solver == "auto" and not outcome.proved and not found.complete:
         outcome = replace(
             outcome, notes=(f"The proof would take about {duration(found.seconds_left)} more.",)
         )
@@ -71,7 +62,7 @@ def gene_by_gene(
 
 
 def has_rules(constraints: Constraints, run: Run) -> bool:
-    """False if it is proved that some gene has no allowed rule that keeps the steady states."""
+    """False if it is proved that some gene has no allowed rule that keeps the fixed rows."""
     if not len(constraints.fixed_rows.inputs) and not any(space.required for space in constraints.spaces):
         return True
     lists = FEWEST.row_costs(constraints, constraints.fixed_rows).cheapest(constraints.genes, 1, run)
@@ -79,13 +70,13 @@ def has_rules(constraints: Constraints, run: Run) -> bool:
 
 
 def _outcome(constraints: Constraints, lists: Sequence[CandidateList], solver: str) -> Outcome:
-    bound = sum(map(floor_of, lists))
+    bound = sum(listed.bound for listed in lists)
     if not all(listed.candidates for listed in lists):
         return Outcome(
             any(not listed.candidates and listed.floor is None for listed in lists), solver, bound=bound
         )
     cost = sum(listed.candidates[0].cost for listed in lists)
-    network = network_of(constraints, [listed.candidates[0].rule for listed in lists])
+    network = constraints.network([listed.candidates[0].rule for listed in lists])
     return Outcome(cost == bound, solver, network, cost=cost, bound=bound)
 
 
@@ -94,31 +85,30 @@ def _improve(
 ) -> None:
     """Solve these genes' encodings. The first pass shares the time out, so that no gene starves."""
     for first_pass in (True, False):
-        unfinished = []
+        unproved = []
         for done, gene in enumerate(genes):
             run.report("Solving gene by gene", done, len(genes))
             share = min(1, 2 / (len(genes) - done)) if first_pass else 1
-            lists[gene], finished = _encoded(constraints, costs, gene, lists[gene], run.share(share))
-            if finished and not lists[gene].candidates:
+            lists[gene], proved = _encoded(constraints, costs, gene, lists[gene], run.share(share))
+            if proved and not lists[gene].candidates:
                 return
-            unfinished += [] if finished else [gene]
-        genes = unfinished
+            unproved += [] if proved else [gene]
+        genes = unproved
 
 
 def _encoded(
     constraints: Constraints, costs: RowCosts, gene: int, listed: CandidateList, run: Run
 ) -> tuple[CandidateList, bool]:
-    from satgrn.search.formulation import Formulation
-
-    with suppress(UndecidedError):
+    """The gene's best rule so far, and whether that is proved."""
+    best, proved = Incumbent(listed.candidates[0].cost + 1 if listed.candidates else None), False
+    with suppress(StoppedError):
         formulation = Formulation(constraints, [gene], run)
-        objective = formulation.objective(Objective(costs.price, costs.rule_prior))
-        below = listed.candidates[0].cost + 1 if listed.candidates else None
-        model, bound, finished = formulation.solver().minimise(objective, lambda _: True, below)
-        if model is None:
-            return CandidateList(
-                listed.candidates, None if finished else max(bound, listed.floor or 0)
-            ), finished
-        rule = formulation.decode(model)[gene]
-        return CandidateList([Candidate(costs.cost(gene, rule), rule)], bound), finished
-    return listed, False
+        terms = formulation.objective(Objective(costs.price, costs.rule_prior))
+        formulation.solver().minimise(terms, lambda _: True, best)
+        proved = True
+    if best.model is None:
+        return CandidateList(
+            listed.candidates, None if proved else max(best.bound, listed.floor or 0)
+        ), proved
+    rule = formulation.decode(best.model)[gene]
+    return CandidateList([Candidate(costs.cost(gene, rule), rule)], best.bound), proved

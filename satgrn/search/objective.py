@@ -15,11 +15,11 @@ from satgrn.problem import Observation
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """`price` for each mismatch plus the rules' implausibility, or else the sum of `frozen` rule costs."""
+    """`price` for each mismatch plus the rule prior; or else `surrogate` costs, which include the data."""
 
     price: int
     rule_prior: RulePrior | None = None
-    frozen: Costs | None = None
+    surrogate: Costs | None = None
 
     @classmethod
     def fewest_then(cls, rule_prior: RulePrior) -> "Objective":
@@ -27,13 +27,13 @@ class Objective:
 
     @property
     def mismatches_first(self) -> bool:
-        return self.frozen is None and (self.rule_prior is None or self.price >= self.rule_prior.ceiling)
+        return self.surrogate is None and (self.rule_prior is None or self.price >= self.rule_prior.ceiling)
 
     def cost(self, rules: Sequence[Rule], mismatches: int) -> int:
         return self.price * mismatches + sum(map(self.rule_cost, range(len(rules)), rules))
 
     def rule_cost(self, gene: int, rule: Rule) -> int:
-        prices = self.frozen or self.rule_prior
+        prices = self.surrogate or self.rule_prior
         return prices.cost(gene, rule) if prices else 0
 
     def row_costs(self, constraints: Constraints, evidence: Evidence) -> RowCosts:
@@ -50,9 +50,9 @@ ANY = Objective(0)
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """No allowed network costs less than `bound`. If `finished`, `network` is the best, or there is none."""
+    """No allowed network costs less than `bound`. If `proved`, `network` is the best, or there is none."""
 
-    finished: bool
+    proved: bool
     solver: str
     network: Network | None = None
     missed: tuple[Observation, ...] = ()
@@ -63,4 +63,4 @@ class Outcome:
 
     @property
     def infeasible(self) -> bool:
-        return self.finished and self.network is None
+        return self.proved and self.network is None

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import mismatches
-from satgrn.inference.checking import rules_of, verified
 from satgrn.model import Dataset, Network
 from satgrn.runtime.run import Run
+from satgrn.search.coupled import CoupledSearch
 from satgrn.search.independent import gene_by_gene
 from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 
@@ -29,19 +31,17 @@ def optimise(
         if outcome.network is None:
             return outcome
         if most is None or len(mismatches(outcome.network, constraints.problem)) <= most:
-            missed = verified(constraints, outcome.network)
-            if objective.cost(rules_of(outcome.network), len(missed)) != outcome.cost:
+            missed = constraints.verified(outcome.network)
+            if objective.cost(outcome.network.tables, len(missed)) != outcome.cost:
                 raise AssertionError("The search and the plain simulator disagree on a network's cost.")
             return replace(outcome, missed=missed)
         if objective.mismatches_first:
             return Outcome(outcome.bound // objective.price > most, outcome.solver, notes=outcome.notes)
-    from satgrn.search.coupled import CoupledSearch
-
     return CoupledSearch(constraints, objective, run).run(start, filling)
 
 
 def _separable(constraints: Constraints, objective: Objective, run: Run) -> bool:
-    if not objective.frozen:
+    if not objective.surrogate:
         return constraints.independent
-    # Frozen costs have taken the empty cells of the series into account already.
-    return run.solver == "auto" and not constraints.demand and not constraints.open_pins.any()
+    # Surrogate costs have taken the empty cells of the series into account already.
+    return run.solver == "auto" and not np.any(constraints.coupling.genes)

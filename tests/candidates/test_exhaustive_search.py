@@ -16,8 +16,9 @@ from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.scan.bound import own_filter, within
-from satgrn.candidates.space import RuleSpace, rule_spaces
+from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.target import Target
+from satgrn.constraints.system import Constraints
 from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.count import count
 from satgrn.inference.listing import enumerate_networks
@@ -84,7 +85,9 @@ def test_menus_hold_the_cheapest_rules(way, problem, seed, rows, heaviest, lengt
     evidence = Evidence(inputs, weights, (np.arange(rows)[:, None] < seed % 4) & (weights != 0))
     prior = default_prior(problem)
     with forced(way):
-        lists = RowCosts(evidence, rule_spaces(problem), 150, prior).cheapest(range(genes), length, Run())
+        lists = RowCosts(evidence, Constraints.of(problem).spaces, 150, prior).cheapest(
+            range(genes), length, Run()
+        )
     for gene in (0, genes - 1):
         errors = fitting_rules(problem, evidence, gene)
         costs = {rule: 150 * error + prior.cost(gene, rule) for rule, error in errors.items()}

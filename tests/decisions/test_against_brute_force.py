@@ -12,8 +12,8 @@ from satgrn.decisions import backbone as proving
 from satgrn.decisions.ensemble import Ensemble, trial
 from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.predict import predict
+from satgrn.decisions.reach import reach
 from satgrn.decisions.suggest import suggest
-from satgrn.decisions.targets import reach
 from satgrn.model import Network
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
@@ -83,7 +83,7 @@ def test_proofs_without_a_list_are_sound_and_with_the_solver_miss_no_step(case, 
     problem, networks, start, held = case
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(proving, "MOST_READINGS", proving.MOST_READINGS * solver)
-        found = proving.proofs(problem, trial(np.array(start, np.int8), held), STEPS, Run(jobs=1))
+        found = proving.backbone(problem, trial(np.array(start, np.int8), held), STEPS, Run(jobs=1))
     true = unanimous(np.array([walk(rules, start, held, STEPS) for rules in networks]))
     assert ((found.path == true) | ((found.path == -1) & (not solver))).all()
     assert ((found.attractor == unanimous(fates(networks, start, held))) | (found.attractor == -1)).all()
@@ -168,7 +168,7 @@ def test_exact_routes_to_a_target(case, wanted):
 def test_a_sampled_prediction_is_near_the_truth_and_says_that_it_is_an_estimate(monkeypatch):
     problem = Problem(dataset("001 010 110 110"), k=2, noise=0)
     exact = predict(problem, "111")
-    monkeypatch.setattr("satgrn.decisions.pool.MOST_LISTED", 0)
+    monkeypatch.setattr("satgrn.consistent.uniform.MOST_LISTED", 0)
     sampled = predict(problem, "111", draws=exact.basis.networks - 1)
     assert exact.basis.exact and not sampled.basis.exact
     assert sampled.on == pytest.approx(exact.on, abs=0.1)

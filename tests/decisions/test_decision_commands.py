@@ -3,8 +3,8 @@ import pytest
 
 from satgrn.decisions.experiments import Experiment, read_experiments
 from satgrn.decisions.predict import predict
+from satgrn.decisions.reach import reach
 from satgrn.decisions.suggest import suggest
-from satgrn.decisions.targets import reach
 from satgrn.dynamics.simulate import simulate
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.evaluation.generators import random_network, random_series
@@ -96,9 +96,9 @@ def test_an_observed_start_with_an_empty_cell_is_filled_in_the_open():
         (lambda: predict(SMALL, "01"), "each of the 3 genes"),
         (lambda: predict(SMALL, "0?1"), "left open"),
         (lambda: predict(SMALL, perturbation={"a": 0}), "nearest name is 'A'"),
-        (lambda: predict(SMALL, draws=0), "--draws"),
-        (lambda: suggest(SMALL, length=1), "--length"),
-        (lambda: suggest(SMALL, any_start=True, candidates=[Experiment({}, "000")]), "--any-start"),
+        (lambda: predict(SMALL, draws=0), "draws"),
+        (lambda: suggest(SMALL, length=1), "length"),
+        (lambda: suggest(SMALL, any_start=True, candidates=[Experiment({}, "000")]), "any_start"),
     ],
 )
 def test_bad_requests_are_refused(ask, message):
@@ -122,7 +122,7 @@ def test_no_network_means_no_prediction(noise):
 def test_screening_the_pairs_keeps_the_one_that_works(monkeypatch):
     copies = tuple(Rule((gene,), "01") for gene in range(5))
     network = Network(tuple("ABCDEF"), (*copies, Rule((1, 3), "0010")))
-    monkeypatch.setattr("satgrn.decisions.targets.WORK", 1)
+    monkeypatch.setattr("satgrn.decisions.reach.WORK", 1)
     found = reach(Problem(random_series(network, 40, 2), k=2), "F=1", "D=1", count=1, draws=100)
     assert found.routes[0].perturbation == {"B": 1, "D": 0}
     assert found.routes[0].probability > 0.9 > 0.1 > found.baseline

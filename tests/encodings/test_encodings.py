@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from brute_force import tables
 from satgrn_encodings import forms
-from satgrn_encodings.backend import UndecidedError
+from satgrn_encodings.backend import Incumbent
 from satgrn_encodings.cnf import Cnf
 from satgrn_encodings.counting import at_most, counter
 from satgrn_encodings.cpsat import CpSatSolver
@@ -64,15 +64,20 @@ def test_minimising_with_clauses_that_come_late(backend, clauses, objective, ear
     assignments = [set(each) for each in product(*[(v, -v) for v in range(2, 9)])]
     valid = [each for each in assignments if all(each & set(clause) for clause in clauses)]
     costs = [sum(weight for weight, literal in objective if literal in each) for each in valid]
-    model, bound, finished = backend(cnf).minimise(objective, accept)
-    assert finished
-    assert (model.cost(objective), bound) == (min(costs),) * 2 if valid else model is None
+    model = backend(cnf).minimise(objective, accept, best := Incumbent())
+    assert (model.cost(objective), best.bound) == (min(costs),) * 2 if valid else model is None
 
 
 @BACKENDS
 def test_a_stopped_search_is_not_called_unsatisfiable(backend):
     cnf = Cnf()
     cnf.add(cnf.new())
-    with pytest.raises(UndecidedError):
-        backend(cnf, lambda: True).solve()
-    assert not backend(cnf, lambda: True).minimise([(1, 2)], lambda _: True).finished
+
+    def stop():
+        raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        backend(cnf, stop).solve()
+    with pytest.raises(TimeoutError):
+        backend(cnf, stop).minimise([(1, 2)], lambda _: True, best := Incumbent())
+    assert best == Incumbent()

@@ -36,7 +36,7 @@ def test_unequal_terms_are_stated():
     notes = compare(
         Problem(TOY, prior=wiring("2"), require=("no-cycles",)), methods=["haider-pal", "clr"]
     ).notes
-    assert [note.split()[-1] for note in notes] == ["clr.", "clr.", "--require."]
+    assert [note.split()[-1] for note in notes] == ["clr.", "clr.", "require."]
 
 
 def test_mismatches_are_counted_alike_over_several_steps():

@@ -13,6 +13,7 @@ from satgrn.evaluation.generators import random_network, random_series
 from satgrn.inference.solve import solve
 from satgrn.model import Network
 from satgrn.problem import Problem
+from satgrn.runtime.run import Run
 from satgrn.search.heuristics.move_scores import STARTS, violation_scores
 
 GENES = 11
@@ -41,18 +42,18 @@ def meets(network, demand):
 
 
 @given(SEEDS, st.integers(1, 3), DEMANDS)
-def test_an_offence_is_found_exactly_when_there_is_one(seed, k, demand):
+def test_a_counterexample_is_found_exactly_when_there_is_one(seed, k, demand):
     network = random_network(GENES, k, "canalizing", seed)
     with patch(
         "satgrn.constraints.counterexamples.probes", lambda genes: np.zeros((1, genes), dtype=np.int8)
     ):
-        assert (not counterexamples(network, demand, bool)) == meets(network, demand)
+        assert (not counterexamples(network, demand, Run(time_limit=None))) == meets(network, demand)
 
 
 @given(SEEDS, DEMANDS)
-def test_a_cause_offends_whatever_the_other_genes_do(seed, demand):
+def test_a_nogood_breaks_the_demand_whatever_the_other_genes_do(seed, demand):
     network, other = (random_network(GENES, 2, "canalizing", each) for each in (seed, seed + 1))
-    for counterexample in counterexamples(network, demand, bool):
+    for counterexample in counterexamples(network, demand, Run(time_limit=None)):
         genes = nogood(network, counterexample, demand)
         rules = tuple((network if gene in genes else other).rules[gene] for gene in range(GENES))
         assert not meets(Network(network.genes, rules), demand)
@@ -60,7 +61,7 @@ def test_a_cause_offends_whatever_the_other_genes_do(seed, demand):
 
 @settings(max_examples=30)
 @given(SEEDS, DEMANDS.filter(lambda demand: demand.longest))
-def test_the_swarm_agrees_with_the_table(seed, demand):
+def test_move_scores_agree_with_the_table(seed, demand):
     network, other = (random_network(7, 2, "canalizing", each) for each in (seed, seed + 1))
     demand = demand if demand.observed is None else Demand(1, observed=demand.observed[:, :7])
     changes = [*enumerate(other.rules), *enumerate(network.rules)] * 3
@@ -72,6 +73,6 @@ def test_the_swarm_agrees_with_the_table(seed, demand):
 
 def test_a_larger_network_gets_a_single_attractor():
     data = random_series(random_network(12, 2, "canalizing", 5), 3, 4)
-    result = solve(Problem(data, k=2, noise=0, require=("single-attractor",)), time_limit=20)
+    result = solve(Problem(data, k=2, noise=0, require=("single-attractor",)), time_limit=None)
     assert meets(result.network, Demand(1, single=True))
     assert result.bound <= result.cost

@@ -71,7 +71,7 @@ def test_worked_examples(solver, series, options, expected):
 
 def test_a_count_that_rose_is_explained():
     found = count(Problem(dataset("000 001 011 111 000"), k=2, require=("no-cycles",)))
-    assert "--require no-cycles raised the fewest mismatches from 0 to 1" in found.notes[0]
+    assert "require='no-cycles' raised the fewest mismatches from 0 to 1" in found.notes[0]
     assert "the 12 with 0" in found.notes[0]
 
 

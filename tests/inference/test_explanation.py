@@ -16,11 +16,11 @@ from strategies import problems
 MOST_NETWORKS = 100_000
 
 
-def can_hold(problem, items):
+def can_hold(problem, members, items):
     """Whether some network meets these members, with all others lifted."""
 
     def keys(*kinds):
-        return [item.key for item in items if item.kind in kinds]
+        return [item.key for item in items if members.described(item).kind in kinds]
 
     everything = {Observation(*each) for each in np.ndindex(problem.data.transitions.held.shape)}
     steady = None if problem.steady_states is None else problem.steady_states[keys("steady-state")]
@@ -42,8 +42,8 @@ def test_conflicts_are_minimal_and_repairs_work(problem):
     items = [item for item in members.items if members.described(item) in result.conflict]
     assert result.status == "infeasible"
     assert len(items) == len(result.conflict)
-    assert not can_hold(problem, items)
-    assert all(can_hold(problem, [other for other in items if other != item]) for item in items)
+    assert not can_hold(problem, members, items)
+    assert all(can_hold(problem, members, [other for other in items if other != item]) for item in items)
     assert all(member.gene in member.text for member in result.conflict if member.gene)
     assert result.repairs
     for repair in result.repairs:

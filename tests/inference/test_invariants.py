@@ -1,5 +1,6 @@
 """What must hold between related problems, and the ways of counting that tiny problems do not reach."""
 
+import threading
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -58,7 +59,7 @@ def test_model_counting_agrees_with_brute_force():
 
 def test_an_estimate_covers_the_true_count():
     problem = Problem(dataset("001 010"), k=2, require=("no-cycles",))
-    with patch("satgrn.inference.count.WORTH_LISTING", 0):
+    with patch("satgrn.consistent.counting.WORTH_LISTING", 0):
         found = count(problem)
     assert found.kind == "approximate"
     assert found.interval[0] < len(Universe(problem).consistent()) < found.interval[1]
@@ -67,7 +68,7 @@ def test_an_estimate_covers_the_true_count():
 @pytest.mark.parametrize("patience", [3000, 0])
 def test_samples_of_sets_too_large_to_list(patience):
     problem = Problem(dataset("001 010"), k=2, require=("no-cycles",))
-    with patch("satgrn.inference.sample.sample_of.__defaults__", (patience,)):
+    with patch("satgrn.consistent.sampling.sample_of.__defaults__", (patience,)):
         drawn = sample(problem, 40)
     assert {fit.network.rules for fit in drawn.fits} <= set(Universe(problem).consistent())
     assert len(set(drawn.fits)) > 20
@@ -76,7 +77,8 @@ def test_samples_of_sets_too_large_to_list(patience):
 
 def test_a_search_that_is_cut_short_still_gives_every_gene_a_rule():
     data = Dataset(tuple(map(str, range(40))), (Series(np.random.default_rng(0).integers(0, 2, (60, 40))),))
-    result = solve(Problem(data, noise=0), time_limit=1e-6)
+    (stop := threading.Event()).set()
+    result = solve(Problem(data, noise=0), stop=stop)
     assert result.status == "feasible"
     assert result.bound < result.cost
     assert "The proof would take" in " ".join(result.notes)

@@ -49,7 +49,7 @@ def test_a_method_says_what_it_could_not_use(method):
     held = Series(np.array([[0, 1, -1], [1, -1, 0]]), perturbation={"x1": 1})
     notes = " ".join(infer(replace(TOY, series=(*TOY.series, held)), method, prior=wiring("2")).notes)
     assert "empty cells (2 here)" in notes and "perturbations" in notes
-    assert ("no use for --prior" in notes) == (method != "haider-pal")
+    assert ("no use for prior" in notes) == (method != "haider-pal")
 
 
 @every_method
@@ -83,13 +83,13 @@ def test_a_stopped_method_answers_with_what_it_has_and_says_so(method):
     ("method", "options", "named"),
     [
         ("aracne", {}, "no method"),
-        ("lbf-mi", {"k": -1}, "-k"),
-        ("haider-pal", {"draws": 0}, "--draws"),
+        ("lbf-mi", {"k": -1}, "k must"),
+        ("haider-pal", {"draws": 0}, "draws"),
         ("haider-pal", {"prior": wiring("9")}, "x9"),
-        ("mdl", {"gamma": float("nan")}, "--gamma"),
-        ("mdl", {"table_bits": 0}, "--table-bits"),
-        ("relnet", {"top": 0}, "--top"),
-        ("clr", {"min_score": -1}, "--min-score"),
+        ("mdl", {"gamma": float("nan")}, "gamma"),
+        ("mdl", {"table_bits": 0}, "table_bits"),
+        ("relnet", {"top": 0}, "top"),
+        ("clr", {"min_score": -1}, "min_score"),
         ("clr", {"min_score": 1, "top": 1}, "not both"),
     ],
 )

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from brute_force import allowed_rules
 from satgrn import Problem, random_network, random_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.inference.posterior import noise_model
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
-from strategies import dataset, problems
+from strategies import dataset, noise_model, problems
 
 
 @settings(max_examples=25)

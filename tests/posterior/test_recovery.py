@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from satgrn import Dataset, Prior, PriorEdge, Problem, Series, random_network, random_series, solve
-from satgrn.inference.posterior import noise_model
+from satgrn.candidates.evidence import Evidence
+from satgrn.posterior.timeline import Timeline
 from satgrn.runtime.run import Run
+from strategies import dataset, noise_model
 
 TRUTH = random_network(7, 2, "canalizing", seed=1)
 
@@ -54,7 +56,7 @@ def test_async_series_are_recognised():
         path.append(np.where(rng.random((14, 7)) < 0.4, TRUTH.step(path[-1]), path[-1]))
     result = solve(Problem(table(np.stack(path, axis=1))), jobs=1)
     assert result.update == "async" and f1(result) > 0.85
-    assert any("--update async" in note for note in result.notes)
+    assert any("update='async'" in note for note in result.notes)
 
 
 def test_a_delay_is_recognised():
@@ -102,10 +104,10 @@ def test_a_prior_is_trusted_only_as_far_as_it_is_right():
 def test_genes_that_need_more_regulators_are_named():
     truth = random_network(6, 4, seed=2)
     problem = Problem(random_series(truth, 120, 2, noise=0.01))
-    assert any("G1" in note and "-k 4" in note for note in solve(problem, jobs=1).notes)
+    assert any("G1" in note and "k=4" in note for note in solve(problem, jobs=1).notes)
     wide = solve(replace(problem, k=4), jobs=1)
     assert wide.status == "optimal" and f1(wide, truth) == 1
-    assert not any("-k 5" in note for note in wide.notes)
+    assert not any("k=5" in note for note in wide.notes)
 
 
 @pytest.mark.parametrize("update", ["sync", "graded"])
@@ -121,3 +123,8 @@ def test_a_held_gene_says_nothing_about_its_rule():
     data = random_series(TRUTH, 14, 4, noise=0.03)
     data = replace(data, series=(*data.series, *(replace(each, perturbation={"G3": 1}) for each in held)))
     assert solve(Problem(data), jobs=1).network.rules[2] == TRUTH.rules[2]
+
+
+def test_a_first_guess_keeps_to_its_own_series():
+    problem = Problem(dataset("1 1", "? 0 ?"))
+    assert Timeline.of(problem, Evidence.none(1)).guess.ravel().tolist() == [1, 1, 0, 0, 0]

@@ -7,6 +7,7 @@ import typer
 from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attractors
 from satgrn.dynamics.states import named_values
 from satgrn.io import read_model
+from satgrn.text import counted
 from satgrn_cli.decision_options import ModelFile, Perturb
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
@@ -39,7 +40,7 @@ def command(
 
 def _print(found: Attractors, kind: str) -> None:
     count = len(found.attractors)
-    summary = f"{count:,} {kind}{'s' * (count != 1)}"
+    summary = counted(count, kind)
     summary = f"{summary}, and no other" if found.complete else f"At least {summary}"
     print(summary + ("." if found.coherency is None else f". Coherency {found.coherency:.3f}."))
     if not count:

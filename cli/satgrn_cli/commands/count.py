@@ -5,7 +5,7 @@ from collections import defaultdict
 from satgrn.inference.count import count
 from satgrn.problem import Problem
 from satgrn.result import Count, count_json
-from satgrn.text import amount, counted
+from satgrn.text import amount, counted, plural, some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions
@@ -34,7 +34,7 @@ def command(
         f", 95% interval {amount(found.interval[0])} to {amount(found.interval[1])}" if found.interval else ""
     )
     fit = f" with {level}" if found.count else ""
-    print(f"{answer['count']} network{'s' * (found.count != 1)}{fit} ({found.kind}{interval})")
+    print(f"{answer['count']} {plural(found.count, 'network')}{fit} ({found.kind}{interval})")
     if len(problem.genes) > MOST_GENES and found.edges:
         note("--json gives each edge's share of the networks.")
     elif found.edges:
@@ -67,5 +67,4 @@ def _percent(share: float) -> str:
 
 
 def _named(names: list[str]) -> str:
-    rest = f", {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
-    return ", ".join(names[:MOST_NAMED]) + rest or "-"
+    return some(names, MOST_NAMED, before_rest=", ") or "-"

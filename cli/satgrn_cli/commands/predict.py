@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from satgrn.decisions.predict import Prediction, predict
-from satgrn.decisions.targets import Routes, reach
+from satgrn.decisions.reach import Routes, reach
 from satgrn.dynamics.states import named_values, values_text
 from satgrn.model import MISSING, state_text
 from satgrn_cli.data_options import DataOptions

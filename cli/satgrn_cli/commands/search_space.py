@@ -9,6 +9,7 @@ import typer
 
 from satgrn.errors import InputError
 from satgrn.evaluation.search_space import Magnitude, search_space
+from satgrn.inference.count import count
 from satgrn.problem import Problem
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.run_options import RunOptions
@@ -60,8 +61,6 @@ def command(
         key: _plain(each) for key, each in figures.items()
     }
     if data:
-        from satgrn.inference.count import count
-
         with RunOptions(time_limit=time_limit).settings() as settings:
             found = count(Problem(data, k=k), **settings)
         note(*found.notes)

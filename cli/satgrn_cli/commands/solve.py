@@ -5,14 +5,14 @@ from functools import partial
 
 import typer
 
-from satgrn.constraints.wording import explanation_lines
+from satgrn.diagnosis.explanation import explanation_lines
 from satgrn.errors import StoppedError
 from satgrn.inference.solve import solve
 from satgrn.model import Network
 from satgrn.model.formula import quoted
 from satgrn.problem import Problem
 from satgrn.result import Result, result_json
-from satgrn.text import amount, counted
+from satgrn.text import amount, counted, some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
@@ -75,8 +75,7 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     own = {edge[:2] for edge in network.edges}
     others = sorted((e for e in result.edges if e[:2] not in own), key=lambda edge: -(edge.support or 0))
     if likely := [f"{e.source} -> {e.target} {e.support:.2f}" for e in others if (e.support or 0) > LIKELY]:
-        rest = f", and {len(likely) - MOST_OTHER_EDGES} more" * (len(likely) > MOST_OTHER_EDGES)
-        print(f"Other likely edges: {', '.join(likely[:MOST_OTHER_EDGES])}{rest}.")
+        print(f"Other likely edges: {some(likely, MOST_OTHER_EDGES, before_rest=', and ')}.")
     for name, met in result.preferences.items():
         print(f"Preference {name}: {'met' if met else 'not met'}.")
     proof = "" if result.status == "optimal" else f", and none is below {result.bound}"

@@ -9,6 +9,7 @@ from satgrn.decisions.experiments import Experiment, perturbation_of, read_exper
 from satgrn.decisions.suggest import Suggestion, suggest
 from satgrn.dynamics.states import values_text
 from satgrn.errors import InputError
+from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws, basis_text
 from satgrn_cli.problem_options import ProblemOptions
@@ -99,8 +100,5 @@ def command(
 
 
 def _edges(experiment: Suggestion) -> str:
-    shown = [
-        f"{edge.source} -> {edge.target} ({edge.chance:.0%})" for edge in experiment.settles[:EDGES_SHOWN]
-    ]
-    more = len(experiment.settles) - len(shown)
-    return ", ".join(shown + [f"{more} more"] * bool(more)) or "-"
+    edges = [f"{edge.source} -> {edge.target} ({edge.chance:.0%})" for edge in experiment.settles]
+    return some(edges, EDGES_SHOWN, before_rest=", ") or "-"

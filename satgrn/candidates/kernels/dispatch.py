@@ -1,4 +1,4 @@
-"""Feeds a bound to the compiled scan, and sorts what comes back by target."""
+"""Feeds a BoundFilter to the compiled scan, and sorts what comes back by target."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, pairwise
@@ -10,6 +10,7 @@ from satgrn.candidates.kernels.scan import BITS, scan
 from satgrn.candidates.scan.hits import LANES, Hits, Round
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
+from satgrn.runtime.bits import pack
 
 HITS_PER_CALL = 1 << 15
 FIXED_ROW_STAKE = 3
@@ -52,16 +53,11 @@ def scan_rounds(
 
 def _packed(inputs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The columns, the states and the outputs, as `scan_perfect` takes them."""
-
-    def bits(flags: np.ndarray, multiple: int) -> np.ndarray:
-        padded = np.pad(flags, [(0, 0)] * (flags.ndim - 1) + [(0, -flags.shape[-1] % multiple)])
-        return np.ascontiguousarray(np.packbits(padded, axis=-1, bitorder="little"))
-
     chunks = -(-inputs.shape[1] // CHUNK)
     states = _aligned(chunks * len(inputs), np.dtype(np.uint8)).reshape(chunks, len(inputs), LANES)
-    states[:] = bits(inputs > 0, CHUNK).reshape(len(inputs), chunks, LANES).swapaxes(0, 1)
+    states[:] = pack(inputs > 0, CHUNK).view(np.uint8).reshape(len(inputs), chunks, LANES).swapaxes(0, 1)
     outputs = np.stack([weights.T < 0, weights.T > 0], axis=1)
-    return bits(inputs.T > 0, 64).view(np.int64), states, bits(outputs, 64).view(np.int64)
+    return pack(inputs.T > 0).view(np.int64), states, pack(outputs).view(np.int64)
 
 
 def _evidence(targets: Sequence[Target], genes: Ints) -> tuple[np.ndarray, np.ndarray]:

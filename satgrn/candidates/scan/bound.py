@@ -112,7 +112,7 @@ def own_filter(target: Target, pool: Ints, compiled: bool) -> BoundFilter:
 
 
 def within(bound: BoundFilter, size: int, error: int, run: Run) -> Iterator[Ints]:
-    """The sets of a one-target bound whose best table has at most this error."""
+    """The sets of a one-target filter whose best table has at most this error."""
     for found, _ in bound.rounds(size, np.array([[0], [error], [0]])):
         run.check()
         for hits in found:

@@ -24,19 +24,19 @@ WORTH_A_WARM_START = 2e10
 
 @dataclass(frozen=True)
 class Scan:
-    """One shortlist and one set of symmetry a target. If the run expired, `seconds_left` would finish it."""
+    """A shortlist and symmetry classes a target. If the run expired, `seconds_left` would finish it."""
 
     targets: Sequence[Target]
     shortlists: list[Shortlist]
     symmetry: list[SymmetryClasses]
     compiled: bool
-    finished: bool
+    complete: bool
     seconds_left: float = 0
 
 
 @dataclass(frozen=True)
 class _Piece:
-    """A shard of one bound's sets of one size, with a fresh shortlist for each of its targets."""
+    """A shard of one filter's sets of one size, with a fresh shortlist for each of its targets."""
 
     bound: BoundFilter
     size: int
@@ -46,14 +46,22 @@ class _Piece:
 
 
 def exhaustive_search(
-    targets: Sequence[Target], length: int, run: Run, below: Sequence[int] | None = None, room: int = 0
+    targets: Sequence[Target],
+    length: int,
+    run: Run,
+    below: Sequence[int] | None = None,
+    room: int = 0,
+    most_free: int | None = None,
 ) -> Scan:
-    """Each target's `length` cheapest rules. The answer does not depend on the number of cores."""
+    """Each target's `length` cheapest rules. The answer does not depend on the number of cores.
+
+    `below` and `room` are as in Shortlist. A rule has at most `most_free` regulators beyond the required.
+    """
     shortlists = [
         Shortlist(length, NEVER if below is None else below[at], room) for at in range(len(targets))
     ]
     compiled = worth_compiling(targets)
-    # SymmetryClasses fit alike but behave differently elsewhere, so a longer list needs them all.
+    # Symmetric genes fit alike but behave differently elsewhere, so a longer list needs them all.
     kinds = column_kinds(targets[0].inputs) if length == 1 and targets else None
     grouping = Grouping(targets, kinds, compiled)
     filters, symmetry = grouping.filters(shortlists), grouping.symmetry
@@ -61,6 +69,7 @@ def exhaustive_search(
     stages = range(
         max((target.space.widest - len(target.space.required) for target in targets), default=0) + 1
     )
+    stages = stages[: None if most_free is None else most_free + 1]
     total = sum(_steps(bound, len(bound.fixed) + free) for bound in filters for free in stages)
     done, began = 0.0, run.elapsed
     for free in stages:
@@ -75,14 +84,14 @@ def exhaustive_search(
         tasks = list(_tasks(active, lists, free))
         work = [[piece for piece, _ in task] for task in tasks]
         answers = spread(_search, work, stage_run, parallel=compiled and free > 0)
-        finished = True
+        complete = True
         for task, (found, steps, whole) in zip(tasks, answers, strict=True):
             for (_, owners), piece_lists in zip(task, found, strict=True):
                 for owner, shortlist in zip(owners, piece_lists, strict=True):
                     owner.merge(shortlist)
-            done, finished = done + steps, finished and whole
+            done, complete = done + steps, complete and whole
             run.report("Scoring regulator sets", done, total)
-        if not finished:
+        if not complete:
             left = (run.elapsed - began) * (total - done) / max(done, 1)
             return Scan(targets, shortlists, symmetry, compiled, False, left)
     return Scan(targets, shortlists, symmetry, compiled, True)

@@ -1,7 +1,7 @@
 """Genes whose columns are equal or complementary are interchangeable as regulators.
 
 Every rule class is closed under negating an input, so only a sign, a price or a hard row of the
-prior tells such symmetry apart. A search needs no more of a family than a rule has regulators.
+prior tells them apart. A search needs no more of a family than a rule has regulators.
 """
 
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from satgrn.model import Flags, Ints, States
 
 
 def column_kinds(inputs: States) -> list[int]:
-    """A number for each gene, shared by symmetry."""
+    """A number for each gene, shared by equal and complementary columns."""
     columns = inputs.T
     if not columns.size:
         return [0] * len(columns)

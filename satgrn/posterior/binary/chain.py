@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from satgrn.posterior.fitted import NetworkSamples
 from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.timeline import FIXED, RULED, Timeline
+from satgrn.runtime.run import Run
 
 PROCESS_NOISE = np.array(list(product([0.001, 0.04, 0.15, 0.5], repeat=2)))
 """The rates at which a gene may turn on, and off, against its rule. The least keeps the chain moving.
@@ -27,8 +30,22 @@ DOMINANCE = np.array([0.4, 0.9])
 """How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
 
 
+class Schedule(NamedTuple):
+    """A round has `sweeps`, made `visits` genes at a time. The burn-in anneals from `temperature` to 0."""
+
+    rounds: int
+    sweeps: int
+    visits: int
+    temperature: float
+    seeded: bool
+
+    @property
+    def burn_in(self) -> int:
+        return ceil(self.rounds / 3)
+
+
 class Chain:
-    """`rate` and `update_rate` stay as given, or are learnt if None."""
+    """`rate` and `update_rate` stay as given, or are learnt if None. `totals` sums states and outputs."""
 
     def __init__(
         self,
@@ -38,8 +55,12 @@ class Chain:
         seeds: Mapping[int, Rule],
         rate: float | None,
         update_rate: float | None,
+        schedule: Schedule,
         rng: np.random.Generator,
     ) -> None:
+        self.schedule, self.samples = schedule, list[NetworkSamples]()
+        self.rates, self.update_rates = list[float](), list[float]()
+        self.totals = np.zeros((2, *timeline.observed.shape))
         self.timeline, self.choices, self.rng = timeline, choices, rng
         self.learns_rate, self.learns_update_rate = rate is None, update_rate is None
         self.rate, self.update_rate = rate or 0.08, update_rate or 0.6
@@ -61,7 +82,7 @@ class Chain:
         return Edges(self.rules.regulators[present], np.nonzero(present)[0], self.rules.slopes[present])
 
     def prepare(self, temperature: float, fresh: bool, empty: bool) -> Odds:
-        """Draw what all genes share, with no slip rate below `temperature`.
+        """Draw what all genes share, with no process noise below `temperature`.
 
         A `fresh` chain has no states to learn from yet, and an `empty` one no rules.
         """
@@ -83,8 +104,20 @@ class Chain:
         levels = np.log(levels / levels.sum() + RAREST_PROCESS_NOISE + temperature)
         return Odds(hyper, nested, DOMINANCE, responses, levels, self.update_rate < 1)
 
-    def visit(self, first: int, last: int, odds: Odds) -> None:
-        sweep(first, last, self.hidden, self.rules, self.choices, odds, self.work, self.rng)
+    def step(self, number: int, run: Run) -> None:
+        _, sweeps, visits, hottest, seeded = self.schedule
+        temperature = hottest * max(0, 1 - number / (0.7 * self.schedule.burn_in)) ** 2
+        odds = self.prepare(temperature, fresh=number < 1 + (not seeded), empty=number < 2 and not seeded)
+        for first in range(0, total := sweeps * len(self.rules.sizes), visits):
+            run.check()
+            last = min(first + visits, total)
+            sweep(first, last, self.hidden, self.rules, self.choices, odds, self.work, self.rng)
+
+    def record(self) -> None:
+        self.samples.append(self.sample())
+        self.rates.append(self.wrong_share())
+        self.update_rates.append(self.update_rate)
+        self.totals += self.hidden.states, self.hidden.outputs.T
 
     def sample(self) -> NetworkSamples:
         """The present network. This also brings `hidden.outputs` up to date."""
@@ -96,11 +129,11 @@ class Chain:
         )
 
     def wrong_share(self) -> float:
-        """The share of the values that are flipped or, under sync, that slipped from their rule."""
+        """The share of the values that are flipped or, under sync, that departed from their rule."""
         timeline, states = self.timeline, self.hidden.states
-        slipped = (timeline.governed == RULED) & (states != self.hidden.outputs.T) & (self.update_rate == 1)
+        departed = (timeline.governed == RULED) & (states != self.hidden.outputs.T) & (self.update_rate == 1)
         return float(
-            (((timeline.observed != states) ^ slipped) & timeline.measured).sum()
+            (((timeline.observed != states) ^ departed) & timeline.measured).sum()
             / max(1, timeline.measured.sum())
         )
 

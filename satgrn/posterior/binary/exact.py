@@ -16,7 +16,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.tables import class_errors
 from satgrn.candidates.target import BROKEN, Target, targets_of
 from satgrn.model import Floats, Form, Ints, Rule
-from satgrn.posterior.fitted import Posterior, support_of
+from satgrn.posterior.fitted import FittedModel, support_of
 from satgrn.posterior.timeline import RULED, Timeline
 
 WIDEST, MOST_SETS = 3, 12_000
@@ -44,7 +44,7 @@ def exact_posterior(
     fixed_rows: Evidence,
     prior: RulePrior,
     rate: float | None,
-) -> Posterior:
+) -> FittedModel:
     rates, shares = (RATES, RATE_SHARES) if rate is None else (np.array([rate]), np.ones(1))
     evidence = (
         Evidence.of(timeline.observed[:-1], timeline.observed[1:], timeline.governed[1:] == RULED)
@@ -82,7 +82,7 @@ def exact_posterior(
     states = np.where(
         timeline.observed < 0, np.where(timeline.governed > 0, outputs, timeline.guess), timeline.observed
     )
-    return Posterior(timeline, float(by_rate @ rates), "sync", 1, support, sizes, states, outputs, draw)
+    return FittedModel(timeline, float(by_rate @ rates), "sync", 1, support, sizes, states, outputs, draw)
 
 
 def _size(target: Target, size: int, rates: Floats) -> _Size:

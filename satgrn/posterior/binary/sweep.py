@@ -1,4 +1,4 @@
-"""One pass of the sampler: each gene in turn gets a new rule, slip rate and true states."""
+"""One pass of the sampler: each gene in turn gets a new rule, process noise and true states."""
 
 import math
 from typing import Any

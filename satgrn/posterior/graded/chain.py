@@ -8,9 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Ints
+from satgrn.model import Floats, Ints
 from satgrn.posterior.binary.proposal import KEEP_ALL
 from satgrn.posterior.binary.table_sums import FALLING, RISING
+from satgrn.posterior.fitted import NetworkSamples
 from satgrn.posterior.graded.regression import OWN_TERMS, Regression
 from satgrn.posterior.hyperparameters import Edges, Hyperparameters, draw_hyperparameters
 from satgrn.posterior.regulator_odds import batch_odds
@@ -28,8 +29,11 @@ class GradedChain:
         regression: Regression,
         choices: RuleChoices,
         spaces: Sequence[RuleSpace],
+        batches: list[tuple[Ints, Ints, np.ndarray]],
+        switches: Floats,
         rng: np.random.Generator,
     ) -> None:
+        self.batches, self.switches, self.samples = batches, switches, list[NetworkSamples]()
         self.regression, self.choices, self.rng = regression, choices, rng
         genes, slots = len(spaces), max(1, choices.widest.max())
         self.regulators = np.array([(sorted(space.required) + [-1] * slots)[:slots] for space in spaces])
@@ -38,19 +42,30 @@ class GradedChain:
         self.by_series = np.eye(regression.series.max() + 1, dtype=np.float32)[regression.series]
         self.precisions, self.noise = np.ones((genes, self.by_series.shape[1])), np.full(genes, 0.3)
         self.chances, self.leans = np.zeros((2, min(genes, 64), genes + 1))
-        self.residuals = np.zeros_like(regression.later)
+        self.residuals, self.drives = np.zeros_like(regression.later), np.zeros(regression.later.shape)
 
-    def sweep(self, batches: list[tuple[Ints, Ints, np.ndarray]], run: Run) -> None:
+    def step(self, number: int, run: Run) -> None:
         present = self.slopes > 0
         edges = Edges(self.regulators[present], np.nonzero(present)[0], self.slopes[present])
         # Levels say too little about each edge for the sizes of rules to be learnt from them.
         hyper = draw_hyperparameters(edges, self.choices, self.rng, usual_sizes=True, closed=False)
         degrees = np.zeros((len(present), 4), np.int64)
         np.add.at(degrees, (edges.sources, edges.slopes), edges.sources != edges.targets)
-        for genes, columns, allowed in batches:
-            if not run.expired():
-                self._rewire(genes, columns, allowed, hyper, degrees)
-                self._draw_noise(genes)
+        for genes, columns, allowed in self.batches:
+            run.check()
+            self._rewire(genes, columns, allowed, hyper, degrees)
+            self._draw_noise(genes)
+
+    def record(self) -> None:
+        """A rule is on where its regulators push past halfway, or further for a gene that is seldom on."""
+        slots, middle = self.regulators.shape[1], self.switches.mean(axis=1)
+        pushes = self.effects * np.diff(self.switches)[self.regulators, 0]
+        drives = pushes @ ((np.arange(1 << slots) >> np.arange(slots)[:, None] & 1) - 0.5)
+        shift = np.tanh(middle) * np.abs(pushes).sum(axis=1) / 2 + 1e-9 * middle
+        self.samples.append(
+            NetworkSamples.one(self.regulators, self.slopes, np.int8(1) * (drives > shift[:, None]))
+        )
+        self.drives += (self.effects[:, None] @ self.regression.drivers[self.regulators])[:, 0]
 
     def _rewire(
         self, genes: Ints, columns: Ints, allowed: np.ndarray, hyper: Hyperparameters, degrees: Ints

@@ -1,4 +1,4 @@
-"""A good network for --steps, where no rule can be judged apart from the others: simulated annealing."""
+"""Simulated annealing, for several updates an interval, where no rule can be judged on its own."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,13 +8,12 @@ import numpy as np
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.constraints.system import Constraints
-from satgrn.inference.checking import network_of
 from satgrn.model import Network
 from satgrn.runtime.jit import compiled
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
 
-MENU_LENGTH, LENIENT_PRICE = 800, 25
+LIST_LENGTH, LENIENT_PRICE = 800, 25
 MISMATCH_NATS = 3.0
 TEMPERATURES = np.geomspace(6, 1, 30)
 MOVES_PER_GENE = 1000
@@ -28,7 +27,7 @@ def annealed(complete: Constraints, steps: tuple[int, int], run: Run) -> Iterato
     lists = (
         Objective(LENIENT_PRICE, prior)
         .row_costs(complete, complete.evidence)
-        .cheapest(genes, MENU_LENGTH, run)
+        .cheapest(genes, LIST_LENGTH, run)
     )
     rules = [rule for listed in lists for _, rule in listed.candidates]
     firsts = np.cumsum([0, *(len(listed.candidates) for listed in lists)])
@@ -49,16 +48,16 @@ def annealed(complete: Constraints, steps: tuple[int, int], run: Run) -> Iterato
             run.report("Annealing", done, len(TEMPERATURES))
             for left in range(moves, 0, -batch):
                 changed = random.integers(0, len(genes), min(batch, left))
-                # Squaring favours the rules at the head of a listed.
+                # Squaring favours the rules at the head of a list.
                 proposed = firsts[changed] + (
                     np.diff(firsts)[changed] * random.random(len(changed)) ** 2
                 ).astype(int)
                 energy = _walk(job, chosen, changed, proposed, random.exponential(temperature, len(changed)))
                 if run.expired():
-                    yield network_of(complete, [rules[at] for at in chosen])
+                    yield complete.network([rules[at] for at in chosen])
                     return
         lowest, fruitless = min(lowest, energy), 0 if energy < lowest - 1e-6 else fruitless + 1
-        yield network_of(complete, [rules[at] for at in chosen])
+        yield complete.network([rules[at] for at in chosen])
 
 
 @compiled

@@ -1,6 +1,7 @@
-"""A good network that meets a demand on its attractors, by changing one rule at a time."""
+"""Iterated local search for a network that meets a demand on its attractors. A move moves one rule."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import compress
 from typing import NamedTuple
@@ -10,97 +11,104 @@ import numpy as np
 from satgrn.candidates.costs import Costs
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
 from satgrn.candidates.target import BROKEN, targets_of
-from satgrn.constraints.counterexamples import counterexamples, probes, simulated_counterexamples
+from satgrn.constraints.counterexamples import Demand, counterexamples, probes, simulated_counterexamples
 from satgrn.constraints.nogoods import nogood
 from satgrn.constraints.system import Constraints
-from satgrn.inference.checking import network_of
+from satgrn.errors import StoppedError
 from satgrn.model import Rule
 from satgrn.model.tables import restricted
+from satgrn.runtime.budget import Coupled
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.move_scores import MOST_STEPS, STARTS, violation_scores
-from satgrn_encodings.backend import UndecidedError
 
-MENU_LENGTH = 40
-RULES_PER_BATCH = 100_000
-RESCORED, WORTHWHILE = 31, 0.3
-MOVES_WITHOUT_GAIN = 20
-RETRIES_WITHOUT_GAIN = 10
-
-Change = tuple[int, Rule]
+Move = tuple[int, Rule]
 """A gene and its new rule."""
+RULES_PER_BATCH = 100_000
 
 
-class Taste(NamedTuple):
-    """A change's merit is its gain over its price.
+@dataclass(frozen=True)
+class LocalSearchParams:
+    candidates: int = 40
+    """The cheapest rules of each gene that a move may choose."""
+    rescored: int = 31
+    """The best moves of a round, which are scored again after each one that is made."""
+    worthwhile: float = 0.3
+    """The share of the round's best merit that a further move needs."""
+    stalled_moves: int = 20
+    stalled_restarts: int = 10
 
-    A low power and a high toll favour one change that does the job over many that each do little.
+
+class Merit(NamedTuple):
+    """A move's merit is its fall in violation^`exponent`, over its rise in cost plus `fixed_cost`.
+
+    A low exponent and a high fixed cost favour one move that does the job over many that each do little.
+    `jitter` is the sigma of a log-normal factor, which varies the restarts.
     """
 
-    power: float
-    toll: float
-    whim: float
+    exponent: float = 0.5
+    fixed_cost: float = UNITS_PER_NAT
+    jitter: float = 0
 
 
-class Calming:
-    """Simulation scores each change, and the proof supplies the rare starts that simulation misses.
+class IteratedLocalSearch:
+    """Simulation scores each move, and the SAT proof supplies the rare starts that simulation misses.
 
-    The constraints must have no empty cells. All methods raise UndecidedError when the run ends.
+    The constraints must have no empty cells.
     """
 
-    def __init__(self, constraints: Constraints, costs: Costs, run: Run) -> None:
-        self._constraints, self._cost, self._run = constraints, cache(costs.cost), run
-        genes = len(constraints.spaces)
-        lists = costs.cheapest(constraints.genes, MENU_LENGTH, run)
+    params = LocalSearchParams()
+
+    def __init__(self, constraints: Constraints, demand: Demand, costs: Costs, run: Run) -> None:
+        self._constraints, self._demand, self._cost, self._run = constraints, demand, cache(costs.cost), run
+        genes, lists = len(constraints.spaces), costs.cheapest(constraints.genes, self.params.candidates, run)
         self._lists = [[rule for _, rule in listed.candidates] for listed in lists]
-        self._pins = targets_of(constraints.fixed_rows, constraints.spaces, 1, RulePrior.flat(genes, 0))
-        self._starts = np.resize(np.vstack([constraints.steady_states, probes(genes)]), (STARTS, genes))
-        self._random, self._taste = np.random.default_rng(run.seed), Taste(0.5, UNITS_PER_NAT, 0)
-        self._scan = self._random.integers(0, 2, (2000, genes), dtype=np.int8)
+        self._fixed = targets_of(constraints.fixed_rows, constraints.spaces, 1, RulePrior.flat(genes, 0))
+        self._starts = np.resize(np.vstack([constraints.states, probes(genes)]), (STARTS, genes))
+        self._random, self._merit = np.random.default_rng(run.seed), Merit()
+        self._more_starts = self._random.integers(0, 2, (2000, genes), dtype=np.int8)
         self._remembered, self._steps = 0, MOST_STEPS
         self._options = cache(self._alternatives)
 
     def networks(self, cheapest: Sequence[Rule]) -> Iterator[list[Rule]]:
         """Ever cheaper rules that are proved to meet the demand.
 
-        Each retry undoes some of the changes and looks for another way, with a taste of its own.
+        Each restart undoes some of the moves, and descends again under a random Merit.
         """
-        best, fruitless, random = self._calmed(list(cheapest), set(), None), 0, self._random
+        best, fruitless, random = self._repaired(list(cheapest), set(), None), 0, self._random
         if best is None:
             return
         yield best
-        while fruitless < RETRIES_WITHOUT_GAIN + len(best) // 2:
-            prices = np.array([self._price(cheapest, *change) for change in enumerate(best)])
+        while fruitless < self.params.stalled_restarts + len(best) // 2:
+            prices = np.array([self._price(cheapest, *move) for move in enumerate(best)])
             if not prices.any():
                 return
             undone = random.random(len(best)) < random.choice([0, 0, 0.3, 0.6, 1])
             dear = random.choice(len(best), p=prices / prices.sum())
             undone[dear] = True
-            self._taste = Taste(random.uniform(0.3, 1), prices.sum() * random.uniform(0.01, 0.15), 0.3)
+            self._merit = Merit(random.uniform(0.3, 1), prices.sum() * random.uniform(0.01, 0.15), 0.3)
             rules = [cheapest[gene] if undone[gene] else rule for gene, rule in enumerate(best)]
             fruitless += 1
-            if better := self._calmed(rules, {(dear, best[dear])}, self._total(best)):
+            if better := self._repaired(rules, {(dear, best[dear])}, self._total(best)):
                 yield (best := better)
                 fruitless = 0
 
-    def _calmed(self, rules: list[Rule], tried: set[Change], below: int | None) -> list[Rule] | None:
-        demand, fruitless = self._constraints.demand, 0
-        while fruitless < MOVES_WITHOUT_GAIN + (len(rules) if below is None else 0):
+    def _repaired(self, rules: list[Rule], tabu: set[Move], below: int | None) -> list[Rule] | None:
+        demand, fruitless = self._demand, 0
+        while fruitless < self.params.stalled_moves + (len(rules) if below is None else 0):
             self._run.report("Removing unwanted attractors", 0)
-            network = network_of(self._constraints, rules)
-            starts = np.vstack([self._starts, self._scan])
-            if not (found := simulated_counterexamples(network, demand, starts, self._run.expired)):
+            network = self._constraints.network(rules)
+            starts = np.vstack([self._starts, self._more_starts])
+            if not (found := simulated_counterexamples(network, demand, starts, self._run)):
                 # The first answer is proved as it stands: pruning brings rare cycles back.
-                network = network_of(
-                    self._constraints, rules := rules if below is None else self._pruned(rules)
-                )
+                network = self._constraints.network(rules := rules if below is None else self._pruned(rules))
                 if below is not None and self._total(rules) >= below:
                     return None
                 try:
                     found = counterexamples(
-                        network, demand, self._run.share(0.2 if below is None else 1).expired
+                        network, demand, self._run.share(Coupled.FIRST_PROOF if below is None else 1)
                     )
-                except UndecidedError:
-                    self._hasten(rules, tried)
+                except StoppedError:
+                    self._shorten_transients(rules, tabu)
                     continue
                 if not found:
                     return rules
@@ -109,41 +117,39 @@ class Calming:
                     self._starts[STARTS // 2 + self._remembered % (STARTS // 2)] = attractor[0]
                     self._remembered += 1
             genes = sorted({gene for each in found for gene in nogood(network, each, demand)})
-            changes = [
-                (g, rule) for g in genes for rule in self._options(g, rules[g]) if (g, rule) not in tried
-            ]
+            moves = [(g, rule) for g in genes for rule in self._options(g, rules[g]) if (g, rule) not in tabu]
             if below is not None:
                 spare = below - self._total(rules) + self._slack(rules)
-                changes = [change for change in changes if self._price(rules, *change) < spare]
-            if not changes:
+                moves = [move for move in moves if self._price(rules, *move) < spare]
+            if not moves:
                 return None
-            fruitless += not self._descend(rules, changes, tried)
+            fruitless += not self._descend(rules, moves, tabu)
         return None
 
-    def _hasten(self, rules: list[Rule], tried: set[Change]) -> None:
+    def _shorten_transients(self, rules: list[Rule], tabu: set[Move]) -> None:
         """The proof is slow where transients are long, so make the network settle in half the steps."""
         self._steps, helps = max(1, self._steps // 2), True
         while self._scores(rules, [(0, rules[0])])[0] and helps:
-            changes = [
-                (gene, other) for gene, rule in enumerate(rules) for other in self._options(gene, rule)
-            ]
-            helps = bool(changes) and self._descend(rules, changes, tried)
+            moves = [(gene, other) for gene, rule in enumerate(rules) for other in self._options(gene, rule)]
+            helps = bool(moves) and self._descend(rules, moves, tabu)
 
-    def _descend(self, rules: list[Rule], changes: list[Change], tried: set[Change]) -> bool:
-        """Make the best change, then those of its rivals that are still good. False if none helps."""
-        merits = self._merits(rules, changes)
+    def _descend(self, rules: list[Rule], moves: list[Move], tabu: set[Move]) -> bool:
+        """Make the best move, then those of its rivals that are still good. False if none helps."""
+        merits = self._merits(rules, moves)
         if not (helps := bool(merits.any())):
-            changes, merits = [min(changes, key=lambda change: self._price(rules, *change))], np.ones(1)
-        worthwhile = merits.max() * WORTHWHILE
-        while changes and merits.max() >= worthwhile:
-            (gene, rule), *changes = (changes[at] for at in np.argsort(-merits, kind="stable")[:RESCORED])
+            moves, merits = [min(moves, key=lambda move: self._price(rules, *move))], np.ones(1)
+        worthwhile = merits.max() * self.params.worthwhile
+        while moves and merits.max() >= worthwhile:
+            (gene, rule), *moves = (
+                moves[at] for at in np.argsort(-merits, kind="stable")[: self.params.rescored]
+            )
             rules[gene] = rule
-            tried.add((gene, rule))
-            merits = self._merits(rules, changes)
+            tabu.add((gene, rule))
+            merits = self._merits(rules, moves)
         return helps
 
     def _pruned(self, rules: list[Rule]) -> list[Rule]:
-        """Undo what later changes have made needless, the dearest first."""
+        """Undo what later moves have made needless, the dearest first."""
         rules = rules.copy()
         savings = {
             (gene, rule): saving
@@ -151,11 +157,11 @@ class Calming:
             for rule in listed
             if (saving := self._cost(gene, rules[gene]) - self._cost(gene, rule)) > 0
         }
-        changes = sorted(savings, key=savings.__getitem__)
-        while changes := list(compress(changes, self._scores(rules, changes) == 0)):
-            gene, rule = changes.pop()
+        moves = sorted(savings, key=savings.__getitem__)
+        while moves := list(compress(moves, self._scores(rules, moves) == 0)):
+            gene, rule = moves.pop()
             rules[gene] = rule
-            changes = [change for change in changes if change[0] != gene]
+            moves = [move for move in moves if move[0] != gene]
         return rules
 
     def _alternatives(self, gene: int, rule: Rule) -> list[Rule]:
@@ -165,25 +171,22 @@ class Calming:
             for at in range(len(rule.regulators))
             for value in (False, True)
         }
-        space, fixed_rows = self._constraints.spaces[gene], self._pins[gene]
+        space, fixed_rows = self._constraints.spaces[gene], self._fixed[gene]
         allowed = (each for each in sorted(simpler) if space.admits(each) and fixed_rows.error(each) < BROKEN)
         return [each for each in dict.fromkeys([*self._lists[gene], *allowed]) if each != rule]
 
-    def _merits(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
-        power, toll, whim = self._taste
-        scores = self._scores(rules, [(0, rules[0]), *changes]) ** power
-        gains = np.maximum(0, scores[0] - scores[1:]) * self._random.lognormal(0, whim, len(changes))
-        return np.asarray(gains / [toll + self._price(rules, *change) for change in changes])
+    def _merits(self, rules: Sequence[Rule], moves: Sequence[Move]) -> np.ndarray:
+        exponent, fixed_cost, jitter = self._merit
+        scores = self._scores(rules, [(0, rules[0]), *moves]) ** exponent
+        gains = np.maximum(0, scores[0] - scores[1:]) * self._random.lognormal(0, jitter, len(moves))
+        return np.asarray(gains / [fixed_cost + self._price(rules, *move) for move in moves])
 
-    def _scores(self, rules: Sequence[Rule], changes: Sequence[Change]) -> np.ndarray:
+    def _scores(self, rules: Sequence[Rule], moves: Sequence[Move]) -> np.ndarray:
         step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0, dtype=np.int64)]
-        for first in range(0, len(changes), step):
-            if self._run.expired():
-                raise UndecidedError
+        for first in range(0, len(moves), step):
+            self._run.check()
             scores.append(
-                violation_scores(
-                    rules, changes[first : first + step], self._starts, self._constraints.demand, self._steps
-                )
+                violation_scores(rules, moves[first : first + step], self._starts, self._demand, self._steps)
             )
         return np.concatenate(scores)
 
@@ -194,7 +197,7 @@ class Calming:
         return sum(map(self._cost, range(len(rules)), rules))
 
     def _slack(self, rules: Sequence[Rule]) -> int:
-        """What pruning might still save: the dearest change."""
+        """What pruning might still save: the dearest move."""
         return max(
             self._cost(gene, rule) - self._cost(gene, self._lists[gene][0]) for gene, rule in enumerate(rules)
         )

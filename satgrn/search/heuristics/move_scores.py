@@ -6,59 +6,57 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from satgrn.constraints.counterexamples import Demand
 from satgrn.model import MISSING, Ints, Rule, States
 from satgrn.model.tables import cover
+from satgrn.runtime.bits import ALL, Words, pack
 from satgrn.runtime.jit import compiled
 from satgrn.runtime.simd import WIDTH, load, store
-
-Words = NDArray[np.uint64]
-"""Gene x variant x word, with one bit for each start state."""
 
 WORDS = 2
 STARTS = 64 * WORDS
 VARIANTS = WIDTH // WORDS
 MOST_STEPS = 64
 LONGEST_PERIOD = 12
-EVERY_BIT = ~np.uint64(0)
 END_OF_TERM, END_OF_RULE = -1, -2
 
 
 def violation_scores(
     rules: Sequence[Rule],
-    changes: Sequence[tuple[int, Rule]],
+    moves: Sequence[tuple[int, Rule]],
     starts: States,
     demand: Demand,
     steps: int = MOST_STEPS,
 ) -> Ints:
-    """For each change, how much the runs from the STARTS `starts` break the demand. It is 0 if none does.
+    """For each move, how much the runs from the STARTS `starts` break the demand. It is 0 if none does.
 
     Under `single`, all must end where the first does.
     """
-    padded = [*changes, *[changes[0]] * (-len(changes) % VARIANTS)]
+    padded = [*moves, *[moves[0]] * (-len(moves) % VARIANTS)]
     job = _program(rules), np.array([gene for gene, _ in padded]), _program([rule for _, rule in padded])
-    packed = np.ascontiguousarray(np.packbits(starts.T, axis=1, bitorder="little")).view(np.uint64)
-    state = _advance(np.repeat(packed[:, None], len(padded), axis=1), steps, *job)
+    state = _advance(np.repeat(pack(starts.T)[:, None], len(padded), axis=1), steps, *job)
     later = _advance(state, 1, *job)
     wrong = state ^ later
     for _ in range(1, min(demand.longest or 1, LONGEST_PERIOD)):
         later = _advance(later, 1, *job)
         wrong &= np.bitwise_or.reduce(state ^ later)
     if demand.single:
-        wrong |= state ^ (state[..., :1] & np.uint64(1)) * EVERY_BIT
+        wrong |= state ^ (state[..., :1] & np.uint64(1)) * ALL
     score = _size(wrong)
     if demand.observed is not None and len(demand.observed):
         rows = demand.observed[..., None, None]
-        differences = [(state ^ (row == 1) * EVERY_BIT) & (row != MISSING) * EVERY_BIT for row in rows]
+        differences = [(state ^ (row == 1) * ALL) & (row != MISSING) * ALL for row in rows]
         unmatched = np.bitwise_and.reduce([np.bitwise_or.reduce(each) for each in differences])
         score += np.min([_size(each & unmatched) for each in differences], axis=0)
-    return score[: len(changes)]
+    return score[: len(moves)]
 
 
 def _size(wrong: Words) -> Ints:
-    """A wrong run counts in itself, since stilling the genes that only follow a cycle does not end it."""
+    """`wrong` is gene x variant x word, with a bit for each start.
+
+    A wrong run counts in itself, since stilling the genes that only follow a cycle does not end it.
+    """
     values = np.bitwise_count(wrong).sum(axis=0, dtype=np.int64)
     runs = np.bitwise_count(np.bitwise_or.reduce(wrong)).astype(np.int64)
     size: Ints = (values + runs * (1 + len(wrong) // 8)).sum(axis=1)
@@ -110,10 +108,10 @@ def _overrule(state: Any, later: Any, changed: Any, own: Any, first: int) -> int
     at = first
     for word in range(WIDTH):
         first = at if word % WORDS == 0 else first
-        at, output, term = first, np.uint64(0), EVERY_BIT
+        at, output, term = first, np.uint64(0), ALL
         while own[at] != END_OF_RULE:
             if own[at] == END_OF_TERM:
-                output, term = output | term, EVERY_BIT
+                output, term = output | term, ALL
             else:
                 term &= state[own[at] >> 1, word] if own[at] & 1 else ~state[own[at] >> 1, word]
             at += 1

@@ -1,4 +1,4 @@
-"""A quick, good network for data with empty cells: fill them, fit the genes one by one, and repeat."""
+"""Hard EM for data with empty cells: fill them, fit the genes one by one, and repeat."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,6 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import filled, fixed_point
-from satgrn.inference.checking import network_of
 from satgrn.model import MISSING, Dataset, Network, Rule
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
@@ -18,12 +17,12 @@ MOST_ROUNDS = 8
 def completed(constraints: Constraints, network: Network, data: Dataset | None = None) -> Constraints:
     """The one-step problem in which each empty cell has the value that suits the network."""
     problem = replace(constraints.problem, steps=(1, 1))
-    rows = constraints.steady_states.copy()
+    rows = constraints.states.copy()
     for at, row in enumerate(rows):
         fixed = fixed_point(network, row)
         rows[at] = np.where(row == MISSING, network.step(np.maximum(row, 0)), row) if fixed is None else fixed
     data = data or (filled(network, problem) if problem.data.empty_cells else problem.data)
-    return replace(constraints, problem=replace(problem, data=data, steady_states=rows))
+    return constraints.but(steps=(1, 1)).filled(data, rows)
 
 
 def refitted(
@@ -39,7 +38,7 @@ def refitted(
         cost = sum(listed.candidates[0].cost for listed in lists)
         if lowest is not None and cost >= lowest:
             return
-        network, lowest, guess = network_of(constraints, [m.candidates[0].rule for m in lists]), cost, None
+        network, lowest, guess = constraints.network([m.candidates[0].rule for m in lists]), cost, None
         yield network
 
 
@@ -51,4 +50,4 @@ def constant_network(constraints: Constraints, objective: Objective) -> Network 
         objective.row_costs(constraints, constraints.evidence).targets,
         (Rule.constant(0), Rule.constant(1)),
     )
-    return network_of(constraints, [min(both, key=target.error) for target in targets])
+    return constraints.network([min(both, key=target.error) for target in targets])

@@ -8,13 +8,15 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.decisions.ensemble import Ensemble, trial
-from satgrn.decisions.pool import UNSETTLED, Basis, check_range, gather
+from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
 from satgrn.dynamics.states import StateLike, held_genes, pattern
-from satgrn.errors import InputError, StoppedError
+from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.problem import Problem
+from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
 
 Hold = tuple[tuple[int, int], ...]
 """Pairs of a gene and the value that it is held at."""
@@ -62,12 +64,12 @@ def reach(
     two alone. Holding every gene that the target names is no route.
     """
     run, genes = Run(**settings), problem.genes
-    check_range("--top", count, 1, 1000)
+    check_range("count", count, 1, 1000, "--top")
     wanted, origin = pattern(target, genes, "The target"), resolve_start(problem.data, start)
     named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
     if not named or wanted.ndim > 1:
         raise InputError("The target is one state that gives at least one gene a value.")
-    ensemble, basis, notes = gather(problem, draws, run.share(0.6))
+    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS_FOR_REACH))
     chances = _Chances(ensemble, trial(origin.state, given), wanted, run)
 
     def useful(hold: Hold) -> bool:
@@ -87,7 +89,10 @@ def reach(
         pairs = chances.promising(pairs, found, 4 * count)
         found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
     except StoppedError:
-        pairs, notes = [], (*notes, "The search was stopped before the pairs were done. Raise --time-limit.")
+        pairs, notes = (
+            [],
+            (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}."),
+        )
 
     better = [
         hold

@@ -1,13 +1,65 @@
-"""Edges with their signs, supports and shares, from figures by gene number."""
+"""What the uniform distribution over consistent networks and the posterior both offer."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import Edge, Network, Sign
+from satgrn.result import Count
+from satgrn.runtime.run import Run
+from satgrn.search.objective import Objective, Outcome
 
 Figures = Mapping[tuple[int, int], float]
+"""One for each (source, target)."""
+
+
+class Mode(NamedTuple):
+    """The best network and its objective. The noise `rate` is 0 if the fewest mismatches come first."""
+
+    objective: Objective
+    outcome: Outcome
+    rate: float = 0.0
+    update: str = "sync"
+    lag: int = 1
+    notes: tuple[str, ...] = ()
+
+
+class Support(NamedTuple):
+    """`shares` and `consistent` are given only if the figures are exact."""
+
+    chances: Figures
+    signs: Mapping[tuple[int, int], Sign] = {}
+    shares: Figures | None = None
+    consistent: Count | None = None
+
+
+class Draws(NamedTuple):
+    """Networks of equal weight. If `exact`, they are all that there are."""
+
+    networks: list[Network]
+    over: Literal["plausible", "consistent"]
+    exact: bool = False
+    notes: tuple[str, ...] = ()
+
+
+class NetworkDistribution(Protocol):
+    def mode(self, run: Run) -> Mode: ...
+
+    def edge_support(self, mode: Mode, run: Run) -> Support | None:
+        """None if there is no time even for an estimate."""
+
+    def draw(self, count: int, run: Run) -> Draws:
+        """About this many valid networks. Raises InfeasibleError if it is proved that there is none."""
+
+
+def edge_frequencies(networks: Sequence[Network]) -> dict[tuple[int, int], float]:
+    having: Counter[tuple[int, int]] = Counter()
+    for (gene, rule), times in Counter(each for n in networks for each in enumerate(n.rules)).items():
+        having.update({(source, gene): times for source in rule.regulators})
+    return {edge: times / len(networks) for edge, times in sorted(having.items())}
 
 
 def edges_of(

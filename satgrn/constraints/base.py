@@ -1,0 +1,125 @@
+"""What a constraint offers to the searches, and what it sees of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.space import RuleSpace
+from satgrn.dynamics.fit import mismatches
+from satgrn.model import Flags, Network, States
+from satgrn.problem import Observation, Problem
+from satgrn.result import Member
+from satgrn.runtime.run import Run
+from satgrn.text import option
+from satgrn_encodings.cnf import Cnf
+from satgrn_encodings.slots import Behaviour
+
+Nogood = Mapping[int, Behaviour]
+"""Behaviours of some genes' rules that no valid network has all at once."""
+Spaces = tuple[RuleSpace, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A network under test. Its mismatches are worked out once, if anyone asks."""
+
+    network: Network
+    problem: Problem
+    run: Run
+
+    @cached_property
+    def missed(self) -> tuple[Observation, ...]:
+        return mismatches(self.network, self.problem)
+
+
+class Violation(NamedTuple):
+    """`nogood` rules out every network that fails in the same way. Without it, only this network goes."""
+
+    nogood: Callable[[], Nogood] | None = None
+
+
+class Coupling(NamedTuple):
+    """The `genes` are tied to those that may read them. If `joint`, even unconnected genes are tied."""
+
+    genes: Flags | bool
+    joint: bool = False
+
+
+class SymbolicNetwork(Protocol):
+    """The unknown rules of some genes, as clauses."""
+
+    cnf: Cnf
+
+    def state(self, partial: States) -> list[int]:
+        """A literal for each gene: a constant, or a new variable where the value is unknown."""
+
+    def keep(self, state: Sequence[int], held: Flags | None = None) -> None:
+        """Make the state a fixed point. A state with no unknown must be among the fixed rows too."""
+
+    def forbid(self, nogood: Nogood) -> None: ...
+
+
+class Constraint(ABC):
+    """Only `violations` is needed. The other methods make the searches faster, or conflicts finer."""
+
+    name: str
+    lazy = True
+    """Whether a solver's networks can still break it, and so are refined with nogoods."""
+    remedy = "leave out"
+    """How a repair that gives up a member begins."""
+    states: States | None = None
+    """Partial states of its own, whose empty cells each network fills as suits it."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def label(self) -> str:
+        """As the user asked for it."""
+        return option("require", self.name)
+
+    @abstractmethod
+    def violations(self, case: Case) -> Iterable[Violation]:
+        """The plain check. It may raise StoppedError."""
+
+    def narrow(self, spaces: Spaces) -> Spaces:
+        """Each gene's space, less the rules that break it whatever the other genes do."""
+        return spaces
+
+    def fixed_rows(self, problem: Problem) -> Evidence | None:
+        """The outputs that it fixes in given states."""
+        return None
+
+    def coupling(self, problem: Problem, readable: Flags) -> Coupling:
+        """`readable` marks the genes that some rule may read."""
+        return Coupling(self.lazy, self.lazy)
+
+    def encode(self, net: SymbolicNetwork) -> None:
+        """Add its clauses."""
+        return
+
+    def encode_series(self, net: SymbolicNetwork, states: list[list[int]], held: Flags) -> None:
+        """Add its clauses for one series, whose literals are time x gene."""
+        return
+
+    def filled(self, states: States) -> "Constraint":
+        """The same with these in place of its `states`."""
+        return self
+
+    def members(self, problem: Problem) -> Iterable[tuple[Hashable, int | None]]:
+        """The parts that a conflict can hold: a key for each, and the gene that it bears on, if only one."""
+        return [(self.name, None)]
+
+    def describe(self, problem: Problem, key: Any) -> Member:
+        return Member("require", self.label)
+
+    def without(self, keys: Collection[Any]) -> "Constraint | None":
+        """What is left once some members are lifted."""
+        return None
+
+    def repaired(self, problem: Problem, keys: Collection[Any]) -> Problem:
+        """The problem that a user gets by giving up some members."""
+        return replace(problem, require=tuple(each for each in problem.require if str(each) != self.name))

@@ -1,0 +1,57 @@
+"""At most so many mismatches. This makes each observation a member of conflicts."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from satgrn.constraints.base import Case, Constraint, Violation
+from satgrn.dynamics.fit import counted
+from satgrn.model import MISSING, Dataset, state_text
+from satgrn.problem import Observation, Problem
+from satgrn.result import Member
+from satgrn.text import some
+
+LONGEST_STATE = 24
+
+
+class MismatchLimit(Constraint):
+    """It adds no clauses: each search bounds the mismatches itself, mostly more tightly."""
+
+    name, lazy, remedy = "max-mismatches", False, "drop the observation that"
+
+    def violations(self, case: Case) -> list[Violation]:
+        most = case.problem.max_mismatches
+        return [Violation()] if most is not None and len(case.missed) > most else []
+
+    def members(self, problem: Problem) -> Iterator[tuple[Observation, int]]:
+        if problem.max_mismatches is not None:
+            for transition, gene in np.argwhere(counted(problem))[::-1].tolist():
+                yield Observation(transition, gene), gene
+
+    def describe(self, problem: Problem, key: Observation) -> Member:
+        data, (at, gene) = problem.data, key
+        value, before = data.transitions.after[key], data.transitions.before[at]
+        state = f"state {state_text(before)}" if len(before) <= LONGEST_STATE else "the state"
+        has = "has one unknown value" if value == MISSING else f"is {value}"
+        text = (
+            f"{data.genes[gene]} {has} at {place(data, at)}, after {state} at {place(data, at, later=False)}"
+        )
+        return Member("observation", text, data.genes[gene])
+
+    def repaired(self, problem: Problem, keys: Collection[Observation]) -> Problem:
+        return replace(problem, ignore=problem.ignore | set(keys))
+
+
+def place(data: Dataset, transition: int, later: bool = True) -> str:
+    """One end of a transition, in the user's terms."""
+    series = data.series[data.transitions.series[transition]]
+    time = f"time {series.times[data.transitions.time[transition] + later]}"
+    return f"{time} of series {series.name}" if len(data.series) > 1 and later else time
+
+
+def observations_text(data: Dataset, observations: Sequence[Observation]) -> str:
+    return some([f"{data.genes[gene]} at {place(data, at)}" for at, gene in observations], 8, "; ", "; and ")
+
+
+MISMATCH_LIMIT = MismatchLimit()

@@ -1,0 +1,35 @@
+"""Every rule is unate, or nested canalizing. Like k, this is a conflict's premise and not a member."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from satgrn.constraints.base import Case, Constraint, Spaces, Violation
+from satgrn.model import Form
+from satgrn.problem import Problem
+from satgrn.text import option
+
+FORMS = {"canalizing": Form.NESTED, "unate": Form.UNATE, "any": Form.OTHER}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleForm(Constraint):
+    name: str
+    lazy = False
+
+    @classmethod
+    def of(cls, problem: Problem) -> "RuleForm | None":
+        return None if problem.rules == "any" else cls(problem.rules)
+
+    @property
+    def label(self) -> str:
+        return option("rules", self.name)
+
+    def violations(self, case: Case) -> Iterator[Violation]:
+        return (Violation() for rule in case.network.tables if rule.form > FORMS[self.name])
+
+    def narrow(self, spaces: Spaces) -> Spaces:
+        narrowed = {space: replace(space, form=FORMS[self.name]) for space in set(spaces)}
+        return tuple(map(narrowed.__getitem__, spaces))
+
+    def members(self, problem: Problem) -> tuple[()]:
+        return ()

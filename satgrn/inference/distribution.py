@@ -1,0 +1,36 @@
+"""Picks the distribution over networks, and explains where it is empty or a constraint is costly."""
+
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.uniform import Uniform
+from satgrn.constraints.system import Constraints
+from satgrn.diagnosis.explanation import explaining
+from satgrn.diagnosis.impact import impact_notes
+from satgrn.distribution import Draws, NetworkDistribution
+from satgrn.posterior.distribution import Posterior
+from satgrn.problem import Problem
+from satgrn.runtime.run import Run
+
+FEWEST_DRAWS = 30
+TOO_FEW = "Too few plausible draws met the constraints, so this is over the consistent networks instead."
+
+
+def distribution_of(constraints: Constraints) -> NetworkDistribution:
+    return Uniform(constraints) if constraints.problem.noise == 0 else Posterior(constraints)
+
+
+def consistent_set(problem: Problem, run: Run) -> tuple[ConsistentSet, tuple[str, ...]]:
+    """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
+    with explaining(constraints := Constraints.of(problem), run):
+        consistent = ConsistentSet.of(constraints, run)
+    return consistent, impact_notes(constraints, consistent.best, run)
+
+
+def draw_networks(constraints: Constraints, count: int, run: Run) -> Draws:
+    """With several updates an interval, or too few valid posterior draws, the consistent networks serve."""
+    chosen = distribution_of(constraints) if constraints.problem.steps == (1, 1) else Uniform(constraints)
+    with explaining(constraints, run):
+        draws = chosen.draw(count, run)
+        if draws.over == "plausible" and len(draws.networks) < min(count, FEWEST_DRAWS):
+            draws = Uniform(constraints).draw(count, run)
+            draws = draws._replace(notes=(TOO_FEW, *draws.notes))
+    return draws._replace(notes=impact_notes(constraints, None, run) + draws.notes)

@@ -1,0 +1,62 @@
+"""How a run's time is shared out.
+
+Each figure is a phase's share of the time that its parent has left when the phase begins. Phases are in
+running order, and what one does not use goes to the next.
+"""
+
+
+class Solve:
+    SEARCH = 0.9
+    PLAIN = 0.5  # Of SEARCH, if there are preferences. They share the rest evenly.
+    ONE_ATTRACTOR, COHERENT = 0.6, 0.5  # Of the preference for coherency.
+    SUPPORT = 0.7
+    IMPACT = 0.15
+
+
+class Mode:
+    """The best network under a posterior, within Solve.SEARCH."""
+
+    ALLOWED_RULES, WITHIN_LIMIT = 0.2, 0.3
+    FIT, FIT_IF_COUPLED = 0.8, 0.5
+    INITIALISE, REINITIALISE = 0.6, 0.4  # Of FIT.
+    PERFECT_FIT = 0.6
+
+
+class Coupled:
+    """Any search for a best network whose genes are coupled."""
+
+    HEURISTICS, HEURISTICS_IF_LARGE = 0.7, 0.95
+    ANNEALING, FIRST_PROOF = 0.7, 0.2  # Of HEURISTICS.
+    ANY_NETWORK = 0.8
+    WITHOUT_ESCAPES = 0.3
+
+
+class Count:
+    BRIEF_LISTING, ONE_FILLING, RELAXATION, PILOT, MODEL_COUNTING, LISTING = 0.3, 0.2, 0.2, 0.3, 0.5, 0.7
+
+
+class Sample:
+    BRIEF_LISTING, REJECTION, LISTING, LAST_LISTING = 0.2, 0.6, 0.3, 0.9
+
+
+class Shares:
+    """Support among the consistent networks, within Solve.SUPPORT."""
+
+    COUNTING, BRIEF_LISTING, SAMPLE = 0.7, 0.3, 0.3
+
+
+class Explain:
+    CONFLICT, EACH_REPAIR = 0.7, 0.5
+
+
+class Encode:
+    FEWEST, BEST, CANDIDATES = 0.8, 0.7, 0.7
+
+
+class Decide:
+    """predict, reach and suggest."""
+
+    DRAWS, DRAWS_FOR_REACH = 0.7, 0.6
+    FEASIBILITY, FIT, CHECKS, LISTING = 0.15, 0.5, 0.6, 0.3  # Of DRAWS.
+    BACKBONE = 0.9
+    WITNESS = 0.5  # Of BACKBONE.
