@@ -1,9 +1,12 @@
 """What the tests of satgrn.io share."""
 
+from pathlib import Path
+
 from hypothesis import strategies as st
 
 from satgrn.model import Network, Rule, state_text
 
+CASES = Path(__file__).parent / "io" / "cases"
 AWKWARD = [
     *(
         "NKX2-5",
@@ -43,3 +46,11 @@ def networks(draw, names=None):
         rows = 1 << len(regulators)
         rules.append(Rule.reduced(regulators, draw(st.text("01", min_size=rows, max_size=rows))))
     return Network(tuple(genes), tuple(rules))
+
+
+def by_gene(data):
+    """Each gene's states, with a space between series."""
+    return {
+        gene: " ".join(state_text(series.states[:, at]) for series in data.series)
+        for at, gene in enumerate(data.genes)
+    }

@@ -9,8 +9,10 @@ import typer
 from satgrn.io import read_series
 from satgrn.io.gene_lists import is_file
 from satgrn.io.series.binarize import Method
-from satgrn.io.series.header import GenesIn
 from satgrn.io.series.merging import Merge
+from satgrn.io.series.scale import ScaleOption
+from satgrn.io.series.stated import GenesIn
+from satgrn.io.series.times import TimeUnit
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
 from satgrn_cli.terminal import note
@@ -18,6 +20,11 @@ from satgrn_cli.terminal import note
 
 def _option(text: str, **more: Any) -> Any:
     return typer.Option(help=text, rich_help_panel="Reading the data", show_default=False, **more)
+
+
+def _layout(text: str, *names: str, **more: Any) -> Any:
+    panel = "The layout of a table, where it does not show"
+    return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class DataOptions:
     merge: Annotated[Merge | None, _option("Combine replicates of a time point, and probes of a gene.")] = (
         None
     )
+    scale: Annotated[
+        ScaleOption, _option("What the values are. auto logs counts and turns Ct values round.")
+    ] = "auto"
     binarize: Annotated[Method | None, _option("How to find each gene's threshold. Default: otsu.")] = None
     threshold: Annotated[
         float | None, _option("One fixed threshold: a gene is on above it.", metavar="X")
@@ -52,11 +62,30 @@ class DataOptions:
     min_range: Annotated[
         float, _option("Hold a gene constant if it moves by less than this.", metavar="X")
     ] = 0
-    genes_in: Annotated[GenesIn | None, _option("Which way round the table lies, if it does not show.")] = (
+    header: Annotated[
+        bool | None, _layout("Whether the first row names the columns.", "--header/--no-header")
+    ] = None
+    genes_in: Annotated[GenesIn | None, _layout("Which way round the table lies.")] = None
+    time_column: Annotated[
+        str | None,
+        _layout("The column of times, by header or number; none keeps the file's order.", metavar="NAME"),
+    ] = None
+    series_column: Annotated[str | None, _layout("The columns that tell series apart.", metavar="NAMES")] = (
         None
     )
-    decimal: Annotated[Decimal | None, _option("The decimal mark, if the numbers do not show it.")] = None
-    sheet: Annotated[str | None, _option("The workbook's sheet, if several hold tables.", metavar="NAME")] = (
+    gene_column: Annotated[
+        str | None, _layout("The column of gene names, or columns that are genes.", metavar="NAMES")
+    ] = None
+    value_column: Annotated[
+        str | None, _layout("The measurements, in long form or in a file of one sample.", metavar="NAME")
+    ] = None
+    ignore_column: Annotated[str | None, _layout("Columns to leave out.", metavar="NAMES")] = None
+    time_unit: Annotated[
+        TimeUnit | None,
+        _layout("The unit of times that have none, or only an m: hour, day, month...", metavar="UNIT"),
+    ] = None
+    decimal: Annotated[Decimal | None, _layout("The decimal mark.")] = None
+    sheet: Annotated[str | None, _layout("The workbook's sheet, if several hold tables.", metavar="NAME")] = (
         None
     )
 

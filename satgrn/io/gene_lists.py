@@ -40,13 +40,8 @@ def read_gene_list(
     An unknown name is an error, unless the list is a file and may be `wider` than the data.
     """
     matcher = GeneMatcher(genes)
-    if isinstance(names, str | os.PathLike) and is_file(names):
-        listed, where = _in_file(names, matcher), f"{where} {names}"
-    elif isinstance(names, str):
-        listed, wider = [names] if matcher.find(names) else [name.strip() for name in names.split(",")], False
-    else:
-        listed, wider = list(names), False  # type: ignore[arg-type]
-    listed = [name for name in dict.fromkeys(listed) if name]
+    listed = listed_names(names, matcher)
+    where, wider = (f"{where} {names}", wider) if is_file(names) else (where, False)
     if not listed:
         raise InputError(f"{where} names no gene.")
     known = [name for name in listed if matcher.find(name)]
@@ -56,6 +51,17 @@ def read_gene_list(
     absent = [name for name in listed if not matcher.find(name)]
     note = f"{where}: {counted(len(found), 'gene')} found; not in the data: {some(absent)}."
     return GeneList(found, (note,) if absent else ())
+
+
+def listed_names(names: Names, matcher: GeneMatcher) -> list[str]:
+    """The names as the list spells them, each once. The `matcher` shows where a file has them."""
+    if isinstance(names, str | os.PathLike) and is_file(names):
+        listed = _in_file(names, matcher)
+    elif isinstance(names, str):
+        listed = [names] if matcher.find(names) else [name.strip() for name in names.split(",")]
+    else:
+        listed = list(map(str, names))  # type: ignore[arg-type]
+    return [name for name in dict.fromkeys(listed) if name]
 
 
 def _in_file(path: PathLike, matcher: GeneMatcher) -> list[str]:

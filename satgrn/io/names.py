@@ -43,6 +43,13 @@ def from_cell(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and ACTIVE.match(cell) else cell
 
 
+def shape(name: str) -> str:
+    """A name's pattern of capitals, small letters and digits: `Gata1` gives `Aa0`."""
+    for pattern, mark in ((r"[A-Z]+", "A"), (r"[a-z]+", "a"), (r"\d+", "0")):
+        name = re.sub(pattern, mark, name[:100])
+    return name
+
+
 def keyword(header: str) -> str:
     """A header without its letter case, punctuation and bracketed unit."""
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*", "", header[:100])).casefold()

@@ -8,7 +8,7 @@ from satgrn.errors import InputError
 from satgrn.io.grid import Grid, grid_of
 from satgrn.io.names import GeneMatcher, from_cell, keyword
 from satgrn.io.series.binarize import states_at
-from satgrn.io.series.roles import NO_PERTURBATION, role
+from satgrn.io.series.vocabulary import NO_PERTURBATION, role
 from satgrn.io.table import TableSource, read_table
 from satgrn.io.values import is_text, numbers
 from satgrn.model import MISSING, Dataset, States
@@ -30,13 +30,20 @@ def read_steady_states(source: TableSource, data: Dataset) -> States:
     if not genes or len(set(genes)) < len(genes):
         raise InputError(f"{grid.name} must name one or more of the data's genes, each once.")
     values = numbers(grid)
+    if empty := np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
+        raise InputError(
+            f"{grid.row_place(empty[0])} gives no gene a value, so any state would match it. Write 0 and 1, "
+            "or + and -, or remove it. A dash is off only in a table that has a + too."
+        )
     odd = np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))
     if len(odd) and data.thresholds is None:
         row, column = odd[0]
         raise InputError(f"{grid.place(row, column)}: {grid.columns[column][row]!r} is not 0, 1 or empty.")
     states = np.full((len(values), len(data.genes)), MISSING, dtype=np.int8)
-    cuts = data.thresholds[positions] if data.thresholds is not None and len(odd) else np.asarray(0.5)
-    states[:, positions] = states_at(values, cuts)
+    if data.thresholds is not None and len(odd):
+        states[:, positions] = states_at(data.scale.levels(values, genes), data.thresholds[positions])
+    else:
+        states[:, positions] = states_at(values, np.asarray(0.5))
     return states
 
 

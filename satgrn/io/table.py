@@ -4,20 +4,23 @@ import csv
 import gc
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
 from typing import Protocol
 
+import numpy as np
+
 from satgrn.errors import InputError
 from satgrn.io.delimiter import delimiter_of
 from satgrn.io.files import PathLike, decoded, read_bytes
 from satgrn.io.limits import check_cells
-
-Row = tuple[str, ...]
+from satgrn.io.rows import Row, Rows
+from satgrn.model import Ints
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GEO_MARK = re.compile(r"^!(series|sample|dataset)_", re.IGNORECASE | re.MULTILINE)
 SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -36,13 +39,14 @@ class Table:
     `breaks` holds the numbers of the rows that followed a blank one."""
 
     name: str
-    rows: list[Row]
-    numbers: list[int]
-    breaks: frozenset[int]
+    rows: Rows
+    numbers: Ints
+    breaks: frozenset[int] = frozenset()
     comment: Row = ()
     """The last `#` line above the rows, without the mark, since some programs put the header there."""
     hollow: tuple[int, ...] = ()
     """The numbers of the rows that have delimiters but nothing between them. They are not in `rows`."""
+    from_workbook: bool = False
 
     def place(self, row: int) -> str:
         return f"{self.name}, row {self.numbers[row]}"
@@ -51,9 +55,15 @@ class Table:
         """The table from this row on."""
         return replace(self, rows=self.rows[row:], numbers=self.numbers[row:], comment=())
 
+    def above(self, row: int) -> "Table":
+        """The table up to this row."""
+        return replace(self, rows=self.rows[:row], numbers=self.numbers[:row])
+
     def under_comment(self) -> "Table":
         """The table with its `comment` as the first row."""
-        return replace(self, rows=[self.comment, *self.rows], numbers=[self.numbers[0] - 1, *self.numbers])
+        return replace(
+            self, rows=self.rows.after(self.comment), numbers=np.append(self.numbers[0] - 1, self.numbers)
+        )
 
 
 @contextmanager
@@ -80,8 +90,10 @@ def parse_table(content: bytes, name: str, sheet: str | None = None) -> Table:
     if content.startswith(WORKBOOK_MARKS):
         from satgrn.io.workbook import sheet_cells
 
-        return _table(name, sheet_cells(content, name, sheet))
+        return replace(_table(name, Rows.of(sheet_cells(content, name, sheet))), from_workbook=True)
     text = decoded(content, name)
+    if GEO_MARK.search(text, 0, 10_000):
+        text = re.sub(r"(?m)^[!^].*", "#", text)
     return _delimited(name, text, delimiter_of(text, name))
 
 
@@ -93,32 +105,32 @@ def _delimited(name: str, text: str, delimiter: str) -> Table:
     lines = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        return _table(name, reader)
+        return _table(name, Rows.of(reader))
     except csv.Error as error:
         raise InputError(f"{name}, row {reader.line_num}: {error}. Is a quotation mark left open?") from None
 
 
-def _table(name: str, records: Iterable[Sequence[str]]) -> Table:
-    rows: list[Row] = []
-    numbers, breaks, hollow = [], set(), []
+def _table(name: str, records: Rows) -> Table:
+    kept = np.ones(len(records), dtype=bool)
+    blank: list[int] = []
+    hollow: list[int] = []
     comment: Row = ()
-    after_blank = False
-    for number, record in enumerate(records, 1):
-        row = tuple(map(str.strip, record))
-        if not any(row) and len(row) > 1:
-            hollow.append(number)
-        elif not any(row):
-            after_blank = True
-        elif row[0][:1] == "#" and not SPREADSHEET_ERROR.fullmatch(row[0]):
-            if not rows:
-                first = row[0].lstrip("# ")
-                comment = (first, *row[1:]) if first else row[1:]
-        else:
-            rows.append(row)
-            numbers.append(number)
-            if after_blank:
-                breaks.add(number)
-            after_blank = False
-    if not rows:
+    skipped = 0
+    # Only a row whose first cell is empty or starts with `#` needs a look.
+    for at in records.sorting_before("$").tolist():
+        row = records[at]
+        if not any(row):
+            (hollow if len(row) > 1 else blank).append(at + 1)
+        elif row[0][:1] != "#" or SPREADSHEET_ERROR.fullmatch(row[0]):
+            continue
+        elif skipped == at:
+            first = row[0].lstrip("# ")
+            comment = (first, *row[1:]) if first else row[1:]
+        kept[at] = False
+        skipped += 1
+    numbers = np.flatnonzero(kept) + 1
+    if not len(numbers):
         raise InputError(f"{name} holds no rows of data.")
-    return Table(name, rows, numbers, frozenset(breaks), comment, tuple(hollow))
+    following = np.searchsorted(numbers, blank)
+    breaks = frozenset(numbers[following[following < len(numbers)]].tolist())
+    return Table(name, records[kept], numbers, breaks, comment, tuple(hollow))

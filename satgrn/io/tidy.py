@@ -7,7 +7,7 @@ from io import StringIO
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.names import as_cell
-from satgrn.io.series.roles import role
+from satgrn.io.series.vocabulary import role
 from satgrn.model import Dataset, Prior
 
 

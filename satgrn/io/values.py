@@ -1,4 +1,4 @@
-"""Cells as numbers. An unknown value is NaN, never 0."""
+"""Cells as numbers. An unknown value is NaN, never 0, and one too low to measure is minus infinity."""
 
 import math
 import re
@@ -31,30 +31,37 @@ UNKNOWN = (
     "n.a.",
     "-",
     "–",
+    "−",
     "—",
     ".",
 )
+NO_CT = ("undetermined", "undet", "undet.", "no ct", "no cq", "no amp")
 WORDS = (
     dict.fromkeys(UNKNOWN, math.nan)
-    | dict.fromkeys(("true", "t", "on", "yes"), 1.0)
+    | dict.fromkeys(("true", "t", "on", "yes", "+"), 1.0)
     | dict.fromkeys(("false", "f", "off", "no"), 0.0)
+    | dict.fromkeys((*NO_CT, "-inf", "−inf", "-infinity"), -math.inf)
 )
 NUMBER = re.compile(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?")
 GROUPED = {
     "point": re.compile(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     "comma": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+MINUS = ("-", "–", "−")
+"""Off in a table that has + for on, and else unknown."""
 LARGEST = 1e100
 SPELLING = str.maketrans("−", "-", " '\u2019\xa0\u202f")
 
 
 def is_value(cell: str) -> bool:
     """Whether the cell holds a number, or a word for on or off."""
-    return bool(NUMBER.fullmatch(cell)) or WORDS.get(cell.lower()) in (0, 1)
+    return bool(NUMBER.fullmatch(cell)) or WORDS.get(cell.lower()) in (0, 1, -math.inf)
 
 
 def is_text(cells: Sequence[str]) -> bool:
     """Whether most of the filled cells hold no value. A gene named NA or T does not tip it."""
+    if all(map(NUMBER.fullmatch, cells[:8])):
+        return False
     filled = [cell for cell in cells[:200] if cell.lower() not in UNKNOWN]
     return 2 * sum(map(is_value, filled)) < len(filled)
 
@@ -71,18 +78,18 @@ def number(cell: str, decimal: Decimal = "point") -> float | None:
     except ValueError:
         plain = cell.translate(SPELLING)
         return number(plain, decimal) if plain != cell and NUMBER.fullmatch(cell) else WORDS.get(cell.lower())
-    return None if "_" in cell or abs(value) > LARGEST else value
+    return None if "_" in cell or -math.inf < value < -LARGEST or value > LARGEST else value
 
 
 def column_numbers(cells: Sequence[str], decimal: Decimal, fault: Callable[[int], InputError]) -> Floats:
     """`fault` makes the error for the row of a cell that is not a value."""
-    text = "\0".join(cells)
-    plain = text.replace(",", ".").split("\0") if decimal == "comma" else cells
+    text = "".join(cells)
+    plain = (cell.replace(",", ".") for cell in cells) if decimal == "comma" else cells
     # Most columns hold only plain numbers, which are several times quicker to read in one go.
     if "_" not in text and not (decimal == "comma" and "." in text):
         with suppress(ValueError):
-            values = np.array(list(map(float, plain)))
-            if len(values) == len(cells) and not (np.abs(values) > LARGEST).any():
+            values = np.fromiter(map(float, plain), dtype=float, count=len(cells))
+            if not (np.abs(values) > LARGEST).any():
                 return values
     parsed = {cell: number(cell, decimal) for cell in set(cells)}
     if None in parsed.values():
@@ -100,9 +107,12 @@ def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
         )
 
     mark = decimal or _decimal_mark(grid)
-    return np.array(
+    values = np.array(
         [column_numbers(cells, mark, partial(fault, at)) for at, cells in enumerate(grid.columns)]
-    ).T
+    )
+    if np.isnan(values).any() and any("+" in cells for cells in grid.columns):
+        values[np.isin(np.array(grid.columns, dtype=object), MINUS)] = 0
+    return values.T
 
 
 def _decimal_mark(grid: Grid) -> Decimal:

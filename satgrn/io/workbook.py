@@ -3,15 +3,19 @@
 import re
 import zipfile
 import zlib
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from io import BytesIO
 
 from python_calamine import CalamineError, CalamineWorkbook
 
 from satgrn.errors import InputError
 from satgrn.io.files import check_size
-from satgrn.io.limits import check_cells
+from satgrn.io.limits import MAX_CELLS, check_cells
 from satgrn.text import option
+
+DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+FILLED_CELL = re.compile(rb'<c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>(?!\s*</c>)')
+DAY_ZERO = datetime(1899, 12, 31)
 
 
 def sheet_cells(content: bytes, name: str, sheet: str | None) -> list[list[str]]:
@@ -51,13 +55,24 @@ def _check_unpacked(archive: zipfile.ZipFile, name: str) -> None:
     for member in archive.infolist():
         # One stray cell far from the table makes the reader allocate the whole rectangle.
         with archive.open(member) as part:
-            corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
-        if corner:
-            columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
-            check_cells(columns * int(corner[2]), name)
+            corners = DECLARED_CORNER.findall(part.read(4096))
+        if _rectangle(corners) > MAX_CELLS:
+            # The declared size includes cells that only have a style, which the reader passes over.
+            check_cells(_rectangle(FILLED_CELL.findall(archive.read(member))), name)
+
+
+def _rectangle(places: list[tuple[bytes, bytes]]) -> int:
+    """The cells of the rectangle from A1 that holds these places."""
+    letters = max((column for column, _ in places), key=lambda column: (len(column), column), default=b"")
+    columns = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters)))
+    return int(columns * max((int(row) for _, row in places), default=0))
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, date) and cell.year <= 1900:
+        # A time of 24 hours or more in the format h:mm comes as a date just after the workbook's first.
+        cell = (cell if isinstance(cell, datetime) else datetime.combine(cell, time())) - DAY_ZERO
     if isinstance(cell, timedelta):
-        return f"{cell.total_seconds():.0f} s"
+        minutes, seconds = divmod(abs(round(cell.total_seconds())), 60)
+        return f"{'-' * (cell.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -10,6 +10,7 @@ import numpy as np
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
+from satgrn.model.scale import Scale
 
 STEADY = "steady"
 """The time of a sample that is a resting state."""
@@ -86,7 +87,8 @@ class Transitions(NamedTuple):
 class Dataset:
     """Series over the same genes. `thresholds` has one value a gene if the data were binarised.
 
-    `notes` say how the input was read, and `left_out` names its genes that were not chosen.
+    `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
+    thresholds and the series' levels are on the `scale`.
     """
 
     genes: tuple[str, ...]
@@ -94,6 +96,7 @@ class Dataset:
     thresholds: Floats | None = None
     notes: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    scale: Scale = field(default_factory=Scale)
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):

@@ -29,7 +29,7 @@ from satgrn.io import files, limits, read_series
         (",t0,t1,t2\nA,0,1,1\nB,1,0,2\n", r"row 3, column 4 \(B\): '2'"),
         ("gene,time,value\nA,0,1\nA,1,x\n", r"row 3, column 3 \(value\): 'x'"),
         ("A,B\n#DIV/0!,1\n0,1\n1,1\n", "row 2.*#DIV/0!"),
-        ("A,B\n0.5,-Inf\n0.1,2\n", "row 2.*-Inf"),
+        ("A,B\n0.5,Inf\n0.1,2\n", "row 2.*Inf"),
         ("time,A\n0,0\nsoon,1\n", "row 3: 'soon' is not a time"),
         ("time,A\n1h,0\n30 min,1\n2,1\n", "row 4.*needs a unit"),
         ("time,A\n01/02/2024,0\n02/02/2024,1\n", "more than one way"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from io_helpers import courses, notes
 from satgrn.errors import InputError
-from satgrn.io import read_series
+from satgrn.io import read_series, read_steady_states
 from satgrn.io.series.binarize import gene_levels
 
 
@@ -20,7 +20,7 @@ def scatter(group):
 
 
 @given(
-    st.lists(st.integers(2, 40), min_size=2, max_size=12),
+    st.lists(st.integers(2, 40), min_size=2, max_size=11),
     st.sampled_from(["otsu", "2-means"]),
     st.integers(-9, 9),
 )
@@ -31,7 +31,9 @@ def test_the_threshold_is_the_lowest_best_cut_in_any_unit(values, method, power)
         )
 
     cut = min(sorted(set(values))[:-1], key=within, default=max(values))
-    found = states([np.nan, *(value * 1.1 * 10.0**power for value in values)], binarize=method)
+    found = states(
+        [np.nan, *(value * 1.1 * 10.0**power for value in values)], binarize=method, scale="linear"
+    )
     assert found == "?" + "".join(str(int(value > cut)) for value in values)
 
 
@@ -86,3 +88,56 @@ def test_a_gene_without_two_levels_is_named_and_can_be_held_constant():
 def test_a_nonsensical_option_is_named(options):
     with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
         states([0.1, 0.9], **options)
+
+
+def test_counts_and_their_logarithms_give_the_same_states():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(2 ** (3 + 6 * rng.integers(0, 2, (20, 6)) + rng.normal(0, 1, (20, 6))))
+    counts[0, 0] = 0
+    raw, logged = read_series(counts), read_series(np.log2(counts + 1))
+    assert courses(raw) == courses(logged) != courses(read_series(counts, scale="linear"))
+    assert np.allclose(raw.series[0].levels, logged.series[0].levels)
+    assert "log2(x + 1)" in notes(raw) and "logged" not in notes(logged)
+
+
+@pytest.mark.parametrize(
+    "values", [[0.0004, 0.3, 0.95, 1.2], [0.01, 4.5, 9.1, 17.3], [0.5, 40, 77, 99], [-3, 0.1, 50, 900]]
+)
+def test_fractions_logarithms_and_percentages_are_left_as_they_are(values):
+    assert read_series(np.array(values)[:, None]).series[0].levels.ravel().tolist() == values
+
+
+def test_a_stated_scale():
+    assert read_series([[0.5], [8]], scale="log").series[0].levels.ravel().tolist() == [-1, 3]
+    assert states([31, 20, 999, 21, 0], scale="ct") == "01010"
+    assert courses(read_series([[31, 1], [20, 0], [21, 1]], scale="ct")) == ["01 10 11"]
+    with pytest.raises(InputError, match="--scale log needs values of 0 or more"):
+        states([-1, 5], scale="log")
+
+
+def test_thresholds_ranges_and_steady_states_are_in_the_file_s_unit(read, file):
+    counts = [3, 90, 100, 101, 9000]
+    assert (
+        states(counts, threshold=100) == "00011" and states([31, 26, 20], scale="ct", threshold=30) == "011"
+    )
+    assert states(counts, min_range=8000) != states(counts, min_range=9000) == "00000"
+    data = read("A,B\n3,9000\n4000,5\n")
+    assert read_steady_states(file("A,B\n50,900\n", "steady.csv"), data).tolist() == [[0, 1]]
+
+
+def test_the_most_variable_gene_is_chosen_on_the_scale(read):
+    assert read("time,abundant,switch\n0,50000,4\n1,56000,700\n2,51000,6\n", top_variable=1).genes == (
+        "switch",
+    )
+
+
+@pytest.mark.parametrize("outlier", [25, -25])
+def test_one_outlier_among_a_dozen_samples_sets_no_threshold(outlier):
+    values = [1.1, 3.0, 0.9, 3.2, 1.0, 1.2, outlier, 2.9, 3.1, 0.8, 3.0, 1.1]
+    assert states(values) == f"010100{int(outlier > 0)}11010"
+    ramp = [*np.linspace(1, 3, 14), outlier]
+    assert states(ramp) == "0" * 7 + "1" * 7 + str(int(outlier > 0))
+
+
+def test_a_single_pulse_over_a_flat_line_is_kept():
+    assert states([1.0, 1.1, 0.9, 1.0, 9, 1.05, 0.95, 1.2, 0.8, 1.0, 1.02, 0.97]) == "000010000000"

@@ -36,7 +36,7 @@ def test_sample_names_that_hold_more_than_a_time_ask_for_a_sheet(read, names):
 @pytest.mark.parametrize("header", ["sample,series,time", "column,replicate,Time (h)", ",rep,hours"])
 def test_a_sheet_gives_series_time_and_perturbation(read, file, header):
     data = read(MATRIX, samples=file(SHEET.replace("sample,series,time", header), "sheet.csv"))
-    assert courses(data) == ["01 11 10", "10 00"]
+    assert courses(data) == ["01 11 10", "10 ?? 00"]
     assert [each.perturbation for each in data.series] == [{}, {"y": 0}]
 
 
@@ -55,7 +55,7 @@ def test_files_are_matched_by_gene_name_and_not_by_position(file):
 
 
 def test_series_of_one_name_in_two_files_stay_apart(file):
-    data = read_series([file("series,A\nwt,0\nwt,1\n", name) for name in ("one.csv", "two.csv")])
+    data = read_series([file("series,A\nwt,0\nwt,1\n", "one.csv"), file("series,A\nwt,1\nwt,1\n", "two.csv")])
     assert [each.name for each in data.series] == ["one wt", "two wt"]
 
 

@@ -58,7 +58,9 @@ def command(
 def _levels(data: Dataset) -> dict[str, dict[str, Any]]:
     levels = gene_levels(data)
     thresholds = np.full(len(data.genes), np.nan) if data.thresholds is None else data.thresholds
-    figures = {"threshold": thresholds, "low": levels.low, "high": levels.high, "clarity": levels.clarity}
+    scaled = {"threshold": thresholds, "low": levels.low, "high": levels.high}
+    figures = {name: data.scale.values(each, data.genes) for name, each in scaled.items()}
+    figures["clarity"] = levels.clarity
     return {
         gene: {
             name: None if math.isnan(values[at]) else float(values[at]) for name, values in figures.items()

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from operator import itemgetter
+
+import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.files import extension
@@ -17,7 +18,8 @@ from satgrn.io.prior.meanings import (
     UNDIRECTED,
     has_signs,
 )
-from satgrn.io.table import Row, Table
+from satgrn.io.rows import Row, Rows
+from satgrn.io.table import Table
 from satgrn.io.values import is_value
 
 
@@ -63,10 +65,7 @@ def _ends(header: Row) -> tuple[int, int] | None:
 
 
 def _column(table: Table, at: int) -> list[str]:
-    try:
-        return list(map(itemgetter(at), table.rows))
-    except IndexError:
-        return [row[at] if at < len(row) else "" for row in table.rows]
+    return list(table.rows.column(at))
 
 
 def _genes(table: Table, at: int) -> list[str]:
@@ -103,7 +102,7 @@ def _with_header(table: Table) -> EdgeList:
     return EdgeList(body, _genes(body, source), _genes(body, target), details, both_ways)
 
 
-def _titles(rows: list[Row], genes: GeneMatcher | None) -> int:
+def _titles(rows: Rows, genes: GeneMatcher | None) -> int:
     """How many rows stand above the first edge: titles, or a header in unknown words."""
 
     def has_detail(row: Row) -> bool:
@@ -119,7 +118,7 @@ def _titles(rows: list[Row], genes: GeneMatcher | None) -> int:
     return 0
 
 
-def _is_sif(rows: list[Row], genes: GeneMatcher | None) -> bool:
+def _is_sif(rows: Rows, genes: GeneMatcher | None) -> bool:
     middles = [row[1] for row in rows if len(row) > 2]
     if (
         genes
@@ -142,7 +141,7 @@ def _sif(table: Table) -> EdgeList:
         for target in filter(None, row[2:]):
             rows.append((row[0], target, row[1]))
             numbers.append(table.numbers[at])
-    flat = Table(table.name, list(rows), numbers, frozenset())
+    flat = Table(table.name, Rows.of(rows), np.array(numbers))
     return EdgeList(
         flat, _genes(flat, 0), _genes(flat, 1), {"relation": ("the middle column", _column(flat, 2))}
     )

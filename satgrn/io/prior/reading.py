@@ -15,6 +15,7 @@ from satgrn.io.names import GeneMatcher, from_cell
 from satgrn.io.prior.columns import edge_list
 from satgrn.io.prior.details import Details
 from satgrn.io.prior.meanings import Meaning
+from satgrn.io.rows import Rows
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
 from satgrn.text import counted, option, some
@@ -66,7 +67,7 @@ def _table(source: TableSource | Network) -> Table:
     else:
         return read_table(source)
     rows: list[tuple[str, ...]] = [("source", "target", "sign"), *(edge[:3] for edge in edges)]
-    return Table(name, rows, list(range(len(rows))), frozenset())
+    return Table(name, Rows.of(rows), np.arange(len(rows)))
 
 
 def _rows(

@@ -1,1 +1,10 @@
-"""From tables of measurements to binary time series."""
+"""From tables of measurements to binary time series, in three steps.
+
+1. `layout` describes a table: its `header`, its `orientation` and the `roles` of its columns. Each part rests
+   on what the user `stated`, or on evidence: the header's words (`vocabulary`) or the cells (`patterns`).
+   Without either it asks. `gene_rows` turns a matrix with a gene a row, `long_form` and `midas` describe
+   those forms, and `summaries` drops totals.
+2. `measurements` applies a layout, and `sheet` gives each sample its series and time.
+3. `assembly` joins the files: the `scale`, the `courses` in the order of the `clock` with their `gaps`
+   filled, `merging` of repeats, and `binarize`.
+"""

@@ -1,86 +1,146 @@
 """From the samples of all files to a Dataset."""
 
+import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.gene_lists import Names, read_gene_list
+from satgrn.io.limits import check_cells
 from satgrn.io.names import GeneMatcher
 from satgrn.io.series.binarize import Binarizer, spread, states_at
-from satgrn.io.series.courses import Course, courses
+from satgrn.io.series.clock import Clock
+from satgrn.io.series.courses import Course, Point, courses
 from satgrn.io.series.merging import Merge, merged, stacked, with_distinct_genes, with_shared_spelling
 from satgrn.io.series.notes import series_notes, summary, time_notes
 from satgrn.io.series.samples import Samples
+from satgrn.io.series.scale import ScaleOption, scaled
+from satgrn.io.series.symbols import named_as_wanted
+from satgrn.io.series.times import TimeUnit
 from satgrn.model import MISSING, Dataset, Flags, Floats, Series, States
+from satgrn.model.scale import Scale
 from satgrn.text import counted, option
 
 
-def assembled(
-    files: Sequence[Samples], wanted: Names | None, top: int | None, merge: Merge | None, binarizer: Binarizer
-) -> Dataset:
-    files = with_shared_spelling(files)
+@dataclass(frozen=True)
+class Preparation:
+    """What is done with the samples once they are read. Each field is the option of the same name."""
+
+    genes: Names | None
+    top_variable: int | None
+    merge: Merge | None
+    scale: ScaleOption
+    time_unit: TimeUnit | None
+    binarizer: Binarizer
+
+
+def assembled(files: Sequence[Samples], how: Preparation) -> Dataset:
+    files, scale, notes = scaled(
+        with_shared_spelling(files if how.genes is None else named_as_wanted(files, how.genes)), how.scale
+    )
     every = tuple(dict.fromkeys(gene for file in files for gene in file.genes))
-    genes = every if wanted is None else read_gene_list(wanted, every, option("genes")).genes
-    files = [with_distinct_genes(file, merge, frozenset(genes)) for file in files]
-    values, notes = stacked(files, genes)
+    genes = every if how.genes is None else read_gene_list(how.genes, every, option("genes")).genes
+    distinct = [with_distinct_genes(file, how.merge, frozenset(genes)) for file in files]
+    values, absent = stacked(distinct, genes)
     if np.isnan(values).all():
         raise InputError(f"{files[0].name} holds no value: every cell is empty or unknown.")
-    found = list(
-        courses([label for file in files for label in file.labels], GeneMatcher(every), merge is not None)
-    )
+    labels = [label for file in files for label in file.labels]
+    clock = Clock(labels, how.time_unit)
+    found = courses(labels, clock, GeneMatcher(every), how.merge is not None)
     points = [point for course in found for point in course.points]
-    if len(points) == len(found):
+    if len(points) == len(found) and all(point.clock < math.inf for point in points):
         raise InputError(f"{files[0].name} holds no transition: a series needs at least two time points.")
-    if len(points) < len(values):
-        notes.append(
-            f"{counted(len(values), 'sample')} were merged into {len(points):,} time points ({merge})."
-        )
+    if how.time_unit and not clock.stated_was_used:
+        notes.append(f"{option('time_unit')} changed nothing: no time lacks a unit.")
+    genes_merged = any(
+        len(after.notes) > len(before.notes) for before, after in zip(files, distinct, strict=True)
+    )
+    notes += [*absent, *_merge_notes(how.merge, points, len(found), genes_merged)]
+    check_cells(len(points) * len(genes), "With its missing samples, the data")
     binary = np.concatenate([np.full(len(file.labels), file.binary) for file in files])
-    binary = binary[[point[0] for point in points]]
-    values = np.array([merged(values[point], merge or "first") for point in points])
-    if top is not None:
-        kept = _most_variable(values, top)
-        genes, values = tuple(genes[at] for at in kept), values[:, kept]
+    binary = np.array([binary[point.samples[0]] if point.samples else binary.all() for point in points])
+    values = np.array([merged(values[point.samples], how.merge or "first") for point in points])
+    genes, values = _most_variable(genes, values, how.top_variable, notes)
     if len(genes) < len(every):
-        notes.append(
-            f"Kept {len(genes):,} of the {len(every):,} genes{', by their variance' * (top is not None)}."
-        )
-    states, levels, thresholds = _binarized(values, binary, binarizer)
-    if levels is not None and (held := int(((spread(levels) == 0) & (spread(values) > 0)).sum())):
-        notes.append(f"{option('min_range')} holds {counted(held, 'gene')} constant.")
+        why = ", by their variance" * bool(how.top_variable)
+        notes.append(f"Kept {len(genes):,} of the {len(every):,} genes{why}.")
+    states, levels, thresholds = _binarized(values, binary, how.binarizer, scale, genes, notes)
     series, start, chosen = [], 0, set(genes)
     for course, name in zip(found, _names(found, files), strict=True):
         rows = slice(start, start := start + len(course.points))
-        perturbation = {gene: value for gene, value in course.perturbation.items() if gene in chosen}
+        held = {gene: value for gene, value in course.perturbation.items() if gene in chosen}
+        times, numbers, _ = zip(*course.points, strict=True)
         series.append(
-            Series(states[rows], name, course.times, perturbation, None if levels is None else levels[rows])
+            Series(
+                states[rows], name, times, held, None if levels is None else levels[rows], np.array(numbers)
+            )
         )
-    data = Dataset(genes, tuple(series), thresholds, left_out=tuple(g for g in every if g not in chosen))
-    first = summary([file.name for file in files], data, None if binary.all() else binarizer)
-    read = [note for file in files for note in file.notes]
-    return replace(data, notes=(first, *read, *notes, *time_notes(found), *series_notes(data)))
+    left_out = tuple(gene for gene in every if gene not in chosen)
+    data = Dataset(genes, tuple(series), thresholds, (), left_out, scale if levels is not None else Scale())
+    first = summary([file.name for file in files], data, None if binary.all() else how.binarizer)
+    read = _once(distinct)
+    return replace(data, notes=(first, *read, *notes, *time_notes(found, data), *series_notes(data)))
 
 
-def _most_variable(values: Floats, count: int) -> list[int]:
+def _once(files: Sequence[Samples]) -> list[str]:
+    """The files' notes. Where each file is one sample, the first speaks for all."""
+    speaking = [
+        file
+        for at, file in enumerate(files)
+        if not (at and file.one_sample and files[at - 1].one_sample and file.labels)
+    ]
+    return [note for file in speaking for note in file.notes]
+
+
+def _merge_notes(merge: Merge | None, points: list[Point], series: int, genes_merged: bool) -> list[str]:
+    sizes = [len(point.samples) for point in points if point.samples]
+    if sum(sizes) > len(sizes):
+        return [f"{counted(sum(sizes), 'sample')} were merged into {len(sizes):,} time points ({merge})."]
+    if merge is None or genes_merged:
+        return []
+    apart = " Replicates that a column or a restart of time tells apart stay series of their own."
+    unused = f"{option('merge')} changed nothing: no gene has two values at one time of one series."
+    return [unused + apart * (series > 1)]
+
+
+def _most_variable(
+    genes: tuple[str, ...], values: Floats, count: int | None, notes: list[str]
+) -> tuple[tuple[str, ...], Floats]:
+    if count is None:
+        return genes, values
+    if count >= len(genes):
+        notes.append(
+            f"{option('top_variable')} changed nothing: there are only {counted(len(genes), 'gene')}."
+        )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         variance = np.nanvar(values, axis=0)
-    return sorted(np.argsort(-variance, kind="stable")[:count].tolist())
+    kept = sorted(np.argsort(-variance, kind="stable")[:count].tolist())
+    return tuple(genes[at] for at in kept), values[:, kept]
 
 
 def _binarized(
-    values: Floats, binary: Flags, binarizer: Binarizer
+    values: Floats, binary: Flags, binarizer: Binarizer, scale: Scale, genes: Sequence[str], notes: list[str]
 ) -> tuple[States, Floats | None, Floats | None]:
     """Time points from binary files stay as they are; among them, a tie of merged replicates is unknown."""
     if not binary.any():
-        return binarizer.apply(values)
+        states, levels, thresholds = binarizer.apply(values, scale, genes)
+        if held := int(((spread(levels) == 0) & (spread(values) > 0)).sum()):
+            notes.append(f"{option('min_range')} holds {counted(held, 'gene')} constant.")
+        elif binarizer.min_range:
+            notes.append(f"{option('min_range')} changed nothing: every gene that moves does so by more.")
+        return states, levels, thresholds
     states = states_at(values, np.asarray(0.5))
     states[values == 0.5] = MISSING
-    if (~binary).sum() > 1:
-        states[~binary] = binarizer.apply(values[~binary])[0]
+    if binary.all():
+        notes += (
+            f"{option(each)} changed nothing: the values are 0 and 1 already." for each in binarizer.given
+        )
+    elif (~binary).sum() > 1:
+        states[~binary] = binarizer.apply(values[~binary], scale, genes)[0]
     else:
         states[~binary] = MISSING
     return states, None, None

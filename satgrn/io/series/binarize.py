@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.model import MISSING, Dataset, Flags, Floats, States
+from satgrn.model.scale import Scale
 from satgrn.text import option
 
 Method = Literal["otsu", "2-means", "median"]
@@ -16,6 +18,7 @@ Method = Literal["otsu", "2-means", "median"]
 CLEAR = 0.8
 """The best cut explains 0.64 of the variance of one normal population, and 0.75 of a uniform one."""
 FLAT = 0.1
+ENOUGH_FOR_OUTLIERS, MOST_OUTLIERS = 12, 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,12 @@ class Binarizer:
     def asked(self) -> bool:
         return self.method is not None or self.threshold is not None
 
+    @property
+    def given(self) -> list[str]:
+        """The options that differ from their defaults."""
+        given = {"binarize": self.method, "margin": self.margin, "min_range": self.min_range}
+        return [name for name, value in given.items() if value] + ["threshold"] * (self.threshold is not None)
+
     def __str__(self) -> str:
         if self.threshold is not None:
             return f"at {self.threshold:g}"
@@ -53,16 +62,30 @@ class Binarizer:
             self.method or "", "per gene by Otsu's threshold"
         )
 
-    def apply(self, values: Floats) -> tuple[States, Floats, Floats]:
-        """The states, the levels and the thresholds. A gene under `min_range` has one level throughout."""
-        known = ~np.isnan(values)
+    def apply(self, levels: Floats, scale: Scale, genes: Sequence[str]) -> tuple[States, Floats, Floats]:
+        """The states, the levels and the thresholds. A gene under `min_range` has one level throughout.
+
+        `threshold` and `min_range` are in the file's unit, and all else is on the `scale`.
+        """
+        known = ~np.isnan(levels)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            levels = np.where(known & (spread(values) < self.min_range), np.nanmean(values, axis=0), values)
+            binary = ((levels == 0) | (levels == 1) | ~known).all(axis=0)
+            if scale.kind != "linear":
+                binary &= [gene in scale.binary for gene in genes]
+            if self.min_range:
+                ends = scale.values(np.array([np.fmin.reduce(levels), np.fmax.reduce(levels)]), genes)
+                flat = (
+                    np.round(spread(ends), 9) < self.min_range
+                    if scale.kind == "log"
+                    else spread(ends) < self.min_range
+                )
+                levels = np.where(known & flat, np.nanmean(levels, axis=0), levels)
             if self.threshold is not None:
-                thresholds = np.full(values.shape[1], float(self.threshold))
+                thresholds = scale.levels(np.full(len(genes), float(self.threshold)), genes)
             else:
-                cuts = _median(levels) if self.method == "median" else _otsu(levels)
-                thresholds = np.where(((values == 0) | (values == 1) | ~known).all(axis=0), 0.5, cuts)
+                thresholds = np.where(
+                    binary, 0.5, _median(levels) if self.method == "median" else _robust_otsu(levels)
+                )
         states = states_at(levels, thresholds)
         states[np.abs(levels - thresholds) < self.margin * spread(levels)] = MISSING
         return states, levels, thresholds
@@ -84,8 +107,61 @@ def _median(levels: Floats) -> Floats:
     return np.where((median == top) & ~np.isnan(below), (below + top) / 2, median)
 
 
+def _robust_otsu(levels: Floats) -> Floats:
+    """Otsu's cut, found again without a reading that stands alone if the others show a pattern of their own.
+
+    If they are mere noise, the lone reading is all that the gene does, and a cut among them would be chance.
+    """
+    cuts = _otsu(levels)
+    genes = np.flatnonzero((~np.isnan(levels)).sum(axis=0) >= ENOUGH_FOR_OUTLIERS)
+    rest, trial = levels[:, genes], cuts[genes]
+    for _ in range(MOST_OUTLIERS):
+        lone = _outliers(rest, trial)
+        again = lone.any(axis=0)
+        if not again.any():
+            break
+        genes, rest = genes[again], np.where(lone, np.nan, rest)[:, again]
+        trial = _otsu(rest)
+        better = _has_pattern(rest, trial)
+        cuts[genes[better]] = trial[better]
+    return cuts
+
+
+def _outliers(levels: Floats, cuts: Floats) -> Flags:
+    """The readings that are alone on their side of the cut, or further from the rest than those spread."""
+    lone = np.zeros(levels.shape, dtype=bool)
+    for signed, side in ((levels, levels > cuts), (-levels, levels <= cuts)):
+        top = signed == np.fmax.reduce(signed)
+        others = np.where(top, np.nan, signed)
+        far = np.fmax.reduce(signed) - np.fmax.reduce(others) > spread(others)
+        lone |= top & (top.sum(axis=0) == 1) & (far | (side.sum(axis=0) == 1))
+    return lone
+
+
+def _has_pattern(levels: Floats, cuts: Floats) -> Flags:
+    """Whether two levels are clearer, or neighbouring samples more alike, than in 95% of normal noise."""
+    root = np.sqrt((~np.isnan(levels)).sum(axis=0))
+    centred = levels - np.nanmean(levels, axis=0)
+    autocorrelation = np.nansum(centred[1:] * centred[:-1], axis=0) / np.nansum(centred**2, axis=0)
+    split = np.minimum((levels > cuts).sum(axis=0), (levels <= cuts).sum(axis=0)) > 1
+    return np.asarray(
+        split & ((_two_levels(levels, cuts)[2] > 0.64 + 0.75 / root) | (autocorrelation > 1.6 / root))
+    )
+
+
+def _two_levels(levels: Floats, cuts: Floats) -> tuple[Floats, Floats, Floats]:
+    """The means below and above the cut, and the share of the variance that lies between them."""
+    low, high = (
+        np.nanmean(np.where(side, levels, np.nan), axis=0) for side in (levels <= cuts, levels > cuts)
+    )
+    on = (levels > cuts).sum(axis=0) / (~np.isnan(levels)).sum(axis=0)
+    return low, high, on * (1 - on) * (high - low) ** 2 / np.nanvar(levels, axis=0)
+
+
 def _otsu(levels: Floats) -> Floats:
     """The cut with the most variance between the two levels, which is also the exact 2-means optimum."""
+    if len(levels) == 1:
+        return np.array(levels[0])
     ordered = np.sort(levels, axis=0)
     total = (~np.isnan(levels)).sum(axis=0)
     low = np.arange(1, len(levels))[:, None]
@@ -117,13 +193,9 @@ def gene_levels(data: Dataset) -> Levels:
             for each in data.series
         ]
     )
-    cuts = 0.5 if data.thresholds is None else data.thresholds
+    cuts = np.asarray(0.5) if data.thresholds is None else data.thresholds
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        low, high = (
-            np.nanmean(np.where(side, levels, np.nan), axis=0) for side in (levels <= cuts, levels > cuts)
-        )
-        on = (levels > cuts).sum(axis=0) / (~np.isnan(levels)).sum(axis=0)
-        clarity = on * (1 - on) * (high - low) ** 2 / np.nanvar(levels, axis=0)
+        low, high, clarity = _two_levels(levels, cuts)
     # A few readings of a flat gene often fall into two groups by chance, so their distance counts too.
     widths = spread(levels)
     flat = (widths < FLAT * np.quantile(widths, 0.75)) & (high - low < 2 * FLAT * np.maximum(np.abs(high), 1))

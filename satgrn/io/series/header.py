@@ -1,40 +1,56 @@
-"""Finding a series table's header under its titles, and which way round the table lies."""
+"""Finding a series table between its titles and its footnotes, and whether it has a header."""
 
+from dataclasses import replace
 from itertools import pairwise
-from typing import Literal
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, filled_width, grid_of
-from satgrn.io.names import keyword
-from satgrn.io.series.roles import role
-from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
-from satgrn.io.table import Row, Table
-from satgrn.io.values import is_text, is_value
-from satgrn.text import option
+from satgrn.io.names import shape
+from satgrn.io.rows import Row, Rows
+from satgrn.io.series.patterns import amounts, are_bits, are_times, are_whole, is_schedule, rises
+from satgrn.io.series.times import is_time
+from satgrn.io.series.vocabulary import hint, role
+from satgrn.io.table import Table
+from satgrn.io.values import NUMBER, UNKNOWN, is_text, is_value
+from satgrn.text import option, some
 
-GenesIn = Literal["rows", "columns"]
+MOST_TITLES = 80
+MOST_FOOTNOTES = 10
+ROWS_SEEN = 50
 
-MOST_TITLES = 20
-SAMPLE_STEMS = ("v", "s", "sample", "array", "state")
 
-
-def series_grid(table: Table) -> Grid:
-    """The table from its header to its last row of data."""
+def without_margins(table: Table) -> Table:
+    """The table from its header, or first row of data, to its last row of data."""
+    table = _without_footnotes(table)
     rows = table.rows
-    widths = sorted(map(filled_width, rows[len(rows) // 2 :][:200]))
-    width = widths[len(widths) // 2]
+    width = max(_usual_width(rows[len(rows) // 2 :][:200]), _usual_width(rows[-3:]))
     if any(map(role, table.comment[:3])) and len(table.comment) == len(rows[0]) and not is_text(rows[0]):
-        return grid_of(table.under_comment())
-    head = rows[:MOST_TITLES]
-    for at, (row, following) in enumerate(pairwise(head)):
+        return table.under_comment()
+    for at, (row, following) in enumerate(pairwise(rows[:MOST_TITLES])):
         if _names_roles(row) and width <= filled_width(row) <= len(following) and not _names_roles(following):
-            return grid_of(table.below(at))
+            return table.below(at)
         if len(row) == len(following) and filled_width(row) >= width and not is_text(row[1:]):
             break
     first = 0
-    while first < len(head) - 2 and _is_title(rows[first], rows[first + 1], width):
+    while first < min(len(rows), MOST_TITLES) - 2 and _is_title(rows[first], rows[first + 1], width):
         first += 1
-    return grid_of(table.below(first))
+    return table.below(first)
+
+
+def _usual_width(rows: Rows) -> int:
+    return sorted(map(filled_width, rows))[len(rows) // 2]
+
+
+def _without_footnotes(table: Table) -> Table:
+    """Footnotes follow an empty row, and are a few words wide."""
+    rows, first = table.rows, len(table.rows)
+    for at in range(len(rows) - 1, max(2, len(rows) - MOST_FOOTNOTES), -1):
+        if filled_width(rows[at]) > 2 or is_time(rows[at][0]) or not is_text(rows[at][:1]):
+            break
+        apart = table.numbers[at] > table.numbers[at - 1] + 1
+        if apart and filled_width(rows[at - 1]) > max(map(filled_width, rows[at:])) + 1:
+            first = at
+    return table.above(first)
 
 
 def _names_roles(row: Row) -> bool:
@@ -46,55 +62,58 @@ def _is_title(row: Row, following: Row, width: int) -> bool:
     filled = filled_width(row)
     if filled < width - 1 or (sum(map(bool, row)) == 1 and filled_width(following) > 2):
         return True
-    if filled < width and (not following[0] or role(following[0]) == "gene"):
+    if filled < width and (
+        (filled == 1 and " " in row[0]) or not following[0] or role(following[0]) == "gene"
+    ):
         return True
     words = not any(map(is_value, following)) and is_text(following[1:] or following)
     prose = " " in "".join(row) and " " not in "".join(following)
     return words and (prose or filled != filled_width(following))
 
 
-def genes_in_rows(grid: Grid, sample_names: frozenset[str] = frozenset()) -> bool:
-    """`sample_names` are those of the sample sheet, which settle the matter."""
-    corner, across, down = grid.header[0], grid.header[1:], grid.columns[0]
-    if not across or sample_names.intersection(down):
-        return False
-    if role(corner) == "gene" or sample_names.intersection(across):
+def has_header(table: Table) -> bool:
+    """Whether the first row shows that it is not one more row of data."""
+    first, body = table.rows[0], table.rows[1 : ROWS_SEEN + 1]
+    if not body or 1 < len(first) < len(body[0]) or role(first[0]) or (not first[0] and any(body.column(0))):
         return True
-    if role(corner) in ("time", "series", "sample", "perturbation") or corner == "t":
-        labelled = "time" in map(role, down[:3]) or (
-            role(corner) not in ("series", "perturbation") and _likeness(across) > _likeness(down)
-        )
-        return labelled and is_text(down) and "time" not in map(role, across)
-    if {"time", "series"} & set(map(role, across)) or (corner and not is_text(down)):
+    columns = [body.column(at) for at in range(min(len(first), ROWS_SEEN))]
+    if any(is_time(name) and are_times(cells) for name, cells in zip(first, columns, strict=False)):
         return False
-    if _is_index(down) and down[0] not in ("0", "1") and max(map(len, down)) > 2 and _likeness(across):
-        return True  # Entrez ids
-    vague = _is_index(down) and (_likeness(across) == 1 or min(map(len, down)) > 2)
-    if vague or _likeness(down) >= _likeness(across) > 0:
-        raise InputError(
-            f"{grid.name}: both the header ({across[0]}, ...) and the first column ({down[0]}, ...) could "
-            f"name the time points. Say where the genes are with {option('genes_in', 'rows')} or "
-            f"{option('genes_in', 'columns')}."
+    numeric = [at for at, cells in enumerate(columns) if not is_text(cells)]
+    if not numeric or any(_is_name(first[at], columns[at]) for at in numeric):
+        return True
+    if any(hint(name) and name not in cells for name, cells in zip(first, columns, strict=False)):
+        return True
+    # What is left is a row of numbers, which are times or the numbers of genes if they stand out.
+    heads, cells = tuple(first[at] for at in numeric), tuple(cell for at in numeric for cell in columns[at])
+    unlike = are_whole(heads) and not are_bits(heads) and (are_bits(cells) or not are_whole(cells))
+    if numeric[0] == 0:
+        return unlike and all(len(head) > 2 for head in heads) and len(set(heads)) == len(heads)
+    times = amounts(heads)
+    unlike_names = shape(first[0]) not in map(shape, columns[0])
+    return rises(times) and unlike_names and (unlike or is_schedule(times))
+
+
+def _is_name(cell: str, below: Row) -> bool:
+    """A gene may be called T or NA, but not if the values under it are such words too."""
+    if not cell or NUMBER.fullmatch(cell):
+        return False
+    if is_value(cell):
+        return cell.lower() in ("t", "f", "no", "true", "false") and all(
+            map(NUMBER.fullmatch, filter(None, below))
         )
-    repeats = bool(corner) and 2 * len(set(down)) <= len(down) and not _likeness(across)
-    return _likeness(down) <= _likeness(across) and not repeats
+    return cell.lower() not in UNKNOWN
 
 
-def without_index(grid: Grid) -> Grid:
-    """Drops the row numbers that R and pandas write in front of a column of names."""
-    numbered_rows = len(grid.header) > 2 and not grid.header[0] and _is_index(grid.columns[0])
-    if numbered_rows and (role(grid.header[1]) or is_text(grid.columns[1])):
-        return grid.only(range(1, len(grid.header)))
-    return grid
+def no_header(table: Table) -> InputError:
+    return InputError(
+        f"{table.place(0)} ({some(table.rows[0], 4)}) looks like data, so the table seems to have no header. "
+        f"Add a header, or give {option('header', False, flag='--no-header')} if the samples are in time "
+        f"order as they stand. If that row is the header, give {option('header', True)}."
+    )
 
 
-def _is_index(cells: Row) -> bool:
-    return all(map(str.isdecimal, cells))
-
-
-def _likeness(labels: Row) -> int:
-    """How much the labels look like time points: 2 for times, 1 for numbered samples, else 0."""
-    labels = labels[:500]
-    if all(is_time(label) or HOLDS_TIME.search(label) for label in labels):
-        return 2
-    return int(bool(numbered(labels)) and keyword(labels[0]).rstrip("0123456789") in SAMPLE_STEMS)
+def under_made_header(table: Table) -> Grid:
+    """The grid of a table with no header. Its columns are called by their numbers."""
+    header = tuple(f"column {at + 1}" for at in range(max(map(filled_width, table.rows[:ROWS_SEEN]))))
+    return grid_of(replace(table, comment=header).under_comment())

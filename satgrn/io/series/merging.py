@@ -23,12 +23,27 @@ def merge_hint() -> str:
 
 def merged(repeats: Floats, how: Merge) -> Floats:
     """One row from several. Unknown values are passed over."""
+    if not len(repeats):
+        return np.full(repeats.shape[1], np.nan)
     if len(repeats) == 1:
         return np.asarray(repeats[0])
     if how == "first":
         return np.asarray(repeats[np.isnan(repeats).argmin(axis=0), np.arange(repeats.shape[1])])
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.asarray(getattr(np, f"nan{how}")(repeats, axis=0))
+
+
+def without_copies(files: Sequence[Samples]) -> list[Samples]:
+    """A file that is given twice, under any name, is no more evidence than it is once."""
+    kept: dict[object, Samples] = {}
+    for file in files:
+        labels = tuple(label[1:] for label in file.labels)
+        key = (file.genes, labels, file.unlisted, file.values.tobytes() if len(files) > 1 else b"")
+        if first := kept.get(key):
+            same = "is given twice" if file.name == first.name else f"holds the same data as {first.name}"
+            file = replace(first, notes=(*first.notes, f"{file.name} {same}, and counts once."))
+        kept[key] = file
+    return list(kept.values())
 
 
 def with_distinct_genes(file: Samples, how: Merge | None, wanted: frozenset[str]) -> Samples:
@@ -76,7 +91,9 @@ def stacked(files: Sequence[Samples], genes: Sequence[str]) -> tuple[Floats, lis
     position = {gene: at for at, gene in enumerate(genes)}
     blocks, notes = [], []
     for file in files:
-        if len(files) > 1 and all(
+        if not file.labels:
+            continue
+        if sum(bool(each.labels) for each in files) > 1 and all(
             set(file.genes).isdisjoint(other.genes) for other in files if other is not file
         ):
             raise InputError(f"{file.name} shares no gene with the other files. Is it a series table?")
@@ -84,4 +101,4 @@ def stacked(files: Sequence[Samples], genes: Sequence[str]) -> tuple[Floats, lis
         blocks[-1][:, [position[gene] for gene in file.genes]] = file.values
         if absent := sorted(set(genes) - set(file.genes), key=position.__getitem__):
             notes.append(f"Absent from {file.name}, and so unknown there: {some(absent)}.")
-    return np.concatenate(blocks), notes
+    return np.concatenate(blocks or [np.empty((0, 0))]), notes

@@ -12,30 +12,39 @@ from satgrn.text import counted, option, some
 
 def summary(names: Sequence[str], data: Dataset, binarizer: Binarizer | None) -> str:
     points = sum(len(series.states) for series in data.series)
+    steady = sum(int(series.steady.sum()) for series in data.series)
     values = f"binarised {binarizer}" if binarizer else "already binary"
     return (
         f"Read {some(names, 3)}: {counted(len(data.genes), 'gene')}, {len(data.series):,} series, "
-        f"{counted(points, 'time point')}, {counted(data.empty_cells, 'empty cell')}; {values}."
+        f"{counted(points, 'time point')}{f' ({steady:,} steady)' * bool(steady)}, "
+        f"{counted(data.empty_cells, 'empty cell')}; {values}."
     )
 
 
-def time_notes(courses: Sequence[Course]) -> Iterator[str]:
-    if any(course.points != sorted(course.points) for course in courses):
+def time_notes(courses: Sequence[Course], data: Dataset) -> Iterator[str]:
+    orders = ([point.samples for point in course.timed if point.samples] for course in courses)
+    if any(order != sorted(order) for order in orders):
         yield "The samples were put in time order."
-    uneven = (
-        each
-        for each in courses
-        if not np.allclose(np.diff(each.clock), np.diff(each.clock[:2]), rtol=0.02, atol=0)
-    )
-    if course := next(uneven, None):
-        yield (
-            f"The times are uneven ({some(course.times)}). Each interval counts as one update, "
-            f"unless {option('steps', flag='--steps A..B')} allows several."
-        )
+    missing = [
+        f"{point.time} in series {series.name}"
+        for course, series in zip(courses, data.series, strict=True)
+        for point in course.points
+        if not point.samples
+    ]
+    if missing:
+        yield f"Other series have samples at these times, which are unknown here: {some(missing, 4)}."
+    for course in courses:
+        steps = np.diff([point.clock for point in course.timed])
+        if course.real and not np.allclose(steps, steps[:1], rtol=0.02, atol=0):
+            yield (
+                f"The times are uneven ({some([point.time for point in course.timed])}). Each interval "
+                f"counts as one update, unless {option('steps', flag='--steps A..B')} allows several."
+            )
+            return
 
 
 def series_notes(data: Dataset) -> Iterator[str]:
-    if lone := [series.name for series in data.series if len(series.states) == 1]:
+    if lone := [series.name for series in data.series if len(series.states) == 1 and not series.steady[0]]:
         yield f"These series have one time point, and so no transition: {some(lone)}."
     unknown = np.logical_and.reduce([(data.states(series) == MISSING).all(axis=0) for series in data.series])
     if unknown.any():

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
-from satgrn.io.series.roles import NO_PERTURBATION
 from satgrn.io.series.samples import Label
+from satgrn.io.series.vocabulary import NO_PERTURBATION
 
 
 def perturbation_of(labels: Sequence[Label], genes: GeneMatcher) -> dict[str, int]:

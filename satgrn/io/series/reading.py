@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -10,12 +11,16 @@ from numpy.typing import ArrayLike
 from satgrn.errors import InputError
 from satgrn.io.gene_lists import Names
 from satgrn.io.series.arrays import array_samples
-from satgrn.io.series.assembly import assembled
+from satgrn.io.series.assembly import Preparation, assembled
 from satgrn.io.series.binarize import Binarizer, Method
-from satgrn.io.series.header import GenesIn
-from satgrn.io.series.layouts import read_samples
-from satgrn.io.series.merging import Merge
+from satgrn.io.series.layout import layout_of
+from satgrn.io.series.measurements import samples_of
+from satgrn.io.series.merging import Merge, without_copies
+from satgrn.io.series.samples import Samples
+from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_sheet
+from satgrn.io.series.stated import ColumnNames, GenesIn, Stated
+from satgrn.io.series.times import TimeUnit
 from satgrn.io.table import TableSource, collector_paused, read_table
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
@@ -29,14 +34,22 @@ def read_series(
     genes: Names | None = None,
     top_variable: int | None = None,
     samples: TableSource | None = None,
-    genes_in: GenesIn | None = None,
-    sheet: str | None = None,
-    decimal: Decimal | None = None,
     merge: Merge | None = None,
+    scale: ScaleOption = "auto",
     binarize: Method | None = None,
     threshold: float | None = None,
     margin: float = 0,
     min_range: float = 0,
+    header: bool | None = None,
+    genes_in: GenesIn | None = None,
+    time_column: ColumnNames | None = None,
+    series_column: ColumnNames | None = None,
+    gene_column: ColumnNames | None = None,
+    value_column: ColumnNames | None = None,
+    ignore_column: ColumnNames | None = None,
+    time_unit: TimeUnit | None = None,
+    decimal: Decimal | None = None,
+    sheet: str | None = None,
 ) -> Dataset:
     """Read a path, a pandas DataFrame or a time x gene array, or a list of one of these kinds.
 
@@ -48,30 +61,51 @@ def read_series(
         ("genes_in", genes_in, GenesIn),
         ("decimal", decimal, Decimal),
         ("merge", merge, Merge),
+        ("scale", scale, ScaleOption),
+        ("time_unit", time_unit, TimeUnit),
     ):
         if value not in (None, *get_args(kind)):
             raise InputError(f"{option(keyword)} takes {', '.join(get_args(kind))}, not {value!r}.")
     if top_variable is not None and top_variable < 1:
         raise InputError(f"{option('top_variable')} must be 1 or more, not {top_variable}.")
+    if not isinstance(genes, str | os.PathLike | None):
+        genes = list(genes)
+    how = Preparation(genes, top_variable, merge, scale or "auto", time_unit, binarizer)
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")
     if not all(isinstance(each, str | os.PathLike) or hasattr(each, "to_csv") for each in sources):
         if isinstance(genes, str | os.PathLike):
             raise InputError("For an array, `genes` is a list with one name a column.")
-        file = array_samples(_arrays(source), None if genes is None else list(genes), binarizer.asked)
-        return assembled([file], None, top_variable, merge, binarizer)
-    listed = {} if samples is None else read_sheet(samples)
-    files = [
-        read_samples(read_table(each, sheet), genes_in, decimal, binarizer.asked, frozenset(listed))
-        for each in sources
-    ]
-    files = (
-        labelled_by_sheet(files, listed)
-        if listed
-        else [labelled_by_name(file, at) for at, file in enumerate(files)]
+        return assembled([array_samples(_arrays(source), genes, binarizer.asked)], replace(how, genes=None))
+    stated = Stated(
+        header=header,
+        genes_in=genes_in,
+        time_column=time_column or (),
+        series_column=series_column or (),
+        gene_column=gene_column or (),
+        value_column=value_column or (),
+        ignore_column=ignore_column or (),
+        decimal=decimal,
+        continuous=binarizer.asked or scale in ("log", "ct"),
     )
-    return assembled(files, genes, top_variable, merge, binarizer)
+    listed = {}
+    if samples is not None:
+        listed = read_sheet(samples, stated)
+        stated = replace(stated, time_column=(), series_column=(), listed=frozenset(listed))
+    files = without_copies([_file(each, sheet, stated, len(sources) == 1) for each in sources])
+    return assembled(
+        labelled_by_sheet(files, listed) if listed else labelled_by_name(files, stated.in_file_order), how
+    )
+
+
+def _file(source: TableSource, sheet: str | None, stated: Stated, alone: bool) -> Samples:
+    table = read_table(source, sheet)
+    layout = layout_of(table, stated, alone)
+    if sheet is not None and not table.from_workbook:
+        layout.notes.append(f"{option('sheet')} changed nothing: {table.name} is not a workbook.")
+    del table  # The layout has every cell that is still needed.
+    return samples_of(layout, stated)
 
 
 def _arrays(source: Any) -> list[Any]:

@@ -1,18 +1,28 @@
-"""One file's measurements, before they are put in order."""
+"""One file's measurements, read as its layout says, before they are put in order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, count
 from typing import NamedTuple
 
+import numpy as np
+
+from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.names import from_cell
-from satgrn.io.series.roles import Role, Roles
-from satgrn.model import Floats
+from satgrn.io.rows import Row
+from satgrn.io.series.columns import Roles
+from satgrn.io.series.times import HOUR, NO_UNIT, time_of, unit_in
+from satgrn.io.series.vocabulary import Role
+from satgrn.model import Floats, Ints
 
 
 class Label(NamedTuple):
-    """What the file says about one sample. None stands for a column that is not there."""
+    """What the file says about one sample. None stands for a column that is not there.
+
+    `unit` is the one in the header of the times, in seconds.
+    """
 
     place: str
     sample: str | None = None
@@ -21,11 +31,17 @@ class Label(NamedTuple):
     perturbation: str = ""
     after_break: bool = False
     file: int = 0
+    unit: int = NO_UNIT
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Samples:
-    """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown."""
+    """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown.
+
+    Each of the `symbols` has another name for each gene. `unlisted` are the samples that the sample sheet
+    left out. `says_ct` and `one_sample` are as in the layout, and `own_series` is whether a column says
+    outright that its rows are series.
+    """
 
     name: str
     genes: tuple[str, ...]
@@ -33,17 +49,52 @@ class Samples:
     labels: list[Label]
     binary: bool
     notes: tuple[str, ...] = ()
+    symbols: list[Row] = field(default_factory=list)
+    unlisted: tuple[str, ...] = ()
+    says_ct: bool = False
+    one_sample: bool = False
+    own_series: bool = False
 
 
-def label_columns(grid: Grid, roles: Roles) -> list[Sequence[str | None]]:
-    """Each row's sample, series, time and perturbation."""
+class LabelColumns:
+    """Each row's sample, series, time and perturbation. A role that no column has is None."""
 
-    def column(role: Role) -> Sequence[str | None]:
-        return grid.columns[roles[role][0]] if roles[role] else [None] * len(grid.row_numbers)
+    def __init__(self, grid: Grid, roles: Roles) -> None:
+        def first(role: Role) -> Row | None:
+            return grid.columns[roles[role][0]] if roles[role] else None
 
-    parts = [accumulate(grid.columns[at], _filled_down) for at in roles["series"]]
-    series = list(map(" ".join, zip(*parts, strict=True))) or column("series")
-    return [column("sample"), series, column("time"), column("perturbation")]
+        parts = [accumulate(grid.columns[at], _filled_down) for at in roles["series"]]
+        series = tuple(parts[0] if len(parts) == 1 else map(" ".join, zip(*parts, strict=True))) or None
+        times, self._unit = first("time"), NO_UNIT
+        if len(roles["time"]) > 1:
+            times = tuple(_added(grid, roles["time"], row) for row in range(len(grid.row_numbers)))
+        elif times:
+            self._unit = unit_in(grid.header[roles["time"][0]])
+        self._grid, self._columns = grid, (first("sample"), series, times, first("perturbation"))
+
+    def label(self, row: int) -> Label:
+        sample, series, time, held = (cells[row] if cells else None for cells in self._columns)
+        name, after_break = (
+            series and from_cell(series.strip()),
+            self._grid.row_numbers[row] in self._grid.breaks,
+        )
+        return Label(
+            self._grid.row_place(row), sample, name, time, from_cell(held or ""), after_break, 0, self._unit
+        )
+
+    def labels(self) -> list[Label]:
+        return list(map(self.label, range(len(self._grid.row_numbers))))
+
+    def sample_numbers(self) -> Ints:
+        """A number for each row, the same where the labels are, counting up in their first order."""
+        present = [cells for cells in self._columns if cells]
+        return places_of(present[0] if len(present) == 1 else zip(*present, strict=True))
+
+
+def places_of(keys: Iterable[object]) -> Ints:
+    """Each key's place among the distinct keys, in their first order."""
+    places: defaultdict[object, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, keys), dtype=np.int64)
 
 
 def _filled_down(above: str, cell: str) -> str:
@@ -51,14 +102,16 @@ def _filled_down(above: str, cell: str) -> str:
     return cell or above
 
 
-def label_of(grid: Grid, row: int, cells: Sequence[str | None]) -> Label:
-    """`cells` are the row's entries in `label_columns`."""
-    sample, series, time, held = cells
-    name = series and from_cell(series.strip())
-    return Label(
-        grid.row_place(row), sample, name, time, from_cell(held or ""), grid.row_numbers[row] in grid.breaks
-    )
-
-
-def labels_of(grid: Grid, roles: Roles) -> list[Label]:
-    return [label_of(grid, *each) for each in enumerate(zip(*label_columns(grid, roles), strict=True))]
+def _added(grid: Grid, columns: Sequence[int], row: int) -> str:
+    """A time that is spread over columns such as `day` and `hour`."""
+    hours = 0.0
+    for at in columns:
+        time = time_of(grid.columns[at][row])
+        if time and time.kind == "steady":
+            return grid.columns[at][row]
+        if time is None or (unit := time.unit or unit_in(grid.header[at])) <= NO_UNIT:
+            raise InputError(
+                f"{grid.place(row, at)}: times that are added up each need a unit, as in 2d or 4h."
+            )
+        hours += time.amount * unit / HOUR
+    return f"{hours:.12g}h"

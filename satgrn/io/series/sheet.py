@@ -1,35 +1,43 @@
 """Giving each sample its series and time: from a sample sheet, or else from its name."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from satgrn.errors import InputError
 from satgrn.io.grid import grid_of
-from satgrn.io.series.roles import column_roles, role
-from satgrn.io.series.samples import Label, Samples, labels_of
-from satgrn.io.series.times import HOLDS_TIME, is_time, numbered
+from satgrn.io.series.roles import column_roles
+from satgrn.io.series.sample_names import has_copies, short_names, times_in
+from satgrn.io.series.samples import Label, LabelColumns, Samples
+from satgrn.io.series.stated import FILE_ORDER, Stated, naming
+from satgrn.io.series.times import is_steady
+from satgrn.io.series.vocabulary import hint, role
 from satgrn.io.table import TableSource, read_table
+from satgrn.io.values import is_value
 from satgrn.text import option, some
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
 
 
-def read_sheet(source: TableSource) -> dict[str, Label]:
+def read_sheet(source: TableSource, stated: Stated) -> dict[str, Label]:
+    """With a sheet, the options for the time and series columns speak of the sheet's."""
     table = read_table(source)
-    headers = [
-        at for at, row in enumerate(table.rows[:20]) if "time" in map(role, row) and sum(map(bool, row)) > 1
-    ]
-    if not headers:
-        raise InputError(f"{table.name} has no column `time`. A sample sheet is {SHEET_FORM}.")
-    grid = grid_of(table.below(headers[-1]))
-    roles = column_roles(grid)
-    named = [at for at, name in enumerate(grid.header) if name and not role(name)]
+    rows = [(at, row) for at, row in enumerate(table.rows[:20]) if sum(map(bool, row)) > 1]
+    headers = [at for at, row in rows if "time" in map(role, row)] or [
+        at for at, row in rows if "time" in map(hint, row) or "sample" in map(role, row)
+    ][:1]
+    grid = grid_of(table.below(headers[-1] if headers else 0))
+    roles = column_roles(grid, stated, only_labels=True)[0]
+    if not roles["time"] and not stated.in_file_order:
+        raise InputError(
+            f"{table.name} has no column `time`. A sample sheet is {SHEET_FORM}. If the times have another "
+            f"header, name it with {option('time_column', flag='--time-column NAME')}."
+        )
+    named = [at for at, name in enumerate(grid.header) if name and not role(name) and at not in roles["time"]]
     if not roles["sample"] or (not grid.header[0] and grid.columns[0][0].isdecimal() and 1 in named):
         roles["sample"] = named[:1] or [0]
         roles["series"] = [at for at in roles["series"] if at not in roles["sample"]]
     sheet: dict[str, Label] = {}
-    for label in labels_of(grid, roles):
+    for label in LabelColumns(grid, roles).labels():
         if label.sample in sheet:
             raise InputError(f"{label.place} lists the sample {label.sample!r} again. List each sample once.")
         sheet[label.sample or ""] = label._replace(after_break=False)
@@ -37,58 +45,73 @@ def read_sheet(source: TableSource) -> dict[str, Label]:
 
 
 def labelled_by_sheet(files: Sequence[Samples], sheet: dict[str, Label]) -> list[Samples]:
-    """Only the samples that the sheet lists. A series may then span files."""
-    present = {_name(label) for file in files for label in file.labels}
+    """The files hold only the samples that the sheet lists. A series may span files."""
+    present = {label.sample for file in files for label in file.labels}
     absent = [label for name, label in sheet.items() if name not in present]
-    if absent and (unlisted := sorted(present - set(sheet))):
+    if absent and (unlisted := sorted({name for file in files for name in file.unlisted})):
         raise InputError(
             f"{absent[0].place}: the data have no sample {absent[0].sample!r}. "
             f"Those that the sheet does not list are {some(unlisted)}."
         )
     labelled = []
     for file in files:
-        kept = [at for at, label in enumerate(file.labels) if _name(label) in sheet]
-        left = [_name(label) for label in file.labels if _name(label) not in sheet]
-        notes = file.notes + (
-            f"{file.name}: left out, as the sample sheet does not list them: {some(left)}.",
-        ) * bool(left)
-        labels = [sheet[_name(file.labels[at])] for at in kept]
-        labelled.append(replace(file, values=file.values[kept], labels=labels, notes=notes))
+        note = f"{file.name}: left out, as the sample sheet does not list them: {some(file.unlisted)}."
+        labels = [sheet[label.sample or ""] for label in file.labels]
+        labelled.append(replace(file, labels=labels, notes=file.notes + (note,) * bool(file.unlisted)))
     return labelled
 
 
-def _name(label: Label) -> str:
-    return label.sample or label.time or ""
-
-
-def labelled_by_name(file: Samples, number: int) -> Samples:
-    """Sample names serve as times only if they tell nothing else, such as a replicate."""
-    labels = [label._replace(file=number) for label in file.labels]
-    if labels[0].time is None and labels[0].sample is not None and labels[0].series is None:
-        names = [label.sample or "" for label in labels]
-        if not _tell_time(names):
-            raise InputError(
-                f"{file.name}: the sample names ({some(names, 3)}) do not say which series and time each "
-                f"belongs to. Give {option('samples', flag='--samples SHEET')}, {SHEET_FORM}."
-            )
-        labels = [label._replace(time=label.sample) for label in labels]
-    return replace(file, labels=labels)
-
-
-def _tell_time(names: Sequence[str]) -> bool:
-    # R and pandas tell repeated headers apart by adding .1, .2 and so on.
-    known = set(names)
-    copies = [name for name in names if name[-2:] in (".1", ".2", ".3") and name[:-2] in known]
-    if sum(name.endswith(".1") for name in copies) > 1 and not any(
-        ".4" in name or ".5" in name for name in names
-    ):
-        return False
-    if all(map(is_time, names)):
-        return True
-    if numbered(names):
-        # The number may be an accession, or a replicate.
-        stem = re.sub(r"[\d.]{1,9}\D{0,9}$", "", names[0][:200])
-        return not (
-            re.search(r"\d{5}|rep(licate)?\W?_?\d+$", names[0], re.IGNORECASE) or HOLDS_TIME.search(stem)
+def labelled_by_name(files: Sequence[Samples], in_file_order: bool) -> list[Samples]:
+    """Each file has series of its own, except that files of one sample each make up one together."""
+    lone = [file for file in files if file.one_sample]
+    names = [
+        file.labels[0]._replace(sample=min(short_names(file.name, folder=False), key=len)) for file in lone
+    ]
+    timed = iter(_timed(names, some([file.name for file in lone], 3), in_file_order, False))
+    return [
+        replace(file, labels=[next(timed)._replace(file=files.index(lone[0]))])
+        if file.one_sample
+        else replace(
+            file,
+            labels=[
+                label._replace(file=at)
+                for label in _timed(file.labels, file.name, in_file_order, file.own_series)
+            ],
         )
-    return all(name.isalpha() and (name.islower() or name.istitle()) for name in names)
+        for at, file in enumerate(files)
+    ]
+
+
+def _timed(labels: list[Label], source: str, in_file_order: bool, own_series: bool) -> list[Label]:
+    """Sample names serve as times only if, within a series, they tell nothing else."""
+    if in_file_order:
+        return [label._replace(time=label.time if is_steady(label.time) else None) for label in labels]
+    if not labels or labels[0].time is not None:
+        marked = [label.time for label in labels if label.time and not is_value(label.time)]
+        if has_copies(marked):
+            raise _no_times(source, marked)
+        return labels
+    if labels[0].sample is None:
+        return labels
+    groups: dict[str | None, list[int]] = {}
+    for at, label in enumerate(labels):
+        groups.setdefault(label.series, []).append(at)
+    timed = list(labels)
+    for members in groups.values():
+        names = [labels[at].sample or "" for at in members]
+        counted = all(map(str.isdecimal, names)) and "0" not in names
+        times = None if counted else times_in(names)
+        if times is None and not own_series:
+            raise _no_times(source, names)
+        for at, time in zip(members, times or (), strict=False):
+            timed[at] = labels[at]._replace(time=time)
+    return timed
+
+
+def _no_times(source: str, names: Sequence[str]) -> InputError:
+    return InputError(
+        f"{source}: the sample names ({some(list(dict.fromkeys(names)), 3)}) do not say which series and "
+        f"time each belongs to. Give {option('samples', flag='--samples SHEET')}, {SHEET_FORM}. If the "
+        f"samples are in time order as they stand, give {naming('time_column', FILE_ORDER)}. If those names "
+        f"are genes, say which way round the table lies with {option('genes_in')}."
+    )

@@ -1,77 +1,96 @@
-"""Time labels such as `4`, `4h`, `30 min`, `t4`, `day 2` and `01:30`, as numbers that sort."""
+"""Time labels such as `4`, `4h`, `30 min`, `t4`, `day 2`, `01:30` and `steady`."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from satgrn.errors import InputError
+TimeUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 
-SECONDS = {
+NO_UNIT, MINUTE_OR_MONTH = 0, -1
+MINUTE, HOUR, DAY, WEEK, MONTH = 60, 3600, 86_400, 604_800, 2_629_800
+SPELLINGS = {
     1: "s sec secs second seconds",
-    60: "m min mins minute minutes '",
-    3600: "h hr hrs hour hours hpi hpf",
-    86400: "d day days dpi dpf",
-    604800: "w wk week weeks",
+    MINUTE: "min mins minute minutes mpi '",
+    HOUR: "h hr hrs hour hours hpi hpf hpa hpt",
+    DAY: "d day days dpi dpf dpa dpc dpt div",
+    WEEK: "w wk wks week weeks wpi",
+    MONTH: "mo month months",
+    12 * MONTH: "y yr yrs year years",
+    MINUTE_OR_MONTH: "m",
 }
-UNITS = {"": 0} | {unit: size for size, units in SECONDS.items() for unit in units.split()}
-PREFIXES = ("t", "tp", "time", "timepoint", "step", "zt", "ct")
+UNITS = {"": NO_UNIT} | {unit: seconds for seconds, units in SPELLINGS.items() for unit in units.split()}
+"""The seconds in each unit."""
+PREFIXES = dict.fromkeys(("", "t", "tp", "time", "timepoint", "step"), NO_UNIT) | {
+    unit: UNITS[unit] for unit in ("d", "day", "div", "dpi", "hour", "hpi", "week", "wk", "month")
+}
+CIRCADIAN = ("zt", "ct")
+STAGES = re.compile(
+    "baseline|before|pre|start|initial|early|mid|middle|intermediate|late|after|post|end|final", re.I
+)
+
 AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
-LABEL = re.compile(rf"(?:([a-z]+)[ _.=-]*)?(-?{AMOUNT})[ _.]?([a-z']*)")
-HOLDS_TIME = re.compile(r"(?:^|[_ .])t?\d{1,4} ?(?:h|hr|min)(?:$|[_ .])")
-CLOCK = re.compile(r"(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
+LABEL = re.compile(rf"(?:([a-z]+)[ _.=-]*?)?(-?{AMOUNT})[ _.]?([a-z']*)")
+CLOCK = re.compile(r"(-?)(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
+DAYS_AND_REST = re.compile(r"(\d+) ?(?:d|days?),? ?(\d.*)")
+STEADY_LABEL = re.compile(r"steady([ _-]?state)?(\.\d+)?")
 
 
-def _reading(label: str) -> tuple[float, int] | None:
-    """An amount, and the seconds in its unit, or 0 if it has none."""
+class Time(NamedTuple):
+    """`unit` is in seconds, or NO_UNIT or MINUTE_OR_MONTH. A `daytime` may start again at midnight."""
+
+    amount: float
+    unit: int = NO_UNIT
+    kind: Literal["span", "daytime", "date", "steady"] = "span"
+
+
+@lru_cache(4096)
+def time_of(label: str) -> Time | None:
     label = label.lower().replace("−", "-").replace("\xa0", " ").removeprefix("'")
     if len(label) > 40:
         return None
+    if STEADY_LABEL.fullmatch(label):
+        return Time(math.inf, kind="steady")
     if clock := CLOCK.fullmatch(label):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + int(clock[3] or 0), 1
+        hours = int(clock[2]) + int(clock[3]) / 60 + int(clock[4] or 0) / HOUR
+        return Time(-hours if clock[1] else hours, HOUR, "daytime")
     if (found := LABEL.fullmatch(label)) and found[3] in UNITS:
-        prefix, amount = found[1] or "", float(found[2].replace(",", "."))
+        prefix, amount, unit = found[1] or "", float(found[2].replace(",", ".")), UNITS[found[3]]
+        # After a word, a dash is a hyphen unless it touches only the number, as in `day -1`.
+        amount = abs(amount) if label.startswith(f"{prefix}-") and prefix else amount
+        if prefix in CIRCADIAN:
+            return Time(amount, unit or HOUR, "daytime")
         # R puts an X before a header that starts with a digit.
-        if prefix in PREFIXES or prefix in ("", "d", "day", "hour", "week") or (prefix == "x" and found[3]):
-            return amount, UNITS[found[3]] or UNITS.get(prefix, 0)
+        if prefix in PREFIXES or (prefix == "x" and unit):
+            return Time(amount, unit or PREFIXES[prefix])
+    if (parts := DAYS_AND_REST.fullmatch(label)) and (rest := time_of(parts[2])) and rest.unit == HOUR:
+        return Time(24 * int(parts[1]) + rest.amount, HOUR)
     try:
         moment = datetime.fromisoformat(label.upper())
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 1
+    return Time(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / HOUR, HOUR, "date")
 
 
 def is_time(label: str) -> bool:
-    return _reading(label) is not None
+    return time_of(label) is not None
 
 
-def numbered(labels: Sequence[str]) -> list[str] | None:
-    """The one number in which the labels differ, as in V1, V2 or wt_0h, wt_4h."""
+def is_steady(label: str | None) -> bool:
+    return bool(label and STEADY_LABEL.fullmatch(label.lower()))
+
+
+def unit_in(header: str) -> int:
+    """The unit that a header such as `Time (h)`, `time_min` or `dpi` names."""
+    words = re.findall(r"[a-z]+", re.sub(r"(?i)^time(in)?", "", header[:100]).lower())
+    return next((UNITS[word] for word in words if word in UNITS), NO_UNIT)
+
+
+def numbered(labels: Sequence[str]) -> list[float] | None:
+    """The one number in which the labels differ, as in V1, V2 or E10.5, E12.5."""
     parts = [re.fullmatch(r"(.*?)(\d{1,4}(?:\.\d+)?)(\D*)", label[:200]) for label in labels]
     if not all(parts) or len({(part[1], part[3]) for part in parts if part}) > 1:
         return None
-    return [part[2] for part in parts if part]
-
-
-def read_times(labels: Sequence[str], place: Callable[[int], str]) -> list[float] | None:
-    """The times on one scale, or None if the labels are all words and only their order tells."""
-    readings = [_reading(label) for label in labels]
-    if not any(readings) and all(labels):
-        if any(re.search(r"\d[/.-]\d+[/.-]\d", label) for label in labels):
-            raise InputError(
-                f"{place(0)}: the date {labels[0]!r} can be read in more than one way. "
-                "Write dates as 2024-01-31, or give the time since the start."
-            )
-        return [float(each) for each in numbered(labels) or ()] or None
-    units = {reading[1] for reading in readings if reading} - {0}
-    times = []
-    for at, reading in enumerate(readings):
-        if reading is None:
-            raise InputError(
-                f"{place(at)}: {labels[at][:60]!r} is not a time. Write one such as 4, 4h or 30 min."
-            )
-        if reading[0] and not reading[1] and len(units) > 1:
-            raise InputError(
-                f"{place(at)}: the time {labels[at]!r} needs a unit, since the others differ in theirs."
-            )
-        times.append(reading[0] * (reading[1] or max(units, default=1)))
-    return times
+    return [float(part[2]) for part in parts if part]

@@ -1,0 +1,154 @@
+"""The times of all samples as numbers in one unit."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from satgrn.errors import InputError
+from satgrn.io.series.samples import Label
+from satgrn.io.series.stated import FILE_ORDER, naming
+from satgrn.io.series.times import (
+    HOUR,
+    MINUTE,
+    MINUTE_OR_MONTH,
+    MONTH,
+    NO_UNIT,
+    UNITS,
+    WEEK,
+    Time,
+    TimeUnit,
+    is_steady,
+    numbered,
+    time_of,
+)
+from satgrn.text import option
+
+
+class Order(NamedTuple):
+    """A number to sort each sample by, infinite if it is steady. If `real`, the numbers are times."""
+
+    numbers: list[float]
+    real: bool
+
+
+class Clock:
+    """Times keep their unit if they all have the same one, and else they are in hours.
+
+    `stated` is the user's unit for times that have none, or only an `m`.
+    """
+
+    def __init__(self, labels: Sequence[Label], stated: TimeUnit | None) -> None:
+        self._stated = UNITS[stated or ""]
+        self.stated_was_used = False
+        self._units: dict[int, set[int]] = {}
+        dates = []
+        for label in labels:
+            if time := time_of(label.time or ""):
+                self._units.setdefault(label.file, set()).add(time.unit or label.unit)
+                dates += [time.amount] * (time.kind == "date")
+        self._first_date = min(dates, default=0)
+        self._all_units = set().union(*self._units.values()) - {NO_UNIT}
+        with_stated = (self._all_units | {self._stated}) - {NO_UNIT}
+        self._in_hours = len(with_stated) > 1
+
+    def order(self, labels: Sequence[Label]) -> Order:
+        """`labels` are those of one series, or of a file that names none."""
+        timed = [label for label in labels if not is_steady(label.time)]
+        numbers, real = self._timed_order(timed) if timed else Order([], False)
+        each = iter(numbers)
+        return Order([math.inf if is_steady(label.time) else next(each) for label in labels], real)
+
+    def _timed_order(self, labels: Sequence[Label]) -> Order:
+        if labels[0].time is None:
+            return Order(list(map(float, range(len(labels)))), False)
+        words = [label.time or "" for label in labels]
+        found = list(map(time_of, words))
+        if not any(found) and all(words):
+            return _by_words(words, labels[0].place)
+        times = [time for time in found if time]
+        for label, time in zip(labels, found, strict=True):
+            if time is None or (time.kind == "date") != (times[0].kind == "date"):
+                raise InputError(
+                    f"{label.place}: {(label.time or '')[:60]!r} is not a time like the others. Write one "
+                    f"such as 4, 4h, 30 min or steady, or {_keep_order()}."
+                )
+        _check_midnight(times, labels)
+        pairs = list(zip(times, labels, strict=True))
+        readings = [[self._number(*pair, m) for pair in pairs] for m in self._meanings_of_m(times, labels[0])]
+        if len(readings) > 1:
+            readings = [each for each in readings if _counts_up(each)]
+        if len(readings) != 1:
+            label = next(label for time, label in pairs if (time.unit or label.unit) == MINUTE_OR_MONTH)
+            raise InputError(
+                f"{label.place}: the time {label.time!r} could be in minutes or in months. Say which with "
+                f"{option('time_unit', 'minute')} or {option('time_unit', 'month')}."
+            )
+        return Order(readings[0], True)
+
+    def _meanings_of_m(self, times: Sequence[Time], first: Label) -> list[int]:
+        """Among hours an `m` is a minute. Among days, only the order of the rows can show it."""
+        if MINUTE_OR_MONTH not in (first.unit, *(time.unit for time in times)):
+            return [MINUTE]
+        if self._stated in (MINUTE, MONTH):
+            self.stated_was_used = True
+            return [self._stated]
+        others = self._all_units - {MINUTE_OR_MONTH}
+        if not others or (min(others) <= HOUR and max(others) < WEEK):
+            return [MINUTE]
+        return (
+            [MINUTE, MONTH]
+            if any(time.unit != MINUTE_OR_MONTH for time in times)
+            else [MONTH if min(others) >= WEEK else MINUTE]
+        )
+
+    def _number(self, time: Time, label: Label, m: int) -> float:
+        amount = time.amount - self._first_date * (time.kind == "date")
+        unit = time.unit or label.unit
+        if amount and not unit:
+            self.stated_was_used |= bool(self._stated)
+            rivals = {self._stated} - {NO_UNIT} or self._units[label.file] - {NO_UNIT} or self._all_units
+            if len(rivals) > 1:
+                raise InputError(
+                    f"{label.place}: the time {label.time!r} needs a unit, since the others differ in "
+                    f"theirs. Give it as in {option('time_unit', 'hour')}."
+                )
+            unit = max(rivals, default=NO_UNIT)
+        scale = (m if unit == MINUTE_OR_MONTH else unit) / HOUR if self._in_hours else 1
+        # Rounding makes 20 min and 0:20 the same time.
+        return float(f"{amount * scale:.12g}")
+
+
+def _keep_order() -> str:
+    return f"keep the file's order with {naming('time_column', FILE_ORDER)}"
+
+
+def _counts_up(numbers: list[float]) -> bool:
+    return all(a <= b or b == numbers[0] for a, b in pairwise(numbers))
+
+
+def _by_words(words: list[str], place: str) -> Order:
+    """Words keep the file's order, unless they differ only in a number."""
+    if any(re.search(r"\d[/.-]\d+[/.-]\d", word) for word in words):
+        raise InputError(
+            f"{place}: the date {words[0]!r} can be read in more than one way. Write dates as 2024-01-31, or "
+            f"{_keep_order()}."
+        )
+    if numbers := numbered(words):
+        lowest = min(numbers)
+        return Order([number - lowest for number in numbers], False)
+    ranks = {word: float(rank) for rank, word in enumerate(dict.fromkeys(words))}
+    return Order([ranks[word] for word in words], False)
+
+
+def _check_midnight(times: Sequence[Time], labels: Sequence[Label]) -> None:
+    hours = list(dict.fromkeys(time.amount for time in times))
+    falls = [later for earlier, later in pairwise(hours) if later < earlier]
+    daytimes = all(time.kind == "daytime" for time in times)
+    if daytimes and len(hours) > 2 and len(falls) == 1 and hours[-1] < hours[0] and max(hours) <= 24:
+        label = next(label for time, label in zip(times, labels, strict=True) if time.amount == falls[0])
+        raise InputError(
+            f"{label.place}: {label.time!r} may be on the next day. Count the hours on past 24, or "
+            f"{_keep_order()}."
+        )

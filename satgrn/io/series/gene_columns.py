@@ -1,0 +1,72 @@
+"""No column is taken for a gene while its cells suggest something else."""
+
+from satgrn.io.series.columns import Columns
+from satgrn.io.series.patterns import (
+    amounts,
+    are_bits,
+    are_identifiers,
+    are_serial,
+    are_whole,
+    are_words,
+    come_in_runs,
+    is_schedule,
+    rises,
+    steps_evenly,
+)
+
+
+def check_genes(columns: Columns, words: bool = True) -> None:
+    """Asks about the first open column that is unlike a gene; about one of `words` only if told to."""
+    several = len(columns.open) + len(columns.roles["value"]) > 1
+    for at in sorted(columns.doubted.intersection(columns.open)) if several else ():
+        cells = columns.cells[at]
+        if are_words(cells):
+            if columns.stated.listed:
+                columns.give(at, "remark")
+            elif words:
+                raise columns.doubt(at, "holds words, so it is no gene", gene=False)
+        elif not are_bits(cells) and (numbers := amounts(cells)):
+            for sign, shown in (
+                ("runs like a clock", _is_clock(columns, at, numbers)),
+                ("seems to number groups of samples", _is_label(columns, at)),
+                ("has a whole number of its own for each row", _is_identifier(columns, at)),
+            ):
+                if shown:
+                    raise columns.doubt(at, f"{sign}, so it may not be a gene")
+
+
+def _is_timed(columns: Columns) -> bool:
+    return bool(columns.roles["time"] or columns.stated.listed) or "time" in columns.fixed
+
+
+def _is_clock(columns: Columns, at: int, numbers: list[float]) -> bool:
+    """Where another column has the times, it takes more to doubt this one."""
+    rising, odd, first = rises(numbers), at in columns.standing_out, at == min(columns.open)
+    distinct = len(set(numbers))
+    restarts = rising and numbers.count(numbers[0]) > 1 and (distinct > 2 or numbers[0] == 0)
+    if _is_timed(columns):
+        return rising and (steps_evenly(numbers, 4) or ((odd or restarts) and is_schedule(numbers)))
+    from_zero = numbers[0] == 0 and (distinct > 5 or odd)
+    return is_schedule(numbers) or restarts or (rising and first and (from_zero or (odd and distinct > 2)))
+
+
+def _is_label(columns: Columns, at: int) -> bool:
+    cells, odd = columns.cells[at], at in columns.standing_out
+    labels = len(set(cells))
+    if not (are_whole(cells) and 2 * labels <= len(cells) + 1):
+        return False
+    if not columns.roles["time"]:
+        return come_in_runs(cells) and are_serial(cells) and (odd or at == min(columns.open))
+    in_front = at < columns.roles["time"][0] and 3 * labels <= len(cells)
+    crossed = columns.tells_apart(at) or (are_serial(cells) and columns.crosses_time(at))
+    return crossed and (odd or in_front or come_in_runs(cells))
+
+
+def _is_identifier(columns: Columns, at: int) -> bool:
+    cells = columns.cells[at]
+    if not are_identifiers(cells):
+        return False
+    if columns.roles["time"]:
+        return at < columns.roles["time"][0] < max(columns.open)
+    stands_first = at == min(columns.open) and at in columns.standing_out
+    return stands_first and not _is_timed(columns) and (len(cells) > 2 or len(cells[0]) > 2)

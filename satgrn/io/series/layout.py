@@ -1,0 +1,152 @@
+"""The one description of a series table, worked out before any value is read."""
+
+from dataclasses import dataclass, field, replace
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid, grid_of
+from satgrn.io.names import keyword
+from satgrn.io.rows import Row
+from satgrn.io.series import midas
+from satgrn.io.series.columns import Roles, no_roles
+from satgrn.io.series.gene_rows import turned
+from satgrn.io.series.header import has_header, no_header, under_made_header, without_margins
+from satgrn.io.series.orientation import genes_in_rows, without_index
+from satgrn.io.series.patterns import are_times, repeat
+from satgrn.io.series.roles import column_roles, long_roles
+from satgrn.io.series.sample_names import time_likeness
+from satgrn.io.series.stated import Stated, find_column
+from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
+from satgrn.io.series.times import is_time
+from satgrn.io.series.vocabulary import CT_WORD, is_ct
+from satgrn.io.table import Table
+from satgrn.io.values import is_text
+from satgrn.text import option, some
+
+COLUMN_OPTIONS = ("time_column", "series_column", "gene_column", "value_column", "ignore_column")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
+
+    `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
+    `says_ct` is whether a header or title calls the values Ct. A file that is `one_sample` names that sample.
+    """
+
+    grid: Grid
+    roles: Roles
+    notes: list[str]
+    long: bool = False
+    symbols: list[Row] = field(default_factory=list)
+    says_ct: bool = False
+    one_sample: bool = False
+
+
+def layout_of(table: Table, stated: Stated, alone: bool = True) -> Layout:
+    """Unless the table is `alone`, the user's options may name columns that only the others have."""
+    body = without_margins(table)
+    headed = has_header(body) if stated.header is None else stated.header
+    grid = grid_of(body) if headed else under_made_header(body)
+    notes = _absent_columns(grid, stated, alone)
+    grid = grid.without(stated.columns("ignore_column", grid))
+    if not grid.header:
+        raise InputError(f"{grid.name} has no column but those of {option('ignore_column')}.")
+    if midas.is_midas(grid):
+        grid, read = midas.tidied(grid, stated)
+        roles = no_roles()
+        roles |= {"series": [0], "time": [1], "perturbation": [2], "value": list(range(3, len(grid.header)))}
+        return Layout(grid, roles, notes + read)
+    if not headed:
+        grid, stated = _without_header(grid, body, stated, notes)
+    grid, summed = without_summary_rows(without_index(grid))
+    layout = _oriented(grid, stated, table.hollow)
+    titles = [
+        *table.comment,
+        *(cell for row in table.rows[: len(table.rows) - len(body.rows)][:5] for cell in row),
+    ]
+    says_ct = layout.says_ct or is_ct(grid.header[0]) or any(map(CT_WORD.search, titles))
+    return replace(layout, notes=[*notes, *summed, *layout.notes], says_ct=says_ct)
+
+
+def _absent_columns(grid: Grid, stated: Stated, alone: bool) -> list[str]:
+    notes = []
+    for each in COLUMN_OPTIONS:
+        for name in stated.names(each, grid.header):
+            if find_column(name, grid) is None and name not in grid.columns[0]:
+                fault = f"{grid.name} has no column {name!r}, which {option(each)} names."
+                if alone:
+                    raise InputError(f"{fault} Its columns are {some(grid.header, 10)}.")
+                notes.append(fault)
+    return notes
+
+
+def _without_header(grid: Grid, table: Table, stated: Stated, notes: list[str]) -> tuple[Grid, Stated]:
+    """The counts of one sample need no header. For any other table, the user must say that it has none."""
+    names = grid.columns[0]
+    labelled = is_text(names) and not time_likeness(names)
+    counts = [at for at in range(1, len(grid.header)) if not is_text(grid.columns[at])]
+    if len(counts) == 3 and names[0].startswith("N_") and UNASSIGNED.fullmatch(names[0]):
+        if not stated.value_column:
+            other = option("value_column", 3)
+            notes.append(f"{grid.name}: took STAR's unstranded counts. {other} or 4 takes a strand's.")
+        return grid, replace(stated, genes_in="rows", value_column=stated.value_column or 2)
+    one_sample = len(counts) == 1 and len(grid.header) <= 3 and not any(map(are_times, grid.columns))
+    if one_sample and not repeat(names) and (labelled or UNASSIGNED.fullmatch(names[-1])):
+        return grid, replace(
+            stated, genes_in="rows", value_column=stated.value_column or int(grid.column_numbers[counts[0]])
+        )
+    if stated.header is None:
+        raise no_header(table)
+    if stated.gene_column and stated.value_column:
+        return grid, stated
+    if stated.genes_in == "rows" or (stated.genes_in is None and labelled and not repeat(names)):
+        header = ("gene", *(f"V{at}" for at in range(1, len(grid.header))))
+        return replace(grid, header=header), replace(stated, genes_in="rows")
+    labels = {at for each in COLUMN_OPTIONS[:2] for at in stated.columns(each, grid)}
+    genes = [at for at, cells in enumerate(grid.columns) if at not in labels and not is_text(cells)]
+    numbered = {at: f"G{number}" for number, at in enumerate(genes, 1)}
+    header = tuple(numbered.get(at, name) for at, name in enumerate(grid.header))
+    return replace(grid, header=header), replace(stated, genes_in="columns")
+
+
+def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:
+    if found := long_roles(grid, stated):
+        roles, notes = found
+        symbols = [grid.columns[at] for at in roles["remark"] if is_text(grid.columns[at])]
+        notes = [f"{grid.name} is in long form.", *notes, *_ignored(grid, roles)]
+        if stated.genes_in:
+            notes.append(f"{option('genes_in')} changed nothing for a table in long form.")
+        return Layout(grid, roles, notes, True, symbols, is_ct(grid.header[roles["value"][0]]))
+    symbols, notes, one_sample = [], [], False
+    if genes_in_rows(grid, stated):
+        grid, symbols, notes, one_sample = turned(grid, stated)
+    sums = summary_columns(grid)
+    notes += [left_out(grid.name, [grid.header[at] for at in sums])] * bool(sums)
+    places = {number: at for at, number in enumerate(grid.column_numbers[1:].tolist())} if symbols else {}
+    grid = grid.without([*sums, *(stated.columns("ignore_column", grid) if grid.turned else ())])
+    roles, read = column_roles(grid, stated)
+    if len(roles["value"]) == len(grid.header):
+        # With only genes to fill, a time point at which nothing was measured is a row of delimiters.
+        grid = grid.with_empty_rows(hollow)
+    genes = grid.only(roles["value"])
+    _check_names(genes)
+    kept = [places.get(number, 0) for number in genes.column_numbers.tolist()]
+    symbols = [tuple(cells[at] for at in kept) for cells in symbols]
+    says_ct = all(map(CT_WORD.search, genes.header))
+    return Layout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, says_ct, one_sample)
+
+
+def _ignored(grid: Grid, roles: Roles) -> list[str]:
+    names = [grid.header[at] for at in sorted(roles["remark"]) if grid.header[at]]
+    return [f"{grid.name}: ignored, as they hold no gene, time or series: {some(names)}."] * bool(names)
+
+
+def _check_names(genes: Grid) -> None:
+    timed = len(genes.header) > 1 and all(
+        is_time(name) and keyword(name)[:1].isdigit() and name[-1].isalpha() for name in genes.header
+    )
+    if not genes.header or timed:
+        raise InputError(f"{genes.name} names no gene. Give each gene a column, with its name in the header.")
+    if "" in genes.header:
+        place = genes.column_place(genes.header.index(""))
+        raise InputError(f"{place} has values but no gene name. Add the name.")

@@ -1,0 +1,165 @@
+"""The one reader of series tables: it applies a layout."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid
+from satgrn.io.limits import check_cells
+from satgrn.io.names import from_cell, keyword
+from satgrn.io.series.columns import no_roles
+from satgrn.io.series.layout import Layout
+from satgrn.io.series.sample_names import short_names
+from satgrn.io.series.samples import Label, LabelColumns, Samples, places_of
+from satgrn.io.series.stated import Stated
+from satgrn.io.series.strays import is_binary
+from satgrn.io.series.summaries import ends_in_sum
+from satgrn.io.series.times import is_steady
+from satgrn.io.values import NO_CT, numbers
+from satgrn.model import Floats, Ints
+from satgrn.text import counted, option
+
+NO_TEMPLATE = frozenset({"ntc", "nrt", "-rt", "no template", "h2o", "water", "blank"})
+
+
+def samples_of(layout: Layout, stated: Stated) -> Samples:
+    """Only the cells of the chosen samples are read, so the others may hold anything."""
+    layout, unlisted = _only_listed(_without_empty_wells(layout), stated)
+    grid, roles = layout.grid, layout.roles
+    if not len(grid.row_numbers):
+        return Samples(grid.name, (), np.empty((0, 0)), [], True, unlisted=unlisted)
+    cells = grid.only(roles["value"])
+    values = numbers(cells, stated.decimal)
+    notes = list(layout.notes)
+    marks = "," if stated.decimal == "point" else ",."
+    if stated.decimal and not any(mark in "".join(column) for column in cells.columns for mark in marks):
+        notes.append(f"{option('decimal')} changed nothing: no number in {grid.name} has a comma.")
+    labels = LabelColumns(grid, roles)
+    says_ct = layout.says_ct or _has_no_ct(cells, values)
+    if layout.long:
+        file = _spread(layout, labels, values[:, 0], is_binary(values, cells, stated.continuous))
+    else:
+        file = _without_sums(layout, cells, labels.labels(), values, stated, notes)
+    own_series = bool(stated.series_column) or any(
+        "series" in keyword(grid.header[at]) for at in roles["series"]
+    )
+    return replace(
+        file,
+        notes=tuple(notes),
+        unlisted=unlisted,
+        says_ct=says_ct and not file.binary,
+        one_sample=layout.one_sample,
+        own_series=own_series,
+    )
+
+
+def _has_no_ct(cells: Grid, values: Floats) -> bool:
+    return any(cells.columns[at][row].lower() in NO_CT for row, at in np.argwhere(np.isneginf(values))[:100])
+
+
+def _without_rows(layout: Layout, rows: list[int]) -> Layout:
+    dropped = set(rows)
+    symbols = (
+        [tuple(cell for row, cell in enumerate(cells) if row not in dropped) for cells in layout.symbols]
+        if layout.long and rows
+        else layout.symbols
+    )
+    return replace(layout, grid=layout.grid.without_rows(rows), symbols=symbols)
+
+
+def _without_empty_wells(layout: Layout) -> Layout:
+    """A qPCR export has a row for every well of the plate."""
+    grid, roles = layout.grid, layout.roles
+    if not (layout.long and roles["sample"]):
+        return layout
+    names, genes = grid.columns[roles["sample"][0]], grid.columns[roles["gene"][0]]
+    controls = {name for name in set(names) if name.lower() in NO_TEMPLATE or (not name and layout.says_ct)}
+    if not controls and "" not in genes:
+        return layout
+    rows = [row for row, name in enumerate(names) if name in controls or not (name or genes[row])]
+    if not rows or len(rows) == len(names):
+        return layout
+    note = f"{grid.name}: left out {counted(len(rows), 'well')} with no sample or no template."
+    return replace(_without_rows(layout, rows), notes=[*layout.notes, note])
+
+
+def _only_listed(layout: Layout, stated: Stated) -> tuple[Layout, tuple[str, ...]]:
+    """The layout with the samples that the sample sheet lists, under its names for them, and the others."""
+    grid, roles = layout.grid, layout.roles
+    if not stated.listed:
+        return layout, ()
+    if not (roles["sample"] or roles["time"]):
+        raise InputError(f"{grid.name} has none of the sample sheet's samples, in its header or in a column.")
+    at = (roles["sample"] or roles["time"])[0]
+    names = grid.columns[at]
+    known = {
+        name: next(filter(stated.listed.__contains__, short_names(name)), "") for name in dict.fromkeys(names)
+    }
+    grid = grid.with_column(at, grid.header[at], tuple(map(known.__getitem__, names)))
+    unlisted = tuple(name for name, listed in known.items() if not listed)
+    rows = [row for row, name in enumerate(names) if not known[name]] if unlisted else []
+    labels = no_roles()
+    labels["sample"], labels["gene"], labels["value"] = [at], roles["gene"], roles["value"]
+    return _without_rows(replace(layout, grid=grid, roles=labels), rows), unlisted
+
+
+def _without_sums(
+    layout: Layout, cells: Grid, labels: list[Label], values: Floats, stated: Stated, notes: list[str]
+) -> Samples:
+    genes, symbols = tuple(map(from_cell, cells.header)), layout.symbols
+    if ends_in_sum(values):
+        notes.append(f"{cells.row_place(len(values) - 1)} is the sum of the others, and was left out.")
+        values, labels = values[:-1], labels[:-1]
+    if ends_in_sum(values.T) and not stated.gene_column:
+        notes.append(f"{cells.column_place(len(genes) - 1)} is the sum of the others, and was left out.")
+        values, genes, symbols = values[:, :-1], genes[:-1], [names[:-1] for names in symbols]
+    return Samples(
+        cells.name, genes, values, labels, is_binary(values, cells, stated.continuous), symbols=symbols
+    )
+
+
+def _spread(layout: Layout, columns: LabelColumns, flat: Floats, binary: bool) -> Samples:
+    """From long form to a sample a row."""
+    grid = layout.grid
+    names = grid.columns[layout.roles["gene"][0]]
+    if "" in names:
+        raise InputError(f"{grid.row_place(names.index(''))} names no gene. Add the name.")
+    if not (layout.roles["time"] or layout.roles["sample"]):
+        raise InputError(
+            f"{grid.name} is in long form, and no column is called time or sample. Name the one with the "
+            f"times by {option('time_column', flag='--time-column NAME')}."
+        )
+    samples, genes = columns.sample_numbers(), places_of(names)
+    repeats = _earlier_equals(genes * len(samples) + samples)
+    if repeats.any():
+        # A second value at rest is another sample. Any other gets a column of its own, for merging.
+        labels = map(columns.label, _firsts(samples))
+        steady = np.array([is_steady(each.time or each.sample) for each in labels])[samples]
+        samples = places_of((samples * len(samples) + repeats * steady).tolist())
+        genes = places_of((genes * len(genes) + repeats * ~steady).tolist())
+    sample_rows, gene_rows = _firsts(samples), _firsts(genes)
+    check_cells(len(sample_rows) * len(gene_rows), grid.name)
+    values = np.full((len(sample_rows), len(gene_rows)), np.nan)
+    values[samples, genes] = flat
+    return Samples(
+        grid.name,
+        tuple(from_cell(names[row]) for row in gene_rows),
+        values,
+        [columns.label(row)._replace(after_break=False) for row in sample_rows],
+        binary,
+        symbols=[tuple(cells[row] for row in gene_rows) for cells in layout.symbols],
+    )
+
+
+def _firsts(places: Ints) -> list[int]:
+    """Where each of the `places_of` some keys first occurs."""
+    return list(np.flatnonzero(np.diff(np.maximum.accumulate(places), prepend=-1)).tolist())
+
+
+def _earlier_equals(keys: Ints) -> Ints:
+    order = np.argsort(keys, kind="stable")
+    ordered, counts = keys[order], np.zeros_like(keys)
+    if (ordered[1:] == ordered[:-1]).any():
+        counts[order] = np.arange(len(keys)) - np.searchsorted(ordered, ordered)
+    return counts

@@ -1,0 +1,150 @@
+"""Signalling panels in the MIDAS format, rewritten in the tidy form with a series for each condition."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid
+from satgrn.io.limits import check_cells
+from satgrn.io.series.patterns import amounts
+from satgrn.io.series.stated import Stated
+from satgrn.io.series.vocabulary import TIDY
+from satgrn.io.values import numbers
+from satgrn.text import counted, some
+
+TAG = re.compile(r":(stimul\w*|inhibitors?|cytokines?|cellline)$", re.IGNORECASE)
+
+
+class Treatment(NamedTuple):
+    name: str
+    kind: Literal["stimulus", "inhibitor", "cell line"]
+    gene: str
+
+
+class Condition(NamedTuple):
+    """`untreated` is the name of the condition with the same cells and nothing added."""
+
+    name: str
+    untreated: str
+    held: dict[str, int]
+
+
+class Reading(NamedTuple):
+    """The readouts that one of the file's rows has for one time."""
+
+    condition: Condition
+    time: str
+    row: int
+    cells: dict[str, str]
+
+
+def is_midas(grid: Grid) -> bool:
+    return {"DA:", "DV:"} <= {name[:3] for name in grid.header}
+
+
+def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
+    """A stimulus is a gene that is held on or off. An inhibitor, where it is added, holds its target off."""
+    readouts, clocks, doses = (_columns(grid, prefix) for prefix in ("DV:", "DA:", "TR:"))
+    treatments = [_treatment(name, readouts) for name in doses]
+    given = np.zeros((len(grid.row_numbers), 0))
+    if doses:
+        given = np.nan_to_num(numbers(grid.only(doses.values()), stated.decimal))
+        # One cell line is no part of a condition's name.
+        given[:, [each.kind == "cell line" for each in treatments] & (given == given[0]).all(axis=0)] = 0
+    conditions = [_condition(treatments, row, readouts) for row in given.tolist()]
+    readings = list(_readings(grid, conditions, readouts, clocks))
+    if not readings:
+        raise InputError(f"{grid.name} gives no sample a time. Fill in its DA: columns.")
+    starts = _shared_starts(readings)
+    readings += starts
+    unmeasured = [each.gene for each in treatments if each.kind != "cell line" and each.gene not in readouts]
+    genes = (*readouts, *dict.fromkeys(unmeasured))
+    check_cells(len(readings) * len(genes), grid.name)
+    rows = (
+        (
+            each.condition.name,
+            each.time,
+            ";".join(f"{gene}={bit}" for gene, bit in each.condition.held.items()),
+            *(each.cells.get(gene, "") for gene in readouts),
+            *(str(each.condition.held.get(gene, "")) for gene in genes[len(readouts) :]),
+        )
+        for each in readings
+    )
+    tidy = replace(
+        grid,
+        header=(*TIDY, *genes),
+        columns=list(zip(*rows, strict=True)),
+        row_numbers=grid.row_numbers[[each.row for each in readings]],
+        column_numbers=grid.column_numbers[
+            [0, min(clocks.values()), 0, *(readouts.get(g, 0) for g in genes)]
+        ],
+        breaks=frozenset(),
+    )
+    parts = [counted(len({each.name for each in conditions}), "condition")]
+    for kind, title in (("stimulus", "stimuli"), ("inhibitor", "inhibitors of")):
+        if named := [each.gene for each in treatments if each.kind == kind]:
+            parts.append(f"{title} {some(named, 10)}")
+    parts += ["a condition with no sample at time 0 starts from the untreated one"] * bool(starts)
+    return tidy, [f"{grid.name} is in the MIDAS format: {'; '.join(parts)}."]
+
+
+def _columns(grid: Grid, prefix: str) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for at, name in enumerate(grid.header):
+        if name.startswith(prefix) and found.setdefault(name[3:].strip(), at) != at:
+            raise InputError(f"{grid.column_place(at)} repeats {name}. Give each column a name of its own.")
+    return found
+
+
+def _treatment(header: str, readouts: dict[str, int]) -> Treatment:
+    """Without a tag, CellNOpt takes a name that ends in i for an inhibitor."""
+    name = TAG.sub("", header)
+    tag = header[len(name) + 1 :].lower()
+    if "cellline" in (tag, name.lower()):
+        return Treatment(name, "cell line", "")
+    if tag.startswith("inhibitor") or (not tag and name.endswith("i") and name not in readouts):
+        return Treatment(name, "inhibitor", name if name in readouts else re.sub(r"(?<=.)[_-]?i$", "", name))
+    return Treatment(name, "stimulus", name)
+
+
+def _condition(treatments: list[Treatment], doses: list[float], readouts: dict[str, int]) -> Condition:
+    added = {each: dose for each, dose in zip(treatments, doses, strict=True) if dose}
+    # A stimulus that is measured too is left free where it is not added.
+    held = {each.gene: 0 for each in treatments if each.kind == "stimulus" and each.gene not in readouts}
+    held |= {each.gene: 1 for each in added if each.kind == "stimulus"}
+    held |= {each.gene: 0 for each in added if each.kind == "inhibitor"}
+    names = {each: each.name + f" {dose:g}" * (dose != 1) for each, dose in added.items()}
+    line = [name for each, name in names.items() if each.kind == "cell line"]
+    return Condition("+".join(names.values()) or "untreated", "+".join(line) or "untreated", held)
+
+
+def _readings(
+    grid: Grid, conditions: list[Condition], readouts: dict[str, int], clocks: dict[str, int]
+) -> Iterator[Reading]:
+    if untimed := [name for name in readouts if name not in clocks and "ALL" not in clocks]:
+        raise InputError(f"{grid.name} has no time for DV:{untimed[0]}. Add DA:{untimed[0]} or DA:ALL.")
+    for row, condition in enumerate(conditions):
+        cells: dict[str, dict[str, str]] = {}
+        for name, at in readouts.items():
+            time = grid.columns[clocks[name if name in clocks else "ALL"]][row]
+            cells.setdefault(time, {})[name] = grid.columns[at][row]
+        yield from (
+            Reading(condition, time, row, each) for time, each in cells.items() if time not in ("", "NA")
+        )
+
+
+def _shared_starts(readings: list[Reading]) -> list[Reading]:
+    """Time 0 comes before any treatment, so a panel may give it for the untreated cells alone."""
+    first = [each for each in readings if amounts([each.time]) == [0]]
+    started = {each.condition.name for each in first}
+    others = {each.condition.name: each.condition for each in readings if each.condition.name not in started}
+    return [
+        each._replace(condition=condition)
+        for condition in others.values()
+        for each in first
+        if each.condition.name == condition.untreated
+    ]

@@ -1,0 +1,103 @@
+"""Which way round a table lies."""
+
+import re
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid
+from satgrn.io.names import keyword
+from satgrn.io.series.gene_rows import describes_genes, is_maxquant
+from satgrn.io.series.patterns import amounts, are_identifiers, are_times, is_schedule
+from satgrn.io.series.sample_names import short_names, time_likeness
+from satgrn.io.series.stated import Stated
+from satgrn.io.series.times import is_time
+from satgrn.io.series.vocabulary import hint, role
+from satgrn.io.values import is_text
+from satgrn.text import option
+
+COLUMNS_SEEN = 200
+ENDS_IN_NUMBER = re.compile(r".+_\d+")
+
+
+def without_index(grid: Grid) -> Grid:
+    """Drops the row numbers that R and pandas write in front of a column of labels."""
+    unnamed = len(grid.header) > 2 and grid.header[0] in ("", "X", "Unnamed: 0", "index")
+    if unnamed and all(map(str.isdecimal, grid.columns[0])):
+        labels = role(grid.header[1]) != "remark" and (role(grid.header[1]) or is_text(grid.columns[1]))
+        if labels or (hint(grid.header[1]) == "gene" and are_identifiers(grid.columns[1])):
+            return grid.without([0])
+    return grid
+
+
+def genes_in_rows(grid: Grid, stated: Stated) -> bool:
+    if stated.genes_in:
+        return stated.genes_in == "rows"
+    corner, header, down = grid.header[0], grid.header[1:], grid.columns[0]
+    if not header or stated.listed.intersection(down):
+        return False
+    if role(corner) == "gene" or is_maxquant(grid):
+        return True
+    if stated.listed and any(stated.listed.intersection(short_names(name)) for name in header):
+        return True
+    if stated.columns("time_column", grid) or stated.columns("series_column", grid):
+        return False
+    if named := stated.columns("gene_column", grid):
+        return is_text(grid.columns[named[0]]) or bool(stated.columns("value_column", grid))
+    seen = range(1, min(len(grid.header), COLUMNS_SEEN))
+    across = tuple(grid.header[at] for at in seen if not describes_genes(grid, at)) or header
+    if role(corner) in ("time", "series", "sample", "perturbation") or hint(corner) == "time":
+        # The tidy form, turned round.
+        labelled = "time" in map(hint, down[:3]) or (
+            role(corner) not in ("series", "perturbation") and time_likeness(across) > time_likeness(down)
+        )
+        return labelled and is_text(down) and "time" not in map(role, header)
+    if {"time", "series"} & set(map(role, header)) or any(_holds_times(grid, at) for at in seen):
+        return False
+    if is_text(down):
+        return _under_names(grid, across)
+    return _under_numbers(grid, across)
+
+
+def _holds_times(grid: Grid, at: int) -> bool:
+    cells = grid.columns[at]
+    return are_times(cells) or (hint(grid.header[at]) == "time" and all(map(is_time, cells)))
+
+
+def _under_names(grid: Grid, across: tuple[str, ...]) -> bool:
+    corner, down = grid.header[0], grid.columns[0]
+    samples_across, samples_down = time_likeness(across), time_likeness(down)
+    if hint(corner) == "gene" and "time" not in map(hint, across):
+        return True
+    if samples_down >= samples_across > 0:
+        raise _doubt(grid, across)
+    if samples_across or samples_down:
+        return samples_across > samples_down
+    # Neither edge tells a time, so this only decides what to ask next.
+    labels = bool(corner) and 2 * len(set(down)) <= len(down)
+    return not labels and "time" not in map(hint, across)
+
+
+def _under_numbers(grid: Grid, across: tuple[str, ...]) -> bool:
+    """The first column holds times, a gene, row numbers or the numbers of genes."""
+    corner, down = grid.header[0], grid.columns[0]
+    samples_across = time_likeness(across)
+    long_numbers = are_identifiers(down) and max(map(len, down)) > 2 and not is_schedule(amounts(down))
+    measurable = keyword(corner) in ("protein", "target", "transcript", "mirna")
+    if hint(corner) == "gene" and are_identifiers(down) and (samples_across or not measurable):
+        return True
+    if long_numbers and all(map(ENDS_IN_NUMBER.fullmatch, across)) and not ENDS_IN_NUMBER.fullmatch(corner):
+        samples_across = max(samples_across, 1)
+    if corner and time_likeness(grid.header[:1]) >= samples_across:
+        return False
+    if long_numbers and samples_across > bool(corner and keyword(corner) != "id"):
+        return True
+    if samples_across > bool(corner) or (long_numbers and (samples_across or not corner)):
+        raise _doubt(grid, across)
+    return False
+
+
+def _doubt(grid: Grid, across: tuple[str, ...]) -> InputError:
+    return InputError(
+        f"{grid.name}: both the header ({across[0]}, ...) and the first column ({grid.columns[0][0]}, ...) "
+        f"could name the time points. Say where the genes are with {option('genes_in', 'rows')} or "
+        f"{option('genes_in', 'columns')}."
+    )

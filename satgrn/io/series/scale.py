@@ -1,0 +1,109 @@
+"""Whether the values are taken as they are, logged, or turned round."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.series.merging import stacked
+from satgrn.io.series.samples import Samples
+from satgrn.model import Flags, Floats
+from satgrn.model.scale import Scale
+from satgrn.text import option
+
+ScaleOption = Literal["auto", "linear", "log", "ct"]
+
+HIGHEST_LOG = 30
+GENE_SPAN, GENES_APART, TABLE_SPAN = 50, 100, 1000
+"""The ratios that call for logarithms: within a tenth of the genes, between two genes, or in the table."""
+FIRST_CYCLE, LAST_CYCLE, NO_CYCLE = 5, 35, 99
+"""A gene that did not amplify is put at the last cycle, or one past the highest Ct if that is later."""
+
+
+def scaled(files: Sequence[Samples], asked: ScaleOption) -> tuple[list[Samples], Scale, list[str]]:
+    """The files with levels for values. All genes of all measured files decide, whichever are kept."""
+    measured = [file for file in files if not file.binary]
+    if not measured:
+        unused = f"{option('scale')} changed nothing: the values are 0 and 1 already."
+        return list(files), Scale(), [unused] * (asked != "auto")
+    every = tuple(dict.fromkeys(gene for file in measured for gene in file.genes))
+    table = measured[0].values if len(measured) == 1 else stacked(measured, every)[0]
+    names = measured[0].genes if len(measured) == 1 else every
+    bits = ((table == 0) | (table == 1) | np.isnan(table)).all(axis=0)
+    binary = frozenset(compress(names, bits)) - frozenset(compress(names, ~bits))
+    table = table[:, ~bits]
+    known = table[np.isfinite(table)]
+    kind = _evident(measured, table) if asked == "auto" else asked
+    if kind == "log" and (known < 0).any():
+        raise InputError(
+            f"{option('scale', 'log')} needs values of 0 or more, not {known.min():g}. Leave it out if they "
+            "are logarithms already."
+        )
+    scale = Scale(kind, offset=float(kind == "log" and (known == 0).any()))
+    cycles = kind == "ct" and bool((known[known != 0] >= FIRST_CYCLE).all())
+    if cycles:
+        known = known[_amplified(known)]
+    # What is too low to measure lies one doubling below the lowest level.
+    floor = float(scale.levels(np.array([known.min(), known.max()] if known.size else [1]), ()).min()) - 1
+    scale = replace(scale, floor=min(floor, -LAST_CYCLE) if cycles else floor, binary=binary)
+    levelled = [file if file.binary else _levelled(file, scale, cycles) for file in files]
+    return levelled, scale, _notes(scale, known, asked)
+
+
+def _amplified(cycles: Floats) -> Flags:
+    """Some instruments write 0 or 999 for a gene that did not amplify."""
+    return np.asarray(~((cycles == 0) | (cycles >= NO_CYCLE)))
+
+
+def _levelled(file: Samples, scale: Scale, cycles: bool) -> Samples:
+    values = file.values
+    if cycles:
+        values = np.where(_amplified(values) | np.isin(file.genes, list(scale.binary)), values, -np.inf)
+    return replace(file, values=scale.levels(values, file.genes))
+
+
+def _evident(files: Sequence[Samples], table: Floats) -> Literal["linear", "log", "ct"]:
+    said = [file.name for file in files if file.says_ct]
+    if said and len(said) < len(files):
+        other = next(file.name for file in files if not file.says_ct)
+        raise InputError(
+            f"{said[0]} holds Ct values, and nothing says so of {other}. If all are Ct values, give "
+            f"{option('scale', 'ct')}."
+        )
+    return "ct" if said else "log" if _spans_magnitudes(table) else "linear"
+
+
+def _spans_magnitudes(table: Floats) -> bool:
+    """Whether the values are counts or intensities, and far enough apart for logarithms to matter."""
+    positive = table[table > 0]
+    if (table < 0).any() or not positive.size or positive.max() <= HIGHEST_LOG:
+        return False
+    # Up to 100 the values may be percentages, unless most of them are small.
+    if positive.max() <= 100 and np.median(positive) > positive.max() / 10:
+        return False
+    floored = np.where(table == 0, min(positive.min(), 1), table)
+    lowest, highest = np.fmin.reduce(floored), np.fmax.reduce(floored)
+    return bool(
+        np.mean(highest >= GENE_SPAN * lowest) >= 0.1
+        or np.nanmax(highest) >= GENES_APART * np.nanmin(highest)
+        or np.nanmax(highest) >= TABLE_SPAN * np.nanmin(lowest)
+    )
+
+
+def _notes(scale: Scale, known: Floats, asked: ScaleOption) -> list[str]:
+    undo = f" {option('scale', 'linear')} takes them as they are." * (asked == "auto")
+    if scale.kind == "ct":
+        return [f"The values were read as Ct values: a low one is high expression.{undo}"]
+    if scale.kind == "log":
+        span = (
+            f"run from {known.min():.3g} to {known.max():,.0f}, and " * (asked == "auto")
+            if known.size
+            else ""
+        )
+        return [f"The values {span}were logged, as log2({'x + 1' if scale.offset else 'x'}).{undo}"]
+    if asked == "auto" and known.size and known.min() > 12 and 25 < known.max() <= 40 and (known % 1).any():
+        return [f"The values lie between 12 and 40. If they are Ct values, give {option('scale', 'ct')}."]
+    return []

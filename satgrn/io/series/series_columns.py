@@ -1,0 +1,72 @@
+"""The columns that name the series or the samples, or only describe them."""
+
+from satgrn.io.names import keyword
+from satgrn.io.series.columns import LABEL_ROWS, Columns
+from satgrn.io.series.patterns import (
+    are_bits,
+    are_serial,
+    are_whole,
+    are_words,
+    come_in_runs,
+    distinct_rows,
+    repeat,
+)
+from satgrn.io.series.vocabulary import GENE_NAMES_TOO
+from satgrn.io.values import is_text
+
+
+def find_labels(columns: Columns) -> None:
+    times = columns.roles["time"]
+    # A column with a known header has the first claim to tell the series apart.
+    order = sorted(columns.open, key=lambda at: columns.hints.get(at) != "series")
+    for at in (at for at in order if at < LABEL_ROWS or not columns.grid.turned):
+        cells, hinted = columns.cells[at], columns.hints.get(at)
+        in_front = at < times[0] if times else at == 0
+        if columns.is_long:
+            if (hinted == "series" or is_text(cells) or are_serial(cells)) and columns.tells_apart(at):
+                columns.give(at, "series", "" if hinted else "the series")
+        elif hinted == "remark" and not are_bits(cells):
+            columns.give(at, "series" if in_front and columns.tells_apart(at) else "remark")
+        elif (in_front and not columns.header[at]) or ((in_front or hinted) and is_text(cells)):
+            columns.give(at, "series" if repeat(cells) else "remark" if columns.roles["sample"] else "sample")
+        elif hinted == "series":
+            _numbered_label(columns, at)
+        elif (
+            times
+            and at in columns.doubted
+            and (are_serial(cells) or are_words(cells))
+            and columns.tells_apart(at)
+        ):
+            columns.give(at, "series", "the series")
+
+
+def _numbered_label(columns: Columns, at: int) -> None:
+    """Numbers under a header such as `mouse`, `dose` or `rep`."""
+    cells, word = columns.cells[at], keyword(columns.header[at])
+    gene_name = word in GENE_NAMES_TOO
+    if are_bits(cells):
+        if set(cells) == {"1"} and word == "rep":
+            columns.give(at, "remark")
+        elif word not in ("dose", "concentration") and come_in_runs(cells) and columns.tells_apart(at):
+            columns.give(at, "series")
+        return
+    few = 2 * len(set(cells)) <= len(cells) + 1 and (are_whole(cells) or not gene_name)
+    if few and (columns.tells_apart(at) if columns.roles["time"] else come_in_runs(cells)):
+        columns.give(at, "series")
+    elif not gene_name or are_serial(cells):
+        columns.give(at, "remark")
+
+
+def keep_needed_series(columns: Columns) -> None:
+    """Where `series` alone tells the rows apart, a column such as `condition` only describes them."""
+    roles = columns.roles
+    own = columns.stated.columns("series_column", columns.grid) or [
+        at for at in roles["series"] if keyword(columns.header[at]) == "series"
+    ]
+    others = [at for at in roles["series"] if at not in own]
+    if own and others and roles["time"]:
+        keys = [*(columns.cells[at] for at in own), *columns.keys()]
+        if distinct_rows(*keys) == len(keys[0]):
+            roles["series"] = own
+            roles["remark"] += others
+    roles["series"].sort()

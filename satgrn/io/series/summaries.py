@@ -1,0 +1,83 @@
+"""Rows and columns that sum up the others, or count the reads that belong to no gene."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from satgrn.io.grid import Grid
+from satgrn.io.rows import Row
+from satgrn.io.series.times import is_time
+from satgrn.io.series.vocabulary import TIDY, role
+from satgrn.model import Floats
+from satgrn.text import some
+
+SUMMARY = re.compile(r"(?:(.+) )?(?:totals?|sum|mean|average|avg|median):?", re.IGNORECASE)
+SPREAD = re.compile(r"sd|sem?|std|st\.? ?dev|variance|cv|min|max|count|n", re.IGNORECASE)
+"""These are also genes, so they count only after a total or a mean."""
+UNASSIGNED = re.compile(
+    r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
+)
+LABEL_COLUMNS = 3
+
+
+def without_summary_rows(grid: Grid) -> tuple[Grid, list[str]]:
+    found = {
+        row: cells[row]
+        for name, cells in zip(grid.header[:LABEL_COLUMNS], grid.columns, strict=False)
+        for row in _summaries(name, cells)
+    }
+    if not found or len(found) + 1 > len(grid.row_numbers):
+        return grid, []
+    return grid.without_rows(found), [left_out(grid.name, [found[row] for row in sorted(found)])]
+
+
+def summary_columns(grid: Grid) -> list[int]:
+    return [] if len(grid.header) <= 3 or grid.header[:3] == TIDY else _trailing(grid.header)
+
+
+def left_out(name: str, labels: list[str]) -> str:
+    return f"{name}: left out, as they only sum up the data: {some(list(dict.fromkeys(labels)))}."
+
+
+def _summaries(name: str, cells: Row) -> set[int]:
+    # Numbers are the most of a large table, and none of them is a label.
+    labels = {cell for cell in cells if cell > "@"}
+    unassigned = set(filter(UNASSIGNED.fullmatch, labels))
+    named = {label: found[1] for label in labels if (found := SUMMARY.fullmatch(label[:200]))}
+    if not named and not unassigned:
+        return set()
+    repeats = Counter(cells)
+    among_times = all(
+        is_time(cell) for cell in repeats if cell and not SPREAD.fullmatch(cell) and cell not in named
+    )
+    # A series may be called Total, and a gene Sum, so within the table it takes more than the word.
+    anywhere = unassigned | {
+        label
+        for label, group in named.items()
+        if among_times
+        or (group in repeats and repeats[label] == 1)
+        or (role(name) == "gene" and repeats[label] > 1)
+    }
+    last = [row for row in _trailing(cells) if repeats[cells[row]] == 1]
+    return {row for row, cell in enumerate(cells) if cell in anywhere}.union(last)
+
+
+def _trailing(labels: Row) -> list[int]:
+    first = len(labels)
+    for at in range(len(labels) - 1, 1, -1):
+        if SUMMARY.fullmatch(labels[at][:200]):
+            first = at
+        elif not SPREAD.fullmatch(labels[at]):
+            break
+    return list(range(first, len(labels)))
+
+
+def ends_in_sum(values: Floats) -> bool:
+    """Whether the last row is the sum of the others in every column, whatever it is called."""
+    if len(values) < 4 or not np.isfinite(values[-1]).all():
+        return False
+    others = values[:-1]
+    spread_out = (np.count_nonzero(others > 0, axis=0) > 2).sum() > 1
+    return bool(spread_out and np.allclose(np.nansum(others, axis=0), values[-1], rtol=1e-3, atol=0))
