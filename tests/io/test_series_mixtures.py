@@ -47,7 +47,7 @@ class Writer:
         self.samples = [(name, spell(hour)) for name in self.names for hour in hours]
         self.bits = {}
         for gene in self.genes:
-            bits = [0, 1, *(rng.randrange(2) for _ in self.samples[2:])]
+            bits = [0, 1, 0, 1, *(rng.randrange(2) for _ in self.samples[4:])][: len(self.samples)]
             self.bits[gene] = dict(zip(self.samples, rng.sample(bits, len(bits)), strict=True))
         self.expected = {
             gene: sorted("".join(str(bits[name, spell(hour)]) for hour in hours) for name in self.names)

@@ -139,13 +139,13 @@ def _outliers(levels: Floats, cuts: Floats) -> Flags:
 
 
 def _has_pattern(levels: Floats, cuts: Floats) -> Flags:
-    """Whether two levels are clearer, or neighbouring samples more alike, than in 95% of normal noise."""
+    """Whether two levels are clearer, or neighbouring samples more alike, than noise readily gives."""
     root = np.sqrt((~np.isnan(levels)).sum(axis=0))
     centred = levels - np.nanmean(levels, axis=0)
     autocorrelation = np.nansum(centred[1:] * centred[:-1], axis=0) / np.nansum(centred**2, axis=0)
     split = np.minimum((levels > cuts).sum(axis=0), (levels <= cuts).sum(axis=0)) > 1
     return np.asarray(
-        split & ((_two_levels(levels, cuts)[2] > 0.64 + 0.75 / root) | (autocorrelation > 1.6 / root))
+        split & ((_two_levels(levels, cuts)[2] > 0.64 + 0.85 / root) | (autocorrelation > 1.8 / root))
     )
 
 
