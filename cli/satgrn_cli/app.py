@@ -55,8 +55,6 @@ def build(asked: str | None = None) -> typer.Typer:
 def main() -> None:
     # The matrices here are small, so BLAS threads would only fight the kernel's for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searches and imports make millions of objects and few cycles, so collect less often.
-    gc.set_threshold(100_000)
     name_flags()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
@@ -27,9 +27,9 @@ MOST_LISTED, MOST_RULES = 20_000, 2_000_000
 """Networks, and networks x genes, up to which all are listed in place of draws."""
 
 
-@dataclass(frozen=True)
 class Uniform:
-    constraints: Constraints
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints = constraints
 
     def mode(self, run: Run) -> Mode:
         """The fewest mismatches, and then the likeliest rules."""

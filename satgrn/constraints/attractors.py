@@ -1,7 +1,6 @@
 """no-cycles, max-cycle=N, single-attractor and only-observed: demands on all of a network's attractors."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,10 +12,9 @@ from satgrn.model import Flags
 from satgrn.problem import Problem
 
 
-@dataclass(frozen=True, eq=False)
 class AttractorProperty(Constraint):
-    name: str
-    demand: Demand
+    def __init__(self, name: str, demand: Demand) -> None:
+        self.name, self.demand = name, demand
 
     @classmethod
     def all_of(cls, parts: Sequence["AttractorProperty"]) -> "AttractorProperty":

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from satgrn.result import Member
 from satgrn.text import option
 
 
-@dataclass(frozen=True, eq=False)
 class OnlyPrior(Constraint):
     """`listed[target][source]` is the sign, if one binds. A gene with no row may keep its own value."""
 
-    listed: Mapping[int, Mapping[int, Sign | None]]
     name, lazy, remedy = "only-prior", False, "lift the constraint that"
+
+    def __init__(self, listed: Mapping[int, Mapping[int, Sign | None]]) -> None:
+        self.listed = listed
 
     @classmethod
     def of(cls, problem: Problem) -> "OnlyPrior | None":

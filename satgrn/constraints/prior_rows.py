@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from satgrn.result import Member
 from satgrn.text import option
 
 
-@dataclass(frozen=True, eq=False)
 class PriorRows(Constraint):
     """`rows` gives each row's source and target as gene numbers."""
 
-    rows: Mapping[PriorEdge, tuple[int, int]]
     name, lazy, remedy = "prior", False, "lift the constraint that"
+
+    def __init__(self, rows: Mapping[PriorEdge, tuple[int, int]]) -> None:
+        self.rows = rows
 
     @classmethod
     def of(cls, problem: Problem) -> "PriorRows | None":

@@ -1,7 +1,7 @@
 """Every rule is unate, or nested canalizing. Like k, this is a conflict's premise and not a member."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from satgrn.constraints.base import Case, Constraint, Spaces, Violation
 from satgrn.model import Form
@@ -11,10 +11,11 @@ from satgrn.text import option
 FORMS = {"canalizing": Form.NESTED, "unate": Form.UNATE, "any": Form.OTHER}
 
 
-@dataclass(frozen=True, eq=False)
 class RuleForm(Constraint):
-    name: str
     lazy = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
     @classmethod
     def of(cls, problem: Problem) -> "RuleForm | None":

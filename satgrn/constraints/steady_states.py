@@ -1,7 +1,7 @@
 """Given states are fixed points. A network may fill their empty cells in any way."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from satgrn.result import Member
 from satgrn.text import option
 
 
-@dataclass(frozen=True, eq=False)
 class SteadyStates(Constraint):
-    states: States
     name, lazy, remedy = "steady-states", False, "drop the demand that"
+
+    def __init__(self, states: States) -> None:
+        self.states: States = states
 
     @classmethod
     def of(cls, problem: Problem) -> "SteadyStates | None":

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import minimal_conflict
@@ -16,8 +17,7 @@ from satgrn.runtime.run import Run
 from satgrn.text import option
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(NamedTuple):
     conflict: tuple[Member, ...]
     repairs: tuple[Repair, ...]
     notes: tuple[str, ...]

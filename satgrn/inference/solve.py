@@ -28,7 +28,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     distribution, search = distribution_of(constraints), run.share(Solve.SEARCH)
     mode = distribution.mode(search.share(Solve.PLAIN) if problem.prefer else search)
     if (outcome := mode.outcome).infeasible:
-        return Result("infeasible", problem.genes, outcome.solver, **vars(explain(constraints, run)))
+        return Result("infeasible", problem.genes, outcome.solver, **explain(constraints, run)._asdict())
     if outcome.network is None:
         return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
     answer, met = preferred(constraints, mode.objective, outcome, search) if problem.prefer else (outcome, {})
