@@ -27,6 +27,10 @@ class StoppedError(SatgrnError):
     """The time limit or an interrupt came before any answer."""
 
 
+class ReadingNote(UserWarning):
+    """A file was read in a way that the user may not expect. The command prints it as a note."""
+
+
 def unknown_gene(name: str, genes: Iterable[str], where: str) -> InputError:
     by_case = {gene.casefold(): gene for gene in genes}
     nearest = difflib.get_close_matches(name.casefold(), by_case, n=1, cutoff=0)

@@ -12,7 +12,7 @@ from satgrn.errors import InputError
 from satgrn.io.prior.meanings import Meaning
 from satgrn.model import Dataset, Prior, States
 from satgrn.problem import PROPERTIES, Problem, RuleClass, Update
-from satgrn.text import counted
+from satgrn.text import counted, option
 from satgrn_cli.data_options import list_file
 from satgrn_cli.terminal import note
 
@@ -39,6 +39,10 @@ class ProblemOptions:
     prior_column: Annotated[
         Meaning | None, _hard("What the prior's numbers mean, if they do not show it.")
     ] = None
+    prior_source: Annotated[
+        str | None, _hard("The prior's column of regulators; in a matrix, rows or columns.", metavar="NAME")
+    ] = None
+    prior_target: Annotated[str | None, _hard("The prior's column of targets.", metavar="NAME")] = None
     only_prior: Annotated[bool, _hard("Allow only the prior's edges, with their signs.", "--only-prior")] = (
         False
     )
@@ -105,7 +109,19 @@ class ProblemOptions:
             raise InputError(f"--noise is auto or a rate such as 0.05, not {self.noise!r}.") from None
 
     def _prior(self, data: Dataset) -> Prior:
-        prior = Prior() if self.prior is None else io.read_prior(self.prior, data, column=self.prior_column)
+        if self.prior is None:
+            unused = [
+                name for name in ("prior_column", "prior_source", "prior_target") if getattr(self, name)
+            ]
+            note(*(f"{option(name)} changed nothing: there is no --prior." for name in unused))
+            return Prior()
+        prior = io.read_prior(
+            self.prior,
+            data,
+            column=self.prior_column,
+            source_column=self.prior_source,
+            target_column=self.prior_target,
+        )
         note(*prior.notes)
         return prior
 

@@ -5,9 +5,9 @@ from satgrn.errors import LimitError
 MAX_FILE_BYTES = 256 << 20
 MAX_MODEL_BYTES = 32 << 20
 MAX_CELLS = 25_000_000
-MAX_BRACKETS = 1000
+MAX_BRACKETS = 100_000
 MAX_DEPTH = 100
-MAX_TERMS = 100_000
+MAX_TERMS = 500_000
 
 
 def check_cells(cells: int, name: str) -> None:

@@ -52,4 +52,6 @@ def shape(name: str) -> str:
 
 def keyword(header: str) -> str:
     """A header without its letter case, punctuation and bracketed unit."""
+    if header.isalnum():
+        return header.casefold()
     return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*", "", header[:100])).casefold()

@@ -11,7 +11,7 @@ from satgrn.model import Flags, Ints
 
 Row = tuple[str, ...]
 
-ROWS_PER_CHUNK = 20_000
+ROWS_PER_CHUNK = 2000
 
 
 class Rows(Sequence[Row]):

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -50,6 +51,7 @@ GROUPED = {
 MINUS = ("-", "–", "−")
 """Off in a table that has + for on, and else unknown."""
 LARGEST = 1e100
+CELLS_PER_BLOCK = 2000
 SPELLING = str.maketrans("−", "-", " '\u2019\xa0\u202f")
 
 
@@ -84,9 +86,11 @@ def number(cell: str, decimal: Decimal = "point") -> float | None:
 def column_numbers(cells: Sequence[str], decimal: Decimal, fault: Callable[[int], InputError]) -> Floats:
     """`fault` makes the error for the row of a cell that is not a value."""
     text = "".join(cells)
-    plain = (cell.replace(",", ".") for cell in cells) if decimal == "comma" else cells
+    plain: Iterable[str] = (cell.replace(",", ".") for cell in cells) if decimal == "comma" else cells
     # Most columns hold only plain numbers, which are several times quicker to read in one go.
     if "_" not in text and not (decimal == "comma" and "." in text):
+        if "" in cells or "NA" in cells:
+            plain = ("nan" if cell in ("", "NA") else cell for cell in plain)
         with suppress(ValueError):
             values = np.fromiter(map(float, plain), dtype=float, count=len(cells))
             if not (np.abs(values) > LARGEST).any():
@@ -100,16 +104,20 @@ def column_numbers(cells: Sequence[str], decimal: Decimal, fault: Callable[[int]
 def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
     """Every cell, as a row x column array."""
 
-    def fault(column: int, row: int) -> InputError:
+    def fault(first: int, cell: int) -> InputError:
+        row, column = cell % height, first + cell // height
         return InputError(
             f"{grid.place(row, column)}: {grid.columns[column][row][:60]!r} is not a value. "
             "Write a finite number, or leave the cell empty if it is unknown."
         )
 
-    mark = decimal or _decimal_mark(grid)
-    values = np.array(
-        [column_numbers(cells, mark, partial(fault, at)) for at, cells in enumerate(grid.columns)]
+    mark, height = decimal or _decimal_mark(grid), len(grid.row_numbers)
+    step = CELLS_PER_BLOCK // height + 1
+    blocks = (
+        column_numbers(list(chain.from_iterable(grid.columns[at : at + step])), mark, partial(fault, at))
+        for at in range(0, len(grid.columns), step)
     )
+    values = np.concatenate([np.empty(0), *blocks]).reshape(len(grid.columns), height)
     if np.isnan(values).any() and any("+" in cells for cells in grid.columns):
         values[np.isin(np.array(grid.columns, dtype=object), MINUS)] = 0
     return values.T

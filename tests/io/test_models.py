@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from io_helpers import AWKWARD, networks
-from satgrn.errors import InputError, LimitError
+from io_helpers import AWKWARD, CASES, networks
+from satgrn.errors import InputError, LimitError, ReadingNote
 from satgrn.io import read_model
 from satgrn.io.models import rules
 from satgrn.io.models.identifiers import identifiers
@@ -54,6 +54,9 @@ def term(math, default=0):
         ("m.bnet", "# no header\r\nA,  (B&(!C)) | 0 # why\r\n\r\nB, true\r\nC, C".encode("utf-16")),
         ("m.txt", "Targets, Factors, Probabilities\nA, B && ~C, 1.0\nB, !false, 1\n"),
         ("m.aeon", "#position:A:1,2\nB -> A\nC -|? A\n$A: !(B => C)\n$B: C ^ !C <=> true\n"),
+        ("m.bnet", "targets, factors,\nA, B & !C,\nB, 1,\n"),
+        ("m.txt", "A = ( ( B  ) AND NOT ( C ) ) \nB = 1\n"),
+        ("m.aeon", "B -> A\nC -| A\nC -> C\n$A: B & !C\n$B: true\n"),
         ("m.txt", "A = B = Random\nC = False\n1: A* = B and not C\n2: B *= True\n"),
         (
             "m.sbml",
@@ -170,6 +173,11 @@ def test_valid_names_are_kept_and_no_two_merge():
         ("m.bnet", "A, B[-2]\n", "delays"),
         ("m.txt", "A* = __import__('os').getcwd()\n", "unexpected"),
         ("m.aeon", "A -> B\n$A: true\n", "no rule for B"),
+        ("m.aeon", "A -? A\nA -> B\n$B: A\n", "no rule for A"),
+        ("m.aeon", "A -|? A\nA -> B\n$B: A\n", "no rule for A"),
+        ("m.aeon", "A -| A\nB -> A\n$B: true\n", "no rule for A"),
+        ("m.txt", "A = B = Random\n", "expected a rule|unexpected"),
+        ("m.sbml", sbml(term("<apply><lt/><ci>C</ci><cn>2</cn></apply>")), "C has more than two levels"),
         ("m.csv", "source,target\nA,B\n", "not a model"),
         ("m.sbml", "<sbml><model>", "not well-formed"),
         ("m.sbml", "<sbml><model/></sbml>", "not an SBML-qual"),
@@ -193,7 +201,7 @@ def test_bad_models(model, name, content, message):
 
 @pytest.mark.parametrize(
     "formula",
-    ["(" * 1001 + "A" + ")" * 1001, "A & (B | (" * 60 + "C" + "))" * 60, "A ^ (" * 40 + "B" + ")" * 40],
+    ["(" * 100_001 + "A" + ")" * 100_001, "A & (B | (" * 60 + "C" + "))" * 60, "A ^ (" * 40 + "B" + ")" * 40],
     ids=["brackets", "depth", "size"],
 )
 def test_a_formula_past_a_limit_is_refused(model, formula):
@@ -207,3 +215,58 @@ def test_a_formula_at_the_limits_can_be_written_and_read(model, tmp_path, extens
     network = model(f"A, {deep}\nB, {'(' * 900}A{')' * 900}")
     save(network, path := tmp_path / f"deep{extension}")
     assert str(read_model(path)) == str(network)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("selfneg.aeon", "B = A\nA = !A"),
+        ("expressions.txt", "gB = !gC & gA\ngC = gB | gA\ngA = gA"),
+        ("header-comma.bnet", "gA = !gB\ngB = gA"),
+    ],
+)
+def test_a_model_means_what_its_own_tool_takes_it_to_mean(name, expected):
+    assert str(read_model(CASES / "models" / name)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("nomax.sbml", "A has more than two levels"),
+        ("petri.sbml", "Petri net.*consumption"),
+        ("random.booleannet", "line 2.*Random is a new coin toss"),
+        ("model.ginml", "Export the model from GINsim as SBML-qual"),
+    ],
+)
+def test_a_model_that_is_not_boolean_is_refused_with_the_cause(name, cause):
+    with pytest.raises(InputError, match=cause):
+        read_model(CASES / "models" / name)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "level"),
+    [('q:constant="true" q:initialLevel="1"', 1), ('q:constant="true" q:initialLevel="0" q:maxLevel="0"', 0)],
+)
+def test_a_constant_species_keeps_its_initial_level(model, attributes, level):
+    def last_rule(attributes):
+        species = f'<q:qualitativeSpecies q:id="C" {attributes}/>'
+        return str(model(sbml(term("<ci>C</ci>"), species), "m.sbml")).splitlines()[-1]
+
+    with pytest.warns(ReadingNote, match=f"C = {level}"):
+        assert last_rule(attributes) == f"C = {level}"
+    assert last_rule('q:constant="true"') == last_rule('q:initialLevel="1"') == "C = C"
+
+
+def test_names_with_signs_and_spaces(model):
+    assert model("H+ATPase* = not Ca2+c and pH\n", "m.txt").genes == ("H+ATPase", "Ca2+c", "pH")
+    found = model("p38 MAPK = ( Ca2+ AND ( ( NOT Bcl-2/xL ) ) ) OR ( NOTCH ORF 1 )\n", "m.txt")
+    assert found.genes == ("p38 MAPK", "Ca2+", "Bcl-2/xL", "NOTCH ORF 1")
+
+
+@pytest.mark.parametrize("width", [14, 30])
+def test_a_long_flat_formula_is_not_deep(model, width):
+    rng = np.random.default_rng(0)
+    terms = [" & ".join(f"g{at}" for at in rng.choice(width, 7, replace=False)) for _ in range(3000)]
+    chain = "(" * 3000 + "!x" + "".join(f" | ({each}))" for each in terms)
+    rule = model(f"A, {chain}\n").rules[0]
+    assert sorted(rule.signs) == ["+"] * width + ["-"] and len(rule.formula.operands) == 3001

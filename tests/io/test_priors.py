@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from io_helpers import AWKWARD, notes
+from io_helpers import AWKWARD, CASES, notes
 from satgrn.errors import InputError
 from satgrn.io import read_edges, read_model, read_prior, write_prior
 from satgrn.model import Edge, Prior, PriorEdge
@@ -30,7 +30,9 @@ def prior(file):
         '"source" "target" "sign"\n"1" "A" "B" "+"\n"2" "B" "C" "-"\n"3" "A" "C" NA\n',
         "A\tB\t+\nB\tC\t-\nA\tC\t+-\n",
         "A,B,+\nB,C,-\nA,C\n",
-        "driver,driven,how\nA,B,+\nB,C,-\nA,C,?\n",
+        "driven,regulator,how\nB,A,+\nC,B,-\nC,A,?\n",
+        "V1,V2,V3\nA,B,+\nB,C,-\nA,C,?\n",
+        "enzyme,substrate,effect\nA,B,positive regulation\nB,C,down-regulates\nA,C,does not activate\n",
         "A\tB\tActivation\t123;456\nB\tC\tRepression\t789\nA\tC\tActivation\t1;2;3\nA\tC\tRepression\t4\n",
         "A activates B\nB inhibits C\nA pd C\nC\n",
         "A\t->\tB\nB\t-|\tC\nA\tbinds\tC\n",
@@ -69,8 +71,8 @@ def test_rows_with_0_in_a_gold_standard_are_not_edges(prior, header):
         (("0,9", "0,45"), {}, "score", [(None, 0.9), (None, 0.45)]),
         (("40", "10"), {}, "score", [(None, 1), (None, 0.25)]),
         (("0.5", "-0.25"), {}, "score", [("+", 0.5), ("-", 0.25)]),
-        (("1", "2"), {}, "rank", [(None, 1), (None, 0.5)]),
-        (("1", "2"), {"column": "score"}, "score", [(None, 0.5), (None, 1)]),
+        (("1", "2"), {"column": "rank"}, "rank", [(None, 1), (None, 0.5)]),
+        (("1", "2"), {}, "score", [(None, 0.5), (None, 1)]),
         (("1", "-1"), {}, "sign", [("+", None), ("-", None)]),
         (("1", "1"), {"column": "sign"}, "sign", [("+", None), ("+", None)]),
     ],
@@ -147,3 +149,84 @@ def test_a_written_prior_reads_back(tmp_path_factory, edges):
     for name in ("prior.csv", "prior.tsv"):
         write_prior(Prior(tuple(edges)), path := tmp_path_factory.getbasetemp() / name)
         assert read_prior(path, AWKWARD).edges == Prior(tuple(edges)).edges
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("prior-reversed.csv", [("gA", "gB", None, None), ("gC", "gA", None, None)]),
+        (
+            "prior-weight-as-rank.tsv",
+            [("gA", "gB", None, 1), ("gC", "gA", None, 2 / 3), ("gB", "gC", None, 1 / 3)],
+        ),
+        ("prior-and-gate.sif", [("gA", "gC", "+", None), ("gB", "gC", "-", None), ("gC", "gD", "+", None)]),
+        ("prior-regulondb.tsv", [("gA", "gB", "+", None), ("gC", "gA", "-", None), ("gB", "gC", None, None)]),
+        ("prior-signor.tsv", [("gA", "gB", "+", 0.7), ("gC", "gA", "-", 0.4)]),
+        ("prior-matrix.csv", [("gC", "gA", None, None), ("gA", "gB", None, None), ("gB", "gC", None, None)]),
+    ],
+)
+@pytest.mark.parametrize("genes", [None, ("gA", "gB", "gC", "gD")])
+def test_priors_as_people_have_them(name, expected, genes):
+    assert [edge[:4] for edge in read_prior(CASES / name, genes).edges] == expected
+
+
+def test_a_header_in_unknown_words_is_a_question(prior):
+    content = "Ziel,Quelle\nB,A\nC,B\n"
+    with pytest.raises(InputError, match="--prior-source Ziel with --prior-target Quelle, or the other way"):
+        prior(content)
+    for options in ({"source_column": "Quelle"}, {"source_column": 2, "target_column": 1}):
+        assert prior(content, **options).edges == (PriorEdge("A", "B"), PriorEdge("B", "C"))
+    with pytest.raises(InputError, match="no column 'Quell'"):
+        prior(content, source_column="Quell")
+
+
+def test_a_first_row_outside_the_data_is_an_edge_if_it_looks_like_one(prior):
+    for content in ("X,Y\nA,B\n", "Hand,Twist\nA,B\nHand,A\n", "Hand,Twist,+\nA,B,-\n"):
+        assert [edge[:2] for edge in prior(content).edges] == [("A", "B")]
+
+
+def test_a_list_with_no_header_may_have_its_genes_in_other_columns(prior):
+    content = "R1\tA\tN1\tB\t-\nR2\tB\tN2\tC\t+\n"
+    assert prior(content, source_column=2, target_column=4).edges == (
+        ("A", "B", "-", None, "likely"),
+        ("B", "C", "+", None, "likely"),
+    )
+
+
+def test_numbers_are_ranks_only_if_a_header_or_the_user_says_so(prior):
+    rows = "A,B,1\nB,C,2\nC,A,3\n"
+    assert [edge.weight for edge in prior("TF,target,Edge rank\n" + rows).edges] == [1, 2 / 3, 1 / 3]
+    assert [edge.weight for edge in prior("TF,target,LinkScore\n" + rows).edges] == [1 / 3, 2 / 3, 1]
+    with pytest.raises(InputError, match="--prior-column rank"):
+        prior(rows)
+    assert "--prior-column changed nothing" in notes(prior("A,B\n", column="rank"))
+
+
+@pytest.mark.parametrize(
+    ("corner", "options", "flipped"),
+    [
+        ("TF", {}, False),
+        ("source\\target", {}, False),
+        ("to/from", {}, True),
+        ("rows: targets", {}, True),
+        ("", {"source_column": "rows"}, False),
+        ("gene", {"target_column": "rows"}, True),
+    ],
+)
+def test_an_adjacency_matrix_runs_the_way_that_it_or_the_user_says(prior, corner, options, flipped):
+    content = f"{corner},A,B,C\nA,0,0.5,0\nB,,0,-1\nC,0,0,0\n"
+    expected = [("A", "B", "+", 0.5), ("B", "C", "-", 1)]
+    found = prior(content, **options).edges
+    assert [(*edge[:2][:: -1 if flipped else 1], *edge[2:4]) for edge in found] == expected
+    if options:
+        with pytest.raises(InputError, match="--prior-source rows or --prior-source columns"):
+            prior(content)
+
+
+def test_a_symmetric_matrix_needs_no_direction(prior):
+    assert {edge[:2] for edge in prior('"A" "B"\n"A" 0 1\n"B" 1 0\n').edges} == {("A", "B"), ("B", "A")}
+
+
+def test_signs_multiply_through_and_nodes(prior):
+    found = prior("A -1 and1\nB 1 and1\nand1 -1 and2\nand2 1 C\n", "net.sif")
+    assert {edge[:3] for edge in found.edges} == {("A", "C", "+"), ("B", "C", "-")}

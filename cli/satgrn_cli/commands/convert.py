@@ -15,7 +15,10 @@ from satgrn_cli.terminal import note
 def command(
     model: Annotated[
         Path,
-        typer.Argument(help=".bnet, SBML-qual, .aeon, BooleanNet or a stored .json result.", metavar="IN"),
+        typer.Argument(
+            help=".bnet, SBML-qual, .aeon, BooleanNet, Cell Collective or a stored .json result.",
+            metavar="IN",
+        ),
     ],
     destination: Annotated[Path, typer.Argument(help=f"One of {' '.join(FORMATS)}.", metavar="OUT")],
 ) -> None:

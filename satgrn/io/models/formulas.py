@@ -11,6 +11,9 @@ from satgrn.io.models.terms import Builder, Term
 from satgrn.model import Formula
 
 NAME = r"\w(?:[\w.]|-(?=\w))*"
+ION_NAME = r"\w[\w.+-]*"
+"""BooleanNet allows names such as `Ca2+c` and `H+ATPase`."""
+FREE_WORD = r"[^\s()&|!=*]++"
 CONSTANTS = {"0": False, "1": True, "false": False, "true": True}
 BINDING = ("<=>", "=>", "|", "&", "^")
 """From the loosest to the tightest, as in AEON."""
@@ -23,10 +26,18 @@ class Dialect(NamedTuple):
     words: Mapping[str, str]
 
 
-SYMBOLS = Dialect(re.compile(rf"({NAME})|<=>|=>|&&?|\|\|?|\S"), {"&&": "&", "||": "|", "~": "!"})
+SIGNS = r"<=>|=>|&&?|\|\|?|\S"
+SYMBOLS = Dialect(re.compile(rf"({NAME})|{SIGNS}"), {"&&": "&", "||": "|", "~": "!"})
+CAPITALS = {"AND": "&", "OR": "|", "NOT": "!"}
 WORDS = Dialect(
-    SYMBOLS.tokens, {"and": "&", "or": "|", "not": "!", "AND": "&", "OR": "|", "NOT": "!", **SYMBOLS.words}
+    re.compile(rf"({ION_NAME})|{SIGNS}"),
+    {"and": "&", "or": "|", "not": "!", **CAPITALS, **SYMBOLS.words},
 )
+OPERATOR = r"(?:AND|OR|NOT|and|or|not)(?![^\s()])"
+EXPRESSIONS = Dialect(
+    re.compile(rf"({OPERATOR}|{FREE_WORD}(?: +(?!{OPERATOR}){FREE_WORD})*+)|\S"), WORDS.words
+)
+"""Cell Collective's, in which a name is all that stands between brackets and operators."""
 QUOTED = Dialect(re.compile(r'("(?:[^"\\]|\\.)*+"|[^\s&|!()"=]+)|\S'), {})
 
 
@@ -35,24 +46,27 @@ class _Bracket:
 
     def __init__(self, build: Builder) -> None:
         self.build = build
-        self.waiting: list[list[Term]] = [[] for _ in BINDING]
+        self.waiting: dict[int, list[Term]] = {}
         self.negate = False
 
     def add(self, term: Term) -> None:
-        self.waiting[-1].append(self.build.negated(term) if self.negate else term)
+        self.waiting.setdefault(len(BINDING) - 1, []).append(
+            self.build.negated(term) if self.negate else term
+        )
         self.negate = False
 
     def close(self, level: int) -> None:
         """Finish every operator that binds more tightly than this one."""
-        for at in range(len(BINDING) - 1, level, -1):
-            self.waiting[at - 1].append(self._applied(at))
+        while (tightest := max(self.waiting)) > level:
+            term = self._applied(tightest)
+            self.waiting.setdefault(max(level, max(self.waiting, default=level)), []).append(term)
 
     def whole(self) -> Term:
         self.close(0)
         return self._applied(0)
 
     def _applied(self, level: int) -> Term:
-        terms, self.waiting[level] = self.waiting[level], []
+        terms = self.waiting.pop(level)
         if len(terms) == 1:
             return terms[0]
         if BINDING[level] in "&|":

@@ -6,7 +6,7 @@ import re
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, check_size, decoded, extension, read_bytes
 from satgrn.io.limits import MAX_MODEL_BYTES
-from satgrn.io.models.rule_files import read_aeon, read_bnet, read_booleannet
+from satgrn.io.models.rule_files import read_aeon, read_bnet, read_booleannet, read_expressions
 from satgrn.io.models.stored import stored_network
 from satgrn.model import Edge, Network
 
@@ -17,25 +17,37 @@ EXTENSIONS = {
     ".sbml": "sbml",
     ".xml": "sbml",
     ".json": "json",
+    ".ginml": "ginml",
+    ".zginml": "ginml",
 }
+TABLES = (".csv", ".tsv", ".sif")
 MARKS = {
+    "ginml": r"\A\s*<(?s:.{,300})<gxl\b",
     "sbml": r"\A\s*<(\?xml|sbml)",
     "json": r'\A\s*\{\s*"',
     "bnet": r"^ *targets *, *(factors|functions)",
     "aeon": r"^\$ *\w+ *:",
-    "booleannet": r"^[\w :.-]+\* *=",
+    "booleannet": r"^[\w :.+-]+\* *=",
+    "expressions": r"\A(\s*+#.*+)*+\s*+[^\s=][^\n\t=]*+=.*+(\s*+(#|[^\n\t=]++=).*+)*+\s*+\Z",
 }
-RULE_FILES = {"bnet": read_bnet, "aeon": read_aeon, "booleannet": read_booleannet}
+RULE_FILES = {
+    "bnet": read_bnet,
+    "aeon": read_aeon,
+    "booleannet": read_booleannet,
+    "expressions": read_expressions,
+}
 
 
 def read_model(path: PathLike) -> Network:
-    """Read .bnet, SBML-qual, .aeon, BooleanNet or a stored result. A gene with no rule keeps its value."""
+    """Read any of the formats in docs/formats.md. A gene with no rule keeps its value."""
     return parse_model(read_bytes(path, MAX_MODEL_BYTES), os.fspath(path))
 
 
 def parse_model(content: bytes, name: str) -> Network:
     check_size(len(content), name, MAX_MODEL_BYTES)
     kind = _format(content, name)
+    if kind == "ginml":
+        raise InputError(f"{name} is in GINsim's own format. Export the model from GINsim as SBML-qual.")
     if kind == "sbml":
         from satgrn.io.models.sbml_reading import read_sbml
 
@@ -64,5 +76,9 @@ def model_edges(content: bytes, name: str) -> tuple[Edge, ...]:
 def _format(content: bytes, name: str) -> str | None:
     # The marks are ASCII, so dropping the other bytes shows them in any of the usual encodings.
     head = content[:100_000].decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
+    head = head.rpartition("\n")[0] if len(content) > 100_000 and "\n" in head else head
     marked = (kind for kind, mark in MARKS.items() if re.search(mark, head, re.MULTILINE | re.IGNORECASE))
-    return EXTENSIONS.get(extension(name)) or next(marked, None)
+    named, found = EXTENSIONS.get(extension(name)), next(marked, None)
+    if found == "expressions" and extension(name) in TABLES:
+        return None
+    return found if (named, found) == ("sbml", "ginml") else named or found

@@ -1,28 +1,43 @@
-"""Reading the formats with one rule a line: .bnet, .aeon and BooleanNet."""
+"""Reading the formats with one rule a line: .bnet, .aeon, BooleanNet and Cell Collective's."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from satgrn.errors import InputError
-from satgrn.io.models.formulas import CONSTANTS, NAME, SYMBOLS, WORDS, Dialect, parse_formula, unquoted
+from satgrn.io.models.formulas import (
+    CONSTANTS,
+    EXPRESSIONS,
+    FREE_WORD,
+    ION_NAME,
+    NAME,
+    SYMBOLS,
+    WORDS,
+    Dialect,
+    parse_formula,
+    unquoted,
+)
 from satgrn.io.models.rules import rule_of
 from satgrn.model import Edge, Network, Rule, Sign
 from satgrn.text import option, some
 
 ORIGINAL_NAME = re.compile(r'# gene (\w+) is (".*")')
 BNET_HEADER = re.compile(r"targets\s*,\s*(factors|functions)(\s*,\s*probabilities)?", re.IGNORECASE)
-REGULATION = re.compile(rf"({NAME})\s*-([>|?])\??\s*({NAME})")
+REGULATION = re.compile(rf"({NAME})\s*-([>|?])(\??)\s*({NAME})")
 ARROWS: dict[Sign, str] = {"+": ">", "-": "|", "±": "?"}
 
 
 @dataclass
 class RuleFile:
-    """What a file says, by identifier: rules with their places, and the genes and edges it declares."""
+    """What a file says, by identifier: rules with their places, and the genes and edges it declares.
+
+    `implied` has the rule of a gene whose signed loop, if that is its only regulation, leaves no choice.
+    """
 
     name: str
     dialect: Dialect = SYMBOLS
     rules: dict[str, tuple[str, str]] = field(default_factory=dict)
+    implied: dict[str, tuple[str, str]] = field(default_factory=dict)
     declared: list[str] = field(default_factory=list)
     regulations: list[Edge] = field(default_factory=list)
     originals: dict[str, str] = field(default_factory=dict)
@@ -43,15 +58,20 @@ class RuleFile:
         self.rules[gene] = formula, where
 
     def network(self) -> Network:
-        regulated = {edge.target for edge in self.regulations if edge.source != edge.target}
+        regulated = {
+            edge.target
+            for edge in self.regulations
+            if edge.source != edge.target or edge.target not in self.implied
+        }
         if unruled := sorted(regulated - self.rules.keys()):
             raise InputError(
                 f"{self.name} has regulators but no rule for {some(unruled)}. Add the rules, or use the file "
                 f"as a {option('prior')}."
             )
-        if not self.rules:
+        rules = self.rules | {gene: rule for gene, rule in self.implied.items() if gene not in self.rules}
+        if not rules:
             raise InputError(f"{self.name} holds no rule.")
-        return self._with_inputs()
+        return self._with_inputs(rules)
 
     def edges(self) -> tuple[Edge, ...]:
         """The rules' own edges, and the declared ones into genes that have no rule."""
@@ -60,30 +80,33 @@ class RuleFile:
             Edge(self._original(e.source), self._original(e.target), e.sign) for e in self.regulations
         )
         return (
-            *(edge for edge in self._with_inputs().edges if edge.target in ruled),
+            *(edge for edge in self._with_inputs(self.rules).edges if edge.target in ruled),
             *(edge for edge in declared if edge.target not in ruled),
         )
 
     def _original(self, gene: str) -> str:
         return self.originals.get(gene, gene)
 
-    def _with_inputs(self) -> Network:
+    def _with_inputs(self, given: dict[str, tuple[str, str]]) -> Network:
         def number(gene: str) -> int:
             return numbers.setdefault(gene, len(numbers))
 
         numbers = {gene: at for at, gene in enumerate(dict.fromkeys([*self.rules, *self.declared]))}
-        rules = [
-            rule_of(parse_formula(text, self.dialect, number, at), at) for text, at in self.rules.values()
-        ]
+        parsed = {
+            gene: rule_of(parse_formula(text, self.dialect, number, at), at)
+            for gene, (text, at) in given.items()
+        }
         genes = tuple(map(self._original, numbers))
         if len(set(genes)) < len(genes):
             raise InputError(f"{self.name} gives two genes the same name. Check its `# gene` comments.")
-        return Network(genes, (*rules, *(Rule((gene,), "01") for gene in range(len(rules), len(genes)))))
+        return Network(genes, tuple(parsed.get(gene) or Rule((at,), "01") for gene, at in numbers.items()))
 
 
 def read_bnet(text: str, name: str) -> RuleFile:
     file = RuleFile(name)
     for line, where in file.lines(text):
+        # A spreadsheet leaves commas at the ends of lines.
+        line = line.rstrip(", \t")
         found = re.fullmatch(rf"({NAME})\s*,(.*)", line)
         if not found:
             raise InputError(f"{where}: expected a gene, a comma and a rule, as in `A, B & !C`.")
@@ -103,8 +126,10 @@ def read_aeon(text: str, name: str) -> RuleFile:
         if found := re.fullmatch(rf"\$\s*({NAME})\s*:(.*)", line):
             file.add(found[1], found[2], where)
         elif found := REGULATION.fullmatch(line):
-            file.regulations.append(Edge(found[1], found[3], signs[found[2]]))
-            file.declared += [found[1], found[3]]
+            file.regulations.append(Edge(found[1], found[4], signs[found[2]]))
+            file.declared += [found[1], found[4]]
+            if found[1] == found[4] and (found[2] == ">" or found[2] + found[3] == "|"):
+                file.implied[found[1]] = "!" * (found[2] == "|") + found[1], where
         else:
             raise InputError(
                 f"{where}: expected a regulation such as `B -> A`, or a rule such as `$A: B & !C`."
@@ -116,12 +141,28 @@ def read_booleannet(text: str, name: str) -> RuleFile:
     """Initial states only declare their genes, and update ranks are passed over."""
     file = RuleFile(name, WORDS)
     for line, where in file.lines(text):
-        if found := re.fullmatch(rf"(?:\d+\s*:\s*)?({NAME})\s*\*\s*=(.*)", line):
+        if found := re.fullmatch(rf"(?:\d+\s*:\s*)?({ION_NAME})\s*\*\s*=(.*)", line):
+            if any(token[0] == "Random" for token in WORDS.tokens.finditer(found[2])):
+                raise InputError(
+                    f"{where}: in BooleanNet, Random is a new coin toss at each update, and a rule here has "
+                    "no chance in it. Put an input gene in its place."
+                )
             file.add(found[1], found[2], where)
-        elif re.fullmatch(rf"({NAME}\s*=\s*)+(True|False|Random|0|1)", line):
+        elif re.fullmatch(rf"({ION_NAME}\s*=\s*)+(True|False|Random|0|1)", line):
             file.declared += map(str.strip, line.split("=")[:-1])
         else:
             raise InputError(
                 f"{where}: expected a rule such as `A* = B and not C`, or a state such as `A = True`."
             )
+    return file
+
+
+def read_expressions(text: str, name: str) -> RuleFile:
+    """Cell Collective's export. Its external components have no line, and so are inputs."""
+    file = RuleFile(name, EXPRESSIONS)
+    for line, where in file.lines(text):
+        found = re.fullmatch(rf"({FREE_WORD}(?: +{FREE_WORD})*+)\s*=(.*)", line)
+        if not found or re.search(r"(?<![^\s(])Random(?![^\s)])", found[2]):
+            raise InputError(f"{where}: expected a rule such as `A = B AND NOT C`.")
+        file.add(found[1], found[2], where)
     return file

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import and_, or_
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from satgrn.errors import LimitError
 from satgrn.model import AnyRule, Formula, Rule, Sign, WideRule
@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from satgrn_encodings.cnf import Cnf
 
 WIDEST_TABLE = 10
-WIDEST_LISTED = 16
-MOST_GATES = 2_000_000
+WIDEST_LISTED = 22
+MOST_BIT_OPERATIONS = 1 << 38
+MOST_GATES = 30_000_000
 MOST_CONFLICTS = 50_000
 BY_MOVES: dict[tuple[bool, bool], Sign] = {(True, False): "+", (False, True): "-", (True, True): "±"}
 
@@ -25,19 +26,15 @@ def rule_of(formula: Formula, where: str) -> AnyRule:
     uses = Counter(_literals(formula, True))
     genes = sorted({gene for gene, _ in uses})
     if len(genes) <= WIDEST_TABLE:
-        return Rule.reduced(genes, "".join(np.where(_outputs(formula, genes), "1", "0").ravel()))
+        outputs = _truth_table(formula, _columns(genes))
+        return Rule.reduced(genes, f"{outputs:0{1 << len(genes)}b}"[::-1])
     signs: dict[int, Sign | None]
     if uses.total() == len(genes):
         signs = {gene: "+" if rising else "-" for gene, rising in uses}
-    elif len(genes) <= WIDEST_LISTED:
-        outputs = _outputs(formula, genes).astype(np.int8)
-        moves = (np.diff(outputs, axis=at) for at in range(len(genes)))
-        signs = {
-            gene: BY_MOVES.get((move.max() > 0, move.min() < 0))
-            for gene, move in zip(genes, moves, strict=True)
-        }
+    elif len(genes) <= WIDEST_LISTED and uses.total() << len(genes) <= MOST_BIT_OPERATIONS:
+        signs = _listed_signs(formula, genes)
     else:
-        signs = _proved_signs(formula, genes, uses.total(), where)
+        signs = _proved_signs(formula, uses, where)
     real = {gene: sign for gene in genes if (sign := signs[gene])}
     if len(real) < len(genes):
         return rule_of(
@@ -60,38 +57,72 @@ def _substituted(formula: Formula, genes: Mapping[int, Formula]) -> Formula:
     return negation(operands[0]) if formula.op == "not" else joined(formula.op, operands)
 
 
-def _outputs(formula: Formula, genes: list[int]) -> np.ndarray:
-    """The truth table, with one axis a gene."""
-    shape = (2,) * len(genes)
-    states = np.moveaxis(np.indices(shape, dtype=np.int8), 0, -1)
-    return _substituted(formula, {gene: literal(at) for at, gene in enumerate(genes)}).evaluate(states)
+def _columns(genes: list[int]) -> dict[int, int]:
+    """Each gene's column of the truth table, as an integer with a bit a row."""
+    columns: dict[int, int] = {}
+    for at, gene in enumerate(reversed(genes)):
+        columns = {each: column | column << (1 << at) for each, column in columns.items()}
+        columns[gene] = ((1 << (1 << at)) - 1) << (1 << at)
+    return columns
 
 
-def _proved_signs(formula: Formula, genes: list[int], size: int, where: str) -> dict[int, Sign | None]:
-    """Asks a SAT solver, for each gene, whether the output can rise with it and whether it can fall."""
+def _truth_table(formula: Formula, columns: Mapping[int, int]) -> int:
+    every = (1 << (1 << len(columns))) - 1
+    negated = {gene: every ^ column for gene, column in columns.items()}
+
+    def value(part: Formula) -> int:
+        if part.op == "gene":
+            return columns[part.gene]
+        if part.op == "not":
+            return negated.get(part.operands[0].gene) or every ^ value(part.operands[0])
+        return (
+            reduce(and_, map(value, part.operands), every)
+            if part.op == "and"
+            else reduce(or_, map(value, part.operands), 0)
+        )
+
+    return value(formula)
+
+
+def _listed_signs(formula: Formula, genes: list[int]) -> dict[int, Sign | None]:
+    columns = _columns(genes)
+    outputs, signs = _truth_table(formula, columns), {}
+    for at, (gene, column) in enumerate(columns.items()):
+        on, off = outputs & column, (outputs << (1 << at)) & column
+        signs[gene] = BY_MOVES.get((on & ~off != 0, off & ~on != 0))
+    return signs
+
+
+def _proved_signs(formula: Formula, uses: Counter[tuple[int, bool]], where: str) -> dict[int, Sign | None]:
+    """Asks a SAT solver, for each gene, whether the output can rise with it and whether it can fall.
+
+    Two copies of the formula read the same inputs, except that one gene is flipped in the second.
+    """
     from satgrn_encodings.backend import UndecidedError
-    from satgrn_encodings.cnf import Cnf, constant
+    from satgrn_encodings.cnf import Cnf, signed
     from satgrn_encodings.sat import SatSolver
 
     refusal = LimitError(
         f"{where}: the rule is too intricate to find its signs. Split it with a helper gene."
     )
-    if size * len(genes) > MOST_GATES:
+    cnf = Cnf()
+    inputs = {gene: cnf.new() for gene in sorted({gene for gene, _ in uses})}
+    if uses.total() * len(inputs) > MOST_GATES:
         raise refusal
-    signs = {}
-    for gene in genes:
-        cnf = Cnf()
-        inputs = {each: cnf.new() for each in genes}
-        off, on = (_gate(formula, cnf, inputs | {gene: constant(value)}) for value in (False, True))
-        solver = SatSolver(cnf)
-        try:
-            rises, falls = (
-                solver.solve(pair, MOST_CONFLICTS) is not None for pair in ([-off, on], [off, -on])
-            )
-        except UndecidedError:
-            raise refusal from None
-        signs[gene] = BY_MOVES.get((rises, falls))
-    return signs
+    flips = {gene: cnf.new() for gene in inputs}
+    cnf.ladder(list(flips.values()))
+    flipped = {gene: cnf.differ(inputs[gene], flip) for gene, flip in flips.items()}
+    rises = [-_gate(formula, cnf, inputs), _gate(formula, cnf, flipped)]
+    solver = SatSolver(cnf)
+
+    def moves(gene: int, rising: bool) -> bool:
+        question = [flips[gene], signed(inputs[gene], not rising), *rises]
+        return (gene, rising) in uses and solver.solve(question, MOST_CONFLICTS) is not None
+
+    try:
+        return {gene: BY_MOVES.get((moves(gene, True), moves(gene, False))) for gene in inputs}
+    except UndecidedError:
+        raise refusal from None
 
 
 def _gate(formula: Formula, cnf: "Cnf", inputs: Mapping[int, int]) -> int:

@@ -1,14 +1,16 @@
 """Reading SBML-qual."""
 
 import operator
+import warnings
 from collections.abc import Callable, Mapping
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from satgrn.errors import InputError
+from satgrn.errors import InputError, ReadingNote
 from satgrn.io.models.rules import rule_of
 from satgrn.io.models.terms import Builder, Term
 from satgrn.model import AnyRule, Network, Rule
+from satgrn.text import some
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "eq": operator.eq,
@@ -30,11 +32,7 @@ def read_sbml(content: bytes, name: str) -> Network:
         raise InputError(
             f"{name} is not an SBML-qual model: it needs qualitative species, each with its own id."
         )
-    for each in species:
-        if _level(each.get("maxLevel", "1"), name) > 1:
-            raise InputError(
-                f"{name}: {each.get('id')} has more than two levels. Booleanise the model first."
-            )
+    _check_boolean(root, species, name)
     rules: dict[int, AnyRule] = {}
     for transition in root.iter("transition"):
         for output in transition.iterfind("listOfOutputs/output"):
@@ -46,7 +44,42 @@ def read_sbml(content: bytes, name: str) -> Network:
                 rules[numbers[gene]] = rule
     names = list(map(_name, species))
     genes = tuple(names if len(set(names)) == len(names) else numbers)
+    fixed = {at: level for at, each in enumerate(species) if (level := _fixed_level(each, name)) is not None}
+    if fixed:
+        held = some([f"{genes[at]} = {level}" for at, level in fixed.items()], 10)
+        warnings.warn(f"{name} fixes these genes, so they are constants: {held}.", ReadingNote, stacklevel=4)
+    rules |= {at: Rule.constant(level) for at, level in fixed.items()}
     return Network(genes, tuple(rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))))
+
+
+def _check_boolean(root: Element, species: list[Element], name: str) -> None:
+    """A species with no `maxLevel` has as many levels as the model uses."""
+    for each in (*root.iter("input"), *root.iter("output")):
+        if (effect := each.get("transitionEffect")) in ("consumption", "production"):
+            raise InputError(
+                f"{name} is a Petri net and not a logical model: a transition has the effect {effect} on "
+                f"{each.get('qualitativeSpecies')}. Export it as a logical model."
+            )
+    levels = [(each.get("id"), each.get(key)) for each in species for key in ("maxLevel", "initialLevel")]
+    unbounded = {each.get("id") for each in species if each.get("maxLevel") is None}
+    compared = [(each.get("qualitativeSpecies"), each.get("thresholdLevel")) for each in root.iter("input")]
+    compared += [
+        ((gene.text or "").strip(), number.text)
+        for node in root.iter("apply")
+        if unbounded and (gene := node.find("ci")) is not None and (number := node.find("cn")) is not None
+    ]
+    for species_id, level in (*levels, *(each for each in compared if each[0] in unbounded)):
+        if level is not None and _level(level, name) > 1:
+            raise InputError(f"{name}: {species_id} has more than two levels. Booleanise the model first.")
+
+
+def _fixed_level(species: Element, name: str) -> int | None:
+    """A constant species with no initial level is an input, which may have either value."""
+    if _level(species.get("maxLevel", "1"), name) <= 0:
+        return 0
+    if species.get("constant") in ("true", "1") and species.get("initialLevel") is not None:
+        return int(_level(species.get("initialLevel"), name) > 0)
+    return None
 
 
 def _name(species: Element) -> str:

@@ -8,17 +8,21 @@ from typing import TypeVar
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.io.prior.columns import EdgeList
-from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, Meaning, PriorSign, has_signs
+from satgrn.io.prior.edge_list import EdgeList
+from satgrn.io.prior.meanings import GRADES, RELATIONS, STATUSES, Meaning, PriorSign, has_signs, sign_of
 from satgrn.io.values import Decimal, column_numbers, is_value
 from satgrn.model import Floats
 from satgrn.model.prior import Status
-from satgrn.text import some
+from satgrn.text import option, some
 
 Word = TypeVar("Word")
 
 STRING_SCALE = 1000
 SAMPLE = 10_000
+
+
+def column_option(meaning: Meaning | None = None) -> str:
+    return option("column", meaning, flag=f"--prior-column {meaning or ''}".strip())
 
 
 @dataclass
@@ -32,10 +36,12 @@ class Details:
     present: list[bool] = field(default_factory=list)
     both_ways: list[bool] = field(default_factory=list)
     taken: list[str] = field(default_factory=list)
+    has_numbers: bool = False
 
     def read(self, meaning: Meaning | None) -> "Details":
         """`meaning` is the user's word on the column of numbers."""
         columns = self.edges.details
+        self.taken += self.edges.taken
         for kind in columns:
             if kind not in ("stimulation", "inhibition", "directed"):
                 self._column(kind, meaning)
@@ -46,6 +52,8 @@ class Details:
         if self.edges.undirected or "directed" in columns:
             self.both_ways = [not directed for directed in self._flags("directed")]
             self.taken += ["undirected edges in both directions"] * any(self.both_ways)
+        if meaning and not self.has_numbers:
+            self.taken.append(f"no numbers, so {column_option()} changed nothing")
         return self
 
     def _column(self, kind: str, meaning: Meaning | None) -> None:
@@ -58,19 +66,22 @@ class Details:
         if kind == "status" or (kind == "unnamed" and words & STATUSES.keys()):
             self.statuses = self._looked_up(kind, {"": "likely", **STATUSES}, "likely, required or forbidden")
         elif kind == "sign" or (kind == "unnamed" and has_signs(words)):
-            self.signs = self._looked_up(kind, {"": None} | RELATIONS, "+, - or nothing")
+            phrases = {word: sign for word in words if (sign := sign_of(word))}
+            self.signs = self._looked_up(kind, {"": None} | RELATIONS | phrases, "+, - or nothing")
             self.taken += [f"{title} as sign"] * (kind != "sign")
         elif kind == "relation" and (has_signs(words) or words == {"1"} or not any(map(is_value, words))):
             # A column of relations may hold any word, such as "binding"; a column of signs may not.
-            self.signs = [RELATIONS.get(cell.lower()) for cell in cells]
-            others = sorted(words - RELATIONS.keys())
+            self.signs = list(map(sign_of, cells))
+            others = sorted(word for word in words - RELATIONS.keys() if not sign_of(word))
             self.taken.append(f"{title} as sign" + f" (none for {some(others, 3)})" * bool(others))
         elif kind == "weight" and words <= GRADES.keys():
             self.weights = [GRADES.get(cell.lower()) for cell in cells]
             self.taken.append(f"{title} as a grade from A to E")
-        elif meaning == "ignore" or not any(map(is_value, words)):
+        elif meaning == "ignore" or (kind == "spare" and not meaning) or not any(map(is_value, words)):
+            self.has_numbers |= any(map(is_value, words))
             self.taken.append(f"nothing from {title}")
         else:
+            self.has_numbers = True
             self._numbers(kind, meaning)
 
     def _fault(self, kind: str, wanted: str, row: int) -> InputError:
@@ -128,6 +139,10 @@ class Details:
             return "sign"
         if distinct <= {0, 1} and (kind != "weight" or (0 in distinct and len(self.edges.details) == 1)):
             return "presence"
-        if kind == "unnamed" and len(known) > 1 and np.array_equal(np.sort(known), np.arange(len(known)) + 1):
-            return "rank"
+        if kind == "unnamed" and len(known) > 2 and np.array_equal(known, np.arange(len(known)) + 1):
+            raise InputError(
+                f"{self.edges.table.name}: {self.edges.details[kind][0]} counts 1, 2, 3 down the rows, and "
+                f"no header says what that means. Give {column_option('rank')} if the first edge is the "
+                f"best, {column_option('score')} if the last is, or {column_option('ignore')}."
+            )
         return "score"

@@ -13,12 +13,13 @@ from satgrn.io.files import read_bytes
 from satgrn.io.models.reading import is_model, model_edges
 from satgrn.io.names import GeneMatcher, from_cell
 from satgrn.io.prior.columns import edge_list
-from satgrn.io.prior.details import Details
+from satgrn.io.prior.details import Details, column_option
+from satgrn.io.prior.edge_list import Ends, stating
 from satgrn.io.prior.meanings import Meaning
 from satgrn.io.rows import Rows
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
-from satgrn.text import counted, option, some
+from satgrn.text import counted, some
 
 
 @collector_paused()
@@ -27,17 +28,21 @@ def read_prior(
     genes: Dataset | Sequence[str] | None = None,
     *,
     column: Meaning | None = None,
+    source_column: str | int | None = None,
+    target_column: str | int | None = None,
 ) -> Prior:
     """Read a path, a pandas DataFrame or a network's signed edges.
 
     With `genes`, or the data that have them, edges outside them are dropped and counted.
-    `column` says what a column of numbers means, where its values leave that open.
+    `column` says what a column of numbers means, where its values leave that open. `source_column`
+    and `target_column` give a header or a number from 1, or `rows` or `columns` for an adjacency matrix.
     """
     if column not in (None, *get_args(Meaning)):
-        named = option("column", flag="--prior-column")
-        raise InputError(f"{named} takes {', '.join(get_args(Meaning))}, not {column!r}.")
+        raise InputError(f"{column_option()} takes {', '.join(get_args(Meaning))}, not {column!r}.")
     names, left_out = (genes.genes, genes.left_out) if isinstance(genes, Dataset) else (genes, ())
-    edges, origin, remarks = _rows(source, None if names is None else GeneMatcher(names, left_out), column)
+    matcher = None if names is None else GeneMatcher(names, left_out)
+    ends = Ends(str(source_column or ""), str(target_column or ""))
+    edges, origin, remarks = _rows(source, matcher, column, ends)
     prior = Prior(edges)
     hard = [sum(edge.status == status for edge in prior.edges) for status in ("required", "forbidden")]
     used = f"Prior {origin}: {counted(len(prior.edges), 'edge')} used"
@@ -71,9 +76,9 @@ def _table(source: TableSource | Network) -> Table:
 
 
 def _rows(
-    source: TableSource | Network, genes: GeneMatcher | None, column: Meaning | None
+    source: TableSource | Network, genes: GeneMatcher | None, column: Meaning | None, stated: Ends
 ) -> tuple[tuple[PriorEdge, ...], str, list[str]]:
-    details = Details(edge_list(_table(source), genes)).read(column)
+    details = Details(edge_list(_table(source), genes, stated)).read(column)
     listed = details.edges
     unknown: list[str] = []
 
@@ -97,8 +102,14 @@ def _rows(
         edges += _edges(*ends[::-1], details, kept & details.both_ways)
     if not edges and genes is not None:
         where = f"{listed.table.name} has no edge between two of the data's genes"
-        for name in unknown[:1]:
-            genes.require(name, f"{where}. For a start")
+        remedy = (
+            f"If other columns have the genes, give {stating('source', 'N')} and {stating('target', 'N')}."
+        )
+        try:
+            for name in unknown[:1]:
+                genes.require(name, f"{where}. For a start")
+        except InputError as error:
+            raise InputError(f"{error} {remedy}") from None
         raise InputError(f"{where}. A prior needs a source and a target in each row.")
     remarks = [f"{len(dropped):,} dropped for genes outside the data ({some(unknown, 4)})"] * bool(dropped)
     remarks += [f"took {', '.join(details.taken)}"] * bool(details.taken)

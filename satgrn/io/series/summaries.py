@@ -43,7 +43,7 @@ def left_out(name: str, labels: list[str]) -> str:
 
 def _summaries(name: str, cells: Row) -> set[int]:
     # Numbers are the most of a large table, and none of them is a label.
-    labels = {cell for cell in cells if cell > "@"}
+    labels = set(cells) if max(cells) > "@" else set()
     unassigned = set(filter(UNASSIGNED.fullmatch, labels))
     named = {label: found[1] for label in labels if (found := SUMMARY.fullmatch(label[:200]))}
     if not named and not unassigned:

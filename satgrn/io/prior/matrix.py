@@ -1,0 +1,82 @@
+"""Adjacency matrices: a gene a row, a gene a column, and a number where they are linked."""
+
+import re
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid, filled_width, grid_of
+from satgrn.io.names import GeneMatcher
+from satgrn.io.prior.edge_list import EdgeList, Ends, stating
+from satgrn.io.rows import Rows
+from satgrn.io.table import Table
+from satgrn.io.values import is_text, numbers
+from satgrn.model import Floats
+
+AXES = ("rows", "columns")
+ROLE = re.compile(
+    r"(regulator|source|from|tf|parent|input|kinase)s?|(target|to|regulated|child|output|substrate)s?"
+)
+AXIS = re.compile(r"(rows?)|(col|column)s?")
+MOST_TITLES = 20
+
+
+def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
+    """The row of the header, if it names the genes of the first column or of the data, above numbers."""
+    rows, width = table.rows, len(table.rows[-1])
+    wide = (at for at, row in enumerate(rows[:MOST_TITLES]) if filled_width(row) >= width - 1)
+    start = next(wide, len(rows))
+    seen = rows[start + 1 :][:200]
+    if width < 3 or not seen or any(is_text(seen.column(at)) for at in range(1, min(width, 20))):
+        return None
+    across, down = rows[start][1 - width :], set(rows[start + 1 :].column(0))
+    named = sum(name in down or bool(genes and genes.find(name)) for name in set(across))
+    return start if len(down) == len(rows) - start - 1 and (named > 1 or (named and width > 6)) else None
+
+
+def matrix_edges(table: Table, ends: Ends) -> EdgeList:
+    grid = grid_of(table)
+    cells = grid.only(range(1, len(grid.header)))
+    values = np.nan_to_num(numbers(cells))
+    down, across = grid.columns[0], cells.header
+    axis = _source_axis(grid, values, ends)
+    places = np.argwhere(values != 0).tolist()
+    pairs = ((down[row], across[column])[:: 1 if axis == "rows" else -1] for row, column in places)
+    rows = Rows.of(
+        (*pair, f"{value:.12g}") for pair, value in zip(pairs, values[values != 0].tolist(), strict=True)
+    )
+    flat = Table(table.name, rows, grid.row_numbers[[row for row, _ in places]])
+    details = {"entries": ("the entries", rows.column(2))}
+    return EdgeList(flat, rows.column(0), rows.column(1), details, taken=(f"the {axis} as the regulators",))
+
+
+def _source_axis(grid: Grid, values: Floats, ends: Ends) -> str:
+    if any(ends):
+        said = {ends.source, {"rows": "columns", "columns": "rows"}.get(ends.target, ends.target)} - {""}
+        if len(said) == 1 and said <= set(AXES):
+            return said.pop()
+    elif shown := _axis_in(grid.header[0]):
+        return shown
+    elif grid.columns[0] == grid.header[1:] and (values == values.T).all():
+        return "rows"
+    raise InputError(
+        f"{grid.name} is an adjacency matrix, and does not show which way its edges run. Say where the "
+        f"regulators are with {stating('source', 'rows')} or {stating('source', 'columns')}."
+    )
+
+
+def _axis_in(corner: str) -> str | None:
+    """Where a corner such as `TF`, `target/source` or `rows: targets` puts the regulators."""
+    corner = corner[:200].lower()
+    words = list(re.finditer(r"[a-z]+", corner))
+    roles = [(bool(found[1]), word.start()) for word in words if (found := ROLE.fullmatch(word[0]))]
+    in_rows = [bool(found[1]) for word in words if (found := AXIS.fullmatch(word[0]))]
+    if len({regulating for regulating, _ in roles}) != max(1, len(roles)) or len(in_rows) not in (
+        0,
+        len(roles),
+    ):
+        return None
+    # The first word goes with the first axis that is named. Without one, a slash has the rows on its left.
+    regulating, place = roles[0]
+    of_rows = in_rows[0] if in_rows else not re.search(r"[/\\]", corner[:place])
+    return AXES[regulating != of_rows]

@@ -1,0 +1,69 @@
+"""The simple interaction format, with CellNOpt's AND nodes."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.limits import check_cells
+from satgrn.io.names import GeneMatcher
+from satgrn.io.prior.edge_list import EdgeList, gene_column
+from satgrn.io.prior.meanings import RELATIONS, sign_of
+from satgrn.io.rows import Rows
+from satgrn.io.table import Table
+from satgrn.io.values import is_value
+
+GATE = re.compile(r"and_?\d+", re.IGNORECASE)
+
+Link = tuple[str, str, str, int]
+"""A source, a target, a relation and the number of their row."""
+
+
+def is_sif(rows: Rows, genes: GeneMatcher | None) -> bool:
+    """Whether the middle column holds relations."""
+    triples = [row for row in rows if len(row) > 2]
+    middles = [row[1] for row in triples]
+    if genes and not any(map(genes.find, middles)) and any(genes.find(row[2]) for row in triples):
+        return True
+    relations = [cell for cell in middles if cell.lower() in RELATIONS and not (genes and genes.find(cell))]
+    return 2 * len(relations) > len(middles) > 0 and not all(is_value(row[2]) for row in triples)
+
+
+def sif_edges(table: Table, genes: GeneMatcher | None) -> EdgeList:
+    """Rows of a source, a relation and any number of targets. A gene may stand alone."""
+    links: list[Link] = []
+    for row, number in zip(table.rows, table.numbers.tolist(), strict=True):
+        if any(row[1:2]) and not any(row[2:]):
+            raise InputError(
+                f"{table.name}, row {number} needs a source, a relation and a target, as in `A activates B`."
+            )
+        links += ((row[0], target, row[1], number) for target in row[2:] if target)
+    gates = set(filter(GATE.fullmatch, {link[0] for link in links} & {link[1] for link in links}))
+    gates = {gate for gate in gates if not (genes and genes.find(gate))}
+    links = _through(links, gates, table.name) if gates else links
+    flat = Table(table.name, Rows.of(link[:3] for link in links), np.array([link[3] for link in links]))
+    details = {"relation": ("the middle column", flat.rows.column(2))}
+    taken = ("the inputs of each AND node as regulators of its target",) * bool(gates)
+    return EdgeList(flat, gene_column(flat, 0), gene_column(flat, 1), details, taken=taken)
+
+
+def _through(links: list[Link], gates: set[str], name: str) -> list[Link]:
+    """The links with each path through gates as one. Its sign is the product of theirs."""
+    leaving = defaultdict(list)
+    for link in links:
+        leaving[link[0]].append(link)
+    whole = []
+    for first in (link for link in links if link[0] not in gates):
+        waiting, seen = [first], set()
+        while waiting:
+            source, target, relation, number = link = waiting.pop()
+            if target not in gates:
+                whole.append(link)
+            elif (target, sign := sign_of(relation)) not in seen:
+                seen.add((target, sign))
+                for _, onward, word, _ in leaving[target]:
+                    product = "?" if None in (sign, sign_of(word)) else "+" if sign == sign_of(word) else "-"
+                    waiting.append((source, onward, product, number))
+        check_cells(10 * len(whole), f"Without its AND nodes, {name}")
+    return whole
