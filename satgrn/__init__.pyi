@@ -8,6 +8,7 @@ from .dynamics.simulate import simulate as simulate
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
+from .errors import ReadingNote as ReadingNote
 from .errors import SatgrnError as SatgrnError
 from .errors import StoppedError as StoppedError
 from .evaluation.files import read_truth as read_truth

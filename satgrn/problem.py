@@ -1,14 +1,22 @@
 """The data and every constraint and preference on the networks that explain them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
-
-import numpy as np
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from satgrn.errors import InputError, LimitError, check_choice, check_range
-from satgrn.model.arrays import MISSING, States
+from satgrn.io.gene_lists import Names
+from satgrn.io.given import (
+    PriorLike,
+    StatesLike,
+    as_noise,
+    as_prior,
+    as_regulators,
+    as_steady_states,
+    as_steps,
+)
+from satgrn.model.arrays import States
 from satgrn.model.dataset import Dataset
 from satgrn.model.prior import Prior
 from satgrn.text import option
@@ -42,43 +50,58 @@ class Observation(NamedTuple):
     gene: int
 
 
+Given = TypeVar("Given")
+Kept = TypeVar("Kept")
+
+
+class _Read(Generic[Given, Kept]):
+    """A field that takes what the command takes, and holds what that is read as."""
+
+    def __init__(self, read: Callable[[Given, Dataset], Kept], default: object = None) -> None:
+        self._read, self._default = read, default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, problem: Any, owner: type | None = None) -> Kept:
+        return cast(Kept, self._default if problem is None else vars(problem)[self._name])
+
+    def __set__(self, problem: Any, given: Given) -> None:
+        if not isinstance(problem.data, Dataset):
+            raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
+        vars(problem)[self._name] = self._read(given, problem.data)
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Each field is the command-line option of the same name; docs/concepts.md defines them.
 
-    `steady_states` is a row x gene array. `noise` is None for "auto". The observations in
-    `ignore` never count as mismatches.
+    A file or a text is read as the command reads it. Then `steady_states` is a row x gene array, and
+    `noise` is None for "auto". The observations in `ignore` never count as mismatches.
     """
 
     data: Dataset
     k: int = 3
     rules: RuleClass = "any"
-    prior: Prior = field(default_factory=Prior)
+    prior: _Read[PriorLike, Prior] = _Read(as_prior)
     only_prior: bool = False
-    regulators: tuple[str, ...] | None = None
-    steady_states: States | None = None
+    regulators: _Read[Names | None, tuple[str, ...] | None] = _Read(as_regulators)
+    steady_states: _Read[StatesLike, States | None] = _Read(as_steady_states)
     require: tuple[str | Requirement, ...] = ()
     prefer: tuple[str | Requirement, ...] = ()
     max_mismatches: int | None = None
-    steps: tuple[int, int] = (1, 1)
-    noise: float | None = None
+    steps: _Read[tuple[int, int] | int | str, tuple[int, int]] = _Read(as_steps, (1, 1))
+    noise: _Read[float | str | None, float | None] = _Read(as_noise)
     update: Update = "auto"
     lag: int | None = None
     ignore: frozenset[Observation] = frozenset()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.data, Dataset):
-            raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
         self._check_rules()
         self._check_names()
         self._check_timing()
         object.__setattr__(self, "require", _properties(self.require, "require"))
         object.__setattr__(self, "prefer", _properties(self.prefer, "prefer", "coherent"))
-        if self.steady_states is not None:
-            rows = np.atleast_2d(self.steady_states)
-            if rows.shape[1:] != (len(self.genes),) or not np.isin(rows, (0, 1, MISSING)).all():
-                raise InputError("Each steady state needs one value a gene: 0, 1 or -1 (unknown).")
-            object.__setattr__(self, "steady_states", rows.astype(np.int8))
 
     @property
     def genes(self) -> tuple[str, ...]:

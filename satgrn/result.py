@@ -7,7 +7,9 @@ from typing import Literal
 
 from satgrn.io.results import Json, edge_json, network_json
 from satgrn.model.network import Edge, Network
+from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Observation, Problem
+from satgrn.text import counted
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Repair:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Tabular):
     """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges.
 
     `consistent` is the count of consistent networks, where that came at little extra cost.
@@ -56,9 +58,21 @@ class Result:
     def mismatches(self) -> int | None:
         return None if self.network is None else len(self.missed)
 
+    def _records(self) -> Records:
+        own = {edge[:2] for edge in self.network.edges} if self.network else set()
+        return (*Edge._fields[:4], "in_network"), ((*edge[:4], edge[:2] in own) for edge in self.edges)
+
+    def _caption(self) -> str:
+        if self.mismatches is not None:
+            return f"{self.status.capitalize()}, with {counted(self.mismatches, 'mismatch')}."
+        return f"{self.status.capitalize()}. {'; '.join(member.text for member in self.conflict)}"
+
+    def _repr_svg_(self) -> str | None:
+        return self.network.drawing(self.edges) if self.network else None
+
 
 @dataclass(frozen=True)
-class Count:
+class Count(Tabular):
     """How many consistent networks there are. `mismatches` is the fewest, or None if there is none.
 
     An approximate count lies in `interval` with 95% confidence.
@@ -70,6 +84,12 @@ class Count:
     interval: tuple[int, int] | None = None
     edges: tuple[Edge, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def _records(self) -> Records:
+        return (*Edge._fields[:3], "share"), ((*edge[:3], edge.share) for edge in self.edges)
+
+    def _caption(self) -> str:
+        return f"{counted(self.count, 'consistent network')} ({self.kind})."
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,16 @@ import gc
 import io
 import os
 import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from satgrn.errors import InfeasibleError, SatgrnError, StoppedError
+from satgrn.errors import InfeasibleError, ReadingNote, SatgrnError, StoppedError
 from satgrn.text import name_flags
 from satgrn_cli.grouping import flattened
 from satgrn_cli.terminal import BAD_INPUT, INFEASIBLE, INTERRUPTED, OUT_OF_TIME, interrupted, note
@@ -58,17 +62,51 @@ def main() -> None:
     name_flags()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    warnings.showwarning = partial(_show_warning, warnings.showwarning)
     try:
-        build(sys.argv[1] if sys.argv[1:] else None)(prog_name="satgrn")
+        code = _exit_code()
+    finally:
+        gc.freeze()  # Python's last collection would walk all of numba for nothing.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            # Python would try again as it ends, with a message and an exit code of its own.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(INTERRUPTED if interrupted.is_set() else code)
+
+
+def _exit_code() -> int | str | None:
+    try:
+        code = _run()
+        with suppress(BrokenPipeError):
+            print(end="", flush=True)
+        return code
     except SatgrnError as error:
         stopped = interrupted.is_set() and isinstance(error, StoppedError)
         note(f"satgrn: {'Interrupted before any answer.' if stopped else error}")
-        codes = {InfeasibleError: INFEASIBLE, StoppedError: OUT_OF_TIME}
-        sys.exit(INTERRUPTED if interrupted.is_set() else codes.get(type(error), BAD_INPUT))
+        return {InfeasibleError: INFEASIBLE, StoppedError: OUT_OF_TIME}.get(type(error), BAD_INPUT)
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
+    except OSError as error:
+        what = f"use {error.filename}" if error.filename else "write the output"
+        note(f"satgrn: Cannot {what}: {error.strerror or error}.")
+        return BAD_INPUT
+
+
+def _run() -> int | str | None:
+    try:
+        build(sys.argv[1] if sys.argv[1:] else None)(prog_name="satgrn")
     except SystemExit as ending:
-        # typer exits with 1, quietly, only when the reader of a pipe has left, which is no fault.
-        sys.exit(INTERRUPTED if interrupted.is_set() else 0 if ending.code == 1 else ending.code)
-    finally:
-        gc.freeze()  # Python's last collection would walk all of numba for nothing.
+        # The reader of a pipe may leave when it has seen enough, which is no fault.
+        return 0 if isinstance(ending.__context__, BrokenPipeError) else ending.code
+    return 0
+
+
+def _show_warning(
+    usual: Callable[..., None], message: Warning | str, category: type, *more: Any, **named: Any
+) -> None:
+    if issubclass(category, ReadingNote):
+        note(str(message))
+    else:
+        usual(message, category, *more, **named)

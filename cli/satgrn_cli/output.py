@@ -58,4 +58,9 @@ class OutputOptions:
                 continue
             else:
                 save(answer, path, prior=prior, options=recorded, inputs=inputs, extra=extra)
-            note(f"Saved {path}.")
+            empty = isinstance(answer, Result) and not (answer.network or answer.edges)
+            note(
+                f"There is no network: {path} holds only the record of the run."
+                if empty
+                else f"Saved {path}."
+            )

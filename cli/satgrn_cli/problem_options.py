@@ -1,6 +1,5 @@
 """The options that say which networks are allowed, and which are better."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from satgrn import io
-from satgrn.errors import InputError
 from satgrn.io.prior.meanings import Meaning
 from satgrn.model import Dataset, Prior, States
 from satgrn.problem import PROPERTIES, Problem, RuleClass, Update
@@ -83,8 +81,8 @@ class ProblemOptions:
             data,
             k=self.k,
             rules=self.rules,
-            steps=self._steps(),
-            noise=self._noise(),
+            steps=self.steps,
+            noise=self.noise,
             prior=self._prior(data),
             only_prior=self.only_prior,
             regulators=self._regulators(data),
@@ -95,18 +93,6 @@ class ProblemOptions:
             update=self.update,
             lag=self.lag,
         )
-
-    def _steps(self) -> tuple[int, int]:
-        found = re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9}))?", self.steps)
-        if not found:
-            raise InputError(f"--steps takes a number or a range, as in --steps 1..3, not {self.steps!r}.")
-        return int(found[1]), int(found[2] or found[1])
-
-    def _noise(self) -> float | None:
-        try:
-            return None if self.noise == "auto" else float(self.noise)
-        except ValueError:
-            raise InputError(f"--noise is auto or a rate such as 0.05, not {self.noise!r}.") from None
 
     def _prior(self, data: Dataset) -> Prior:
         if self.prior is None:

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
@@ -23,8 +23,10 @@ interrupted = threading.Event()
 
 
 def note(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
+    # A note that nobody can read must not cost the answer.
+    with suppress(OSError):
+        for line in lines:
+            print(line, file=sys.stderr)
 
 
 def print_json(value: object) -> None:

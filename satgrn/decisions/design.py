@@ -1,6 +1,6 @@
 """The experiments that a lab could do, and the search for the most telling ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene
 from satgrn.decisions.starts import Start, observed_starts, resolve_start
 from satgrn.dynamics.basins import states_of
-from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Dataset, Ints
+from satgrn.model.states import PerturbationLike, StateLike, held_genes
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
@@ -29,11 +29,13 @@ class DesignSpace:
     def __init__(
         self,
         data: Dataset,
-        candidates: Sequence[Experiment | Mapping[str, int]],
+        candidates: Sequence[Experiment | PerturbationLike],
         starts: Sequence[StateLike],
         any_start: bool,
     ) -> None:
         genes = len(data.genes)
+        candidates = [candidates] if isinstance(candidates, str) else candidates
+        starts = [starts] if isinstance(starts, str) else starts
         usual = [{}, *({gene: value} for gene in data.genes for value in (0, 1))]
         listed = [each if isinstance(each, Experiment) else Experiment(each) for each in candidates or usual]
         own = {

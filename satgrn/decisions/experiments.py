@@ -1,22 +1,17 @@
 """The experiments that a lab can do, as the user lists them."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from satgrn.dynamics.states import StateLike, named_values
 from satgrn.errors import InputError
 from satgrn.io.table import TableSource, read_table
+from satgrn.model.states import PerturbationLike, StateLike, perturbation_of
 
 
 class Experiment(NamedTuple):
     """Without a `start` of its own, it may begin at any start that is allowed."""
 
-    perturbation: Mapping[str, int]
+    perturbation: PerturbationLike
     start: StateLike | None = None
-
-
-def perturbation_of(text: str, where: str) -> dict[str, int]:
-    return {} if text.lower() in ("", "none") else named_values([text], where)
 
 
 def read_experiments(source: TableSource) -> list[Experiment]:

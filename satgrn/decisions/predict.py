@@ -10,9 +10,10 @@ from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.ensemble import HELD, trial, unpacked
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
-from satgrn.dynamics.states import StateLike, held_genes
 from satgrn.errors import check_range
 from satgrn.model import MISSING, Floats, States, state_text
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, values_text
+from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
@@ -24,7 +25,7 @@ OVERFITTED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Tabular):
     """`on` is time x gene, from the start at time 0: the probability that the gene is on.
 
     In the attractor reached, each gene `ends_on`, `ends_off` or `oscillates`; `changed` is the
@@ -45,11 +46,20 @@ class Prediction:
     basis: Basis
     notes: tuple[str, ...]
 
+    def _records(self) -> Records:
+        columns = {f"t{time}": on for time, on in enumerate(self.on)}
+        columns |= {name: getattr(self, name) for name in ("ends_on", "ends_off", "oscillates", "changed")}
+        return ("gene", *columns), zip(self.genes, *columns.values(), strict=True)
+
+    def _caption(self) -> str:
+        held = values_text(self.perturbation)
+        return f"The probability that each gene is on, from {self.start}. Held: {held}."
+
 
 def predict(
     problem: Problem,
     start: StateLike | None = None,
-    perturbation: Mapping[str, int] | None = None,
+    perturbation: PerturbationLike = None,
     *,
     horizon: int = 5,
     draws: int | None = None,
@@ -81,7 +91,7 @@ def predict(
     return Prediction(
         problem.genes,
         state_text(trials[0] % HELD),
-        dict(perturbation or {}),
+        perturbation_of(perturbation),
         on,
         ends_on,
         ends_off,

@@ -10,9 +10,10 @@ import numpy as np
 from satgrn.decisions.ensemble import Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
-from satgrn.dynamics.states import StateLike, held_genes, pattern
 from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.model import MISSING, Floats, States, state_text
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
+from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
@@ -36,7 +37,7 @@ class Route(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Routes:
+class Routes(Tabular):
     """Best first. `baseline` is the probability of reaching the target without any of them."""
 
     genes: tuple[str, ...]
@@ -47,12 +48,18 @@ class Routes:
     basis: Basis
     notes: tuple[str, ...]
 
+    def _records(self) -> Records:
+        return Route._fields, ((values_text(each.perturbation), *each[1:]) for each in self.routes)
+
+    def _caption(self) -> str:
+        return f"From {self.start} to {self.target}. Without any of these, the chance is {self.baseline:.2f}."
+
 
 def reach(
     problem: Problem,
     target: StateLike,
     start: StateLike | None = None,
-    perturbation: Mapping[str, int] | None = None,
+    perturbation: PerturbationLike = None,
     *,
     count: int = 10,
     draws: int | None = None,

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from satgrn.dynamics.states import StateLike, start_state
 from satgrn.errors import InputError
 from satgrn.model import MISSING, Dataset, Series, States, state_text
 from satgrn.model.filling import from_neighbours
+from satgrn.model.states import StateLike, start_state
 
 
 class Start(NamedTuple):

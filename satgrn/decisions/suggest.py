@@ -13,9 +13,10 @@ from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.pool import Basis, gather
 from satgrn.decisions.starts import Start
 from satgrn.distribution import edge_frequencies
-from satgrn.dynamics.states import StateLike
 from satgrn.errors import check_range
 from satgrn.model import Floats, state_text
+from satgrn.model.states import PerturbationLike, StateLike, values_text
+from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Decide
 from satgrn.runtime.run import Run, Settings
@@ -49,7 +50,7 @@ class Suggestion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Suggestions:
+class Suggestions(Tabular):
     """Best first. An experiment that can tell nothing is left out."""
 
     genes: tuple[str, ...]
@@ -57,6 +58,17 @@ class Suggestions:
     experiments: tuple[Suggestion, ...]
     basis: Basis
     notes: tuple[str, ...]
+
+    def _records(self) -> Records:
+        return Suggestion._fields, (
+            (
+                *each[:2],
+                values_text(each.perturbation),
+                each.bits,
+                ", ".join(f"{e.source} -> {e.target}" for e in each.settles),
+            )
+            for each in self.experiments
+        )
 
 
 def suggest(
@@ -67,7 +79,7 @@ def suggest(
     length: int | None = None,
     starts: Sequence[StateLike] = (),
     any_start: bool = False,
-    candidates: Sequence[Experiment | Mapping[str, int]] = (),
+    candidates: Sequence[Experiment | PerturbationLike] = (),
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Suggestions:

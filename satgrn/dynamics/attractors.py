@@ -10,9 +10,10 @@ from satgrn.dynamics.attractor_search import AttractorSearch
 from satgrn.dynamics.basins import MAX_TABULATED, basins, coherency, states_of, successors
 from satgrn.dynamics.bit_parallel import TOO_LONG
 from satgrn.dynamics.orbits import orbit
-from satgrn.dynamics.states import held_genes
 from satgrn.errors import StoppedError, check_choice, check_range
 from satgrn.model import Network, state_text
+from satgrn.model.states import PerturbationLike, held_genes
+from satgrn.model.tabular import Records, Tabular
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -29,7 +30,7 @@ class Attractor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Attractors:
+class Attractors(Tabular):
     """`complete` means that it is proved that there is no other.
 
     The table also gives the basins, the number of `states` that they share, and the `coherency`.
@@ -43,10 +44,17 @@ class Attractors:
     coherency: float | None = None
     notes: tuple[str, ...] = ()
 
+    def _records(self) -> Records:
+        return ("attractor", "basin", *self.genes), (
+            (number, each.basin, *map(int, state))
+            for number, each in enumerate(self.attractors, 1)
+            for state in each.states
+        )
+
 
 def attractors(
     network: Network,
-    perturbation: Mapping[str, int] | None = None,
+    perturbation: PerturbationLike = None,
     *,
     limit: int | None = DEFAULT_LIMIT,
     fixed_points: bool = False,
@@ -60,7 +68,7 @@ def attractors(
     held = held_genes(perturbation, network.genes)
     if method == "table" or (method == "auto" and len(network.genes) - len(held) <= MAX_TABULATED):
         return _by_table(network, held, limit, fixed_points)
-    return _by_sat(network.perturbed(perturbation or {}), limit, fixed_points, run)
+    return _by_sat(network.perturbed(perturbation), limit, fixed_points, run)
 
 
 def _by_table(network: Network, held: Mapping[int, int], limit: int | None, fixed_points: bool) -> Attractors:
@@ -85,6 +93,7 @@ def _by_table(network: Network, held: Mapping[int, int], limit: int | None, fixe
 def _by_sat(network: Network, limit: int | None, fixed_points: bool, run: Run) -> Attractors:
     found: list[Attractor] = []
     notes: tuple[str, ...] = ()
+
     try:
         for states in AttractorSearch(network, fixed_points, run):
             if len(found) == limit:

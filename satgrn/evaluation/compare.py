@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from satgrn.evaluation.accuracy import Accuracy
 from satgrn.model import Edge, Network
+from satgrn.model.tabular import Records, Tabular
 
 
 class AttractorCount(NamedTuple):
@@ -36,8 +37,8 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """`solve` comes first and the baselines last. `observations` is genes x transitions."""
+class Comparison(Tabular):
+    """`solve` comes first and the baselines last."""
 
     genes: tuple[str, ...]
     observations: int
@@ -49,6 +50,9 @@ class Comparison:
         rows = [_cells(entry) for entry in self.entries]
         header = [name for name in rows[0] if any(row[name] for row in rows)]
         return header, [[row[name] or "-" for name in header] for row in rows]
+
+    def _records(self) -> Records:
+        return self.table()
 
 
 def _cells(entry: Entry) -> dict[str, str]:

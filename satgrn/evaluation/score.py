@@ -15,7 +15,7 @@ from satgrn.problem import Problem
 
 @dataclass(frozen=True)
 class Scores:
-    """`observations` is genes x transitions. `consistency` is each gene's share of its transitions
+    """`observations` is the data's own count. `consistency` is each gene's share of its transitions
     that the network gets right in one step, or None for a gene that every series holds."""
 
     mismatches: int
@@ -28,7 +28,7 @@ class Scores:
 
     @property
     def inconsistency(self) -> float:
-        return self.mismatches / self.observations
+        return self.mismatches / max(1, self.observations)
 
 
 def score(
@@ -61,7 +61,7 @@ def score(
         notes.append(f"Coherency visits every state: {MAX_TABULATED} genes at most.")
     return Scores(
         len(missed),
-        data.transitions.held.size,
+        data.observations,
         path,
         coherency(successors(network)) if small else None,
         consistency,

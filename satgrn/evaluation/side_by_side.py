@@ -53,7 +53,7 @@ def compare(
 
     shared = [note for note, uses in Counter(n for entry in entries for n in entry.notes).items() if uses > 1]
     own = (replace(entry, notes=tuple(n for n in entry.notes if n not in shared)) for entry in entries)
-    return Comparison(genes, problem.data.transitions.held.size, tuple(own), (*notes, *shared))
+    return Comparison(genes, problem.data.observations, tuple(own), (*notes, *shared))
 
 
 def _unequal_terms(problem: Problem, methods: Sequence[Method]) -> list[str]:

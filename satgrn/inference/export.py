@@ -34,6 +34,15 @@ class Encoding:
     refined: tuple[str, ...]
     notes: tuple[str, ...]
 
+    @property
+    def projection(self) -> list[int]:
+        """The rules' variables. A model counter must count their assignments, and no others'."""
+        literals = {TRUE}  # An empty projection would mean none at all.
+        for rule in self.legend["rules"].values():
+            literals.update(rule.get("table", ()), *(slot.values() for slot in rule.get("slots", ())))
+            literals.update(choice["variable"] for choice in rule.get("choices", ()))
+        return sorted(set(map(abs, literals)))
+
     def lines(self) -> Iterator[str]:
         """WCNF has the classic header, which every MaxSAT solver reads."""
         yield from (f"c {note}" for note in self.notes)
@@ -41,6 +50,7 @@ class Encoding:
         soft, hard = self.objective or [], ""
         if self.objective is None:
             yield f"p cnf {self.variables} {len(self.clauses)}"
+            yield f"c p show {' '.join(map(str, self.projection))} 0"
         else:
             hard = f"{1 + sum(weight for weight, _ in soft)} "
             yield f"p wcnf {self.variables} {len(self.clauses) + len(soft)} {hard.strip()}"

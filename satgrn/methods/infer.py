@@ -9,6 +9,7 @@ import numpy as np
 
 from satgrn.dynamics.fit import mismatches
 from satgrn.errors import InputError
+from satgrn.io.given import PriorLike, as_prior
 from satgrn.methods.best_fit import best_fit
 from satgrn.methods.clr import clr
 from satgrn.methods.haider_pal import haider_pal
@@ -17,7 +18,8 @@ from satgrn.methods.mdl import mdl
 from satgrn.methods.pairs import Choice, Pairs
 from satgrn.methods.relnet import relnet
 from satgrn.methods.reveal import reveal
-from satgrn.model import Dataset, Edge, Network, Prior, Sign
+from satgrn.model import Dataset, Edge, Network, Sign
+from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Observation, Problem
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
@@ -37,7 +39,7 @@ METHODS: Mapping[Method, Callable[..., Choice]] = {
 
 
 @dataclass(frozen=True)
-class Inferred:
+class Inferred(Tabular):
     """A method's answer. `edges` are its own choice; the rules in `network` may leave some unused.
 
     `optimal` means that nothing is better by the method's own criterion, and that this is proved.
@@ -56,6 +58,12 @@ class Inferred:
     def mismatches(self) -> int:
         return len(self.missed)
 
+    def _records(self) -> Records:
+        return Edge._fields[:3], (edge[:3] for edge in self.edges)
+
+    def _repr_svg_(self) -> str | None:
+        return self.network.drawing()
+
 
 def options_of(method: Method) -> set[str]:
     if method not in METHODS:
@@ -69,7 +77,7 @@ def infer(
     method: Method,
     *,
     k: int | None = None,
-    prior: Prior | None = None,
+    prior: PriorLike = None,
     draws: int | None = None,
     literal_constants: bool = False,
     gamma: float | None = None,
@@ -83,7 +91,7 @@ def infer(
     run, known = Run(**settings), options_of(method)
     options = {
         "k": k,
-        "prior": prior if prior and prior.edges else None,
+        "prior": read if (read := as_prior(prior, data)).edges else None,
         "draws": draws,
         "literal_constants": literal_constants or None,
         "gamma": gamma,

@@ -11,6 +11,8 @@ import numpy as np
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
 from satgrn.model.scale import Scale
+from satgrn.model.states import perturbation_of, values_text
+from satgrn.model.tabular import Records, Tabular
 
 STEADY = "steady"
 """The time of a sample that is a resting state."""
@@ -43,6 +45,7 @@ class Series:
         object.__setattr__(self, "times", tuple(self.times) or tuple(map(str, range(len(states)))))
         if len(self.times) != len(states):
             raise InputError(f"Series {self.name!r} has {len(states)} states but {len(self.times)} times.")
+        object.__setattr__(self, "perturbation", perturbation_of(self.perturbation))
         if not set(self.perturbation.values()) <= {0, 1}:
             raise InputError(f"Series {self.name!r}: a perturbation holds a gene at 0 or at 1.")
         clock = np.array(self.clock, dtype=float) if np.size(self.clock) else _clock_of(self.times)
@@ -84,7 +87,7 @@ class Transitions(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Tabular):
     """Series over the same genes. `thresholds` has one value a gene if the data were binarised.
 
     `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
@@ -140,6 +143,24 @@ class Dataset:
             held=np.repeat([self.held(series) for series in self.series], counts, axis=0),
             series=np.repeat(np.arange(len(counts)), counts),
             time=np.concatenate([np.arange(count) for count in counts]),
+        )
+
+    @property
+    def observations(self) -> int:
+        """How many values a network must reproduce: those that end a transition, unless held or empty."""
+        return int(((self.transitions.after != MISSING) & ~self.transitions.held).sum())
+
+    def _records(self) -> Records:
+        """The tidy form."""
+        return ("series", "time", "perturbation", *self.genes), (
+            (
+                each.name,
+                time,
+                values_text(each.perturbation),
+                *(None if bit == MISSING else bit for bit in state),
+            )
+            for each in self.series
+            for time, state in zip(each.times, each.states.tolist(), strict=True)
         )
 
     @cached_property

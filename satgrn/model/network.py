@@ -1,6 +1,6 @@
 """A Boolean network: one rule per gene."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,7 +11,11 @@ from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import States
 from satgrn.model.formula import quoted
 from satgrn.model.rule import AnyRule, Rule
+from satgrn.model.states import PerturbationLike, perturbation_of
 from satgrn.model.tables import Sign, width
+from satgrn.model.tabular import Records, Tabular
+
+MOST_DRAWN = 150
 
 
 class Edge(NamedTuple):
@@ -25,7 +29,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Tabular):
     genes: tuple[str, ...]
     rules: tuple[AnyRule, ...]
 
@@ -64,10 +68,10 @@ class Network:
         """The plain simulator: one synchronous update of each complete state."""
         return np.stack([rule.evaluate(states) for rule in self.rules], axis=-1).astype(np.int8)
 
-    def perturbed(self, held: Mapping[str, int]) -> "Network":
+    def perturbed(self, held: PerturbationLike) -> "Network":
         """The network with these genes held: 0 for a knock-out, 1 for over-expression."""
         rules = list(self.rules)
-        for name, value in held.items():
+        for name, value in perturbation_of(held).items():
             rules[self.index(name, "The perturbation")] = Rule.constant(value)
         return Network(self.genes, tuple(rules))
 
@@ -79,6 +83,21 @@ class Network:
         graph.add_nodes_from((name, {"rule": self.rule_text(gene)}) for gene, name in enumerate(self.genes))
         graph.add_edges_from((edge.source, edge.target, {"sign": edge.sign}) for edge in self.edges)
         return graph
+
+    def drawing(self, edges: Sequence[Edge] = ()) -> str | None:
+        """As SVG, with the support of the `edges`. None for a network too large to take in."""
+        from satgrn.report.drawing import network_svg
+
+        return network_svg(self, edges) if len(self.genes) <= MOST_DRAWN else None
+
+    def _repr_svg_(self) -> str | None:
+        return self.drawing()
+
+    def _records(self) -> Records:
+        return ("gene", "rule", "regulators"), (
+            (name, self.rule_text(gene), tuple(self.genes[at] for at in self.rules[gene].regulators))
+            for gene, name in enumerate(self.genes)
+        )
 
 
 def rule_text(rule: AnyRule, genes: tuple[str, ...]) -> str:

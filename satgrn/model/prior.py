@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from satgrn.errors import InputError
+from satgrn.model.tabular import Records, Tabular
 
 Status = Literal["likely", "required", "forbidden"]
 
@@ -19,7 +20,7 @@ class PriorEdge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Prior:
+class Prior(Tabular):
     """Rows that repeat an edge and status are merged: opposite signs leave the sign open.
 
     `notes` say how the input was read.
@@ -50,3 +51,6 @@ class Prior:
                 edge = edge._replace(sign=sign, weight=max(weights, default=None))
             merged[key] = edge
         object.__setattr__(self, "edges", tuple(merged.values()))
+
+    def _records(self) -> Records:
+        return PriorEdge._fields, self.edges

@@ -52,7 +52,7 @@ def _page(name: str, problem: Problem, missed: tuple[Observation, ...], command:
     return templates.get_template(name).render(
         problem=problem,
         data=data,
-        observations=int((~data.transitions.held).sum()),
+        observations=data.observations,
         missed=missed,
         heat_maps=heat_maps(data.genes, _series_blocks(data, missed), "The data"),
         curves=curves(data),

@@ -1,10 +1,11 @@
 """The one way that kernels are compiled. Importing this loads numba, which small jobs must avoid."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 from satgrn.runtime.compile_clock import CLOCK
 
@@ -22,9 +23,25 @@ class _Timing(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Timing())
 
 
+class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so a fault in it costs one compilation and nothing else."""
+
+    def load_overload(self, signature: object, context: object) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, code: object) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, code)
+
+
 def compiled(kernel: Kernel) -> Kernel:
     """Serial and free of the GIL, so threads give parallelism and Ctrl-C gets through between calls."""
-    try:
-        return cast(Kernel, numba.njit(nogil=True, cache=True)(kernel))
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(Kernel, numba.njit(nogil=True)(kernel))
+    dispatcher = numba.njit(nogil=True)(kernel)
+    with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles for itself.
+        dispatcher._cache = _DispensableCache(kernel)
+    return cast(Kernel, dispatcher)

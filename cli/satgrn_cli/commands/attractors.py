@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attractors
-from satgrn.dynamics.states import named_values
 from satgrn.io import read_model
+from satgrn.model.states import named_values
 from satgrn.text import counted
 from satgrn_cli.decision_options import ModelFile, Perturb
 from satgrn_cli.run_options import RunOptions

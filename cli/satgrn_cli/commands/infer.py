@@ -98,7 +98,7 @@ def command(
     if as_json:
         print_json(_json(found))
     else:
-        _print(found, series.transitions.held.size)
+        _print(found, series.observations)
 
 
 def _json(found: Inferred) -> Json:

@@ -7,8 +7,8 @@ import typer
 
 from satgrn.decisions.predict import Prediction, predict
 from satgrn.decisions.reach import Routes, reach
-from satgrn.dynamics.states import named_values, values_text
 from satgrn.model import MISSING, state_text
+from satgrn.model.states import named_values, values_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws, Perturb, basis_text, chance_text
 from satgrn_cli.problem_options import ProblemOptions

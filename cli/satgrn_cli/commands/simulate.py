@@ -7,12 +7,12 @@ import numpy as np
 import typer
 
 from satgrn.dynamics.simulate import simulate
-from satgrn.dynamics.states import named_values, start_state
 from satgrn.errors import LimitError
 from satgrn.io import read_model, write_series
 from satgrn.io.limits import MAX_CELLS
 from satgrn.io.tidy import series_text
 from satgrn.model import Dataset, Series, state_text
+from satgrn.model.states import named_values, start_state
 from satgrn_cli.decision_options import STATE_HELP, ModelFile, Perturb
 from satgrn_cli.terminal import JsonFlag, note, print_json
 

@@ -80,7 +80,7 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
         print(f"Preference {name}: {'met' if met else 'not met'}.")
     proof = "" if result.status == "optimal" else f", and none is below {result.bound}"
     model = f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
-    observations = int((~problem.data.transitions.held).sum())
+    observations = problem.data.observations
     print(
         f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in {observations:,} "
         f"observations (cost {result.cost}{proof}{model})."

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from satgrn.decisions.experiments import Experiment, perturbation_of, read_experiments
+from satgrn.decisions.experiments import Experiment, read_experiments
 from satgrn.decisions.suggest import Suggestion, suggest
-from satgrn.dynamics.states import values_text
 from satgrn.errors import InputError
+from satgrn.model.states import perturbation_of, values_text
 from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws, basis_text

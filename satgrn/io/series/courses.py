@@ -12,7 +12,7 @@ from satgrn.io.names import GeneMatcher
 from satgrn.io.series.clock import Clock
 from satgrn.io.series.gaps import filled, usual_times
 from satgrn.io.series.merging import merge_hint
-from satgrn.io.series.perturbations import perturbation_of
+from satgrn.io.series.perturbations import held_in
 from satgrn.io.series.samples import Label
 from satgrn.io.series.times import is_steady
 from satgrn.model.dataset import STEADY
@@ -71,7 +71,7 @@ def _courses(
             else:
                 given = labels[first].time
                 points.append(Point(given or str(len(points)), time if given else len(points), samples))
-        held = perturbation_of([labels[at] for point in points for at in point.samples], genes)
+        held = held_in([labels[at] for point in points for at in point.samples], genes)
         yield Course(name, file, points, labels[points[0].samples[0]].time is not None, real, held)
 
 

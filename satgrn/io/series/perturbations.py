@@ -9,7 +9,7 @@ from satgrn.io.series.samples import Label
 from satgrn.io.series.vocabulary import NO_PERTURBATION
 
 
-def perturbation_of(labels: Sequence[Label], genes: GeneMatcher) -> dict[str, int]:
+def held_in(labels: Sequence[Label], genes: GeneMatcher) -> dict[str, int]:
     """`labels` are those of one series, in time order. Later cells may be left empty."""
     held = _held(labels[0], genes)
     for label in labels[1:]:

@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satgrn.errors import InputError, unknown_gene
-from satgrn.model import MISSING, States
+from satgrn.model.arrays import MISSING, States
 
 StateLike = str | Mapping[str, int] | ArrayLike
 """A digit for each gene, as "0110" or [0, 1, 1, 0]; or some genes by name, as "B=1,C=1" or {"B": 1}."""
+
+PerturbationLike = str | Mapping[str, int] | Sequence[str] | None
+"""Genes that are held, as "A=0,B=1", ["A=0", "B=1"] or {"A": 0, "B": 1}."""
 
 SETTING = re.compile(r"\s*([^=]+?)\s*=\s*([01])\s*(?:[;,]\s*|$)")
 
@@ -27,20 +30,28 @@ def named_values(texts: Sequence[str], where: str) -> dict[str, int]:
     return values
 
 
+def perturbation_of(given: PerturbationLike, where: str = "The perturbation") -> dict[str, int]:
+    if given is None or isinstance(given, Mapping):
+        return dict(given or {})
+    texts = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
+    return named_values([text for text in texts if text.lower() not in ("", "none")], where)
+
+
 def values_text(values: Mapping[str, int]) -> str:
     return ",".join(f"{name}={value}" for name, value in values.items()) or "none"
 
 
 def held_genes(
-    values: Mapping[str, int] | None, genes: Sequence[str], where: str = "The perturbation"
+    given: PerturbationLike, genes: Sequence[str], where: str = "The perturbation"
 ) -> dict[int, int]:
     """The same values by gene number."""
-    for name, value in (values or {}).items():
+    values = perturbation_of(given, where)
+    for name, value in values.items():
         if name not in genes:
             raise unknown_gene(name, genes, where)
         if value not in (0, 1):
             raise InputError(f"{where} can set {name} at 0 or at 1, not at {value!r}.")
-    return {genes.index(name): int(value) for name, value in (values or {}).items()}
+    return {genes.index(name): int(value) for name, value in values.items()}
 
 
 def pattern(given: StateLike, genes: Sequence[str], where: str, unnamed: int = MISSING) -> States:
