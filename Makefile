@@ -17,10 +17,10 @@ lint: .venv/installed-test
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -e .
+	$(BIN)/pip install -q --prefer-binary -e .
 	$(BIN)/python -m compileall -q satgrn encodings cli
 	@touch $@
 
 .venv/installed-test: .venv/installed
-	$(BIN)/pip install -q -e ".[test,lint]"
+	$(BIN)/pip install -q --prefer-binary -e ".[test,lint]"
 	@touch $@

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from fuzz_seeds import DATA, GENES, MATRIX, SEEDS, TOKENS
 from satgrn import io
-from satgrn.errors import InputError
+from satgrn.errors import InputError, ReadingNote
 from satgrn.saving import save
 
 HANG_SECONDS = 10
@@ -26,6 +26,21 @@ SERIES_OPTIONS = [
     {"genes_in": "rows"},
     {"binarize": "median", "margin": 0.1},
     {"top_variable": 1, "min_range": 1},
+    {"scale": "log", "genes": "A,B"},
+    {"scale": "ct", "threshold": 30},
+    {"header": False},
+    {"time_column": "none", "ignore_column": "2"},
+    {"time_column": "1,2", "time_unit": "month"},
+    {"series_column": "1", "gene_column": "2"},
+    {"gene_column": "1", "value_column": "3"},
+]
+PRIOR_OPTIONS = [
+    {},
+    {},
+    {},
+    {"source_column": "rows"},
+    {"source_column": 2, "target_column": 1},
+    {"column": "rank"},
 ]
 
 
@@ -33,6 +48,12 @@ def read_series(path: Path, rng: random.Random) -> None:
     (other := path.with_name("matrix.csv")).write_text(MATRIX)
     if path.stem == "sheet":
         io.read_series(other, samples=path)
+    elif path.stem == "0h":
+        (other := path.with_name("4h.txt")).write_text("A\t3\nB\t90\n")
+        io.read_series([path, other], **rng.choice(SERIES_OPTIONS))
+    elif path.stem == "listed":
+        (other := path.with_name("samples.csv")).write_text("sample,time\nx_0,0\nx_1,steady\n")
+        io.read_series(path, samples=other, **rng.choice(SERIES_OPTIONS))
     elif path.stem == "steady":
         io.read_steady_states(path, DATA)
     else:
@@ -43,7 +64,7 @@ def read_prior(path: Path, rng: random.Random) -> None:
     if path.stem == "genes":
         io.read_gene_list(path, GENES, wider=True)
     else:
-        io.read_prior(path, rng.choice([GENES, None]))
+        io.read_prior(path, rng.choice([GENES, None]), **rng.choice(PRIOR_OPTIONS))
 
 
 def read_model(path: Path, rng: random.Random) -> None:
@@ -120,5 +141,6 @@ if __name__ == "__main__":
     options.add_argument("--seed", type=int, default=0)
     given = options.parse_args()
     warnings.simplefilter("error")
+    warnings.simplefilter("ignore", ReadingNote)
     signal.signal(signal.SIGPROF, hang)
     sys.exit(bool(sum(fuzz(parser, given.seconds, given.cases, given.seed) for parser in given.parsers)))

@@ -9,7 +9,7 @@ GENES = ("A", "B", "NF-κB")
 DATA = read_series([[0.1, 5, 1], [0.9, 2, 0]], genes=GENES)
 NETWORK = Network(GENES, (Rule((1, 2), "0110"), Rule.constant(1), Rule((0,), "10")))
 MATRIX = ",x_0,x_1,y_0,y_1\nA,0,1,1,0\nB,1,1,0,0\n"
-WIDE = " | ".join(f"(g{at} & !g{at + 1})" for at in range(17))
+WIDE = " | ".join(f"(g{at} & !g{at + 1})" for at in range(23))
 STORED = stored_text({"genes": GENES, "network": network_json(NETWORK)}, {}, ())
 
 TOKENS = [
@@ -44,6 +44,20 @@ TOKENS = [
         "required",
     ),
     *(
+        "steady",
+        "hpi",
+        "Mouse",
+        "Total",
+        "Ct",
+        "Undetermined",
+        "-Inf",
+        "1M",
+        "Length",
+        "symbol",
+        "and1",
+        "AND",
+    ),
+    *(
         "=>",
         "<=>",
         "not",
@@ -66,6 +80,30 @@ SEEDS = {
         ("rows.txt", "# note\n0h 30min 2h\nA on off on\nB 0 1 1\n"),
         ("long.csv", "gene;time;value;rep\nA;0;1,5;1\nA;1;3;1\nB;0;2;1\nB;1;9;1\nA;0;1;2\nA;1;4;2\n"),
         ("plain.csv", "A,B\n0,1\n1,1\n"),
+        (
+            "hints.csv",
+            "No,hpi,Mouse,A,B\n1,0,1,5,900\n2,6,1,4000,3\n3,0,2,7,800\n4,6,2,1200,0\nTotal,,,5212,1703\n",
+        ),
+        ("gaps.csv", "series,day,hour,A\nx,0,0,0\nx,0,6,1\nx,1,24,1\ny,0,0,1\ny,1,24,0\ny,steady,steady,1\n"),
+        ("dozen.csv", "Zeit,A,B\n" + "".join(f"{at}m,{at % 3}.5,{at**5}\n" for at in range(13))),
+        (
+            "qpcr.txt",
+            "* Block = 96\n\nWell\tSample Name\tTarget Name\tCT\n1\t0h\tA\t31.2\n"
+            "2\t1h\tA\tUndetermined\n3\tNTC\tA\t\n",
+        ),
+        ("midas.csv", "TR:c:CellLine,TR:L,TR:Ai,DA:ALL,DV:A,DV:B\n1,0,0,0,1.5,9\n1,1,0,9,8,2\n1,1,1,9,1,3\n"),
+        (
+            "symbols.tsv",
+            "id\tsymbol\tLength\tt0\tt1\tMean\n7157\tA\t90\t1\t900\t450\n672\tB;C\t70\t8\t2\t5\n",
+        ),
+        ("proteins.txt", "Protein IDs\tIntensity 0h\tIntensity 1h\tReverse\nA\t0\t1e7\t\nB\t2e5\t1e4\t+\n"),
+        (
+            "listed.txt",
+            '!Series_title\t"x"\n"ID_REF"\t"x_0"\t"x_1"\t"y_0"\n"A"\t2.5\t8\tx\n"B"\t7\t1\t3\n!end\n',
+        ),
+        ("listed.csv", "sample,target,Cq\nx_0,A,30\nx_1,A,20\nx_0,B,21\nx_1,B,33\n"),
+        ("0h.txt", "N_unmapped\t9\t9\t9\nA\t10\t1\t9\nB\t300\t2\t298\n"),
+        ("0h.txt", "A\t10\nB\t300\n__no_feature\t999\n"),
         ("sheet.csv", "sample,series,time,perturbation\nx_0,x,0,\nx_1,x,1,\ny_0,y,0,A=1\ny_1,y,1,A=1\n"),
         ("steady.csv", "name,A,B\nstem,1,0\nskin,0.2,\n"),
     ],
@@ -82,15 +120,24 @@ SEEDS = {
             "omnipath.csv",
             "source,target,is_directed,is_stimulation,is_inhibition,rank\nA,B,1,1,0,1\nB,A,0,0,0,2\n",
         ),
+        ("gates.sif", "A 1 and1\nB -1 and1\nand1 1 and2\nand2 1 NF-κB\n"),
+        ("matrix.csv", "source/target,A,B,NF-κB\nA,0,1,0\nB,0.5,0,-1\n"),
+        ("signor.tsv", "ENTITYA\tIDA\tENTITYB\tEFFECT\tEdgeScore\nA\tQ1\tB\tup-regulates activity\t0.7\n"),
+        ("words.csv", "A title\nZiel,TF,w\nA,B,1\nB,A,2\nA,A,3\n"),
         ("genes.txt", "symbol\nA\nB\nC\n"),
     ],
     "rules": [
         ("m.bnet", 'targets, factors\nA, B & !(C | A)\nB, 1\nC, (A | !B), 1\n# gene C is "c-1"\n'),
         ("wide.bnet", f"A, {WIDE}\n"),
         ("m.aeon", "A -> B\nB -|? A\n$A: !B => (A ^ B)\n$B: A <=> true\n"),
+        ("m.aeon", "A -| A\nA -> B\n$B: A\n"),
+        ("m.txt", "p38 MAPK = ( Ca2+ AND ( ( NOT B ) ) ) OR ( B )\nB = NOT ( B )\n"),
         ("m.txt", "A = B = True\n1: A* = B and not (C or A)\nB *= False\n"),
     ],
-    "sbml": [("m.sbml", sbml_text(NETWORK))],
+    "sbml": [
+        ("m.sbml", sbml_text(NETWORK)),
+        ("m.sbml", sbml_text(NETWORK).replace('"false" qual:maxLevel="1"', '"true" qual:initialLevel="1"')),
+    ],
     "json": [
         ("m.json", STORED),
         ("m.json", '{"network": {"A": {"rule": "!A & \\"b c\\""}, "b c": {"table": "1"}}}'),

@@ -93,7 +93,6 @@ def _by_table(network: Network, held: Mapping[int, int], limit: int | None, fixe
 def _by_sat(network: Network, limit: int | None, fixed_points: bool, run: Run) -> Attractors:
     found: list[Attractor] = []
     notes: tuple[str, ...] = ()
-
     try:
         for states in AttractorSearch(network, fixed_points, run):
             if len(found) == limit:

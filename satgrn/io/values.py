@@ -49,7 +49,6 @@ GROUPED = {
     "comma": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 MINUS = ("-", "–", "−")
-"""Off in a table that has + for on, and else unknown."""
 LARGEST = 1e100
 CELLS_PER_BLOCK = 2000
 SPELLING = str.maketrans("−", "-", " '\u2019\xa0\u202f")
@@ -101,8 +100,8 @@ def column_numbers(cells: Sequence[str], decimal: Decimal, fault: Callable[[int]
     return np.array(list(map(parsed.__getitem__, cells)))
 
 
-def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
-    """Every cell, as a row x column array."""
+def numbers(grid: Grid, decimal: Decimal | None = None, minus: float = 0) -> Floats:
+    """Every cell, as a row x column array. `minus` is the value of a dash in a table that has a +."""
 
     def fault(first: int, cell: int) -> InputError:
         row, column = cell % height, first + cell // height
@@ -119,7 +118,7 @@ def numbers(grid: Grid, decimal: Decimal | None = None) -> Floats:
     )
     values = np.concatenate([np.empty(0), *blocks]).reshape(len(grid.columns), height)
     if np.isnan(values).any() and any("+" in cells for cells in grid.columns):
-        values[np.isin(np.array(grid.columns, dtype=object), MINUS)] = 0
+        values[np.isin(np.array(grid.columns, dtype=object), MINUS)] = minus
     return values.T
 
 

@@ -230,3 +230,10 @@ def test_a_symmetric_matrix_needs_no_direction(prior):
 def test_signs_multiply_through_and_nodes(prior):
     found = prior("A -1 and1\nB 1 and1\nand1 -1 and2\nand2 1 C\n", "net.sif")
     assert {edge[:3] for edge in found.edges} == {("A", "C", "+"), ("B", "C", "-")}
+
+
+def test_a_matrix_may_hold_signs(prior):
+    assert {edge[:3] for edge in prior("TF,A,B,C\nA,0,+,0\nB,0,0,-\n").edges} == {
+        ("A", "B", "+"),
+        ("B", "C", "-"),
+    }

@@ -99,7 +99,11 @@ class Details:
     def _values(self, kind: str) -> Floats:
         cells = self.edges.details[kind][1]
         mark: Decimal = "comma" if "," in "".join(cells) else "point"
-        return column_numbers(cells, mark, partial(self._fault, kind, "a number, or nothing"))
+        fault = partial(self._fault, kind, "a finite number, or nothing")
+        values = column_numbers(cells, mark, fault)
+        if np.isinf(values).any():
+            raise fault(int(np.isinf(values).argmax()))
+        return values
 
     def _flags(self, kind: str) -> list[bool]:
         if kind not in self.edges.details:

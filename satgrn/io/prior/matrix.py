@@ -37,7 +37,7 @@ def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
 def matrix_edges(table: Table, ends: Ends) -> EdgeList:
     grid = grid_of(table)
     cells = grid.only(range(1, len(grid.header)))
-    values = np.nan_to_num(numbers(cells))
+    values = np.nan_to_num(numbers(cells, minus=-1))
     down, across = grid.columns[0], cells.header
     axis = _source_axis(grid, values, ends)
     places = np.argwhere(values != 0).tolist()
