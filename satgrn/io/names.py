@@ -1,6 +1,7 @@
 """Gene names are opaque text: how they are matched, listed, and kept as text in a spreadsheet."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -41,6 +42,16 @@ def as_cell(name: str) -> str:
 
 def from_cell(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and ACTIVE.match(cell) else cell
+
+
+def plain(name: str) -> str:
+    """A label without what differs when it is typed twice."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
+def is_word(name: str) -> bool:
+    """Whether the name could be an ordinary word or phrase, which `gA`, `TP53` and `ACTB` could not."""
+    return bool(re.fullmatch(r"[A-Za-z][a-z ]{2,}", name))
 
 
 def shape(name: str) -> str:

@@ -7,7 +7,7 @@ from io import StringIO
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.names import as_cell
-from satgrn.io.series.vocabulary import role
+from satgrn.io.series.vocabulary import hint
 from satgrn.model import Dataset, Prior
 
 
@@ -30,7 +30,7 @@ def table_text(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
 
 def series_text(data: Dataset, delimiter: str = ",") -> str:
     # The first column of each role has that role, so with all three there no gene's name can mislead.
-    perturbed = any(series.perturbation for series in data.series) or any(map(role, data.genes))
+    perturbed = any(series.perturbation for series in data.series) or any(map(hint, data.genes))
     rows = [["series", "time", *["perturbation"] * perturbed, *map(as_cell, data.genes)]]
     for series in data.series:
         held = as_cell(";".join(f"{gene}={value}" for gene, value in series.perturbation.items()))

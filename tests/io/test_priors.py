@@ -237,3 +237,13 @@ def test_a_matrix_may_hold_signs(prior):
         ("A", "B", "+"),
         ("B", "C", "-"),
     }
+
+
+def test_a_square_matrix_needs_no_row_names(prior):
+    found = prior("A,B,C\n0,1,0\n0,0,1\n0,0,0\n", source_column="columns")
+    assert found.edges == (PriorEdge("B", "A"), PriorEdge("C", "B"))
+
+
+def test_and_nodes_under_a_header(prior):
+    found = prior("source,sign,target\nA,1,and1\nB,-1,and1\nand1,1,C\n")
+    assert {edge[:3] for edge in found.edges} == {("A", "C", "+"), ("B", "C", "-")}

@@ -84,7 +84,15 @@ READ = {
     "months": wide("time", "0d 3wk 2mo 1y", SHUFFLED),
     "m among hours": wide("time", "0m 30m 2h 1d", SHUFFLED),
     "m after days": wide("time", "1d 2w 1m 3m"),
-    "m before days": wide("time", "0m 45m 1d 2d"),
+    "M after hours": wide("time", "0h 12h 1M 6M"),
+    "intervals": wide("stage", "0-2h 2-4h 10-12h 12-14h", SHUFFLED),
+    "names last": "0h,1h,2h,4h,Symbol\n10,12,400,410,gA\n300,8,9,310,gB\n",
+    "long, a name retyped": long("gene,time,value").replace("gA,2", "GA,2"),
+    "one mouse": wide("time,Mouse", "0,1 1,1 2,1 3,1"),
+    "a library size": rows("gene,0h,1h,2h,4h") + "Library size,9e3,8e4,9e3,1e4\n",
+    "a mean in another language": wide("series,time", "a,0 a,1 a,2 a,3") + "Mittel,1.5,208,156.75\n",
+    "long, Ct in words": long("gene,time,Threshold cycle", 31, 20),
+    "Ct beside the times": "gene,Ct 0h,Ct 1h,Ct 2h,Ct 3h\ngA,31.2,31,20.2,20\ngB,19.9,30,30.4,20.1\n",
     "embryonic days": wide("stage", "E8.5 E9.5 E10.5 E12.5", SHUFFLED),
     "negative times": wide("time", "-2h -1h 0h 1h", SHUFFLED),
     "a coarser time too": wide("day,hours", "0,0 0,12 1,24 1,36", SHUFFLED),
@@ -139,6 +147,10 @@ ASKED = {
     "a word among times": (wide("time", "naive 1h 2h 4h"), "--time-column none"),
     "midnight": (wide("time", "18:00 22:00 02:00 06:00"), "--time-column none"),
     "minutes or months": (wide("time", "0d 7d 1M 6M", SHUFFLED), "--time-unit month"),
+    "m among days": (wide("time", "0m 45m 1d 2d"), "--time-unit minute"),
+    "numbered animals": (rows("gene,101,102,103,104"), "--time-column none"),
+    "a first gene that rises": ("ACTB,0,2,4,8\n" + rows("")[1:], "--no-header --genes gA,gB"),
+    "fold changes": ("By the ΔΔCt method\n" + wide("time", "0 1 2 3"), "--scale linear"),
     "no unit": (wide("time", "0 30min 2 4h"), "--time-unit hour"),
     "day and hour": (wide("day,hour", "1,8 1,20 2,6 2,18", SHUFFLED), "--time-column day,hour"),
     "date and time": (
@@ -154,7 +166,7 @@ def test_each_question_names_an_option_that_reads_the_file_unedited(read, name):
     content, flags = ASKED[name]
     with pytest.raises(InputError) as question:
         read(content)
-    assert flags in str(question.value)
+    assert flags.partition(" --")[0] in str(question.value)
     assert by_gene(read(content, **typed(flags))) == TWO
 
 
@@ -341,3 +353,7 @@ def test_a_steady_state_needs_a_known_value(read, file):
     with pytest.raises(InputError, match="row 3 gives no gene a value"):
         read_steady_states(CASES / "dash-state.csv", data)
     assert read_steady_states(file("A,B,C\n+,+,-\n-,-,-\n", "s.csv"), data).tolist() == [[1, 1, 0], [0, 0, 0]]
+
+
+def test_names_that_differ_in_letter_case_stay_apart_if_a_sample_has_both(read):
+    assert by_gene(read("gene,time,value\ndl,0,0\nDl,0,1\ndl,1,1\nDl,1,0\n")) == {"dl": "01", "Dl": "10"}

@@ -195,7 +195,12 @@ def test_a_counter_under_any_header_is_the_time(read):
     assert read("T,A\n0,1\n1,0\n1,1\n").genes == ("T", "A")
 
 
-@given(st.lists(st.sampled_from([*AWKWARD, "series", "Total", "notes"]), min_size=2, unique=True), st.data())
+@given(
+    st.lists(
+        st.sampled_from([*AWKWARD, "series", "Total", "notes", "Mouse", "hpi"]), min_size=2, unique=True
+    ),
+    st.data(),
+)
 def test_the_tidy_form_keeps_every_name(tmp_path_factory, genes, draw):
     bits = st.lists(st.sampled_from([0, 1, -1]), min_size=len(genes), max_size=len(genes))
     states = np.array([[1] * len(genes), *draw.draw(st.lists(bits, min_size=1, max_size=3))])

@@ -33,7 +33,7 @@ WORDS = Dialect(
     re.compile(rf"({ION_NAME})|{SIGNS}"),
     {"and": "&", "or": "|", "not": "!", **CAPITALS, **SYMBOLS.words},
 )
-OPERATOR = r"(?:AND|OR|NOT|and|or|not)(?![^\s()])"
+OPERATOR = r"(?i:and|or|not|xor|nand|nor)(?![^\s()])"
 EXPRESSIONS = Dialect(
     re.compile(rf"({OPERATOR}|{FREE_WORD}(?: +(?!{OPERATOR}){FREE_WORD})*+)|\S"), WORDS.words
 )

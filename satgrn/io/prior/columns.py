@@ -6,7 +6,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.files import extension
-from satgrn.io.names import GeneMatcher, keyword, shape
+from satgrn.io.names import GeneMatcher, is_word, keyword, shape
 from satgrn.io.prior.edge_list import EdgeList, Ends, gene_column, stating
 from satgrn.io.prior.matrix import matrix_edges, matrix_start
 from satgrn.io.prior.meanings import (
@@ -38,7 +38,7 @@ def edge_list(table: Table, genes: GeneMatcher | None, ends: Ends) -> EdgeList:
     if headed := _under_known_header(table, ends):
         return _with_header(headed, genes, ends)
     if extension(table.name) == ".sif" and not any(ends):
-        return sif_edges(table, genes)
+        return sif_edges(table)
     first = _first_edge(table, genes)
     above, body = table.rows[first - 1] if first else (), table.below(first)
     has_header = sum(map(bool, above)) > 1 and len(above) >= len(body.rows[0]) - 1
@@ -47,7 +47,7 @@ def edge_list(table: Table, genes: GeneMatcher | None, ends: Ends) -> EdgeList:
     if has_header and not all(map(NUMBERED.fullmatch, filter(None, above))):
         raise _which_way(table.below(first - 1))
     if not any(ends) and is_sif(body.rows[:ROWS_SEEN], genes):
-        return sif_edges(body, genes)
+        return sif_edges(body)
     return _without_header(body, genes, ends)
 
 
@@ -251,6 +251,12 @@ def _is_like(row: Row, later: Rows, genes: GeneMatcher | None) -> bool:
             return is_detail(row[at])
     if not set(row[:2]).isdisjoint(later.column(0)) or not set(row[:2]).isdisjoint(later.column(1)):
         return True
-    words = all(len(name) > 2 and re.fullmatch(r"[A-Z ]+|[A-Za-z][a-z ]+", name) for name in row[:2])
+    words = all(is_word(name.lower() if name.isupper() else name) for name in row[:2])
+    paired = len(row[0]) > 3 and row[0][:-1] == row[1][:-1]  # As in Gen1 and Gen2.
     shapes = {shape(name) for at in (0, 1) for name in seen.column(at)}
-    return not words and not any(map(_end_of, row[:2])) and all(shape(name) in shapes for name in row[:2])
+    return (
+        not words
+        and not paired
+        and not any(map(_end_of, row[:2]))
+        and all(shape(name) in shapes for name in row[:2])
+    )

@@ -5,13 +5,12 @@ import re
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.io.grid import Grid, filled_width, grid_of
+from satgrn.io.grid import filled_width, grid_of
 from satgrn.io.names import GeneMatcher
 from satgrn.io.prior.edge_list import EdgeList, Ends, stating
-from satgrn.io.rows import Rows
+from satgrn.io.rows import Row, Rows
 from satgrn.io.table import Table
-from satgrn.io.values import is_text, numbers
-from satgrn.model import Floats
+from satgrn.io.values import is_text, is_value, numbers
 
 AXES = ("rows", "columns")
 ROLE = re.compile(
@@ -30,16 +29,35 @@ def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
     if width < 3 or not seen or any(is_text(seen.column(at)) for at in range(1, min(width, 20))):
         return None
     across, down = rows[start][1 - width :], set(rows[start + 1 :].column(0))
+    if _lacks_row_names(rows[start], rows[start + 1 :]):
+        return start
     named = sum(name in down or bool(genes and genes.find(name)) for name in set(across))
     return start if len(down) == len(rows) - start - 1 and (named > 1 or (named and width > 6)) else None
 
 
+def _lacks_row_names(header: Row, rows: Rows) -> bool:
+    """A square of numbers under names has its rows in the order of its columns."""
+    square = len(rows) == len(header) == rows.widths.min() and all(header)
+    return (
+        bool(square)
+        and not is_text(rows.column(0))
+        and not any(map(is_value, header))
+        and "0" in rows.column(0)
+    )
+
+
 def matrix_edges(table: Table, ends: Ends) -> EdgeList:
     grid = grid_of(table)
-    cells = grid.only(range(1, len(grid.header)))
+    unnamed = _lacks_row_names(table.rows[0], table.rows[1:])
+    cells = grid if unnamed else grid.without([0])
     values = np.nan_to_num(numbers(cells, minus=-1))
-    down, across = grid.columns[0], cells.header
-    axis = _source_axis(grid, values, ends)
+    down, across = grid.header if unnamed else grid.columns[0], cells.header
+    axis = _source_axis(
+        grid.name,
+        "" if unnamed else grid.header[0],
+        down == across and np.array_equal(values, values.T),
+        ends,
+    )
     places = np.argwhere(values != 0).tolist()
     pairs = ((down[row], across[column])[:: 1 if axis == "rows" else -1] for row, column in places)
     rows = Rows.of(
@@ -50,17 +68,17 @@ def matrix_edges(table: Table, ends: Ends) -> EdgeList:
     return EdgeList(flat, rows.column(0), rows.column(1), details, taken=(f"the {axis} as the regulators",))
 
 
-def _source_axis(grid: Grid, values: Floats, ends: Ends) -> str:
+def _source_axis(name: str, corner: str, symmetric: bool, ends: Ends) -> str:
     if any(ends):
         said = {ends.source, {"rows": "columns", "columns": "rows"}.get(ends.target, ends.target)} - {""}
         if len(said) == 1 and said <= set(AXES):
             return said.pop()
-    elif shown := _axis_in(grid.header[0]):
+    elif shown := _axis_in(corner):
         return shown
-    elif grid.columns[0] == grid.header[1:] and (values == values.T).all():
+    elif symmetric:
         return "rows"
     raise InputError(
-        f"{grid.name} is an adjacency matrix, and does not show which way its edges run. Say where the "
+        f"{name} is an adjacency matrix, and does not show which way its edges run. Say where the "
         f"regulators are with {stating('source', 'rows')} or {stating('source', 'columns')}."
     )
 

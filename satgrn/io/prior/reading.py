@@ -16,6 +16,7 @@ from satgrn.io.prior.columns import edge_list
 from satgrn.io.prior.details import Details, column_option
 from satgrn.io.prior.edge_list import Ends, stating
 from satgrn.io.prior.meanings import Meaning
+from satgrn.io.prior.sif import without_gates
 from satgrn.io.rows import Rows
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
@@ -78,7 +79,7 @@ def _table(source: TableSource | Network) -> Table:
 def _rows(
     source: TableSource | Network, genes: GeneMatcher | None, column: Meaning | None, stated: Ends
 ) -> tuple[tuple[PriorEdge, ...], str, list[str]]:
-    details = Details(edge_list(_table(source), genes, stated)).read(column)
+    details = Details(without_gates(edge_list(_table(source), genes, stated), genes)).read(column)
     listed = details.edges
     unknown: list[str] = []
 

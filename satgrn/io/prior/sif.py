@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def is_sif(rows: Rows, genes: GeneMatcher | None) -> bool:
     return 2 * len(relations) > len(middles) > 0 and not all(is_value(row[2]) for row in triples)
 
 
-def sif_edges(table: Table, genes: GeneMatcher | None) -> EdgeList:
+def sif_edges(table: Table) -> EdgeList:
     """Rows of a source, a relation and any number of targets. A gene may stand alone."""
     links: list[Link] = []
     for row, number in zip(table.rows, table.numbers.tolist(), strict=True):
@@ -39,13 +40,30 @@ def sif_edges(table: Table, genes: GeneMatcher | None) -> EdgeList:
                 f"{table.name}, row {number} needs a source, a relation and a target, as in `A activates B`."
             )
         links += ((row[0], target, row[1], number) for target in row[2:] if target)
-    gates = set(filter(GATE.fullmatch, {link[0] for link in links} & {link[1] for link in links}))
-    gates = {gate for gate in gates if not (genes and genes.find(gate))}
-    links = _through(links, gates, table.name) if gates else links
-    flat = Table(table.name, Rows.of(link[:3] for link in links), np.array([link[3] for link in links]))
-    details = {"relation": ("the middle column", flat.rows.column(2))}
-    taken = ("the inputs of each AND node as regulators of its target",) * bool(gates)
-    return EdgeList(flat, gene_column(flat, 0), gene_column(flat, 1), details, taken=taken)
+    return _listed(links, table.name, "the middle column")
+
+
+def without_gates(edges: EdgeList, genes: GeneMatcher | None) -> EdgeList:
+    """The inputs of an AND node regulate its targets. Such a list has signs, and no other details."""
+    gates = set(filter(GATE.fullmatch, set(edges.targets))) if len(edges.details) == 1 else set()
+    gates = {
+        gate
+        for gate in gates.intersection(edges.sources if gates else ())
+        if not (genes and genes.find(gate))
+    }
+    if not gates:
+        return edges
+    ((title, relations),) = edges.details.values()
+    links = list(zip(edges.sources, edges.targets, relations, edges.table.numbers.tolist(), strict=True))
+    taken = (*edges.taken, "the inputs of each AND node as regulators of its target")
+    return replace(_listed(_through(links, gates, edges.table.name), edges.table.name, title), taken=taken)
+
+
+def _listed(links: list[Link], name: str, title: str) -> EdgeList:
+    flat = Table(name, Rows.of(link[:3] for link in links), np.array([link[3] for link in links]))
+    return EdgeList(
+        flat, gene_column(flat, 0), gene_column(flat, 1), {"relation": (title, flat.rows.column(2))}
+    )
 
 
 def _through(links: list[Link], gates: set[str], name: str) -> list[Link]:

@@ -76,31 +76,27 @@ class Clock:
                 )
         _check_midnight(times, labels)
         pairs = list(zip(times, labels, strict=True))
-        readings = [[self._number(*pair, m) for pair in pairs] for m in self._meanings_of_m(times, labels[0])]
-        if len(readings) > 1:
-            readings = [each for each in readings if _counts_up(each)]
-        if len(readings) != 1:
-            label = next(label for time, label in pairs if (time.unit or label.unit) == MINUTE_OR_MONTH)
-            raise InputError(
-                f"{label.place}: the time {label.time!r} could be in minutes or in months. Say which with "
-                f"{option('time_unit', 'minute')} or {option('time_unit', 'month')}."
-            )
-        return Order(readings[0], True)
+        m = self._meaning_of_m(pairs)
+        return Order([self._number(*pair, m) for pair in pairs], True)
 
-    def _meanings_of_m(self, times: Sequence[Time], first: Label) -> list[int]:
-        """Among hours an `m` is a minute. Among days, only the order of the rows can show it."""
-        if MINUTE_OR_MONTH not in (first.unit, *(time.unit for time in times)):
-            return [MINUTE]
-        if self._stated in (MINUTE, MONTH):
-            self.stated_was_used = True
-            return [self._stated]
+    def _meaning_of_m(self, pairs: Sequence[tuple[Time, Label]]) -> int:
+        """Among hours an `m` is a minute. It takes weeks or a capital M, and the rows' order, for a month."""
+        doubtful = [label for time, label in pairs if (time.unit or label.unit) == MINUTE_OR_MONTH]
         others = self._all_units - {MINUTE_OR_MONTH}
-        if not others or (min(others) <= HOUR and max(others) < WEEK):
-            return [MINUTE]
-        return (
-            [MINUTE, MONTH]
-            if any(time.unit != MINUTE_OR_MONTH for time in times)
-            else [MONTH if min(others) >= WEEK else MINUTE]
+        if doubtful and self._stated in (MINUTE, MONTH):
+            self.stated_was_used = True
+            return self._stated
+        if not doubtful or not others:
+            return MINUTE
+        words = "".join(label.time or "" for _, label in pairs)
+        monthly = max(others) >= WEEK or ("M" in words and not words.isupper())
+        if not monthly and min(others) <= HOUR:
+            return MINUTE
+        if monthly and _counts_up([self._number(*pair, MONTH) for pair in pairs]):
+            return MONTH
+        raise InputError(
+            f"{doubtful[0].place}: the time {doubtful[0].time!r} could be in minutes or in months. Say which "
+            f"with {option('time_unit', 'minute')} or {option('time_unit', 'month')}."
         )
 
     def _number(self, time: Time, label: Label, m: int) -> float:

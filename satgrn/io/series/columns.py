@@ -7,7 +7,7 @@ from satgrn.io.grid import Grid
 from satgrn.io.rows import Row
 from satgrn.io.series.patterns import are_bits, are_whole, cross, distinct_rows
 from satgrn.io.series.stated import Stated, naming
-from satgrn.io.series.vocabulary import SURE, Role, hint
+from satgrn.io.series.vocabulary import SURE, TIDY, Role, hint
 from satgrn.io.values import is_text
 from satgrn.text import option
 
@@ -40,6 +40,11 @@ class Columns:
         self.is_long = False
         seen = self.header[:LABEL_ROWS] if grid.turned else self.header
         self.hints = {at: found for at, name in enumerate(seen) if (found := hint(name))}
+        if self.header[:3] == TIDY:
+            # In the tidy form, a gene may have any name.
+            self.hints = {
+                at: each for at, each in self.hints.items() if at < 3 or not are_bits(self.cells[at])
+            }
 
     def give(self, at: int, role: Role, taken_as: str = "") -> None:
         self.roles[role].append(at)

@@ -1,14 +1,13 @@
 """Putting samples into series, each in time order."""
 
 import math
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
-from satgrn.io.names import GeneMatcher
+from satgrn.io.names import GeneMatcher, plain
 from satgrn.io.series.clock import Clock
 from satgrn.io.series.gaps import filled, usual_times
 from satgrn.io.series.merging import merge_hint
@@ -119,8 +118,7 @@ def _groups(labels: Sequence[Label]) -> Iterator[tuple[str | None, int, list[int
     spellings: dict[tuple[int, str], list[int]] = {}
     for (file, name), members in list(groups.items()):
         # `WT` continues `wt`, unless both have the same times.
-        plain = unicodedata.normalize("NFKC", name or "").casefold().rstrip(".")
-        first = spellings.setdefault((file, plain), members)
+        first = spellings.setdefault((file, plain(name or "")), members)
         if first is not members and {labels[at].time for at in first}.isdisjoint(
             labels[at].time for at in members
         ):

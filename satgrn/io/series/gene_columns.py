@@ -13,6 +13,7 @@ from satgrn.io.series.patterns import (
     rises,
     steps_evenly,
 )
+from satgrn.io.series.vocabulary import NUMBERING
 
 
 def check_genes(columns: Columns, words: bool = True) -> None:
@@ -43,7 +44,12 @@ def _is_clock(columns: Columns, at: int, numbers: list[float]) -> bool:
     """Where another column has the times, it takes more to doubt this one."""
     rising, odd, first = rises(numbers), at in columns.standing_out, at == min(columns.open)
     distinct = len(set(numbers))
-    restarts = rising and numbers.count(numbers[0]) > 1 and (distinct > 2 or numbers[0] == 0)
+    restarts = (
+        rising
+        and numbers[0] in numbers[1:]
+        and numbers[0] != numbers[-1]
+        and (distinct > 2 or numbers[0] == 0)
+    )
     if _is_timed(columns):
         return rising and (steps_evenly(numbers, 4) or ((odd or restarts) and is_schedule(numbers)))
     from_zero = numbers[0] == 0 and (distinct > 5 or odd)
@@ -66,6 +72,8 @@ def _is_identifier(columns: Columns, at: int) -> bool:
     cells = columns.cells[at]
     if not are_identifiers(cells):
         return False
+    if NUMBERING.fullmatch(columns.header[at][:200]):
+        return True
     if columns.roles["time"]:
         return at < columns.roles["time"][0] < max(columns.open)
     stands_first = at == min(columns.open) and at in columns.standing_out

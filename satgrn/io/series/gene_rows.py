@@ -75,16 +75,17 @@ def turned(grid: Grid, stated: Stated) -> Turned:
 
 
 def _name_column(grid: Grid, stated: Stated) -> int:
-    """The first column, unless that is a place in the genome or the like."""
+    """The first column, unless that is a sample, a place in the genome or the like."""
     named = (at for at, name in enumerate(grid.header) if hint(name) == "gene")
-    first = next(named, 0) if is_annotation(grid.header[0]) else 0
+    first = next(named, 0) if is_annotation(grid.header[0]) or is_time(grid.header[0]) else 0
     return next(iter(stated.columns("gene_column", grid)), first)
 
 
 def _filled_from_first(grid: Grid, names: int) -> Row:
     """A gene with no symbol keeps its identifier."""
     pairs = zip(grid.columns[names], grid.columns[0], strict=True)
-    return tuple(first if name.lower() in UNKNOWN else name for name, first in pairs)
+    stand_in = hint(grid.header[0]) == "gene" or keyword(grid.header[0]) in ("", "id")
+    return tuple(first if stand_in and name.lower() in UNKNOWN else name for name, first in pairs)
 
 
 def _is_quantity(header: str, stated: Stated) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, filled_width, grid_of
-from satgrn.io.names import shape
+from satgrn.io.names import is_word, shape
 from satgrn.io.rows import Row, Rows
 from satgrn.io.series.patterns import amounts, are_bits, are_times, are_whole, is_schedule, rises
 from satgrn.io.series.times import is_time
@@ -91,7 +91,7 @@ def has_header(table: Table) -> bool:
         return unlike and all(len(head) > 2 for head in heads) and len(set(heads)) == len(heads)
     times = amounts(heads)
     unlike_names = shape(first[0]) not in map(shape, columns[0])
-    return rises(times) and unlike_names and (unlike or is_schedule(times))
+    return rises(times) and unlike_names and (unlike or (is_schedule(times) and is_word(first[0])))
 
 
 def _is_name(cell: str, below: Row) -> bool:

@@ -1,6 +1,8 @@
 """The one description of a series table, worked out before any value is read."""
 
+import re
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, grid_of
@@ -17,7 +19,7 @@ from satgrn.io.series.sample_names import time_likeness
 from satgrn.io.series.stated import Stated, find_column
 from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import CT_WORD, is_ct
+from satgrn.io.series.vocabulary import CT_WORD, CtSign, are_ct, is_ct
 from satgrn.io.table import Table
 from satgrn.io.values import is_text
 from satgrn.text import option, some
@@ -30,7 +32,7 @@ class Layout:
     """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
-    `says_ct` is whether a header or title calls the values Ct. A file that is `one_sample` names that sample.
+    A file that is `one_sample` names that sample.
     """
 
     grid: Grid
@@ -38,7 +40,7 @@ class Layout:
     notes: list[str]
     long: bool = False
     symbols: list[Row] = field(default_factory=list)
-    says_ct: bool = False
+    ct: CtSign = None
     one_sample: bool = False
 
 
@@ -60,12 +62,18 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> Layout:
         grid, stated = _without_header(grid, body, stated, notes)
     grid, summed = without_summary_rows(without_index(grid))
     layout = _oriented(grid, stated, table.hollow)
-    titles = [
-        *table.comment,
-        *(cell for row in table.rows[: len(table.rows) - len(body.rows)][:5] for cell in row),
-    ]
-    says_ct = layout.says_ct or is_ct(grid.header[0]) or any(map(CT_WORD.search, titles))
-    return replace(layout, notes=[*notes, *summed, *layout.notes], says_ct=says_ct)
+    return replace(
+        layout, notes=[*notes, *summed, *layout.notes], ct=layout.ct or _ct_sign(table, body, grid)
+    )
+
+
+def _ct_sign(table: Table, body: Table, grid: Grid) -> CtSign:
+    if (is_ct(grid.header[0]) and is_text(grid.columns[0])) or are_ct(grid.header[1:] or grid.header):
+        return "header"
+    titles = (table.comment, *table.rows[: len(table.rows) - len(body.rows)][:5])
+    if any(CT_WORD.search(cell) for row in titles for cell in row):
+        return "title"
+    return "file name" if re.search(r"(?i)(?<![a-z])c[tq]s?(?![a-z\d])", Path(table.name).name) else None
 
 
 def _absent_columns(grid: Grid, stated: Stated, alone: bool) -> list[str]:
@@ -116,7 +124,9 @@ def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:
         notes = [f"{grid.name} is in long form.", *notes, *_ignored(grid, roles)]
         if stated.genes_in:
             notes.append(f"{option('genes_in')} changed nothing for a table in long form.")
-        return Layout(grid, roles, notes, True, symbols, is_ct(grid.header[roles["value"][0]]))
+        return Layout(
+            grid, roles, notes, True, symbols, "header" if is_ct(grid.header[roles["value"][0]]) else None
+        )
     symbols, notes, one_sample = [], [], False
     if genes_in_rows(grid, stated):
         grid, symbols, notes, one_sample = turned(grid, stated)
@@ -132,8 +142,8 @@ def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:
     _check_names(genes)
     kept = [places.get(number, 0) for number in genes.column_numbers.tolist()]
     symbols = [tuple(cells[at] for at in kept) for cells in symbols]
-    says_ct = all(map(CT_WORD.search, genes.header))
-    return Layout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, says_ct, one_sample)
+    ct: CtSign = "header" if are_ct(genes.header) else None
+    return Layout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, ct, one_sample)
 
 
 def _ignored(grid: Grid, roles: Roles) -> list[str]:

@@ -7,14 +7,15 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.limits import check_cells
-from satgrn.io.names import from_cell, keyword
+from satgrn.io.names import from_cell, keyword, plain
+from satgrn.io.rows import Row
 from satgrn.io.series.columns import no_roles
 from satgrn.io.series.layout import Layout
 from satgrn.io.series.sample_names import short_names
 from satgrn.io.series.samples import Label, LabelColumns, Samples, places_of
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.strays import is_binary
-from satgrn.io.series.summaries import ends_in_sum
+from satgrn.io.series.summaries import ends_in_summary
 from satgrn.io.series.times import is_steady
 from satgrn.io.values import NO_CT, numbers
 from satgrn.model import Floats, Ints
@@ -36,7 +37,6 @@ def samples_of(layout: Layout, stated: Stated) -> Samples:
     if stated.decimal and not any(mark in "".join(column) for column in cells.columns for mark in marks):
         notes.append(f"{option('decimal')} changed nothing: no number in {grid.name} has a comma.")
     labels = LabelColumns(grid, roles)
-    says_ct = layout.says_ct or _has_no_ct(cells, values)
     if layout.long:
         file = _spread(layout, labels, values[:, 0], is_binary(values, cells, stated.continuous))
     else:
@@ -48,7 +48,7 @@ def samples_of(layout: Layout, stated: Stated) -> Samples:
         file,
         notes=tuple(notes),
         unlisted=unlisted,
-        says_ct=says_ct and not file.binary,
+        ct="header" if _has_no_ct(cells, values) else layout.ct,
         one_sample=layout.one_sample,
         own_series=own_series,
     )
@@ -74,7 +74,9 @@ def _without_empty_wells(layout: Layout) -> Layout:
     if not (layout.long and roles["sample"]):
         return layout
     names, genes = grid.columns[roles["sample"][0]], grid.columns[roles["gene"][0]]
-    controls = {name for name in set(names) if name.lower() in NO_TEMPLATE or (not name and layout.says_ct)}
+    controls = {
+        name for name in set(names) if name.lower() in NO_TEMPLATE or (not name and layout.ct == "header")
+    }
     if not controls and "" not in genes:
         return layout
     rows = [row for row, name in enumerate(names) if name in controls or not (name or genes[row])]
@@ -108,11 +110,13 @@ def _without_sums(
     layout: Layout, cells: Grid, labels: list[Label], values: Floats, stated: Stated, notes: list[str]
 ) -> Samples:
     genes, symbols = tuple(map(from_cell, cells.header)), layout.symbols
-    if ends_in_sum(values):
-        notes.append(f"{cells.row_place(len(values) - 1)} is the sum of the others, and was left out.")
-        values, labels = values[:-1], labels[:-1]
-    if ends_in_sum(values.T) and not stated.gene_column:
-        notes.append(f"{cells.column_place(len(genes) - 1)} is the sum of the others, and was left out.")
+    last = labels[-1]
+    apart = not is_steady(last.time) and all(label.series != last.series for label in labels[:-1])
+    while ends_in_summary(values, or_mean=apart):
+        notes.append(f"{cells.row_place(len(values) - 1)} only sums up the others, and was left out.")
+        values, labels, apart = values[:-1], labels[:-1], False
+    if ends_in_summary(values.T) and not stated.gene_column:
+        notes.append(f"{cells.column_place(len(genes) - 1)} only sums up the others, and was left out.")
         values, genes, symbols = values[:, :-1], genes[:-1], [names[:-1] for names in symbols]
     return Samples(
         cells.name, genes, values, labels, is_binary(values, cells, stated.continuous), symbols=symbols
@@ -130,7 +134,8 @@ def _spread(layout: Layout, columns: LabelColumns, flat: Floats, binary: bool) -
             f"{grid.name} is in long form, and no column is called time or sample. Name the one with the "
             f"times by {option('time_column', flag='--time-column NAME')}."
         )
-    samples, genes = columns.sample_numbers(), places_of(names)
+    samples = columns.sample_numbers()
+    genes = _one_spelling(names, places_of(names), samples)
     repeats = _earlier_equals(genes * len(samples) + samples)
     if repeats.any():
         # A second value at rest is another sample. Any other gets a column of its own, for merging.
@@ -150,6 +155,16 @@ def _spread(layout: Layout, columns: LabelColumns, flat: Floats, binary: bool) -
         binary,
         symbols=[tuple(cells[row] for row in gene_rows) for cells in layout.symbols],
     )
+
+
+def _one_spelling(names: Row, genes: Ints, samples: Ints) -> Ints:
+    """The `genes` renumbered so that `GATA1` continues `Gata1`, unless some sample has both."""
+    folded = places_of(plain(names[row]) for row in _firsts(genes))
+    if folded.max() == genes.max():
+        return genes
+    pairs = np.unique(np.column_stack([folded[genes], samples, genes]), axis=0)
+    clashing = pairs[1:, 0][(pairs[1:, :2] == pairs[:-1, :2]).all(axis=1)]
+    return places_of(np.where(np.isin(folded[genes], clashing), -1 - genes, folded[genes]).tolist())
 
 
 def _firsts(places: Ints) -> list[int]:

@@ -10,13 +10,14 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.limits import check_cells
+from satgrn.io.names import keyword
 from satgrn.io.series.patterns import amounts
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.vocabulary import TIDY
 from satgrn.io.values import numbers
 from satgrn.text import counted, some
 
-TAG = re.compile(r":(stimul\w*|inhibitors?|cytokines?|cellline)$", re.IGNORECASE)
+TAG = re.compile(r":(stimul\w*|inhibitors?|cytokines?|cell ?line)$", re.IGNORECASE)
 
 
 class Treatment(NamedTuple):
@@ -43,12 +44,15 @@ class Reading(NamedTuple):
 
 
 def is_midas(grid: Grid) -> bool:
-    return {"DA:", "DV:"} <= {name[:3] for name in grid.header}
+    return len({"TR:", "DA:", "DV:"} & {name[:3].upper() for name in grid.header}) > 1
 
 
 def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
     """A stimulus is a gene that is held on or off. An inhibitor, where it is added, holds its target off."""
     readouts, clocks, doses = (_columns(grid, prefix) for prefix in ("DV:", "DA:", "TR:"))
+    if not readouts:
+        raise InputError(f"{grid.name} is in the MIDAS format, but has no readout. Head each with DV:NAME.")
+    clocks = {"ALL" if name.upper() == "ALL" else name: at for name, at in clocks.items()}
     treatments = [_treatment(name, readouts) for name in doses]
     given = np.zeros((len(grid.row_numbers), 0))
     if doses:
@@ -95,7 +99,7 @@ def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
 def _columns(grid: Grid, prefix: str) -> dict[str, int]:
     found: dict[str, int] = {}
     for at, name in enumerate(grid.header):
-        if name.startswith(prefix) and found.setdefault(name[3:].strip(), at) != at:
+        if name[:3].upper() == prefix and found.setdefault(name[3:].strip(), at) != at:
             raise InputError(f"{grid.column_place(at)} repeats {name}. Give each column a name of its own.")
     return found
 
@@ -103,7 +107,7 @@ def _columns(grid: Grid, prefix: str) -> dict[str, int]:
 def _treatment(header: str, readouts: dict[str, int]) -> Treatment:
     """Without a tag, CellNOpt takes a name that ends in i for an inhibitor."""
     name = TAG.sub("", header)
-    tag = header[len(name) + 1 :].lower()
+    tag = keyword(header[len(name) :])
     if "cellline" in (tag, name.lower()):
         return Treatment(name, "cell line", "")
     if tag.startswith("inhibitor") or (not tag and name.endswith("i") and name not in readouts):

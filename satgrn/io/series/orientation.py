@@ -15,7 +15,8 @@ from satgrn.io.values import is_text
 from satgrn.text import option
 
 COLUMNS_SEEN = 200
-ENDS_IN_NUMBER = re.compile(r".+_\d+")
+CONDITION = re.compile(r"(wt|ko|ctrl|control|mock|(un)?treated|mutant)(?![a-z\d])", re.IGNORECASE)
+ENDS_IN_NUMBER = re.compile(r".+_[\d.]+")
 
 
 def without_index(grid: Grid) -> Grid:
@@ -43,6 +44,8 @@ def genes_in_rows(grid: Grid, stated: Stated) -> bool:
     if named := stated.columns("gene_column", grid):
         return is_text(grid.columns[named[0]]) or bool(stated.columns("value_column", grid))
     seen = range(1, min(len(grid.header), COLUMNS_SEEN))
+    if is_time(corner) and any(hint(grid.header[at]) == "gene" for at in seen):
+        return True
     across = tuple(grid.header[at] for at in seen if not describes_genes(grid, at)) or header
     if role(corner) in ("time", "series", "sample", "perturbation") or hint(corner) == "time":
         # The tidy form, turned round.
@@ -84,7 +87,8 @@ def _under_numbers(grid: Grid, across: tuple[str, ...]) -> bool:
     measurable = keyword(corner) in ("protein", "target", "transcript", "mirna")
     if hint(corner) == "gene" and are_identifiers(down) and (samples_across or not measurable):
         return True
-    if long_numbers and all(map(ENDS_IN_NUMBER.fullmatch, across)) and not ENDS_IN_NUMBER.fullmatch(corner):
+    numbered = all(map(ENDS_IN_NUMBER.fullmatch, across)) and not ENDS_IN_NUMBER.fullmatch(corner)
+    if long_numbers and (numbered or any(map(CONDITION.match, across))):
         samples_across = max(samples_across, 1)
     if corner and time_likeness(grid.header[:1]) >= samples_across:
         return False

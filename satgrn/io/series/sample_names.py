@@ -27,7 +27,10 @@ def times_in(names: Sequence[str]) -> list[str] | None:
         counted = numbers == list(range(1, len(timed) + 1)) and re.fullmatch(
             r"(?i)(d|ct)\W?1", timed[0] if timed else ""
         )
-        return None if counted else list(names)
+        # So may 101, 102 and 103 be the numbers of animals.
+        coded = [int(name) for name in timed if name.isdecimal()]
+        far_from_zero = len(coded) == len(timed) > 1 and min(coded) > max(99, 3 * (max(coded) - min(coded)))
+        return None if counted or far_from_zero else list(names)
     if (numbers and STEPS.fullmatch(timed[0])) or all(STAGES.fullmatch(name) for name in timed):
         return list(names)
     found = {name: hit for name in timed if (hit := TIME_IN_NAME.search(name[:200])) and is_time(hit[0])}

@@ -14,7 +14,7 @@ from satgrn.io.names import from_cell
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import Roles
 from satgrn.io.series.times import HOUR, NO_UNIT, time_of, unit_in
-from satgrn.io.series.vocabulary import Role
+from satgrn.io.series.vocabulary import CtSign, Role
 from satgrn.model import Floats, Ints
 
 
@@ -39,7 +39,7 @@ class Samples:
     """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown.
 
     Each of the `symbols` has another name for each gene. `unlisted` are the samples that the sample sheet
-    left out. `says_ct` and `one_sample` are as in the layout, and `own_series` is whether a column says
+    left out. `ct` and `one_sample` are as in the layout, and `own_series` is whether a column says
     outright that its rows are series.
     """
 
@@ -51,7 +51,7 @@ class Samples:
     notes: tuple[str, ...] = ()
     symbols: list[Row] = field(default_factory=list)
     unlisted: tuple[str, ...] = ()
-    says_ct: bool = False
+    ct: CtSign = None
     one_sample: bool = False
     own_series: bool = False
 

@@ -19,7 +19,8 @@ ScaleOption = Literal["auto", "linear", "log", "ct"]
 HIGHEST_LOG = 30
 GENE_SPAN, GENES_APART, TABLE_SPAN = 50, 100, 1000
 """The ratios that call for logarithms: within a tenth of the genes, between two genes, or in the table."""
-FIRST_CYCLE, LAST_CYCLE, NO_CYCLE = 5, 35, 99
+FIRST_CYCLE, MOST_CYCLES, NO_CYCLE = 5, 50, 99
+LAST_CYCLE = 35
 """A gene that did not amplify is put at the last cycle, or one past the highest Ct if that is later."""
 
 
@@ -66,14 +67,28 @@ def _levelled(file: Samples, scale: Scale, cycles: bool) -> Samples:
 
 
 def _evident(files: Sequence[Samples], table: Floats) -> Literal["linear", "log", "ct"]:
-    said = [file.name for file in files if file.says_ct]
+    said = [file.name for file in files if _holds_ct(file)]
     if said and len(said) < len(files):
-        other = next(file.name for file in files if not file.says_ct)
+        other = next(file.name for file in files if not _holds_ct(file))
         raise InputError(
             f"{said[0]} holds Ct values, and nothing says so of {other}. If all are Ct values, give "
             f"{option('scale', 'ct')}."
         )
     return "ct" if said else "log" if _spans_magnitudes(table) else "linear"
+
+
+def _holds_ct(file: Samples) -> bool:
+    """A title may speak of the Ct values that the table was worked out from."""
+    if file.ct in (None, "header"):
+        return bool(file.ct)
+    values = file.values[(file.values != 0) & (file.values != 1) & ~np.isnan(file.values)]
+    cycles = bool(((values >= FIRST_CYCLE) & (values <= MOST_CYCLES)).all())
+    if cycles != (file.ct == "title"):
+        raise InputError(
+            f"{file.name}: its {file.ct} speaks of Ct values, but its header does not. If a low value is "
+            f"high expression, give {option('scale', 'ct')}, and else {option('scale', 'linear')}."
+        )
+    return cycles
 
 
 def _spans_magnitudes(table: Floats) -> bool:

@@ -43,11 +43,11 @@ def find_labels(columns: Columns) -> None:
 def _numbered_label(columns: Columns, at: int) -> None:
     """Numbers under a header such as `mouse`, `dose` or `rep`."""
     cells, word = columns.cells[at], keyword(columns.header[at])
-    gene_name = word in GENE_NAMES_TOO
+    gene_name, dosed = word in GENE_NAMES_TOO, word in ("dose", "concentration")
     if are_bits(cells):
-        if set(cells) == {"1"} and word == "rep":
+        if set(cells) == {"1"} and not dosed and (word == "rep" or not gene_name):
             columns.give(at, "remark")
-        elif word not in ("dose", "concentration") and come_in_runs(cells) and columns.tells_apart(at):
+        elif not dosed and come_in_runs(cells) and columns.tells_apart(at):
             columns.give(at, "series")
         return
     few = 2 * len(set(cells)) <= len(cells) + 1 and (are_whole(cells) or not gene_name)

@@ -12,7 +12,11 @@ from satgrn.io.series.vocabulary import TIDY, role
 from satgrn.model import Floats
 from satgrn.text import some
 
-SUMMARY = re.compile(r"(?:(.+) )?(?:totals?|sum|mean|average|avg|median):?", re.IGNORECASE)
+SUMMARY = re.compile(
+    r"(?:(.+) )?(?:totals?|sum|mean|average|avg|median):?"
+    r"|total[ _.]?(?:reads|counts?)|lib(?:rary)?[ _.]?size",
+    re.IGNORECASE,
+)
 SPREAD = re.compile(r"sd|sem?|std|st\.? ?dev|variance|cv|min|max|count|n", re.IGNORECASE)
 """These are also genes, so they count only after a total or a mean."""
 UNASSIGNED = re.compile(
@@ -74,10 +78,13 @@ def _trailing(labels: Row) -> list[int]:
     return list(range(first, len(labels)))
 
 
-def ends_in_sum(values: Floats) -> bool:
+def ends_in_summary(values: Floats, or_mean: bool = False) -> bool:
     """Whether the last row is the sum of the others in every column, whatever it is called."""
     if len(values) < 4 or not np.isfinite(values[-1]).all():
         return False
     others = values[:-1]
-    spread_out = (np.count_nonzero(others > 0, axis=0) > 2).sum() > 1
-    return bool(spread_out and np.allclose(np.nansum(others, axis=0), values[-1], rtol=1e-3, atol=0))
+    if (np.count_nonzero(others > 0, axis=0) > 2).sum() < 2:
+        return False
+    sums = np.nansum(others, axis=0)
+    rounded_mean = or_mean and np.allclose(sums / len(others), values[-1], rtol=0.005, atol=0)
+    return bool(rounded_mean or np.allclose(sums, values[-1], rtol=0.001, atol=0))

@@ -40,9 +40,9 @@ def time_by_hint(columns: Columns, asking: bool = True) -> None:
         elif keyword(name) == "date" and (timed or not are_times(cells)):
             # A date adds to the time only if that is a time of day.
             columns.give(at, "time" if any(":" in each[0] for each in columns.of("time")) else "remark")
-        elif timed or is_text(cells) or "time" in name.lower() or _are_round(cells):
+        elif is_text(cells) or "time" in name.lower() or _are_round(cells):
             columns.give(at, "time", "" if timed else "the time")
-        else:
+        elif not timed:
             doubt = "its numbers look measured"
         if doubt and asking:
             raise columns.doubt(at, f"is named like a time, but {doubt}")
@@ -70,7 +70,7 @@ def time_by_count(columns: Columns) -> None:
                 return columns.give(at, "time", "the time")
         elif named:
             unknown = at not in columns.hints and at in columns.doubted and len(columns.open) > 1
-            if unknown and is_counter(amounts(cells)):
+            if unknown and are_whole(cells) and is_counter(amounts(cells)):
                 return _unless_numbering(columns, at, "the time")
         elif all(map(is_time, cells)):
             return _unless_numbering(columns, at, "")

@@ -34,6 +34,7 @@ STAGES = re.compile(
 AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
 LABEL = re.compile(rf"(?:([a-z]+)[ _.=-]*?)?(-?{AMOUNT})[ _.]?([a-z']*)")
 CLOCK = re.compile(r"(-?)(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
+INTERVAL = re.compile(rf"({AMOUNT}) ?[-–] ?{AMOUNT} ?([a-z]+)")
 DAYS_AND_REST = re.compile(r"(\d+) ?(?:d|days?),? ?(\d.*)")
 STEADY_LABEL = re.compile(r"steady([ _-]?state)?(\.\d+)?")
 
@@ -65,6 +66,8 @@ def time_of(label: str) -> Time | None:
         # R puts an X before a header that starts with a digit.
         if prefix in PREFIXES or (prefix == "x" and unit):
             return Time(amount, unit or PREFIXES[prefix])
+    if (ends := INTERVAL.fullmatch(label)) and UNITS.get(ends[2]):
+        return time_of(ends[1] + ends[2])
     if (parts := DAYS_AND_REST.fullmatch(label)) and (rest := time_of(parts[2])) and rest.unit == HOUR:
         return Time(24 * int(parts[1]) + rest.amount, HOUR)
     try:

@@ -1,12 +1,15 @@
 """The words in a series table's header. Some settle a column's role, and some need its cells to agree."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from satgrn.io.names import keyword
 from satgrn.io.series.times import UNITS
 
 Role = Literal["series", "time", "perturbation", "sample", "gene", "value", "remark"]
+CtSign = Literal["header", "title", "file name", None]
+"""What calls a table's values Ct. Only a header, or a cell such as Undetermined, settles that they are."""
 
 TIDY = ("series", "time", "perturbation")
 NO_PERTURBATION = ("", "none", "na", "n/a", "nan", "-", "wt", "control")
@@ -29,10 +32,10 @@ LIKELY: dict[Role, str] = {
     "series": "rep run batch group strain id mouse animal rat fish embryo plant patient subject donor "
     "individual participant culture clone line cellline tissue organ sex cohort dose concentration biorep",
     "time": "hpi dpi wpi hpf dpf hpa dpa dpc div zt week weeks month months year years age stage date "
-    "elapsed t h hr hrs min mins sec step tp ct",
+    "elapsed dpt t h hr hrs min mins sec step tp ct",
     "gene": "target targetname targetgene name names locus locustag protein proteins majorityprotein "
     "transcript entrez entrezgene ensembl ensemblgene uniprot refseq accession probeset mirna analyte assay "
-    "detector detectorname hgncsymbol mgisymbol externalgenename genenames",
+    "detector detectorname hgncsymbol mgisymbol externalgenename genenames ncbi",
     "value": "count counts rawcount readcount tpm fpkm rpkm cpm intensity abundance level signal expr "
     "measurement foldchange rq",
     "remark": "rin od od600 temperature weight bodyweight viability librarysize libsize sizefactor "
@@ -55,7 +58,12 @@ ANNOTATION = re.compile(
     r"(gene|transcript|effective|eff|exon|sequence)?(length|len|width|start|end|stop)|chr|chrom(osome)?|strand"
     r"|gc(content)?|basemean|aveexpr|log2?(fc|foldchange)|lfcse|stat|(adj)?p(val|value|adj)|fdr|qvalue|taxid"
 )
-CT_HEADER = re.compile(r"(mean|avg|average|raw)?(δ|∆|d|delta)*c(t|т|q|p|rt)(mean|avg|average|values?)?")
+CT_HEADER = re.compile(
+    r"(mean|avg|average|raw|median|normali[sz]ed)?(δ|d|delta)*"
+    r"(c(t|т|q|p|rt)|(threshold|quantification)cycle|cyclethreshold|crossingpoint)(mean|avg|average|values?)?"
+)
+CT_BESIDE = re.compile(r"^[δd]*c[tq][ _.(]+(?![\d.]+$)\w|\w[ _.(]+[δd]*c[tq]\)?$", re.IGNORECASE)
+NUMBERING = re.compile(r"(?i:(.*[\W_])?(id|no|nr|index|number)\.?)|.*[a-z]I[dD]")
 CT_WORD = re.compile(r"(?<![A-Za-z^-])(?:[Δ∆d]*C[tqт]|C[TQ](?= values?\b|\)|$))(?![A-Za-z\d])")
 
 
@@ -83,6 +91,14 @@ def is_annotation(header: str) -> bool:
     return role(header) == "remark" or hint(header) == "gene" or bool(ANNOTATION.fullmatch(keyword(header)))
 
 
+def are_ct(headers: Sequence[str]) -> bool:
+    """Whether each of the headers has Ct beside the name of its gene or sample. CT 4 is a circadian time."""
+    return all(CT_BESIDE.search(name[:200]) for name in headers)
+
+
 def is_ct(header: str) -> bool:
     """Whether a column of values holds cycle thresholds or their differences, but not minus those."""
-    return bool(CT_HEADER.fullmatch(keyword(header.replace("∆", "d")))) and header[0] not in "-−"
+    return (
+        bool(CT_HEADER.fullmatch(keyword(header.replace("∆", "d").replace("C(", "C"))))
+        and header[0] not in "-−"
+    )
