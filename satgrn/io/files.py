@@ -48,7 +48,8 @@ def decoded(content: bytes, path: PathLike) -> str:
         text = "\0"
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as CSV in UTF-8.")
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _guessed(content: bytes) -> str:

@@ -102,6 +102,8 @@ def _delimited(name: str, text: str, delimiter: str) -> Table:
     if "#" in text:
         # A quotation mark in a comment must not open a cell.
         text = re.sub(r"(?m)^#.*", lambda comment: comment[0].replace('"', ""), text)
+    if '"' not in text and delimiter != " ":
+        return _table(name, Rows.split(text, delimiter))
     lines = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
@@ -117,7 +119,7 @@ def _table(name: str, records: Rows) -> Table:
     comment: Row = ()
     skipped = 0
     # Only a row whose first cell is empty or starts with `#` needs a look.
-    for at in records.sorting_before("$").tolist():
+    for at in records.sorting_before("$"):
         row = records[at]
         if not any(row):
             (hollow if len(row) > 1 else blank).append(at + 1)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -104,19 +104,18 @@ def numbers(grid: Grid, decimal: Decimal | None = None, minus: float = 0) -> Flo
     """Every cell, as a row x column array. `minus` is the value of a dash in a table that has a +."""
 
     def fault(first: int, cell: int) -> InputError:
-        row, column = cell % height, first + cell // height
+        column, row = divmod(first + cell, height)
         return InputError(
             f"{grid.place(row, column)}: {grid.columns[column][row][:60]!r} is not a value. "
             "Write a finite number, or leave the cell empty if it is unknown."
         )
 
     mark, height = decimal or _decimal_mark(grid), len(grid.row_numbers)
-    step = CELLS_PER_BLOCK // height + 1
-    blocks = (
-        column_numbers(list(chain.from_iterable(grid.columns[at : at + step])), mark, partial(fault, at))
-        for at in range(0, len(grid.columns), step)
-    )
-    values = np.concatenate([np.empty(0), *blocks]).reshape(len(grid.columns), height)
+    flat, cells = np.empty(len(grid.columns) * height), chain.from_iterable(grid.columns)
+    for at in range(0, len(flat), CELLS_PER_BLOCK):
+        block = list(islice(cells, CELLS_PER_BLOCK))
+        flat[at : at + len(block)] = column_numbers(block, mark, partial(fault, at))
+    values = flat.reshape(len(grid.columns), height)
     if np.isnan(values).any() and any("+" in cells for cells in grid.columns):
         values[np.isin(np.array(grid.columns, dtype=object), MINUS)] = minus
     return values.T

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from satgrn.errors import InputError, LimitError
@@ -80,13 +81,16 @@ def parse_formula(text: str, dialect: Dialect, gene: Callable[[str], int], where
     """`gene` gives a name's number."""
     build = Builder(where)
     brackets = [_Bracket(build)]
-    wants_operand, uses = True, 0
+    wants_operand = True
+    # Counting is much quicker than parsing, so a rule that is too long is refused first.
+    names = (found for found in dialect.tokens.finditer(text) if found[1] and found[0] not in dialect.words)
+    too_long = len(text) > MAX_TERMS and any(islice(names, MAX_TERMS, None))
     for count, found in enumerate(dialect.tokens.finditer(text)):
         token = dialect.words.get(found[0], found[0])
         is_name = bool(found[1]) and found[0] not in dialect.words
         if wants_operand and is_name:
             brackets[-1].add(_operand(token, gene, build))
-            wants_operand, uses = False, uses + 1
+            wants_operand = False
         elif wants_operand and token == "!":
             brackets[-1].negate ^= True
         elif wants_operand and token == "(":
@@ -102,7 +106,7 @@ def parse_formula(text: str, dialect: Dialect, gene: Callable[[str], int], where
                 f"{where}: unexpected {found[0][:40]!r} after {text[: found.start()][-30:].strip()!r}. "
                 "A rule holds genes, 0, 1, brackets and Boolean operators, and no functions or delays."
             )
-        if len(brackets) > MAX_BRACKETS or uses > MAX_TERMS or count > 5 * MAX_TERMS:
+        if len(brackets) > MAX_BRACKETS or too_long or count > 5 * MAX_TERMS:
             raise LimitError(
                 f"{where}: a rule may nest {MAX_BRACKETS:,} brackets and name genes {MAX_TERMS:,} times. "
                 "Simplify it."

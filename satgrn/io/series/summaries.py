@@ -9,6 +9,7 @@ from satgrn.io.grid import Grid
 from satgrn.io.rows import Row
 from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import TIDY, role
+from satgrn.io.values import is_text
 from satgrn.model import Floats
 from satgrn.text import some
 
@@ -23,7 +24,7 @@ UNASSIGNED = re.compile(
     r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
-LABEL_COLUMNS = 3
+LABEL_COLUMNS, ROWS_SEEN = 3, 2000
 
 
 def without_summary_rows(grid: Grid) -> tuple[Grid, list[str]]:
@@ -46,8 +47,9 @@ def left_out(name: str, labels: list[str]) -> str:
 
 
 def _summaries(name: str, cells: Row) -> set[int]:
-    # Numbers are the most of a large table, and none of them is a label.
-    labels = set(cells) if max(cells) > "@" else set()
+    # In a long column of measurements, only the last cells can be labels.
+    measured = not is_text(cells) and 2 * len(set(cells[:ROWS_SEEN])) > ROWS_SEEN
+    labels = set(cells[-ROWS_SEEN:] if measured else cells)
     unassigned = set(filter(UNASSIGNED.fullmatch, labels))
     named = {label: found[1] for label in labels if (found := SUMMARY.fullmatch(label[:200]))}
     if not named and not unassigned:
