@@ -1,9 +1,13 @@
 """What the tests of satgrn.io share."""
 
+import random
+from collections import Counter
 from pathlib import Path
 
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from satgrn.errors import InputError
 from satgrn.model import Network, Rule, state_text
 
 CASES = Path(__file__).parent / "io" / "cases"
@@ -54,3 +58,41 @@ def by_gene(data):
         gene: " ".join(state_text(series.states[:, at]) for series in data.series)
         for at, gene in enumerate(data.genes)
     }
+
+
+class Mixer:
+    """Writes a file in a random mixture of forms. `plain` is whether that has only documented ones."""
+
+    def __init__(self, seed, words):
+        """`words` has the known and the unknown headers of each role."""
+        self.rng, self.words, self.plain = random.Random(seed), words, True
+
+    def sometimes(self, chance, plain=True):
+        happens = self.rng.random() < chance
+        self.plain &= plain or not happens
+        return happens
+
+    def word(self, role):
+        return self.rng.choice(self.words[role][self.sometimes(0.3, plain=False)])
+
+    @classmethod
+    def check_read_or_refused(cls, path):
+        """A plain file must be read. Any other may be refused, with an option, but is never read wrongly."""
+        outcomes = Counter()
+
+        @settings(max_examples=5 * settings().max_examples)
+        @given(st.integers(0, 2**32))
+        def check(seed):
+            writer = cls(seed)
+            path.write_text(text := writer.text())
+            try:
+                found, expected = writer.found_and_expected(path)
+            except InputError as error:
+                assert not writer.plain and "--" in str(error), text
+                outcomes["refused"] += 1
+            else:
+                assert found == expected, text
+                outcomes["read"] += 1
+
+        check()
+        assert outcomes["read"] > outcomes["refused"] > 0

@@ -16,12 +16,13 @@ from satgrn.errors import InputError
 from satgrn.io.delimiter import delimiter_of
 from satgrn.io.files import PathLike, decoded, read_bytes
 from satgrn.io.limits import check_cells
+from satgrn.io.regex import deferred
 from satgrn.io.rows import Row, Rows
 from satgrn.model import Ints
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-GEO_MARK = re.compile(r"^!(series|sample|dataset)_", re.IGNORECASE | re.MULTILINE)
-SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+GEO_MARK = deferred(r"^!(series|sample|dataset)_", re.IGNORECASE | re.MULTILINE)
+SPREADSHEET_ERROR = deferred(r"#(N/A|[A-Z/0]+[!?])")
 
 
 class Frame(Protocol):

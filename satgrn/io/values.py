@@ -1,7 +1,6 @@
 """Cells as numbers. An unknown value is NaN, never 0, and one too low to measure is minus infinity."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,6 +11,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
+from satgrn.io.regex import deferred
 from satgrn.model import Floats
 from satgrn.text import option
 
@@ -43,10 +43,10 @@ WORDS = (
     | dict.fromkeys(("false", "f", "off", "no"), 0.0)
     | dict.fromkeys((*NO_CT, "-inf", "−inf", "-infinity"), -math.inf)
 )
-NUMBER = re.compile(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?")
+NUMBER = deferred(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?")
 GROUPED = {
-    "point": re.compile(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
-    "comma": re.compile(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+    "point": deferred(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    "comma": deferred(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
 MINUS = ("-", "–", "−")
 LARGEST = 1e100

@@ -1,12 +1,6 @@
 """One prior, written in random mixtures of forms, is read as its tidy form or refused."""
 
-import random
-from collections import Counter
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from satgrn.errors import InputError
+from io_helpers import Mixer
 from satgrn.io import read_prior
 
 GENES = [
@@ -25,11 +19,13 @@ WORDS = {
 SIGNS = [("+", "-"), ("1", "-1"), ("Activation", "Repression"), ("up-regulates activity", "down-regulates")]
 
 
-class Writer:
-    """Draws a prior and a way to write it. `plain` is whether that has only known words."""
+class Writer(Mixer):
+    """Draws a prior and a way to write it."""
 
-    def __init__(self, rng):
-        self.rng, self.plain, self.genes = rng, True, rng.choice(GENES)
+    def __init__(self, seed):
+        super().__init__(seed, WORDS)
+        rng = self.rng
+        self.genes = rng.choice(GENES)
         pairs = [(source, target) for source in self.genes for target in self.genes]
         self.signed, self.weighted = rng.random() < 0.6, rng.random() < 0.4
         self.edges = [
@@ -43,14 +39,6 @@ class Writer:
         # A column of nothing but 1 says only that the edges are there.
         self.edges[0] = (*self.edges[0][:2], "-" if self.signed else None, self.edges[0][3])
         self.spelled = dict(zip("+-", rng.choice(SIGNS), strict=True))
-
-    def sometimes(self, chance, plain=True):
-        happens = self.rng.random() < chance
-        self.plain &= plain or not happens
-        return happens
-
-    def word(self, role):
-        return self.rng.choice(WORDS[role][self.sometimes(0.3, plain=False)])
 
     def listed(self):
         outside = [("Zfp9", "Hand", *self.edges[0][2:])] * self.sometimes(0.3, plain=False)
@@ -90,25 +78,12 @@ class Writer:
         title = ["Known edges"] * self.sometimes(0.2)
         return "\n".join([*title, *map(self.rng.choice(",\t;").join, rows)]) + "\n"
 
+    def found_and_expected(self, path):
+        found = read_prior(path, self.genes)
+        # Beside a column of signs, one of numbers under an unknown header is passed over, with a note.
+        width = 3 if "nothing from" in found.notes[0] and not self.plain else 4
+        return ({edge[:width] for edge in edges} for edges in (found.edges, self.edges))
+
 
 def test_a_prior_is_read_as_it_is_or_refused(tmp_path):
-    outcomes = Counter()
-
-    @settings(max_examples=5 * settings().max_examples)
-    @given(st.integers(0, 2**32))
-    def check(seed):
-        writer = Writer(random.Random(seed))
-        (path := tmp_path / "prior.csv").write_text(text := writer.text())
-        try:
-            found = read_prior(path, writer.genes)
-        except InputError as error:
-            assert not writer.plain and "--" in str(error), text
-            outcomes["refused"] += 1
-        else:
-            # Beside a column of signs, one of numbers under an unknown header is passed over, with a note.
-            width = 3 if "nothing from" in found.notes[0] and not writer.plain else 4
-            assert {edge[:width] for edge in found.edges} == {edge[:width] for edge in writer.edges}, text
-            outcomes["read"] += 1
-
-    check()
-    assert outcomes["read"] > outcomes["refused"] > 0
+    Writer.check_read_or_refused(tmp_path / "prior.csv")

@@ -51,7 +51,7 @@ def test_files_as_people_have_them(name, expected):
 
 
 def test_a_cell_with_only_a_style_does_not_enlarge_a_sheet():
-    assert sum(series.states.size for series in read_series(CASES / "styled-workbook.xlsx").series) == 8
+    assert read_series(CASES / "styled-workbook.xlsx").series[0].states.shape == (4, 2)
 
 
 def test_hours_past_midnight_in_a_workbook():
@@ -182,6 +182,10 @@ def test_a_table_with_no_header(read):
     expected = {"gA": "1010", "gB": "1001", "gC": "0110"}
     assert by_gene(read_series(CASES / "no-header.csv", header=False)) == expected
     assert by_gene(read("2,400,9\n0,10,300\n", header=False, time_column=1)) == {"G1": "01", "G2": "10"}
+    headless = long("").lstrip()
+    with pytest.raises(InputError, match="--gene-column 1 --time-column 2 --value-column 3"):
+        read(headless, header=False)
+    assert by_gene(read(headless, header=False, gene_column=1, time_column=2, value_column=3)) == TWO
 
 
 @pytest.mark.parametrize("header", ["Maus", "Animal ID", "donor", "Bio rep"])
@@ -345,6 +349,8 @@ def test_steady_samples_may_be_the_only_data(read, file):
     for data in (screen, read("gene,w,x,y\nA,0.9,0,0.8\nB,0.8,0.1,0\n", samples=sheet)):
         assert courses(data) == ["11", "00", "10"] and data.transitions.before.shape == (0, 2)
         assert [each.perturbation for each in data.series] == [{}, {"A": 0}, {"B": 0}]
+    assert courses(read("gene,time,value\nA,steady,1\nB,steady,0\n")) == ["10"]
+    assert courses(read("series,time,perturbation,A,B\nko,steady,A=0,0,0\nko,steady,,0,1\n")) == ["00 01"]
     assert Dataset(("A",), (Series(np.ones((1, 1)), times=("steady",)),)).transitions.time.size == 0
 
 

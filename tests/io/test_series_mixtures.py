@@ -1,13 +1,6 @@
 """One experiment, written in random mixtures of forms, is read as its tidy form or refused."""
 
-import random
-from collections import Counter
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
-from io_helpers import by_gene
-from satgrn.errors import InputError
+from io_helpers import Mixer, by_gene
 from satgrn.io import read_series
 
 SCHEDULES = [(0, 1, 2, 3), (0, 6, 24, 48), (1, 2, 4, 8, 24), (0, 10, 20), (0, 0.5, 1, 2, 4, 8), (2, 4, 6, 8)]
@@ -36,11 +29,12 @@ SCALES = {
 }
 
 
-class Writer:
-    """Draws an experiment and a way to write it. `plain` is whether that has only known words."""
+class Writer(Mixer):
+    """Draws an experiment and a way to write it."""
 
-    def __init__(self, rng):
-        self.rng, self.plain = rng, True
+    def __init__(self, seed):
+        super().__init__(seed, WORDS)
+        rng = self.rng
         self.genes, self.scale = rng.choice(GENES), rng.choice(list(SCALES))
         hours, spell = rng.choice(SCHEDULES), rng.choice(SPELLINGS)
         self.names = rng.choice([[None], [None], ["wt", "ko"], ["1", "2"], ["1", "2", "3"]])
@@ -57,14 +51,6 @@ class Writer:
             rng.shuffle(self.samples)
             # Times of day that are out of order may run past midnight.
             self.plain = spell is not SPELLINGS[-1]
-
-    def sometimes(self, chance, plain=True):
-        happens = self.rng.random() < chance
-        self.plain &= plain or not happens
-        return happens
-
-    def word(self, role):
-        return self.rng.choice(WORDS[role][self.sometimes(0.3, plain=False)])
 
     def value(self, gene, sample):
         return SCALES[self.scale](self.bits[gene][sample], self.rng.random())
@@ -135,23 +121,10 @@ class Writer:
         )
         return "\n".join([*title, *map(delimiter.join, rows[headless:])]) + "\n"
 
+    def found_and_expected(self, path):
+        found = by_gene(read_series(path))
+        return {gene: sorted(states.split()) for gene, states in found.items()}, self.expected
+
 
 def test_an_experiment_is_read_as_it_is_or_refused(tmp_path):
-    outcomes = Counter()
-
-    @settings(max_examples=5 * settings().max_examples)
-    @given(st.integers(0, 2**32))
-    def check(seed):
-        writer = Writer(random.Random(seed))
-        (path := tmp_path / "data.csv").write_text(text := writer.text())
-        try:
-            found = by_gene(read_series(path))
-        except InputError as error:
-            assert not writer.plain and "--" in str(error), text
-            outcomes["refused"] += 1
-        else:
-            assert {gene: sorted(states.split()) for gene, states in found.items()} == writer.expected, text
-            outcomes["read"] += 1
-
-    check()
-    assert outcomes["read"] > outcomes["refused"] > 0
+    Writer.check_read_or_refused(tmp_path / "data.csv")

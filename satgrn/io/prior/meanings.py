@@ -1,9 +1,9 @@
 """The words that edge lists use in their headers, and for an edge's sign and status."""
 
-import re
 from functools import lru_cache
 from typing import Literal
 
+from satgrn.io.regex import deferred
 from satgrn.io.values import NUMBER
 from satgrn.model.prior import Status
 
@@ -35,7 +35,7 @@ DETAILS = {
 }
 WEIGHT = "weight|score|strength|confidence|importance"
 """Any header with one of these in it, over numbers."""
-NO_DETAIL = re.compile(r"(adj|adjusted)?p(val|value|adj)?|fdr|q(val|value)|pubmed|year|x|.*(id|ids|distance)")
+NO_DETAIL = deferred(r"(adj|adjusted)?p(val|value|adj)?|fdr|q(val|value)|pubmed|year|x|.*(id|ids|distance)")
 
 _WORDS: dict[PriorSign, str] = {
     "+": "+ 1 +1 1.0 -> --> → activation activator activates activate activating activated positive pos up "

@@ -3,8 +3,9 @@
 import math
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,7 @@ from satgrn.model.scale import Scale
 from satgrn.text import counted, option
 
 
-@dataclass(frozen=True)
-class Preparation:
+class Preparation(NamedTuple):
     """What is done with the samples once they are read. Each field is the option of the same name."""
 
     genes: Names | None

@@ -127,20 +127,21 @@ def _groups(labels: Sequence[Label]) -> Iterator[tuple[str | None, int, list[int
         held: dict[str, list[int]] = {}
         for at in members:
             held.setdefault(labels[at].perturbation, []).append(at)
-        if len(held) > 1 and _are_series({text: [labels[at] for at in part] for text, part in held.items()}):
+        parts = {text: [labels[at] for at in part] for text, part in held.items()}
+        if len(held) > 1 and _are_series(parts, named=name is not None):
             yield from ((name and f"{name} {text}".strip(), file, part) for text, part in held.items())
         else:
             yield name, file, members
 
 
-def _are_series(held: dict[str, list[Label]]) -> bool:
+def _are_series(held: dict[str, list[Label]], named: bool) -> bool:
     """Whether each perturbation has the first time and a later one, or is a resting state of its own."""
     timed = [label.time for part in held.values() for label in part if not is_steady(label.time)]
     for at, (text, part) in enumerate(held.items()):
         times = {label.time for label in part}
         if all(map(is_steady, times)):
             # After the first row of a series, an empty cell only repeats its perturbation.
-            if timed and at and not text:
+            if (timed or named) and at and not text:
                 return False
         elif timed[0] not in times or len(times) < 2:
             return False

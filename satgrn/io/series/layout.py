@@ -1,8 +1,10 @@
 """The one description of a series table, worked out before any value is read."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, grid_of
@@ -27,8 +29,7 @@ from satgrn.text import option, some
 COLUMN_OPTIONS = ("time_column", "series_column", "gene_column", "value_column", "ignore_column")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
@@ -39,7 +40,7 @@ class Layout:
     roles: Roles
     notes: list[str]
     long: bool = False
-    symbols: list[Row] = field(default_factory=list)
+    symbols: Sequence[Row] = ()
     ct: CtSign = None
     one_sample: bool = False
 
@@ -62,8 +63,10 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> Layout:
         grid, stated = _without_header(grid, body, stated, notes)
     grid, summed = without_summary_rows(without_index(grid))
     layout = _oriented(grid, stated, table.hollow)
-    return replace(
-        layout, notes=[*notes, *summed, *layout.notes], ct=layout.ct or _ct_sign(table, body, grid)
+    if not (headed or layout.long or layout.grid.turned):
+        layout = _with_numbered_genes(layout)
+    return layout._replace(
+        notes=[*notes, *summed, *layout.notes], ct=layout.ct or _ct_sign(table, body, grid)
     )
 
 
@@ -97,11 +100,11 @@ def _without_header(grid: Grid, table: Table, stated: Stated, notes: list[str]) 
         if not stated.value_column:
             other = option("value_column", 3)
             notes.append(f"{grid.name}: took STAR's unstranded counts. {other} or 4 takes a strand's.")
-        return grid, replace(stated, genes_in="rows", value_column=stated.value_column or 2)
+        return grid, stated._replace(genes_in="rows", value_column=stated.value_column or 2)
     one_sample = len(counts) == 1 and len(grid.header) <= 3 and not any(map(are_times, grid.columns))
     if one_sample and not repeat(names) and (labelled or UNASSIGNED.fullmatch(names[-1])):
-        return grid, replace(
-            stated, genes_in="rows", value_column=stated.value_column or int(grid.column_numbers[counts[0]])
+        return grid, stated._replace(
+            genes_in="rows", value_column=stated.value_column or int(grid.column_numbers[counts[0]])
         )
     if stated.header is None:
         raise no_header(table)
@@ -109,12 +112,21 @@ def _without_header(grid: Grid, table: Table, stated: Stated, notes: list[str]) 
         return grid, stated
     if stated.genes_in == "rows" or (stated.genes_in is None and labelled and not repeat(names)):
         header = ("gene", *(f"V{at}" for at in range(1, len(grid.header))))
-        return replace(grid, header=header), replace(stated, genes_in="rows")
-    labels = {at for each in COLUMN_OPTIONS[:2] for at in stated.columns(each, grid)}
-    genes = [at for at, cells in enumerate(grid.columns) if at not in labels and not is_text(cells)]
-    numbered = {at: f"G{number}" for number, at in enumerate(genes, 1)}
-    header = tuple(numbered.get(at, name) for at, name in enumerate(grid.header))
-    return replace(grid, header=header), replace(stated, genes_in="columns")
+        return replace(grid, header=header), stated._replace(genes_in="rows")
+    if labelled and repeat(names) and not stated.series_column:
+        long_form = (option(f"{each}_column", at) for at, each in enumerate(("gene", "time", "value"), 1))
+        raise InputError(
+            f"{grid.column_place(0)} may name series, or the genes of a table in long form. Say which with "
+            f"{option('series_column', 1)}, or as in {' '.join(long_form)}."
+        )
+    return grid, stated._replace(genes_in="columns")
+
+
+def _with_numbered_genes(layout: Layout) -> Layout:
+    """Genes in columns with no header are called G1, G2 and so on, as in an array."""
+    names = {at: f"G{number}" for number, at in enumerate(layout.roles["value"], 1)}
+    header = tuple(names.get(at, name) for at, name in enumerate(layout.grid.header))
+    return layout._replace(grid=replace(layout.grid, header=header))
 
 
 def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:

@@ -7,7 +7,7 @@ from satgrn.io.series.gene_rows import is_maxquant
 from satgrn.io.series.patterns import are_serial, are_times, are_whole, repeat
 from satgrn.io.series.sample_names import time_likeness
 from satgrn.io.series.stated import naming
-from satgrn.io.series.vocabulary import is_ct
+from satgrn.io.series.vocabulary import is_ct, role
 from satgrn.io.values import is_text
 from satgrn.text import option
 
@@ -15,7 +15,9 @@ WIDEST = 60
 
 
 def may_be_long(grid: Grid) -> bool:
-    return 3 <= len(grid.header) <= WIDEST and time_likeness(grid.header[1:]) < 2 and not is_maxquant(grid)
+    if not 3 <= len(grid.header) <= WIDEST or is_maxquant(grid):
+        return False
+    return role(grid.header[0]) == "time" or time_likeness(grid.header[1:]) < 2
 
 
 def find_long_form(columns: Columns) -> bool:
@@ -34,7 +36,8 @@ def find_long_form(columns: Columns) -> bool:
     if "gene" in columns.fixed and not (values or is_text(columns.of("gene")[0])):
         return False
     known = roles["gene"] or (hinted if values or alone else [])
-    names = [at for at in known if repeat(cells[at])] if known else unknown if values else []
+    declared = bool(roles["value"] and roles["time"])
+    names = [at for at in known if declared or repeat(cells[at])] if known else unknown if values else []
     # With no column of times or samples, names that repeat in the first one are probes in a matrix.
     if not names or not (values or roles["time"] or roles["sample"] or columns.hinted("time") or names[0]):
         return False

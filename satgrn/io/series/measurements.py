@@ -65,7 +65,7 @@ def _without_rows(layout: Layout, rows: list[int]) -> Layout:
         if layout.long and rows
         else layout.symbols
     )
-    return replace(layout, grid=layout.grid.without_rows(rows), symbols=symbols)
+    return layout._replace(grid=layout.grid.without_rows(rows), symbols=symbols)
 
 
 def _without_empty_wells(layout: Layout) -> Layout:
@@ -83,7 +83,7 @@ def _without_empty_wells(layout: Layout) -> Layout:
     if not rows or len(rows) == len(names):
         return layout
     note = f"{grid.name}: left out {counted(len(rows), 'well')} with no sample or no template."
-    return replace(_without_rows(layout, rows), notes=[*layout.notes, note])
+    return _without_rows(layout, rows)._replace(notes=[*layout.notes, note])
 
 
 def _only_listed(layout: Layout, stated: Stated) -> tuple[Layout, tuple[str, ...]]:
@@ -103,7 +103,7 @@ def _only_listed(layout: Layout, stated: Stated) -> tuple[Layout, tuple[str, ...
     rows = [row for row, name in enumerate(names) if not known[name]] if unlisted else []
     labels = no_roles()
     labels["sample"], labels["gene"], labels["value"] = [at], roles["gene"], roles["value"]
-    return _without_rows(replace(layout, grid=grid, roles=labels), rows), unlisted
+    return _without_rows(layout._replace(grid=grid, roles=labels), rows), unlisted
 
 
 def _without_sums(

@@ -11,13 +11,14 @@ from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.limits import check_cells
 from satgrn.io.names import keyword
+from satgrn.io.regex import deferred
 from satgrn.io.series.patterns import amounts
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.vocabulary import TIDY
 from satgrn.io.values import numbers
 from satgrn.text import counted, some
 
-TAG = re.compile(r":(stimul\w*|inhibitors?|cytokines?|cell ?line)$", re.IGNORECASE)
+TAG = deferred(r":(stimul\w*|inhibitors?|cytokines?|cell ?line)$", re.IGNORECASE)
 
 
 class Treatment(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
+from satgrn.io.regex import deferred
 from satgrn.io.series.gene_rows import describes_genes, is_maxquant
 from satgrn.io.series.patterns import amounts, are_identifiers, are_times, is_schedule
 from satgrn.io.series.sample_names import short_names, time_likeness
@@ -15,8 +16,8 @@ from satgrn.io.values import is_text
 from satgrn.text import option
 
 COLUMNS_SEEN = 200
-CONDITION = re.compile(r"(wt|ko|ctrl|control|mock|(un)?treated|mutant)(?![a-z\d])", re.IGNORECASE)
-ENDS_IN_NUMBER = re.compile(r".+_[\d.]+")
+CONDITION = deferred(r"(wt|ko|ctrl|control|mock|(un)?treated|mutant)(?![a-z\d])", re.IGNORECASE)
+ENDS_IN_NUMBER = deferred(r".+_[\d.]+")
 
 
 def without_index(grid: Grid) -> Grid:
@@ -33,7 +34,8 @@ def genes_in_rows(grid: Grid, stated: Stated) -> bool:
     if stated.genes_in:
         return stated.genes_in == "rows"
     corner, header, down = grid.header[0], grid.header[1:], grid.columns[0]
-    if not header or stated.listed.intersection(down):
+    timed = role(corner) == "time" and (are_times(down) or not is_text(down))
+    if not header or timed or stated.listed.intersection(down):
         return False
     if role(corner) == "gene" or is_maxquant(grid):
         return True

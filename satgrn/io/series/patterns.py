@@ -1,16 +1,16 @@
 """What the cells of a column show, whatever its header: a clock, labels of series, or identifiers."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import groupby, pairwise
 
+from satgrn.io.regex import deferred
 from satgrn.io.rows import Row
 from satgrn.io.series.times import NO_UNIT, is_time, time_of
 from satgrn.io.values import is_text, is_value
 
 BITS = frozenset({"0", "1", "0.0", "1.0", "", "NA"})
-WHOLE = re.compile(r"-?\d{1,12}(?:[.,]0{0,2}|\.0+)?|NA|")
+WHOLE = deferred(r"-?\d{1,12}(?:[.,]0{0,2}|\.0+)?|NA|")
 
 
 def are_bits(cells: Row) -> bool:

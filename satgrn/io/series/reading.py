@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -77,7 +76,7 @@ def read_series(
     if not all(isinstance(each, str | os.PathLike) or hasattr(each, "to_csv") for each in sources):
         if isinstance(genes, str | os.PathLike):
             raise InputError("For an array, `genes` is a list with one name a column.")
-        return assembled([array_samples(_arrays(source), genes, binarizer.asked)], replace(how, genes=None))
+        return assembled([array_samples(_arrays(source), genes, binarizer.asked)], how._replace(genes=None))
     stated = Stated(
         header=header,
         genes_in=genes_in,
@@ -92,7 +91,7 @@ def read_series(
     listed = {}
     if samples is not None:
         listed = read_sheet(samples, stated)
-        stated = replace(stated, time_column=(), series_column=(), listed=frozenset(listed))
+        stated = stated._replace(time_column=(), series_column=(), listed=frozenset(listed))
     files = without_copies([_file(each, sheet, stated, len(sources) == 1) for each in sources])
     return assembled(
         labelled_by_sheet(files, listed) if listed else labelled_by_name(files, stated.in_file_order), how

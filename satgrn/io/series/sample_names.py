@@ -4,16 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from satgrn.io.regex import deferred
 from satgrn.io.series.times import STAGES, is_steady, is_time, numbered
 
-TIME_IN_NAME = re.compile(
+TIME_IN_NAME = deferred(
     r"(?<![a-z\d])(?:\d+:\d\d|(?:tp?|time|day|week|zt)[_ ]?\d+(?:\.\d+)?|\d+(?:\.\d+)?(?=[_ ]?[a-z]))"
     r"(?:[_ ]?(?:s|sec|m|min|h|hrs?|hours?|hp[if]|d|days?|dp[if]|w|wk|weeks?|mo))?(?![a-z\d])",
     re.IGNORECASE,
 )
-STEPS = re.compile(r"(?:V|X|state|stage)[_ ]?\d.*", re.IGNORECASE)
+STEPS = deferred(r"(?:V|X|state|stage)[_ ]?\d.*", re.IGNORECASE)
 """R's names for columns that have none or a number, and the words for the states of a run."""
-SAMPLE = re.compile(r"(?:s|sample|array|gsm|[sed]rr|.*rep(?:licate)?)[\W_]?\d+", re.IGNORECASE)
+SAMPLE = deferred(r"(?:s|sample|array|gsm|[sed]rr|.*rep(?:licate)?)[\W_]?\d+", re.IGNORECASE)
 
 
 def times_in(names: Sequence[str]) -> list[str] | None:

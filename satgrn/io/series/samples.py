@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate, count
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Samples:
     labels: list[Label]
     binary: bool
     notes: tuple[str, ...] = ()
-    symbols: list[Row] = field(default_factory=list)
+    symbols: Sequence[Row] = ()
     unlisted: tuple[str, ...] = ()
     ct: CtSign = None
     one_sample: bool = False

@@ -2,8 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from satgrn.io.grid import Grid
 from satgrn.io.values import Decimal
@@ -17,8 +16,7 @@ FILE_ORDER = "none"
 """As `time_column`: the samples are in time order as they stand."""
 
 
-@dataclass(frozen=True)
-class Stated:
+class Stated(NamedTuple):
     """Each field is the option of the same name. `listed` holds the samples of the sample sheet, and
     `continuous` is whether the values are said to be measurements."""
 

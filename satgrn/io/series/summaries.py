@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from satgrn.io.grid import Grid
+from satgrn.io.regex import deferred
 from satgrn.io.rows import Row
 from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import TIDY, role
@@ -13,14 +14,14 @@ from satgrn.io.values import is_text
 from satgrn.model import Floats
 from satgrn.text import some
 
-SUMMARY = re.compile(
+SUMMARY = deferred(
     r"(?:(.+) )?(?:totals?|sum|mean|average|avg|median):?"
     r"|total[ _.]?(?:reads|counts?)|lib(?:rary)?[ _.]?size",
     re.IGNORECASE,
 )
-SPREAD = re.compile(r"sd|sem?|std|st\.? ?dev|variance|cv|min|max|count|n", re.IGNORECASE)
+SPREAD = deferred(r"sd|sem?|std|st\.? ?dev|variance|cv|min|max|count|n", re.IGNORECASE)
 """These are also genes, so they count only after a total or a mean."""
-UNASSIGNED = re.compile(
+UNASSIGNED = deferred(
     r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)"
 )

@@ -1,15 +1,15 @@
 """Choosing genes by a column of symbols that stands beside their identifiers."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from satgrn.io.gene_lists import Names, listed_names
 from satgrn.io.names import GeneMatcher
+from satgrn.io.regex import deferred
 from satgrn.io.series.samples import Samples
 from satgrn.io.values import UNKNOWN
 
-SEPARATOR = re.compile(r" ?/// ?|;")
+SEPARATOR = deferred(r" ?/// ?|;")
 """GEO and MaxQuant put several symbols in one cell."""
 
 

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from satgrn.io.regex import deferred
+
 TimeUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
 
 NO_UNIT, MINUTE_OR_MONTH = 0, -1
@@ -27,16 +29,16 @@ PREFIXES = dict.fromkeys(("", "t", "tp", "time", "timepoint", "step"), NO_UNIT) 
     unit: UNITS[unit] for unit in ("d", "day", "div", "dpi", "hour", "hpi", "week", "wk", "month")
 }
 CIRCADIAN = ("zt", "ct")
-STAGES = re.compile(
+STAGES = deferred(
     "baseline|before|pre|start|initial|early|mid|middle|intermediate|late|after|post|end|final", re.I
 )
 
 AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?"
-LABEL = re.compile(rf"(?:([a-z]+)[ _.=-]*?)?(-?{AMOUNT})[ _.]?([a-z']*)")
-CLOCK = re.compile(r"(-?)(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
-INTERVAL = re.compile(rf"({AMOUNT}) ?[-–] ?{AMOUNT} ?([a-z]+)")
-DAYS_AND_REST = re.compile(r"(\d+) ?(?:d|days?),? ?(\d.*)")
-STEADY_LABEL = re.compile(r"steady([ _-]?state)?(\.\d+)?")
+LABEL = deferred(rf"(?:([a-z]+)[ _.=-]*?)?(-?{AMOUNT})[ _.]?([a-z']*)")
+CLOCK = deferred(r"(-?)(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
+INTERVAL = deferred(rf"({AMOUNT}) ?[-–] ?{AMOUNT} ?([a-z]+)")
+DAYS_AND_REST = deferred(r"(\d+) ?(?:d|days?),? ?(\d.*)")
+STEADY_LABEL = deferred(r"steady([ _-]?state)?(\.\d+)?")
 
 
 class Time(NamedTuple):

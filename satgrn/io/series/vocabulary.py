@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from satgrn.io.names import keyword
+from satgrn.io.regex import deferred
 from satgrn.io.series.times import UNITS
 
 Role = Literal["series", "time", "perturbation", "sample", "gene", "value", "remark"]
@@ -54,17 +55,17 @@ SHORT_TIMES = ("t", "h", "hr", "hrs", "min", "mins", "sec", "step", "tp", "ct")
 """Each is also the name of a gene, mostly of the fly."""
 GENE_NAMES_TOO = (*SHORT_TIMES, "rep", "run", "id", "line")
 
-ANNOTATION = re.compile(
+ANNOTATION = deferred(
     r"(gene|transcript|effective|eff|exon|sequence)?(length|len|width|start|end|stop)|chr|chrom(osome)?|strand"
     r"|gc(content)?|basemean|aveexpr|log2?(fc|foldchange)|lfcse|stat|(adj)?p(val|value|adj)|fdr|qvalue|taxid"
 )
-CT_HEADER = re.compile(
+CT_HEADER = deferred(
     r"(mean|avg|average|raw|median|normali[sz]ed)?(δ|d|delta)*"
     r"(c(t|т|q|p|rt)|(threshold|quantification)cycle|cyclethreshold|crossingpoint)(mean|avg|average|values?)?"
 )
-CT_BESIDE = re.compile(r"^[δd]*c[tq][ _.(]+(?![\d.]+$)\w|\w[ _.(]+[δd]*c[tq]\)?$", re.IGNORECASE)
-NUMBERING = re.compile(r"(?i:(.*[\W_])?(id|no|nr|index|number)\.?)|.*[a-z]I[dD]")
-CT_WORD = re.compile(r"(?<![A-Za-z^-])(?:[Δ∆d]*C[tqт]|C[TQ](?= values?\b|\)|$))(?![A-Za-z\d])")
+CT_BESIDE = deferred(r"^[δd]*c[tq][ _.(]+(?![\d.]+$)\w|\w[ _.(]+[δd]*c[tq]\)?$", re.IGNORECASE)
+NUMBERING = deferred(r"(?i:(.*[\W_])?(id|no|nr|index|number)\.?)|.*[a-z]I[dD]")
+CT_WORD = deferred(r"(?<![A-Za-z^-])(?:[Δ∆d]*C[tqт]|C[TQ](?= values?\b|\)|$))(?![A-Za-z\d])")
 
 
 def role(header: str) -> Role | None:
