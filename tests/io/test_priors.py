@@ -247,3 +247,7 @@ def test_a_square_matrix_needs_no_row_names(prior):
 def test_and_nodes_under_a_header(prior):
     found = prior("source,sign,target\nA,1,and1\nB,-1,and1\nand1,1,C\n")
     assert {edge[:3] for edge in found.edges} == {("A", "C", "+"), ("B", "C", "-")}
+
+
+def test_without_the_data_s_genes_a_first_row_like_the_others_is_an_edge(file):
+    assert len(read_edges(file("MYC,PTEN\nJUN,FOS\n"))) == 2

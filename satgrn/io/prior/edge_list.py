@@ -7,7 +7,9 @@ from typing import NamedTuple
 from satgrn.errors import InputError
 from satgrn.io.rows import Row
 from satgrn.io.table import Table
-from satgrn.text import option
+from satgrn.text import option, some
+
+MOST_TITLES, ROWS_SEEN = 20, 200
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,12 @@ def gene_column(table: Table, at: int) -> Row:
             f"{table.place(names.index(''))} needs both a source and a target, in columns of their own."
         )
     return names
+
+
+def stated_column(header: Row, name: str, table: Table) -> int | None:
+    if not name:
+        return None
+    for titles in (header, list(map(str.casefold, header)), [str(at + 1) for at in range(len(header))]):
+        if found := [at for at, title in enumerate(titles) if title in (name, name.casefold())]:
+            return found[0]
+    raise InputError(f"{table.name} has no column {name!r}. Its first row is {some(header, 10)}.")

@@ -7,7 +7,7 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import filled_width, grid_of
 from satgrn.io.names import GeneMatcher
-from satgrn.io.prior.edge_list import EdgeList, Ends, stating
+from satgrn.io.prior.edge_list import MOST_TITLES, ROWS_SEEN, EdgeList, Ends, stating
 from satgrn.io.rows import Row, Rows
 from satgrn.io.table import Table
 from satgrn.io.values import is_text, is_value, numbers
@@ -17,7 +17,6 @@ ROLE = re.compile(
     r"(regulator|source|from|tf|parent|input|kinase)s?|(target|to|regulated|child|output|substrate)s?"
 )
 AXIS = re.compile(r"(rows?)|(col|column)s?")
-MOST_TITLES = 20
 
 
 def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
@@ -25,7 +24,7 @@ def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
     rows, width = table.rows, len(table.rows[-1])
     wide = (at for at, row in enumerate(rows[:MOST_TITLES]) if filled_width(row) >= width - 1)
     start = next(wide, len(rows))
-    seen = rows[start + 1 :][:200]
+    seen = rows[start + 1 :][:ROWS_SEEN]
     if width < 3 or not seen or any(is_text(seen.column(at)) for at in range(1, min(width, 20))):
         return None
     across, down = rows[start][1 - width :], set(rows[start + 1 :].column(0))

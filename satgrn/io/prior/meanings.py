@@ -1,9 +1,12 @@
 """The words that edge lists use in their headers, and for an edge's sign and status."""
 
+import re
 from functools import lru_cache
 from typing import Literal
 
+from satgrn.io.names import keyword
 from satgrn.io.regex import deferred
+from satgrn.io.rows import Row
 from satgrn.io.values import NUMBER
 from satgrn.model.prior import Status
 
@@ -37,6 +40,9 @@ WEIGHT = "weight|score|strength|confidence|importance"
 """Any header with one of these in it, over numbers."""
 NO_DETAIL = deferred(r"(adj|adjusted)?p(val|value|adj)?|fdr|q(val|value)|pubmed|year|x|.*(id|ids|distance)")
 
+NUMBERED = deferred(r"(v|x|col|column)?\W?\d", re.IGNORECASE)
+"""What R and pandas call columns that have no name."""
+
 _WORDS: dict[PriorSign, str] = {
     "+": "+ 1 +1 1.0 -> --> → activation activator activates activate activating activated positive pos up "
     "upregulation up-regulates upregulates stimulation stimulates induces induction promotes "
@@ -68,3 +74,20 @@ def has_signs(words: set[str]) -> bool:
     """Whether a column with these distinct words, in lower case, holds signs rather than numbers."""
     scores = any(NUMBER.fullmatch(word) for word in words - RELATIONS.keys())
     return not scores and any(sign_of(word) and not NUMBER.fullmatch(word) for word in words)
+
+
+def header_word(header: str) -> str:
+    """RegulonDB numbers its headers."""
+    return keyword(re.sub(r"^\d+\)", "", header))
+
+
+def matches(header: Row, names: str) -> list[int]:
+    """The columns with these headers, in the order of the names."""
+    words = list(map(header_word, header))
+    return [words.index(name) for name in names.split() if name in words]
+
+
+def end_of(header: str) -> str | None:
+    """Which end a header names by itself."""
+    source, target = (header_word(header) in names.split() for names in (SOURCES, TARGETS))
+    return None if source == target else "source" if source else "target"
