@@ -86,7 +86,7 @@ READ = {
     "m after days": wide("time", "1d 2w 1m 3m"),
     "M after hours": wide("time", "0h 12h 1M 6M"),
     "intervals": wide("stage", "0-2h 2-4h 10-12h 12-14h", SHUFFLED),
-    "names last": "0h,1h,2h,4h,Symbol\n10,12,400,410,gA\n300,8,9,310,gB\n",
+    "names last": "0h,1h,2h,4h,Symbol\n10,12,400,410,gA\n300,8,9,310,gB\n9,9,9,9,__ambiguous\n",
     "long, a name retyped": long("gene,time,value").replace("gA,2", "GA,2"),
     "one mouse": wide("time,Mouse", "0,1 1,1 2,1 3,1"),
     "a library size": rows("gene,0h,1h,2h,4h") + "Library size,9e3,8e4,9e3,1e4\n",
@@ -363,3 +363,11 @@ def test_a_steady_state_needs_a_known_value(read, file):
 
 def test_names_that_differ_in_letter_case_stay_apart_if_a_sample_has_both(read):
     assert by_gene(read("gene,time,value\ndl,0,0\nDl,0,1\ndl,1,1\nDl,1,0\n")) == {"dl": "01", "Dl": "10"}
+
+
+def test_the_file_s_order_serves_in_long_form_in_a_sheet_and_beside_steady_samples(read, file):
+    table = "gene,time,value\nA,naive,0\nA,2h,1\nA,steady,0\nB,naive,1\nB,2h,1\nB,steady,0\n"
+    data = read(table, time_column="none")
+    assert courses(data) == ["01 11 00"] and data.series[0].steady.tolist() == [False, False, True]
+    sheet = file("sample,series\ny,a\nx,a\n", "sheet.csv")
+    assert courses(read("gene,x,y\nA,0,1\nB,1,1\n", samples=sheet, time_column="none")) == ["11 01"]

@@ -37,7 +37,7 @@ def check_genes(columns: Columns, words: bool = True) -> None:
 
 
 def _is_timed(columns: Columns) -> bool:
-    return bool(columns.roles["time"] or columns.stated.listed) or "time" in columns.fixed
+    return bool(columns.roles["time"] or columns.stated.listed) or columns.stated.in_file_order
 
 
 def _is_clock(columns: Columns, at: int, numbers: list[float]) -> bool:

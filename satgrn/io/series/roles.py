@@ -54,8 +54,6 @@ def _named(grid: Grid, stated: Stated) -> Columns:
             if at in columns.open and not (grid.turned and at == 0 and each in ("gene", "value")):
                 columns.give(at, each)
                 columns.fixed.add(each)
-    if stated.in_file_order:
-        columns.fixed.add("time")
     for at in list(columns.open):
         if found := _role_by_header(columns, at):
             several = found == "series" or (found == "time" and found not in columns.fixed)

@@ -1,7 +1,9 @@
 """Giving each sample its series and time: from a sample sheet, or else from its name."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from satgrn.errors import InputError
 from satgrn.io.grid import grid_of
@@ -9,10 +11,11 @@ from satgrn.io.series.roles import column_roles
 from satgrn.io.series.sample_names import has_copies, short_names, times_in
 from satgrn.io.series.samples import Label, LabelColumns, Samples
 from satgrn.io.series.stated import FILE_ORDER, Stated, naming
-from satgrn.io.series.times import is_steady
+from satgrn.io.series.times import NO_UNIT, is_steady
 from satgrn.io.series.vocabulary import hint, role
 from satgrn.io.table import TableSource, read_table
 from satgrn.io.values import is_value
+from satgrn.model.dataset import STEADY
 from satgrn.text import option, some
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
@@ -37,9 +40,12 @@ def read_sheet(source: TableSource, stated: Stated) -> dict[str, Label]:
         roles["sample"] = named[:1] or [0]
         roles["series"] = [at for at in roles["series"] if at not in roles["sample"]]
     sheet: dict[str, Label] = {}
+    places: defaultdict[str | None, Iterator[int]] = defaultdict(count)
     for label in LabelColumns(grid, roles).labels():
         if label.sample in sheet:
             raise InputError(f"{label.place} lists the sample {label.sample!r} again. List each sample once.")
+        if stated.in_file_order and not is_steady(label.time):
+            label = label._replace(time=str(next(places[label.series])), unit=NO_UNIT)
         sheet[label.sample or ""] = label._replace(after_break=False)
     return sheet
 
@@ -85,7 +91,9 @@ def labelled_by_name(files: Sequence[Samples], in_file_order: bool) -> list[Samp
 def _timed(labels: list[Label], source: str, in_file_order: bool, own_series: bool) -> list[Label]:
     """Sample names serve as times only if, within a series, they tell nothing else."""
     if in_file_order:
-        return [label._replace(time=label.time if is_steady(label.time) else None) for label in labels]
+        return [
+            label._replace(time=STEADY if is_steady(label.time or label.sample) else None) for label in labels
+        ]
     if not labels or labels[0].time is not None:
         marked = [label.time for label in labels if label.time and not is_value(label.time)]
         if has_copies(marked):

@@ -9,7 +9,7 @@ from satgrn.io.grid import Grid
 from satgrn.io.regex import deferred
 from satgrn.io.rows import Row
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import TIDY, role
+from satgrn.io.series.vocabulary import TIDY, hint, role
 from satgrn.io.values import is_text
 from satgrn.model import Floats
 from satgrn.text import some
@@ -25,13 +25,14 @@ UNASSIGNED = deferred(
     r"_*(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
-LABEL_COLUMNS, ROWS_SEEN = 3, 2000
+LABEL_COLUMNS, COLUMNS_SEEN, ROWS_SEEN = 3, 200, 2000
 
 
 def without_summary_rows(grid: Grid) -> tuple[Grid, list[str]]:
     found = {
         row: cells[row]
-        for name, cells in zip(grid.header[:LABEL_COLUMNS], grid.columns, strict=False)
+        for at, (name, cells) in enumerate(zip(grid.header[:COLUMNS_SEEN], grid.columns, strict=False))
+        if at < LABEL_COLUMNS or hint(name) in ("gene", "time", "series", "sample")
         for row in _summaries(name, cells)
     }
     if not found or len(found) + 1 > len(grid.row_numbers):

@@ -86,7 +86,7 @@ def _unless_numbering(columns: Columns, at: int, taken_as: str) -> None:
 
 def _lacks_time(columns: Columns) -> bool:
     by_sheet = columns.stated.listed and columns.roles["sample"]
-    return not (columns.roles["time"] or "time" in columns.fixed or by_sheet)
+    return not (columns.roles["time"] or columns.stated.in_file_order or by_sheet)
 
 
 def keep_one_time(columns: Columns) -> None:
@@ -99,7 +99,9 @@ def keep_one_time(columns: Columns) -> None:
         key=lambda at: (-distinct_rows(columns.cells[at], *series), not unit_in(columns.header[at])),
     )
     for at in others:
-        if not _follows(columns.cells[at], columns.cells[finest], series):
+        if not columns.stated.in_file_order and not _follows(
+            columns.cells[at], columns.cells[finest], series
+        ):
             first, second = map(title, sorted((finest, at)))
             raise InputError(
                 f"{columns.grid.name}: the columns {first} and {second} both look like the time, and they "
