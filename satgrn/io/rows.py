@@ -18,7 +18,7 @@ ROWS_PER_CHUNK, CHARACTERS_PER_CHUNK = 1000, 50_000
 NARROW = 16
 
 
-class Rows(Sequence[Row]):
+class TextRows(Sequence[Row]):
     """A slice, a mask or an array of positions gives a view of the same cells."""
 
     def __init__(self, cells: Row, starts: Ints, widths: Ints) -> None:
@@ -26,7 +26,7 @@ class Rows(Sequence[Row]):
         self._cells, self._starts, self.widths = cells, starts, widths
 
     @classmethod
-    def of(cls, records: Iterable[Sequence[str]]) -> "Rows":
+    def of(cls, records: Iterable[Sequence[str]]) -> "TextRows":
         """The records, without the spaces around their cells."""
         remaining = iter(records)
         chunks = iter(lambda: list(islice(remaining, ROWS_PER_CHUNK)), [])
@@ -35,7 +35,7 @@ class Rows(Sequence[Row]):
         )
 
     @classmethod
-    def split(cls, text: str, delimiter: str) -> "Rows":
+    def split(cls, text: str, delimiter: str) -> "TextRows":
         """The same for text with no quotation marks. Making no list for each row is quicker."""
 
         def chunk(block: str) -> Chunk:
@@ -47,7 +47,7 @@ class Rows(Sequence[Row]):
         return cls._joined(map(chunk, _blocks(text)))
 
     @classmethod
-    def _joined(cls, chunks: Iterable[Chunk]) -> "Rows":
+    def _joined(cls, chunks: Iterable[Chunk]) -> "TextRows":
         counts: list[int] = []
 
         def cells(chunk: Chunk) -> list[str]:
@@ -64,10 +64,10 @@ class Rows(Sequence[Row]):
     @overload
     def __getitem__(self, at: int) -> Row: ...
     @overload
-    def __getitem__(self, at: slice | Ints | Flags) -> "Rows": ...
-    def __getitem__(self, at: int | slice | Ints | Flags) -> "Row | Rows":
+    def __getitem__(self, at: slice | Ints | Flags) -> "TextRows": ...
+    def __getitem__(self, at: int | slice | Ints | Flags) -> "Row | TextRows":
         if isinstance(at, slice | np.ndarray):
-            return Rows(self._cells, self._starts[at], self.widths[at])
+            return TextRows(self._cells, self._starts[at], self.widths[at])
         start = self._starts[at]
         return self._cells[start : start + self.widths[at]]
 
@@ -103,9 +103,9 @@ class Rows(Sequence[Row]):
                 equal[at] = self[at] == row
         return equal
 
-    def after(self, row: Row) -> "Rows":
+    def after(self, row: Row) -> "TextRows":
         """These rows with one more in front."""
-        return Rows(
+        return TextRows(
             row + self._cells, np.append(0, self._starts + len(row)), np.append(len(row), self.widths)
         )
 

@@ -17,7 +17,7 @@ from satgrn.io.delimiter import delimiter_of
 from satgrn.io.files import PathLike, decoded, read_bytes
 from satgrn.io.limits import check_cells
 from satgrn.io.regex import deferred
-from satgrn.io.rows import Row, Rows
+from satgrn.io.rows import Row, TextRows
 from satgrn.model import Ints
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -40,7 +40,7 @@ class Table:
     `breaks` holds the numbers of the rows that followed a blank one."""
 
     name: str
-    rows: Rows
+    rows: TextRows
     numbers: Ints
     breaks: frozenset[int] = frozenset()
     comment: Row = ()
@@ -91,7 +91,7 @@ def parse_table(content: bytes, name: str, sheet: str | None = None) -> Table:
     if content.startswith(WORKBOOK_MARKS):
         from satgrn.io.workbook import sheet_cells
 
-        return replace(_table(name, Rows.of(sheet_cells(content, name, sheet))), from_workbook=True)
+        return replace(_table(name, TextRows.of(sheet_cells(content, name, sheet))), from_workbook=True)
     text = decoded(content, name)
     if GEO_MARK.search(text, 0, 10_000):
         text = re.sub(r"(?m)^[!^].*", "#", text)
@@ -104,16 +104,16 @@ def _delimited(name: str, text: str, delimiter: str) -> Table:
         # A quotation mark in a comment must not open a cell.
         text = re.sub(r"(?m)^#.*", lambda comment: comment[0].replace('"', ""), text)
     if '"' not in text and delimiter != " ":
-        return _table(name, Rows.split(text, delimiter))
+        return _table(name, TextRows.split(text, delimiter))
     lines = TextIOWrapper(BytesIO(text.encode(errors="replace")), "utf-8")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
-        return _table(name, Rows.of(reader))
+        return _table(name, TextRows.of(reader))
     except csv.Error as error:
         raise InputError(f"{name}, row {reader.line_num}: {error}. Is a quotation mark left open?") from None
 
 
-def _table(name: str, records: Rows) -> Table:
+def _table(name: str, records: TextRows) -> Table:
     kept = np.ones(len(records), dtype=bool)
     blank: list[int] = []
     hollow: list[int] = []

@@ -194,6 +194,15 @@ def test_a_column_that_tells_repeated_times_apart_names_the_series(read, header,
     assert by_gene(read(wide(f"time,{header}", "0,1 1,1 0,2 1,2", order))) == {"gA": "00 11", "gB": "10 01"}
 
 
+def test_genes_that_are_called_like_other_things_stay_genes(read):
+    assert read("X,time,Dpt,run,h\n0,0,40,1,0\n1,1,7,0,1\n1,2,25,1,1\n", binarize="otsu").genes == (
+        "X",
+        "Dpt",
+        "run",
+        "h",
+    )
+
+
 def test_a_column_that_is_not_there_is_named(read):
     with pytest.raises(InputError, match="no column 'Zeit', which --time-column names"):
         read(wide("time", "0 1 2 3"), time_column="Zeit")

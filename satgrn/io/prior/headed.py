@@ -28,7 +28,7 @@ from satgrn.io.prior.meanings import (
     header_word,
     matches,
 )
-from satgrn.io.rows import Row, Rows
+from satgrn.io.rows import Row, TextRows
 from satgrn.io.table import Table
 from satgrn.io.values import is_text
 from satgrn.text import some
@@ -90,7 +90,7 @@ def with_header(table: Table, genes: GeneMatcher | None, ends: Ends) -> EdgeList
     return EdgeList(body, gene_column(body, source), gene_column(body, target), details, both_ways, taken)
 
 
-def _detail_columns(header: Row, rows: Rows) -> dict[str, int]:
+def _detail_columns(header: Row, rows: TextRows) -> dict[str, int]:
     """The column of each kind of detail. The `header` is blank over the genes."""
     found = {kind: hits[0] for kind, names in DETAILS.items() if (hits := matches(header, names))}
     others = [

@@ -19,7 +19,7 @@ from satgrn.io.prior.meanings import (
     end_of,
     has_signs,
 )
-from satgrn.io.rows import Row, Rows
+from satgrn.io.rows import Row, TextRows
 from satgrn.io.table import Table
 from satgrn.io.values import is_value
 
@@ -62,7 +62,7 @@ def _are_words(row: Row) -> bool:
     return all(is_word(name.lower() if name.isupper() else name) for name in row[:2])
 
 
-def _is_like(row: Row, later: Rows, genes: GeneMatcher | None) -> bool:
+def _is_like(row: Row, later: TextRows, genes: GeneMatcher | None) -> bool:
     """Whether a row shows that it is an edge like the `later` ones."""
 
     def is_detail(cell: str) -> bool:

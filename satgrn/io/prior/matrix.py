@@ -8,7 +8,7 @@ from satgrn.errors import InputError
 from satgrn.io.grid import filled_width, grid_of
 from satgrn.io.names import GeneMatcher
 from satgrn.io.prior.edge_list import MOST_TITLES, ROWS_SEEN, EdgeList, Ends, stating
-from satgrn.io.rows import Row, Rows
+from satgrn.io.rows import Row, TextRows
 from satgrn.io.table import Table
 from satgrn.io.values import is_text, is_value, numbers
 
@@ -34,7 +34,7 @@ def matrix_start(table: Table, genes: GeneMatcher | None) -> int | None:
     return start if len(down) == len(rows) - start - 1 and (named > 1 or (named and width > 6)) else None
 
 
-def _lacks_row_names(header: Row, rows: Rows) -> bool:
+def _lacks_row_names(header: Row, rows: TextRows) -> bool:
     """A square of numbers under names has its rows in the order of its columns."""
     square = len(rows) == len(header) == rows.widths.min() and all(header)
     return (
@@ -59,7 +59,7 @@ def matrix_edges(table: Table, ends: Ends) -> EdgeList:
     )
     places = np.argwhere(values != 0).tolist()
     pairs = ((down[row], across[column])[:: 1 if axis == "rows" else -1] for row, column in places)
-    rows = Rows.of(
+    rows = TextRows.of(
         (*pair, f"{value:.12g}") for pair, value in zip(pairs, values[values != 0].tolist(), strict=True)
     )
     flat = Table(table.name, rows, grid.row_numbers[[row for row, _ in places]])

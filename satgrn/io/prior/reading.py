@@ -17,7 +17,7 @@ from satgrn.io.prior.details import Details, column_option
 from satgrn.io.prior.edge_list import Ends, stating
 from satgrn.io.prior.meanings import Meaning
 from satgrn.io.prior.sif import without_gates
-from satgrn.io.rows import Rows
+from satgrn.io.rows import TextRows
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
 from satgrn.text import counted, some
@@ -73,7 +73,7 @@ def _table(source: TableSource | Network) -> Table:
     else:
         return read_table(source)
     rows: list[tuple[str, ...]] = [("source", "target", "sign"), *(edge[:3] for edge in edges)]
-    return Table(name, Rows.of(rows), np.arange(len(rows)))
+    return Table(name, TextRows.of(rows), np.arange(len(rows)))
 
 
 def _rows(

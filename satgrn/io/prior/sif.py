@@ -11,7 +11,7 @@ from satgrn.io.limits import check_cells
 from satgrn.io.names import GeneMatcher
 from satgrn.io.prior.edge_list import EdgeList, gene_column
 from satgrn.io.prior.meanings import RELATIONS, sign_of
-from satgrn.io.rows import Rows
+from satgrn.io.rows import TextRows
 from satgrn.io.table import Table
 from satgrn.io.values import is_value
 
@@ -21,7 +21,7 @@ Link = tuple[str, str, str, int]
 """A source, a target, a relation and the number of their row."""
 
 
-def is_sif(rows: Rows, genes: GeneMatcher | None) -> bool:
+def is_sif(rows: TextRows, genes: GeneMatcher | None) -> bool:
     """Whether the middle column holds relations."""
     triples = [row for row in rows if len(row) > 2]
     middles = [row[1] for row in triples]
@@ -60,7 +60,7 @@ def without_gates(edges: EdgeList, genes: GeneMatcher | None) -> EdgeList:
 
 
 def _listed(links: list[Link], name: str, title: str) -> EdgeList:
-    flat = Table(name, Rows.of(link[:3] for link in links), np.array([link[3] for link in links]))
+    flat = Table(name, TextRows.of(link[:3] for link in links), np.array([link[3] for link in links]))
     return EdgeList(
         flat, gene_column(flat, 0), gene_column(flat, 1), {"relation": (title, flat.rows.column(2))}
     )

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from satgrn.errors import InputError
-from satgrn.io.series.samples import Label, Samples
+from satgrn.io.series.samples import Label, SampleTable
 from satgrn.io.series.strays import all_binary, stray
 from satgrn.model import MISSING, Floats
 
 
-def array_samples(arrays: Sequence[ArrayLike], genes: Sequence[str] | None, continuous: bool) -> Samples:
+def array_samples(arrays: Sequence[ArrayLike], genes: Sequence[str] | None, continuous: bool) -> SampleTable:
     """One time x gene array a series. NaN is unknown, and so is -1 among values of 0 and 1."""
     try:
         blocks: list[Floats] = [np.ma.filled(np.ma.asarray(each, dtype=float), np.nan) for each in arrays]
@@ -41,4 +41,4 @@ def array_samples(arrays: Sequence[ArrayLike], genes: Sequence[str] | None, cont
             "values "
             "of 0 and 1. Correct it, or pass binarize='otsu' if the values are measurements."
         )
-    return Samples("the array", names, values, labels, all_binary(values))
+    return SampleTable("the array", names, values, labels, all_binary(values))

@@ -18,7 +18,7 @@ from satgrn.io.series.clock import Clock
 from satgrn.io.series.courses import Course, Point, courses
 from satgrn.io.series.merging import Merge, merged, stacked, with_distinct_genes, with_shared_spelling
 from satgrn.io.series.notes import series_notes, summary, time_notes
-from satgrn.io.series.samples import Samples
+from satgrn.io.series.samples import SampleTable
 from satgrn.io.series.scale import ScaleOption, scaled
 from satgrn.io.series.symbols import named_as_wanted
 from satgrn.io.series.times import TimeUnit
@@ -38,7 +38,7 @@ class Preparation(NamedTuple):
     binarizer: Binarizer
 
 
-def assembled(files: Sequence[Samples], how: Preparation) -> Dataset:
+def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     files, scale, notes = scaled(
         with_shared_spelling(files if how.genes is None else named_as_wanted(files, how.genes)), how.scale
     )
@@ -86,7 +86,7 @@ def assembled(files: Sequence[Samples], how: Preparation) -> Dataset:
     return replace(data, notes=(first, *read, *notes, *time_notes(found, data), *series_notes(data)))
 
 
-def _once(files: Sequence[Samples]) -> list[str]:
+def _once(files: Sequence[SampleTable]) -> list[str]:
     """The files' notes. Where each file is one sample, the first speaks for all."""
     speaking = [
         file
@@ -146,7 +146,7 @@ def _binarized(
     return states, None, None
 
 
-def _names(found: Sequence[Course], files: Sequence[Samples]) -> list[str]:
+def _names(found: Sequence[Course], files: Sequence[SampleTable]) -> list[str]:
     """Distinct names: the file's own where there is one, and else a number."""
     names = [course.name or str(at) for at, course in enumerate(found, 1)]
     if len(set(names)) < len(names):

@@ -176,7 +176,7 @@ def _otsu(levels: Floats) -> Floats:
     return np.asarray(np.where(middle < above, middle, below))
 
 
-class Levels(NamedTuple):
+class GeneLevels(NamedTuple):
     """One value a gene. `clarity` is the share of its variance that lies between its two levels."""
 
     low: Floats
@@ -185,7 +185,7 @@ class Levels(NamedTuple):
     unclear: Flags
 
 
-def gene_levels(data: Dataset) -> Levels:
+def gene_levels(data: Dataset) -> GeneLevels:
     """The mean level of each gene when off and when on, and how clearly the two differ."""
     levels = np.concatenate(
         [
@@ -199,4 +199,4 @@ def gene_levels(data: Dataset) -> Levels:
     # A few readings of a flat gene often fall into two groups by chance, so their distance counts too.
     widths = spread(levels)
     flat = (widths < FLAT * np.quantile(widths, 0.75)) & (high - low < 2 * FLAT * np.maximum(np.abs(high), 1))
-    return Levels(low, high, clarity, (clarity < CLEAR) | flat)
+    return GeneLevels(low, high, clarity, (clarity < CLEAR) | flat)

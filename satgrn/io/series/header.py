@@ -6,7 +6,7 @@ from itertools import pairwise
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, filled_width, grid_of
 from satgrn.io.names import is_word, shape
-from satgrn.io.rows import Row, Rows
+from satgrn.io.rows import Row, TextRows
 from satgrn.io.series.patterns import amounts, are_bits, are_times, are_whole, is_schedule, rises
 from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import hint, role
@@ -37,7 +37,7 @@ def without_margins(table: Table) -> Table:
     return table.below(first)
 
 
-def _usual_width(rows: Rows) -> int:
+def _usual_width(rows: TextRows) -> int:
     return sorted(map(filled_width, rows))[len(rows) // 2]
 
 

@@ -29,7 +29,7 @@ from satgrn.text import option, some
 COLUMN_OPTIONS = ("time_column", "series_column", "gene_column", "value_column", "ignore_column")
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
     one_sample: bool = False
 
 
-def layout_of(table: Table, stated: Stated, alone: bool = True) -> Layout:
+def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
     """Unless the table is `alone`, the user's options may name columns that only the others have."""
     body = without_margins(table)
     headed = has_header(body) if stated.header is None else stated.header
@@ -58,7 +58,7 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> Layout:
         grid, read = midas.tidied(grid, stated)
         roles = no_roles()
         roles |= {"series": [0], "time": [1], "perturbation": [2], "value": list(range(3, len(grid.header)))}
-        return Layout(grid, roles, notes + read)
+        return TableLayout(grid, roles, notes + read)
     if not headed:
         grid, stated = _without_header(grid, body, stated, notes)
     grid, summed = without_summary_rows(without_index(grid))
@@ -122,21 +122,21 @@ def _without_header(grid: Grid, table: Table, stated: Stated, notes: list[str]) 
     return grid, stated._replace(genes_in="columns")
 
 
-def _with_numbered_genes(layout: Layout) -> Layout:
+def _with_numbered_genes(layout: TableLayout) -> TableLayout:
     """Genes in columns with no header are called G1, G2 and so on, as in an array."""
     names = {at: f"G{number}" for number, at in enumerate(layout.roles["value"], 1)}
     header = tuple(names.get(at, name) for at, name in enumerate(layout.grid.header))
     return layout._replace(grid=replace(layout.grid, header=header))
 
 
-def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:
+def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayout:
     if found := long_roles(grid, stated):
         roles, notes = found
         symbols = [grid.columns[at] for at in roles["remark"] if is_text(grid.columns[at])]
         notes = [f"{grid.name} is in long form.", *notes, *_ignored(grid, roles)]
         if stated.genes_in:
             notes.append(f"{option('genes_in')} changed nothing for a table in long form.")
-        return Layout(
+        return TableLayout(
             grid, roles, notes, True, symbols, "header" if is_ct(grid.header[roles["value"][0]]) else None
         )
     symbols, notes, one_sample = [], [], False
@@ -155,7 +155,7 @@ def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> Layout:
     kept = [places.get(number, 0) for number in genes.column_numbers.tolist()]
     symbols = [tuple(cells[at] for at in kept) for cells in symbols]
     ct: CtSign = "header" if are_ct(genes.header) else None
-    return Layout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, ct, one_sample)
+    return TableLayout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, ct, one_sample)
 
 
 def _ignored(grid: Grid, roles: Roles) -> list[str]:

@@ -10,9 +10,9 @@ from satgrn.io.limits import check_cells
 from satgrn.io.names import from_cell, keyword, plain
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import no_roles
-from satgrn.io.series.layout import Layout
+from satgrn.io.series.layout import TableLayout
 from satgrn.io.series.sample_names import short_names
-from satgrn.io.series.samples import Label, LabelColumns, Samples, places_of
+from satgrn.io.series.samples import Label, LabelColumns, SampleTable, places_of
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.strays import is_binary
 from satgrn.io.series.summaries import ends_in_summary
@@ -24,12 +24,12 @@ from satgrn.text import counted, option
 NO_TEMPLATE = frozenset({"ntc", "nrt", "-rt", "no template", "h2o", "water", "blank"})
 
 
-def samples_of(layout: Layout, stated: Stated) -> Samples:
+def samples_of(layout: TableLayout, stated: Stated) -> SampleTable:
     """Only the cells of the chosen samples are read, so the others may hold anything."""
     layout, unlisted = _only_listed(_without_empty_wells(layout), stated)
     grid, roles = layout.grid, layout.roles
     if not len(grid.row_numbers):
-        return Samples(grid.name, (), np.empty((0, 0)), [], True, unlisted=unlisted)
+        return SampleTable(grid.name, (), np.empty((0, 0)), [], True, unlisted=unlisted)
     cells = grid.only(roles["value"])
     values = numbers(cells, stated.decimal)
     notes = list(layout.notes)
@@ -58,7 +58,7 @@ def _has_no_ct(cells: Grid, values: Floats) -> bool:
     return any(cells.columns[at][row].lower() in NO_CT for row, at in np.argwhere(np.isneginf(values))[:100])
 
 
-def _without_rows(layout: Layout, rows: list[int]) -> Layout:
+def _without_rows(layout: TableLayout, rows: list[int]) -> TableLayout:
     dropped = set(rows)
     symbols = (
         [tuple(cell for row, cell in enumerate(cells) if row not in dropped) for cells in layout.symbols]
@@ -68,7 +68,7 @@ def _without_rows(layout: Layout, rows: list[int]) -> Layout:
     return layout._replace(grid=layout.grid.without_rows(rows), symbols=symbols)
 
 
-def _without_empty_wells(layout: Layout) -> Layout:
+def _without_empty_wells(layout: TableLayout) -> TableLayout:
     """A qPCR export has a row for every well of the plate."""
     grid, roles = layout.grid, layout.roles
     if not (layout.long and roles["sample"]):
@@ -86,7 +86,7 @@ def _without_empty_wells(layout: Layout) -> Layout:
     return _without_rows(layout, rows)._replace(notes=[*layout.notes, note])
 
 
-def _only_listed(layout: Layout, stated: Stated) -> tuple[Layout, tuple[str, ...]]:
+def _only_listed(layout: TableLayout, stated: Stated) -> tuple[TableLayout, tuple[str, ...]]:
     """The layout with the samples that the sample sheet lists, under its names for them, and the others."""
     grid, roles = layout.grid, layout.roles
     if not stated.listed:
@@ -107,8 +107,8 @@ def _only_listed(layout: Layout, stated: Stated) -> tuple[Layout, tuple[str, ...
 
 
 def _without_sums(
-    layout: Layout, cells: Grid, labels: list[Label], values: Floats, stated: Stated, notes: list[str]
-) -> Samples:
+    layout: TableLayout, cells: Grid, labels: list[Label], values: Floats, stated: Stated, notes: list[str]
+) -> SampleTable:
     genes, symbols = tuple(map(from_cell, cells.header)), layout.symbols
     last = labels[-1]
     apart = not is_steady(last.time) and all(label.series != last.series for label in labels[:-1])
@@ -118,12 +118,12 @@ def _without_sums(
     if ends_in_summary(values.T) and not stated.gene_column:
         notes.append(f"{cells.column_place(len(genes) - 1)} only sums up the others, and was left out.")
         values, genes, symbols = values[:, :-1], genes[:-1], [names[:-1] for names in symbols]
-    return Samples(
+    return SampleTable(
         cells.name, genes, values, labels, is_binary(values, cells, stated.continuous), symbols=symbols
     )
 
 
-def _spread(layout: Layout, columns: LabelColumns, flat: Floats, binary: bool) -> Samples:
+def _spread(layout: TableLayout, columns: LabelColumns, flat: Floats, binary: bool) -> SampleTable:
     """From long form to a sample a row."""
     grid = layout.grid
     names = grid.columns[layout.roles["gene"][0]]
@@ -147,7 +147,7 @@ def _spread(layout: Layout, columns: LabelColumns, flat: Floats, binary: bool) -
     check_cells(len(sample_rows) * len(gene_rows), grid.name)
     values = np.full((len(sample_rows), len(gene_rows)), np.nan)
     values[samples, genes] = flat
-    return Samples(
+    return SampleTable(
         grid.name,
         tuple(from_cell(names[row]) for row in gene_rows),
         values,

@@ -10,7 +10,7 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
 from satgrn.io.names import GeneMatcher
-from satgrn.io.series.samples import Samples
+from satgrn.io.series.samples import SampleTable
 from satgrn.model import Floats
 from satgrn.text import counted, option, some
 
@@ -33,9 +33,9 @@ def merged(repeats: Floats, how: Merge) -> Floats:
         return np.asarray(getattr(np, f"nan{how}")(repeats, axis=0))
 
 
-def without_copies(files: Sequence[Samples]) -> list[Samples]:
+def without_copies(files: Sequence[SampleTable]) -> list[SampleTable]:
     """A file that is given twice, under any name, is no more evidence than it is once."""
-    kept: dict[object, Samples] = {}
+    kept: dict[object, SampleTable] = {}
     for file in files:
         labels = tuple(label[1:] for label in file.labels)
         key = (file.genes, labels, file.unlisted, file.values.tobytes() if len(files) > 1 else b"")
@@ -46,7 +46,7 @@ def without_copies(files: Sequence[Samples]) -> list[Samples]:
     return list(kept.values())
 
 
-def with_distinct_genes(file: Samples, how: Merge | None, wanted: frozenset[str]) -> Samples:
+def with_distinct_genes(file: SampleTable, how: Merge | None, wanted: frozenset[str]) -> SampleTable:
     """The file with one column for each of its genes that is `wanted`."""
     columns: dict[str, list[int]] = {}
     for at, gene in enumerate(file.genes):
@@ -68,7 +68,7 @@ def with_distinct_genes(file: Samples, how: Merge | None, wanted: frozenset[str]
     return replace(file, genes=tuple(columns), values=values, notes=(*file.notes, note))
 
 
-def with_shared_spelling(files: Sequence[Samples]) -> list[Samples]:
+def with_shared_spelling(files: Sequence[SampleTable]) -> list[SampleTable]:
     """Each gene spelled as in the first file that has it."""
     known: dict[str, None] = {}
     spelled = []
@@ -85,7 +85,7 @@ def with_shared_spelling(files: Sequence[Samples]) -> list[Samples]:
     return spelled
 
 
-def stacked(files: Sequence[Samples], genes: Sequence[str]) -> tuple[Floats, list[str]]:
+def stacked(files: Sequence[SampleTable], genes: Sequence[str]) -> tuple[Floats, list[str]]:
     """All samples over `genes`, matched by name, and notes on the genes that a file lacks."""
     check_cells(len(genes) * sum(len(file.labels) for file in files), "Together, the data")
     position = {gene: at for at, gene in enumerate(genes)}

@@ -7,7 +7,7 @@ from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.regex import deferred
 from satgrn.io.series.gene_rows import describes_genes, is_maxquant
-from satgrn.io.series.patterns import amounts, are_identifiers, are_times, is_schedule
+from satgrn.io.series.patterns import amounts, are_identifiers, are_times, is_counter, is_schedule
 from satgrn.io.series.sample_names import short_names, time_likeness
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.times import is_time
@@ -22,8 +22,9 @@ ENDS_IN_NUMBER = deferred(r".+_[\d.]+")
 
 def without_index(grid: Grid) -> Grid:
     """Drops the row numbers that R and pandas write in front of a column of labels."""
-    unnamed = len(grid.header) > 2 and grid.header[0] in ("", "X", "Unnamed: 0", "index")
-    if unnamed and all(map(str.isdecimal, grid.columns[0])):
+    # After a round trip through either, they have a header, which could be a gene's.
+    renamed = grid.header[0] in ("X", "Unnamed: 0", "index") and is_counter(amounts(grid.columns[0]))
+    if len(grid.header) > 2 and (renamed or not grid.header[0]) and all(map(str.isdecimal, grid.columns[0])):
         labels = role(grid.header[1]) != "remark" and (role(grid.header[1]) or is_text(grid.columns[1]))
         if labels or (hint(grid.header[1]) == "gene" and are_identifiers(grid.columns[1])):
             return grid.without([0])

@@ -15,7 +15,7 @@ from satgrn.io.series.binarize import Binarizer, Method
 from satgrn.io.series.layout import layout_of
 from satgrn.io.series.measurements import samples_of
 from satgrn.io.series.merging import Merge, without_copies
-from satgrn.io.series.samples import Samples
+from satgrn.io.series.samples import SampleTable
 from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_sheet
 from satgrn.io.series.stated import ColumnNames, GenesIn, Stated
@@ -98,7 +98,7 @@ def read_series(
     )
 
 
-def _file(source: TableSource, sheet: str | None, stated: Stated, alone: bool) -> Samples:
+def _file(source: TableSource, sheet: str | None, stated: Stated, alone: bool) -> SampleTable:
     table = read_table(source, sheet)
     layout = layout_of(table, stated, alone)
     if sheet is not None and not table.from_workbook:

@@ -35,7 +35,7 @@ class Label(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class SampleTable:
     """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown.
 
     Each of the `symbols` has another name for each gene. `unlisted` are the samples that the sample sheet

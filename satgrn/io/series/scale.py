@@ -9,7 +9,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.series.merging import stacked
-from satgrn.io.series.samples import Samples
+from satgrn.io.series.samples import SampleTable
 from satgrn.model import Flags, Floats
 from satgrn.model.scale import Scale
 from satgrn.text import option
@@ -24,7 +24,7 @@ LAST_CYCLE = 35
 """A gene that did not amplify is put at the last cycle, or one past the highest Ct if that is later."""
 
 
-def scaled(files: Sequence[Samples], asked: ScaleOption) -> tuple[list[Samples], Scale, list[str]]:
+def scaled(files: Sequence[SampleTable], asked: ScaleOption) -> tuple[list[SampleTable], Scale, list[str]]:
     """The files with levels for values. All genes of all measured files decide, whichever are kept."""
     measured = [file for file in files if not file.binary]
     if not measured:
@@ -59,14 +59,14 @@ def _amplified(cycles: Floats) -> Flags:
     return np.asarray(~((cycles == 0) | (cycles >= NO_CYCLE)))
 
 
-def _levelled(file: Samples, scale: Scale, cycles: bool) -> Samples:
+def _levelled(file: SampleTable, scale: Scale, cycles: bool) -> SampleTable:
     values = file.values
     if cycles:
         values = np.where(_amplified(values) | np.isin(file.genes, list(scale.binary)), values, -np.inf)
     return replace(file, values=scale.levels(values, file.genes))
 
 
-def _evident(files: Sequence[Samples], table: Floats) -> Literal["linear", "log", "ct"]:
+def _evident(files: Sequence[SampleTable], table: Floats) -> Literal["linear", "log", "ct"]:
     said = [file.name for file in files if _holds_ct(file)]
     if said and len(said) < len(files):
         other = next(file.name for file in files if not _holds_ct(file))
@@ -77,7 +77,7 @@ def _evident(files: Sequence[Samples], table: Floats) -> Literal["linear", "log"
     return "ct" if said else "log" if _spans_magnitudes(table) else "linear"
 
 
-def _holds_ct(file: Samples) -> bool:
+def _holds_ct(file: SampleTable) -> bool:
     """A title may speak of the Ct values that the table was worked out from."""
     if file.ct in (None, "header"):
         return bool(file.ct)

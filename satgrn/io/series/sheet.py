@@ -9,7 +9,7 @@ from satgrn.errors import InputError
 from satgrn.io.grid import grid_of
 from satgrn.io.series.roles import column_roles
 from satgrn.io.series.sample_names import has_copies, short_names, times_in
-from satgrn.io.series.samples import Label, LabelColumns, Samples
+from satgrn.io.series.samples import Label, LabelColumns, SampleTable
 from satgrn.io.series.stated import FILE_ORDER, Stated, naming
 from satgrn.io.series.times import NO_UNIT, is_steady
 from satgrn.io.series.vocabulary import hint, role
@@ -50,7 +50,7 @@ def read_sheet(source: TableSource, stated: Stated) -> dict[str, Label]:
     return sheet
 
 
-def labelled_by_sheet(files: Sequence[Samples], sheet: dict[str, Label]) -> list[Samples]:
+def labelled_by_sheet(files: Sequence[SampleTable], sheet: dict[str, Label]) -> list[SampleTable]:
     """The files hold only the samples that the sheet lists. A series may span files."""
     present = {label.sample for file in files for label in file.labels}
     absent = [label for name, label in sheet.items() if name not in present]
@@ -67,7 +67,7 @@ def labelled_by_sheet(files: Sequence[Samples], sheet: dict[str, Label]) -> list
     return labelled
 
 
-def labelled_by_name(files: Sequence[Samples], in_file_order: bool) -> list[Samples]:
+def labelled_by_name(files: Sequence[SampleTable], in_file_order: bool) -> list[SampleTable]:
     """Each file has series of its own, except that files of one sample each make up one together."""
     lone = [file for file in files if file.one_sample]
     names = [

@@ -6,14 +6,14 @@ from dataclasses import replace
 from satgrn.io.gene_lists import Names, listed_names
 from satgrn.io.names import GeneMatcher
 from satgrn.io.regex import deferred
-from satgrn.io.series.samples import Samples
+from satgrn.io.series.samples import SampleTable
 from satgrn.io.values import UNKNOWN
 
 SEPARATOR = deferred(r" ?/// ?|;")
 """GEO and MaxQuant put several symbols in one cell."""
 
 
-def named_as_wanted(files: Sequence[Samples], wanted: Names) -> list[Samples]:
+def named_as_wanted(files: Sequence[SampleTable], wanted: Names) -> list[SampleTable]:
     """Where the list names genes that only a column of symbols has, the genes go by those symbols."""
     if not any(file.symbols for file in files):
         return list(files)
@@ -22,7 +22,7 @@ def named_as_wanted(files: Sequence[Samples], wanted: Names) -> list[Samples]:
     return [_renamed(file, {name.casefold() for name in names}) for file in files]
 
 
-def _renamed(file: Samples, wanted: set[str]) -> Samples:
+def _renamed(file: SampleTable, wanted: set[str]) -> SampleTable:
     def symbol(gene: str, cell: str) -> str:
         if gene.casefold() in wanted or cell.lower() in UNKNOWN:
             return gene

@@ -51,7 +51,7 @@ ROLES, HINTS, PHRASE_WORDS = (
     for table in (SURE, LIKELY, IN_A_PHRASE)
 )
 ROLES |= {f"time{link}{unit}": "time" for link in ("", "in") for unit in UNITS if unit}
-SHORT_TIMES = ("t", "h", "hr", "hrs", "min", "mins", "sec", "step", "tp", "ct")
+SHORT_TIMES = ("t", "h", "hr", "hrs", "min", "mins", "sec", "step", "tp", "ct", "dpa", "dpt", "div", "hpa")
 """Each is also the name of a gene, mostly of the fly."""
 GENE_NAMES_TOO = (*SHORT_TIMES, "rep", "run", "id", "line")
 
