@@ -18,6 +18,7 @@ from .evaluation.generators import random_series as random_series
 from .evaluation.score import score as score
 from .evaluation.search_space import search_space as search_space
 from .evaluation.side_by_side import compare as compare
+from .evaluation.validation import validate as validate
 from .inference.count import count as count
 from .inference.export import encode as encode
 from .inference.listing import enumerate_networks as enumerate_networks

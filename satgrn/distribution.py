@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Edge, Network, Sign
-from satgrn.result import Count
+from satgrn.model import Edge, Floats, Network, Sign
+from satgrn.result import Convergence, Count
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
 
@@ -25,6 +25,10 @@ class Mode(NamedTuple):
     update: str = "sync"
     lag: int = 1
     notes: tuple[str, ...] = ()
+    unexplained: tuple[int, ...] = ()
+    convergence: Convergence | None = None
+    margin: int | None = None
+    """What a preference may add to the cost. If None, it may add no mismatch, at any cost."""
 
 
 class Support(NamedTuple):
@@ -37,12 +41,19 @@ class Support(NamedTuple):
 
 
 class Draws(NamedTuple):
-    """Networks of equal weight. If `exact`, they are all that there are."""
+    """Networks of equal weight. If `exact`, they are all that there are.
+
+    `rates` is network x gene: the updates in a typical interval, or None where all genes step together.
+    `step` is the time that a step takes on the data's clock, or None if it is one interval of any length.
+    """
 
     networks: list[Network]
     over: Literal["plausible", "consistent"]
     exact: bool = False
     notes: tuple[str, ...] = ()
+    rates: Floats | None = None
+    step: float | None = None
+    convergence: Convergence | None = None
 
 
 class NetworkDistribution(Protocol):

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from satgrn.io.results import Json, edge_json, network_json
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Observation, Problem
 from satgrn.text import counted
+
+SURE, LIKELY = 0.9, 0.5
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,24 @@ class Repair:
     problem: Problem
 
 
+class Convergence(NamedTuple):
+    """How far the Markov chains agree. `error` is the largest standard error of any edge's support."""
+
+    converged: bool
+    chains: int
+    draws: int
+    effective_draws: int
+    r_hat: float | None
+    error: float
+
+
 @dataclass(frozen=True)
 class Result(Tabular):
     """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges.
 
     `consistent` is the count of consistent networks, where that came at little extra cost.
+    `unexplained` genes move for reasons that the measured genes do not show. The prior requires the
+    `given` edges.
     """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
@@ -53,6 +68,25 @@ class Result(Tabular):
     conflict: tuple[Member, ...] = ()
     repairs: tuple[Repair, ...] = ()
     notes: tuple[str, ...] = ()
+    unexplained: tuple[str, ...] = ()
+    convergence: Convergence | None = None
+    given: frozenset[tuple[str, str]] = frozenset()
+
+    @property
+    def sure_edges(self) -> tuple[Edge, ...]:
+        """Best supported first."""
+        return tuple(
+            sorted((e for e in self.edges if (e.support or 0) >= SURE), key=lambda e: -(e.support or 0))
+        )
+
+    @property
+    def signal(self) -> Literal["clear", "weak", "none"]:
+        """Whether some edge between two genes is sure, or likely. The `given` ones do not count."""
+        best = max(
+            (e.support or 0 for e in self.edges if e.source != e.target and e[:2] not in self.given),
+            default=0,
+        )
+        return "clear" if best >= SURE else "weak" if best >= LIKELY else "none"
 
     @property
     def mismatches(self) -> int | None:
@@ -64,7 +98,8 @@ class Result(Tabular):
 
     def _caption(self) -> str:
         if self.mismatches is not None:
-            return f"{self.status.capitalize()}, with {counted(self.mismatches, 'mismatch')}."
+            sure, missed = counted(len(self.sure_edges), "sure edge"), counted(self.mismatches, "mismatch")
+            return f"{sure}. {self.status.capitalize()}, with {missed}."
         return f"{self.status.capitalize()}. {'; '.join(member.text for member in self.conflict)}"
 
     def _repr_svg_(self) -> str | None:
@@ -120,6 +155,9 @@ def result_json(result: Result) -> Json:
         key: getattr(result, key)
         for key in ("support_kind", "cost", "bound", "noise", "update", "lag", "solver")
     }
+    answer |= {"signal": result.signal, "unexplained": list(result.unexplained)}
+    if result.convergence:
+        answer["convergence"] = result.convergence._asdict()
     answer["missed"] = [
         {"transition": each.transition, "gene": result.genes[each.gene]} for each in result.missed
     ]

@@ -25,7 +25,10 @@ Draws = Annotated[
 def basis_text(basis: "Basis") -> str:
     if basis.exact:
         return f"Exact, over all consistent networks ({basis.networks:,})."
-    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks."
+    steps = " Genes switch at their fitted rates, and a step is a typical interval." * (
+        basis.dynamics == "async"
+    )
+    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks.{steps}"
 
 
 def chance_text(probability: float, exact: bool) -> str:

@@ -56,7 +56,7 @@ class ProblemOptions:
     prefer: Annotated[
         list[str] | None,
         _hard(
-            "Meet a --require property, or coherent, in solve if that costs no mismatch. Repeatable.",
+            "Meet a --require property, or coherent, in solve if the data allow it. Repeatable.",
             metavar="PROPERTY",
         ),
     ] = None

@@ -15,8 +15,8 @@ TruthFile = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE",
-        help="The true model or edge list. Adds precision, recall and F over edges, and for a model "
-        "the similarity ratio R and next-state accuracy.",
+        help="The true model or edge list. Adds precision, recall and F over edges, their signs, and "
+        "for a model the similarity ratio R and next-state accuracy.",
     ),
 ]
 
@@ -39,6 +39,8 @@ def accuracy_json(found: Accuracy | None) -> dict[str, object]:
         "precision": edges.precision,
         "recall": edges.recall,
         "f": edges.f,
+        "signs_right": found.signs_right,
+        "signed_f": found.signed and found.signed.f,
         "similarity": found.similarity,
         "next_state": found.next_state,
     }

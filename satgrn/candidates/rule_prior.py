@@ -1,5 +1,6 @@
 """How implausible a rule is before the series are seen, in hundredths of a nat."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,3 +52,9 @@ class RulePrior:
             for unlisted, listed in zip(self.unlisted, self.listed, strict=True)
         )
         return 1 + len(self.listed) * int(self.shapes.max()) + (len(self.shapes) - 1) * dearest
+
+
+def mismatch_price(rate: float) -> int:
+    """The log-odds against one wrong value."""
+    rate = max(rate, 1e-9)
+    return max(1, round(UNITS_PER_NAT * math.log((1 - rate) / rate)))

@@ -27,7 +27,7 @@ class AttractorProperty(Constraint):
         )
 
     def violations(self, case: Case) -> Iterator[Violation]:
-        for found in counterexamples(case.network, self.demand, case.run):
+        for found in counterexamples(case.network, self.demand, case.run, not case.quick):
             yield Violation(partial(nogood, case.network, found, self.demand))
 
     def coupling(self, problem: Problem, readable: Flags) -> Coupling:

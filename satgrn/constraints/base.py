@@ -24,11 +24,15 @@ Spaces = tuple[RuleSpace, ...]
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A network under test. Its mismatches are worked out once, if anyone asks."""
+    """A network under test. Its mismatches are worked out once, if anyone asks.
+
+    A `quick` test may miss violations that only a proof would find.
+    """
 
     network: Network
     problem: Problem
     run: Run
+    quick: bool = False
 
     @cached_property
     def missed(self) -> tuple[Observation, ...]:

@@ -45,12 +45,12 @@ def probes(genes: int) -> States:
     return np.random.default_rng(0).integers(0, 2, (1 << PROBE_BITS, genes), dtype=np.int8)
 
 
-def counterexamples(network: Network, demand: Demand, run: Run) -> list[Counterexample]:
-    """Some counterexamples, or none if it is proved that there is none."""
+def counterexamples(network: Network, demand: Demand, run: Run, prove: bool = True) -> list[Counterexample]:
+    """Some counterexamples, by simulation and then, if asked to `prove`, by SAT: none then means that there is none."""
     simulator, starts = BitParallel(network, run), probes(len(network.genes))
     ends, lengths = simulator.settle(starts, LONGEST_PROBED)
     found = _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand)
-    if found or (len(network.genes) <= PROBE_BITS and lengths.all()):
+    if found or not prove or (len(network.genes) <= PROBE_BITS and lengths.all()):
         return found
     return _by_proof(network, simulator, ends[lengths > 0][:1], demand, run)
 

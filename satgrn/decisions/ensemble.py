@@ -1,13 +1,13 @@
 """Many networks under many experiments at once. An experiment is one bit, or lane, of a word."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satgrn.model import Flags, Ints, Network, Rule, States
+from satgrn.model import Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
 
@@ -46,9 +46,15 @@ class Fates(NamedTuple):
 
 
 class Ensemble:
-    """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's."""
+    """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's.
 
-    def __init__(self, networks: Sequence[Network]) -> None:
+    They are `worth` so many independent draws. A step has `ticks`, in each of which genes may be updated.
+    """
+
+    ticks = 1
+
+    def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:
+        self.worth = worth
         self.networks, self.genes = networks, networks[0].genes
         self.rules: list[Rule] = []
         self.spans: list[slice] = []
@@ -65,13 +71,28 @@ class Ensemble:
         ones = np.frombuffer(digits.encode(), dtype=np.uint8).reshape(len(self.rules), -1) == ord("1")
         self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
 
+    def likely(self, shares: Floats) -> Floats:
+        """From shares of the networks. One more draw, which could go either way, is added to their `worth`."""
+        return shares + (0.5 - shares) / (self.worth + 1)
+
+    def at(self, trials: Trials, steps: Floats) -> Floats:
+        """Experiment x gene: the share of the networks in which it is on, after each one's number of steps."""
+        due, shares = np.rint(steps * self.ticks).astype(int), np.zeros(trials.shape)
+        for tick, words in enumerate(islice(self._run(trials, slice(None)), due.max() + 1)):
+            if (now := due == tick).any():
+                shares[now] = unpacked(words, len(trials))[now].mean(axis=1)
+        return shares
+
     def __len__(self) -> int:
         return len(self.choices)
 
     def paths(self, trials: Trials, steps: int, networks: slice = slice(None)) -> Iterator[Words]:
         """The start and the `steps` states after it, each as word x network x gene."""
+        return islice(self._run(trials, networks), 0, steps * self.ticks + 1, self.ticks)
+
+    def _run(self, trials: Trials, networks: slice) -> Iterator[Words]:
         choices = self.choices[networks]
-        return islice(self._walk(_starts(trials, len(choices)), packed(trials < HELD), choices), steps + 1)
+        return self._walk(starts_of(trials, len(choices)), packed(trials < HELD), choices)
 
     def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
         """Brent's method, in rounds of doubling length. Only networks that are still moving go on.
@@ -79,7 +100,7 @@ class Ensemble:
         `BitParallel.settle` follows one network, of any width; this follows thousands of narrow ones.
         """
         choices, free = self.choices[networks], packed(trials < HELD)
-        state = _starts(trials, len(choices))
+        state = starts_of(trials, len(choices))
         on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
         stride, batch = 4, 1 + WORDS_AT_ONCE // free.size
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
@@ -91,17 +112,24 @@ class Ensemble:
         return Fates(*(unpacked(words, len(trials)) for words in (on, off, ~moving)))
 
     def _walk(self, start: Words, free: Words, choices: Ints) -> Iterator[Words]:
+        update, state = self._update(start, free, choices), start
+        while True:
+            yield state
+            state = update(state)
+
+    def _update(self, start: Words, free: Words, choices: Ints) -> Callable[[Words], Words]:
+        """The synchronous successor, with the genes that are not `free` held as in `start`."""
         count, genes = choices.shape
         rules = self.packed.take(choices.ravel())
         rules = rules._replace(regulators=rules.regulators + genes * np.arange(count).repeat(genes))
-        state, free = start.reshape(len(start), -1), np.tile(free, count)
-        forced = state & ~free
-        while True:
-            yield state.reshape(start.shape)
-            state = rules.outputs(state) & free | forced
+        free = np.tile(free, count)
+        forced = start.reshape(len(start), -1) & ~free
+        return lambda state: (rules.outputs(state.reshape(len(state), -1)) & free | forced).reshape(
+            state.shape
+        )
 
 
-def _starts(trials: Trials, networks: int) -> Words:
+def starts_of(trials: Trials, networks: int) -> Words:
     return packed(trials % HELD == 1)[:, None].repeat(networks, axis=1)
 
 

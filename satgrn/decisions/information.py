@@ -110,13 +110,14 @@ class ByGene:
         return np.asarray((having + 0.5) / (weights.sum(axis=1) + 1))
 
     def _following(self, trials: Trials, truths: slice) -> Iterator[tuple[slice, Words]]:
-        """For each gene, word x truth x rule: whether the rule gives each step of that truth's outcome."""
+        """For each gene, word x truth x rule: whether the rule agrees with that truth's on its path."""
         path, free = list(self.ensemble.paths(trials, self.steps, truths)), packed(trials < HELD)
         for gene, span in enumerate(self.ensemble.spans):
             rules = self.ensemble.packed.take(span)
-            wrong = np.zeros((), dtype=np.uint64)
+            wrong, own = np.zeros((), dtype=np.uint64), self.ensemble.choices[truths, gene] - span.start
             for step in range(self.steps):
-                wrong = wrong | rules.outputs(path[step]) ^ path[step + 1][..., gene, None]
+                outputs = rules.outputs(path[step])
+                wrong = wrong | outputs ^ outputs[:, np.arange(len(own)), own, None]
             yield span, ~(wrong & free[:, gene, None, None])
 
 

@@ -1,13 +1,17 @@
 """The networks that a decision is taken over."""
 
+import math
 from random import Random
 from typing import Literal, NamedTuple
 
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import LONGEST_CYCLE, Ensemble
+from satgrn.decisions.random_walks import RandomWalks
+from satgrn.distribution import Draws
 from satgrn.errors import LimitError, check_range
 from satgrn.inference.distribution import draw_networks
 from satgrn.problem import Problem
+from satgrn.result import Convergence
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
@@ -25,11 +29,21 @@ UNSETTLED = (
 
 
 class Basis(NamedTuple):
-    """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws."""
+    """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws.
+
+    Under `async` dynamics a step is the data's typical interval, in which a gene may or may not switch.
+    """
 
     over: Literal["plausible", "consistent"]
     networks: int
     exact: bool
+    dynamics: Literal["sync", "async"] = "sync"
+    convergence: Convergence | None = None
+
+    def json(self) -> dict[str, object]:
+        plain = {"over": self.over, "networks": self.networks, "exact": self.exact}
+        fitted = {"dynamics": self.dynamics, "convergence": self.convergence and self.convergence._asdict()}
+        return plain | fitted if self.over == "plausible" else dict(plain)
 
 
 def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Basis, tuple[str, ...]]:
@@ -44,6 +58,21 @@ def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Bas
         usual = CHECKED_DRAWS if constraints.lazy or problem.steps != (1, 1) else DRAWS
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("draws", draws, 1, MOST_RULES // genes)
-    networks, over, exact, notes = draw_networks(constraints, draws, run)
-    Random(run.seed).shuffle(networks)
-    return Ensemble(networks), Basis(over, len(networks), exact), notes
+    return ensemble_of(draw_networks(constraints, draws, run), run.seed)
+
+
+def ensemble_of(drawn: Draws, seed: int) -> tuple[Ensemble, Basis, tuple[str, ...]]:
+    order = list(range(len(drawn.networks)))
+    Random(seed).shuffle(order)
+    networks, basis = (
+        [drawn.networks[at] for at in order],
+        Basis(drawn.over, len(order), drawn.exact, "sync", drawn.convergence),
+    )
+    worth = min(len(order), drawn.convergence.effective_draws) if drawn.convergence else math.inf
+    if drawn.rates is None:
+        return Ensemble(networks, worth), basis, drawn.notes
+    return (
+        RandomWalks(networks, worth, drawn.rates[order], seed),
+        basis._replace(dynamics="async"),
+        drawn.notes,
+    )

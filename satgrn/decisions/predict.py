@@ -65,7 +65,7 @@ def predict(
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Prediction:
-    """Follow `horizon` synchronous updates, and then on to the attractor.
+    """Follow `horizon` steps of the dynamics that were fitted, and then on to the attractor.
 
     `start` is a state, a series' name or SERIES@TIME; by default, the first observed start.
     """
@@ -80,6 +80,9 @@ def predict(
     ends_on, ends_off = (~ever_off[0]).mean(axis=0), (~ever_on[0]).mean(axis=0)
     if basis.exact and settled.all():
         proved = Backbone(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
+    elif basis.dynamics == "async":  # The proofs are about synchronous networks.
+        forced = np.where(trials[0] >= HELD, trials[0] % HELD, MISSING).astype(np.int8)
+        proved = Backbone(np.array([trials[0] % HELD, *[forced] * horizon]), forced)
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
@@ -88,19 +91,16 @@ def predict(
         notes += (OVERFITTED,)
     if not settled.all():
         notes += (UNSETTLED,)
-    return Prediction(
-        problem.genes,
-        state_text(trials[0] % HELD),
-        perturbation_of(perturbation),
-        on,
-        ends_on,
-        ends_off,
-        (ever_on[0] & ever_off[0]).mean(axis=0),
-        ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0),
-        *proved,
-        basis,
-        notes + origin.notes,
-    )
+    oscillates = (ever_on[0] & ever_off[0]).mean(axis=0)
+    changed = ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0)
+    free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
+    on[1:, free] = ensemble.likely(on[1:, free])
+    changed[free] = ensemble.likely(changed[free]) if perturbation else 0
+    for chance in (ends_on, ends_off, oscillates):
+        chance[free] += (1 / 3 - chance[free]) * doubt
+    fates = ends_on, ends_off, oscillates, changed
+    start_text, held = state_text(trials[0] % HELD), perturbation_of(perturbation)
+    return Prediction(problem.genes, start_text, held, on, *fates, *proved, basis, notes + origin.notes)
 
 
 def _unanimous(on: np.ndarray, off: np.ndarray) -> States:

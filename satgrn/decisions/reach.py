@@ -107,6 +107,7 @@ def reach(
         if all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
     ]
     proof = basis.exact and chances.settled
+    found = dict(zip(found, ensemble.likely(np.array([*found.values()])).tolist(), strict=True))
     routes = tuple(
         Route({genes[gene]: value for gene, value in hold}, found[hold], proof and found[hold] == 1)
         for hold in sorted(better, key=lambda hold: -found[hold])[:count]

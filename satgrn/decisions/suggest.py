@@ -98,6 +98,7 @@ def suggest(
     notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
+    shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}
     edges = {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
     screen = ByGene.of(ensemble, length - 1)
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen

@@ -19,7 +19,7 @@ def mismatches(network: Network, problem: Problem) -> tuple[Observation, ...]:
     """The observations that the network misses, under its best filling and numbers of steps."""
     data = filled(network, problem) if problem.data.empty_cells else problem.data
     transitions = data.transitions
-    wrong = _ends(network, transitions.before, transitions.held, problem.steps) != transitions.after
+    wrong = ends(network, transitions.before, transitions.held, problem.steps) != transitions.after
     wrong &= counted(problem)
     best = wrong[wrong.sum(axis=2).argmin(axis=0), np.arange(wrong.shape[1])]
     return tuple(map(Observation._make, np.argwhere(best).tolist()))
@@ -38,10 +38,10 @@ def filled(network: Network, problem: Problem) -> Dataset:
     data, flags = problem.data, counted(problem)
     complete = []
     for number, series in enumerate(data.series):
-        states = data.states(series)
-        if empty := (states == MISSING).sum(axis=1).max():
+        states, timed = data.states(series), ~series.steady
+        if empty := (states[timed] == MISSING).sum(axis=1).max(initial=0):
             fill = _fill_by_trial if empty <= MOST_EMPTY_TO_TRY else _fill_by_solver
-            states = fill(network, problem, series, flags[data.transitions.series == number])
+            states[timed] = fill(network, problem, series, flags[data.transitions.series == number])
         complete.append(replace(series, states=states))
     return replace(data, series=tuple(complete))
 
@@ -65,7 +65,7 @@ def fillings(state: States) -> States:
     return states
 
 
-def _ends(network: Network, states: States, held: Flags, steps: tuple[int, int]) -> States:
+def ends(network: Network, states: States, held: Flags, steps: tuple[int, int]) -> States:
     """Step x state x gene: where each state may be at the end of an interval."""
     path = [states]
     for _ in range(steps[1]):
@@ -76,16 +76,16 @@ def _ends(network: Network, states: States, held: Flags, steps: tuple[int, int])
 def _fill_by_trial(network: Network, problem: Problem, series: Series, flags: Flags) -> States:
     """A shortest path through the fillings of one time point after another."""
     held = problem.data.held(series)
-    options = [fillings(state) for state in problem.data.states(series)]
+    options = [fillings(state) for state in problem.data.states(series)[~series.steady]]
     starts = np.cumsum([len(each) for each in options])[:-1]
-    ends = np.split(_ends(network, np.concatenate(options), held, problem.steps), starts, axis=1)
+    reached = np.split(ends(network, np.concatenate(options), held, problem.steps), starts, axis=1)
     fewest, origins = np.zeros(len(options[0])), []
-    for end, later, mask in zip(ends, options[1:], flags, strict=False):
+    for end, later, mask in zip(reached, options[1:], flags, strict=False):
         agreement = (2.0 * end[..., mask] - 1) @ (2.0 * later[:, mask] - 1).T
         total = fewest[:, None] + (mask.sum() - agreement.max(axis=0)) / 2
         fewest = total.min(axis=0)
         origins.append(total.argmin(axis=0))
-    if problem.steady_end:
+    if problem.steady_end and not series.steady[-1]:
         moves = ((network.step(options[-1]) != options[-1]) & ~held).any(axis=1)
         fewest += moves * (flags.size + 1)
     path = [fewest.argmin()]
@@ -96,7 +96,10 @@ def _fill_by_trial(network: Network, problem: Problem, series: Series, flags: Fl
 
 def _fill_by_solver(network: Network, problem: Problem, series: Series, flags: Flags) -> States:
     cnf, perturbed = Cnf(), network.perturbed(series.perturbation)
-    cells = [[cnf.new() if v == MISSING else constant(v) for v in row] for row in problem.data.states(series)]
+    cells = [
+        [cnf.new() if v == MISSING else constant(v) for v in row]
+        for row in problem.data.states(series)[~series.steady]
+    ]
     objective = []
     for before, after, mask in zip(cells, cells[1:], flags, strict=False):
         path, misses = Unrolling(perturbed, cnf, before), {int(g): cnf.new() for g in np.flatnonzero(mask)}
@@ -109,7 +112,7 @@ def _fill_by_solver(network: Network, problem: Problem, series: Series, flags: F
                         -selector, signed(path.state(step)[gene], value), signed(after[gene], not value), miss
                     )
         objective += [(1, miss) for miss in misses.values()]
-    if problem.steady_end:
+    if problem.steady_end and not series.steady[-1]:
         objective.append((flags.size + 1, Unrolling(perturbed, cnf, cells[-1]).differs(0, 1)))
     model = SatSolver(cnf).minimise(objective, lambda _: True, Incumbent())
     assert model is not None

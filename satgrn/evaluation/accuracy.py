@@ -46,6 +46,22 @@ class Accuracy:
     similarity: float | None = None
     next_state: float | None = None
     notes: tuple[str, ...] = ()
+    signed: EdgeScores | None = None
+    """The same with a wrong sign as a wrong edge, if the truth has signs."""
+
+    @property
+    def signs_right(self) -> float | None:
+        """The share of the true edges found that have the true sign."""
+        return self.signed.right / self.edges.right if self.signed and self.edges.right else None
+
+
+def signed_scores(found: Iterable[Edge], true: Iterable[Edge | PriorEdge]) -> EdgeScores | None:
+    """A true edge with no sign, or with both, accepts any."""
+    ours, theirs = ({e[:2]: e.sign for e in edges if e.source != e.target} for edges in (found, true))
+    right = sum(pair in theirs and theirs[pair] in (None, "±", sign) for pair, sign in ours.items())
+    return (
+        EdgeScores(right, len(ours) - right, len(theirs) - right) if {"+", "-"} & {*theirs.values()} else None
+    )
 
 
 def edge_scores(found: Iterable[Edge | PriorEdge], true: Iterable[Edge | PriorEdge]) -> EdgeScores:
@@ -79,11 +95,16 @@ def true_edges(truth: Truth, genes: Sequence[str]) -> tuple[list[Edge | PriorEdg
 def accuracy(network: Network, truth: Truth, edges: Iterable[Edge] | None = None) -> Accuracy:
     """Every measure that this truth allows. `edges` replaces the network's own in the edge scores."""
     true, notes = true_edges(truth, network.genes)
-    scores = edge_scores(network.edges if edges is None else edges, true)
+    found = tuple(network.edges if edges is None else edges)
+    scores, signed = edge_scores(found, true), signed_scores(found, true)
     if not isinstance(truth, Network):
-        return Accuracy(scores, notes=notes)
+        return Accuracy(scores, notes=notes, signed=signed)
     if set(truth.genes) != set(network.genes):
-        return Accuracy(scores, notes=(*notes, "The true model has other genes, so only edges are compared."))
+        return Accuracy(
+            scores,
+            notes=(*notes, "The true model has other genes, so only edges are compared."),
+            signed=signed,
+        )
     try:
         exact = similarity_ratio(truth, network)
         if exact is None:
@@ -91,7 +112,7 @@ def accuracy(network: Network, truth: Truth, edges: Iterable[Edge] | None = None
     except LimitError as limit:
         exact, notes = None, (*notes, str(limit))
     return Accuracy(
-        scores, None if exact is None else float(exact), next_state_accuracy(truth, network), notes
+        scores, None if exact is None else float(exact), next_state_accuracy(truth, network), notes, signed
     )
 
 

@@ -75,6 +75,8 @@ def _cells(entry: Entry) -> dict[str, str]:
         "precision": shown(scores.edges.precision if scores else None, ".3f"),
         "recall": shown(scores.edges.recall if scores else None, ".3f"),
         "F": shown(scores.edges.f if scores else None, ".3f"),
+        "signs right": shown(scores.signs_right if scores else None, ".3f"),
+        "signed F": shown(scores.signed.f if scores and scores.signed else None, ".3f"),
         "R": shown(scores.similarity if scores else None, ".3f"),
         "next state": shown(scores.next_state if scores else None, ".3f"),
     }

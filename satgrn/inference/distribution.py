@@ -10,9 +10,6 @@ from satgrn.posterior.distribution import Posterior
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 
-FEWEST_DRAWS = 30
-TOO_FEW = "Too few plausible draws met the constraints, so this is over the consistent networks instead."
-
 
 def distribution_of(constraints: Constraints) -> NetworkDistribution:
     return Uniform(constraints) if constraints.problem.noise == 0 else Posterior(constraints)
@@ -26,11 +23,7 @@ def consistent_set(problem: Problem, run: Run) -> tuple[ConsistentSet, tuple[str
 
 
 def draw_networks(constraints: Constraints, count: int, run: Run) -> Draws:
-    """With several updates an interval, or too few valid posterior draws, the consistent networks serve."""
-    chosen = distribution_of(constraints) if constraints.problem.steps == (1, 1) else Uniform(constraints)
     with explaining(constraints, run):
-        draws = chosen.draw(count, run)
-        if draws.over == "plausible" and len(draws.networks) < min(count, FEWEST_DRAWS):
-            draws = Uniform(constraints).draw(count, run)
-            draws = draws._replace(notes=(TOO_FEW, *draws.notes))
-    return draws._replace(notes=impact_notes(constraints, None, run) + draws.notes)
+        draws = distribution_of(constraints).draw(count, run)
+    impact = impact_notes(constraints, None, run) if draws.rates is None else ()
+    return draws._replace(notes=impact + draws.notes)

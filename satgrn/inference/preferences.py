@@ -1,15 +1,17 @@
-"""Preferences: properties that are met if that costs no mismatch."""
+"""Preferences: properties that are met if that costs no mismatch or, under a noise model, little."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import compress, islice
 
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.constraints.attractors import AttractorProperty
 from satgrn.constraints.base import Case
 from satgrn.constraints.counterexamples import Demand
 from satgrn.constraints.system import Constraints, parse
+from satgrn.distribution import Mode
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.errors import StoppedError
 from satgrn.model import Network
@@ -28,17 +30,19 @@ class _Progress:
 
     constraints: Constraints
     outcome: Outcome
+    dearest: float
     met: dict[str, bool] = field(default_factory=dict)
     proved: bool = True
     notes: tuple[str, ...] = ()
 
 
-def preferred(
-    constraints: Constraints, objective: Objective, plain: Outcome, run: Run
-) -> tuple[Outcome, dict[str, bool]]:
-    """The answer, and which preferences it meets. `plain` is the answer without preferences."""
-    names = constraints.problem.prefer
-    state = _Progress(constraints.but(max_mismatches=len(plain.missed)), plain, proved=plain.proved)
+def preferred(constraints: Constraints, mode: Mode, run: Run) -> tuple[Outcome, dict[str, bool]]:
+    """The answer, and which preferences it meets. `mode` is the answer without preferences."""
+    names, objective, plain = constraints.problem.prefer, mode.objective, mode.outcome
+    if mode.margin is None:
+        constraints = constraints.but(max_mismatches=len(plain.missed))
+    dearest = math.inf if mode.margin is None else plain.cost + mode.margin
+    state = _Progress(constraints, plain, dearest, proved=plain.proved)
     for at, name in enumerate(names):
         share = run.share(1 / (len(names) - at))
         stricter = _requiring(state.constraints, name)
@@ -47,6 +51,8 @@ def preferred(
             outcome = optimise(
                 stricter, objective, share.share(Solve.ONE_ATTRACTOR) if name == "coherent" else share
             )
+        if outcome.cost > dearest:
+            outcome = Outcome(outcome.bound > dearest, outcome.solver)
         state.met[str(name)] = outcome.network is not None
         if outcome.network:
             state.constraints, state.outcome = stricter, outcome
@@ -78,9 +84,18 @@ def _most_coherent(state: _Progress, objective: Objective, later: Sequence[objec
     assert state.outcome.network is not None
     networks, complete = [state.outcome.network], False
     if genes <= MAX_TABULATED:
-        complete = _list(
-            constraints, networks, min(MOST_CANDIDATES, MOST_STATES >> genes), run.share(Solve.COHERENT)
+        fitting = replace(
+            constraints.problem, update="auto", lag=None, max_mismatches=len(state.outcome.missed)
         )
+        complete = _list(
+            replace(constraints, problem=fitting),
+            networks,
+            min(MOST_CANDIDATES, MOST_STATES >> genes),
+            run.share(Solve.COHERENT),
+        )
+    if state.dearest < math.inf:
+        costs = (objective.cost(each.tables, len(constraints.verified(each))) for each in networks)
+        networks, complete = list(compress(networks, (cost <= state.dearest for cost in costs))), False
     scores = [coherency(successors(network)) if genes <= MAX_TABULATED else 0 for network in networks]
     networks = [network for network, score in zip(networks, scores, strict=True) if score == max(scores)]
     for name in later:

@@ -31,7 +31,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         return Result("infeasible", problem.genes, outcome.solver, **explain(constraints, run)._asdict())
     if outcome.network is None:
         return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
-    answer, met = preferred(constraints, mode.objective, outcome, search) if problem.prefer else (outcome, {})
+    answer, met = preferred(constraints, mode, search) if problem.prefer else (outcome, {})
     result = Result(
         "optimal" if answer.proved else "feasible",
         problem.genes,
@@ -44,12 +44,19 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         update=mode.update,
         lag=mode.lag,
         preferences=met,
+        unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
+        convergence=mode.convergence,
+        given=frozenset(edge[:2] for edge in problem.prior.edges if edge.status == "required"),
     )
     share = run.share(Solve.SUPPORT)
-    result = _with_support(result, constraints, distribution.edge_support(mode, share))
-    if problem.noise != 0:
+    result = _with_support(
+        result,
+        constraints,
+        distribution.edge_support(mode if problem.noise == 0 else mode._replace(outcome=answer), share),
+    )
+    if problem.noise != 0 and mode.update != "graded":
         result = replace(result, consistent=_quick_count(constraints, outcome, share))
-    impact = impact_notes(constraints, None if mode.rate else outcome, run)
+    impact = () if mode.update == "graded" else impact_notes(constraints, None if mode.rate else outcome, run)
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))
 
 

@@ -164,5 +164,10 @@ class Dataset(Tabular):
         )
 
     @cached_property
+    def intervals(self) -> Floats:
+        """Each transition's length on the clock."""
+        return np.concatenate([np.diff(series.clock[~series.steady]) for series in self.series])
+
+    @cached_property
     def empty_cells(self) -> int:
         return sum(int((self.states(series) == MISSING).sum()) for series in self.series)

@@ -1,124 +1,229 @@
-"""The posterior as a NetworkDistribution."""
+"""The posterior as a NetworkDistribution: one fit, under all hard constraints, behind every answer."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from satgrn.candidates.scan.exhaustive import exhaustive_search
-from satgrn.candidates.scan.hits import LANES
+from satgrn.candidates.default_prior import default_prior
+from satgrn.candidates.rule_prior import UNITS_PER_NAT, mismatch_price
 from satgrn.candidates.space import check_search_size
-from satgrn.candidates.tables import tabulable
-from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.model import Network
-from satgrn.posterior.estimation import FEWEST_TRANSITIONS, estimate
-from satgrn.posterior.model import NoiseModel, mismatch_price
-from satgrn.runtime import budget
+from satgrn.posterior import conditioning
+from satgrn.posterior.binary.exact import exact_posterior, is_small
+from satgrn.posterior.binary.timeline import measured_levels
+from satgrn.posterior.fitted import FittedModel, ObservationModel
+from satgrn.posterior.perfect_fit import perfect_fit
+from satgrn.posterior.remarks import remarks
+from satgrn.posterior.samples import SIGNS
+from satgrn.posterior.surrogate import Surrogate
+from satgrn.runtime.budget import Mode as Budget
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
-from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.text import option
 
-MOST_WIDE_SETS = 2e10
-"""Past this, only rules of fewer regulators are tried for a perfect fit."""
-MOST_BATCHES = 20
+FEWEST_TRANSITIONS = 10
+"""Fewer say nothing about the rate of noise or the update."""
+CLEAR_NATS = 3
+TOO_FEW = (
+    f"Fewer than {FEWEST_TRANSITIONS} transitions are too few to estimate the noise, "
+    "so the answer keeps the fewest mismatches, under sync."
+)
+PERFECT = "A network reproduces every observation, so the answer does too, under sync."
+MAYBE_PERFECT = (
+    "No network that reproduces every observation was found, but it is not proved that there is none."
+)
 
 
-@dataclass
 class Posterior:
-    constraints: Constraints
-    _model: NoiseModel | None = None
-
-    def model(self, run: Run) -> NoiseModel:
-        """Fitted on the first call."""
-        own = self.constraints
-        self._model = self._model or estimate(own.problem, own.spaces, own.fixed_rows, run)
-        return self._model
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints, problem = constraints, constraints.problem
+        self._binary = measured_levels(problem.data) is None or problem.implies_sync
+        self._few = self._binary and 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
+        self._fitted: FittedModel | None = None
+        self._valid: Network | None = None
 
     def mode(self, run: Run) -> Mode:
-        constraints, problem, shares = self.constraints, self.constraints.problem, budget.Mode
-        check_search_size(constraints.spaces, widest=3)
-        if not has_rules(constraints, run.share(shares.ALLOWED_RULES)):
-            return Mode(FEWEST, Outcome(True, "kernel" if run.solver == "auto" else run.solver))
-        limited = problem.max_mismatches is not None
-        if limited and constraints.independent:
-            fit = optimise(constraints, FEWEST, run.share(shares.WITHIN_LIMIT))
-            if fit.infeasible:
-                return Mode(FEWEST, fit)
-        model = self.model(run.share(shares.FIT if constraints.independent else shares.FIT_IF_COUPLED))
-        fewest_first, decided, notes = Objective.fewest_then(model.rule_prior), True, model.notes
-        if problem.noise is None and len(problem.data.transitions.before) < FEWEST_TRANSITIONS:
-            note = (
-                f"Fewer than {FEWEST_TRANSITIONS} transitions are too few to estimate the noise, "
-                "so the answer keeps the fewest mismatches, under sync."
+        constraints, problem = self.constraints, self.constraints.problem
+        if failed := self._fit(run):
+            return Mode(FEWEST, failed)
+        assert self._fitted
+        fitted, notes, decided = self._fitted, tuple(remarks(constraints, self._fitted)), True
+        surrogate, filling = Surrogate(fitted, constraints, run), fitted.data.filled
+        mode = Mode(FEWEST, Outcome(False, ""), convergence=fitted.convergence, notes=notes)
+        if problem.noise is None and self._few:
+            objective = Objective.fewest_then(default_prior(problem))
+            outcome = optimise(
+                constraints, objective, run, start=self._valid, filling=filling, keep_ties=True
             )
-            outcome = optimise(constraints, fewest_first, run, filling=model.filled, keep_ties=True)
-            return Mode(fewest_first, outcome, notes=(note, *notes))
-        if problem.noise is None:
-            perfect = _perfect(constraints, fewest_first, model, run.share(shares.PERFECT_FIT))
-            if perfect.network:
-                note = "A network reproduces every observation, so the answer does too, under sync."
-                return Mode(fewest_first, perfect, notes=(note, *notes))
-            decided = perfect.proved
-        objective = Objective(0, surrogate=model.costs)
-        if limited or problem.steps != (1, 1):  # Then a rule has no cost apart from the other rules.
-            objective = Objective(mismatch_price(model.rate), model.rule_prior)
-        outcome = optimise(constraints, objective, run, filling=model.filled)
+            return self._naming(
+                mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)), surrogate
+            )
+        if (
+            problem.noise is None
+            and measured_levels(problem.data) is None
+            and len(problem.data.transitions.before)
+        ):
+            # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
+            learnt = (fitted.update, fitted.lag) == ("sync", 1) and not problem.implies_sync
+            objective = Objective.fewest_then(
+                surrogate.rule_prior(True) if learnt else default_prior(problem)
+            )
+            outcome = perfect_fit(constraints, objective, filling, run.share(Budget.PERFECT_FIT))
+            if outcome.network:
+                return self._naming(
+                    mode._replace(objective=objective, outcome=outcome, notes=(PERFECT, *notes)), surrogate
+                )
+            decided = outcome.proved
+        objective = self._objective(fitted, surrogate)
+        outcome = optimise(constraints, objective, run, start=self._valid, filling=filling)
         if outcome.network and not decided:
-            note = "No network that reproduces every observation was found, "
-            note += "but it is not proved that there is none."
-            outcome, notes = replace(outcome, proved=False), (note, *notes)
-        return Mode(objective, outcome, model.rate, model.update, model.lag, notes)
+            outcome, notes = replace(outcome, proved=False), (MAYBE_PERFECT, *notes)
+        model = fitted.data.rate, fitted.update, fitted.lag
+        margin = surrogate.margin if objective.surrogate else CLEAR_NATS * UNITS_PER_NAT
+        return self._naming(
+            Mode(objective, outcome, *model, notes, (), fitted.convergence, margin), surrogate
+        )
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
-        """A gene that never changes is no evidence for an edge, unless the prior or the network has it."""
-        problem, support, network = self.constraints.problem, self.model(run).support, mode.outcome.network
-        states, at = np.vstack([*map(problem.data.states, problem.data.series)]), problem.data.positions
-        varies = ((states == 0).any(axis=0) & (states == 1).any(axis=0)).tolist()
-        edges = () if all(varies) else (*problem.prior.edges, *(network.edges if network else ()))
-        vouched = {(at[source], at[target]) for source, target, *_ in edges}
-        chances = {
-            (s, t): p for (s, t), (p, _) in support.items() if (varies[s] and varies[t]) or (s, t) in vouched
+        """A gene that never changes is no evidence for an edge, unless the prior or the network has it.
+
+        An estimate counts one more draw that lacks the edge, so that few draws cannot make it sure.
+        """
+        assert self._fitted and mode.outcome.network
+        fitted, problem, spaces = self._fitted, self.constraints.problem, self.constraints.spaces
+        at, varies = problem.data.positions, fitted.data.varies.tolist()
+        shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
+        vouched = {
+            *shown,
+            *((at[edge.source], at[edge.target]) for edge in problem.prior.edges if not all(varies)),
         }
-        return Support(chances, {edge: sign for edge, (_, sign) in support.items()})
+        weight = 1 - 1 / (fitted.convergence.effective_draws + 1) if fitted.convergence else 1
+        chances, signs = {}, {}
+        for (source, target), by_sign in fitted.support.items():
+            if (varies[source] and varies[target]) or (source, target) in vouched:
+                sign = signs[source, target] = shown.get((source, target)) or SIGNS[int(np.argmax(by_sign))]
+                chances[source, target] = round(weight * by_sign[SIGNS.index(sign)], 6)
+        bound = (
+            (source, gene)
+            for gene, space in enumerate(spaces)
+            for source in space.required
+            if source in space.signs
+        )
+        return Support(chances | dict.fromkeys(bound, 1.0), signs)
 
     def draw(self, count: int, run: Run) -> Draws:
-        """By rejection, so there may be too few."""
-        constraints, kept, shares = self.constraints, list[Network](), budget.Decide
-        limited = constraints.problem.max_mismatches is not None
-        # Refusing draws is a slow way to learn that none can pass.
-        if (constraints.lazy or limited) and optimise(
-            constraints, ANY, run.share(shares.FEASIBILITY)
-        ).infeasible:
-            raise InfeasibleError
-        if has_rules(constraints, run):
-            check_search_size(constraints.spaces, widest=3)
-            model, random = self.model(run.share(shares.FIT)), np.random.default_rng(run.seed)
-            checks = run.share(shares.CHECKS)
-            with suppress(StoppedError):
-                for network in (each for _ in range(MOST_BATCHES) for each in model.draw(count, random)):
-                    kept += [network] * constraints.admits(Case(network, constraints.problem, checks))
-                    if len(kept) == count or (limited and checks.expired()):
-                        break
-        note = f"Only {len(kept):,} draws met the constraints, so the figures are rougher."
-        return Draws(kept, "plausible", notes=(note,) * (len(kept) < count))
+        if failed := self._fit(run):
+            raise (
+                InfeasibleError
+                if failed.infeasible
+                else StoppedError(
+                    f"The search ended before any network met the constraints. Raise {option('time_limit')}."
+                )
+            )
+        assert self._fitted
+        fitted, draws = self._fitted, self._fitted.draw(count, np.random.default_rng(run.seed))
+        return Draws(
+            [self.constraints.network(draw.rules) for draw in draws],
+            "plausible",
+            notes=tuple(note for note in remarks(self.constraints, fitted) if "perfect fit" not in note),
+            rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
+            convergence=fitted.convergence,
+            step=self._step(fitted),
+        )
 
+    def _step(self, fitted: FittedModel) -> float | None:
+        intervals = self.constraints.problem.data.intervals
+        if fitted.clocked:
+            return float(intervals.min()) / self.constraints.problem.steps[0]
+        if fitted.update == "sync" and fitted.lag == 1:
+            return None
+        return float(np.median(intervals) if len(intervals) else 1) * (
+            1 if fitted.update == "graded" else fitted.lag
+        )
 
-def _perfect(constraints: Constraints, objective: Objective, model: NoiseModel, run: Run) -> Outcome:
-    """Noisy data are given away by the first few genes, long before a whole search would end."""
-    k = max(space.widest for space in constraints.spaces)
-    if k > 3 and sum(space.regulator_sets for space in constraints.spaces) > MOST_WIDE_SETS:
-        narrower = tuple(replace(space, k=k - 1) for space in constraints.spaces)
-        outcome = _perfect(replace(constraints, spaces=narrower), objective, model, run)
-        return replace(outcome, proved=False, bound=0, scan=None)
-    targets = FEWEST.row_costs(constraints, constraints.evidence).targets
-    suspects = [target for target in targets if tabulable(target.space)][:LANES]
-    if len(targets) > LANES and suspects:
-        found = exhaustive_search(suspects, 1, run, below=[target.price for target in suspects])
-        if not all(each.candidates for each in found.shortlists):
-            return Outcome(found.complete, "kernel")
-    flawless = constraints.but(max_mismatches=0, update="sync", lag=1)
-    return optimise(flawless, objective, run, filling=model.filled, keep_ties=True)
+    def _fit(self, run: Run) -> Outcome | None:
+        """Fit the posterior, once. If there is no valid network, or none is found in time, say which."""
+        constraints, problem = self.constraints, self.constraints.problem
+        if self._fitted:
+            return None
+        check_search_size(constraints.spaces, widest=3)
+        if not has_rules(constraints, run.share(Budget.ALLOWED_RULES)):
+            return Outcome(True, "kernel" if run.solver == "auto" else run.solver)
+        if problem.max_mismatches is not None and constraints.independent:
+            fewest = optimise(constraints, FEWEST, run.share(Budget.WITHIN_LIMIT))
+            if fewest.infeasible:
+                return fewest
+        conditioned = conditioning.needs_conditioning(constraints)
+        if self._summed:
+            fitted = exact_posterior(constraints)
+        else:
+            fitted = self._model.fit(run.share(Budget.FIT_IF_COUPLED if conditioned else Budget.FIT))
+        if conditioned and (
+            kept := conditioning.by_rejection(fitted, constraints, run.share(Budget.REJECTION))
+        ):
+            self._fitted, self._valid = (
+                kept,
+                constraints.network(kept.draw(1, np.random.default_rng(0))[0].rules),
+            )
+        elif conditioned or (fitted.samples and not conditioning.all_valid(fitted.samples, constraints)):
+            objective = self._objective(fitted, Surrogate(fitted, constraints, run))
+            start = optimise(
+                constraints, objective, run.share(Budget.VALID_START), filling=fitted.data.filled
+            )
+            if not start.proved and start.network is None:
+                start = optimise(constraints, objective, run, filling=fitted.data.filled)
+            if start.network is None:
+                return start
+            self._valid, share = start.network, run.share(Budget.CONDITIONING)
+            if conditioned:
+                self._fitted = conditioning.by_guarded_chains(self._model, constraints, start.network, share)
+            else:
+                self._fitted = conditioning.only_valid(fitted, constraints, start.network, share)
+        else:
+            self._fitted = fitted
+        return None
+
+    @property
+    def _update(self) -> str:
+        problem = self.constraints.problem
+        forced = problem.implies_sync or (self._few and (problem.noise is None or problem.update == "auto"))
+        return "sync" if forced else problem.update
+
+    @property
+    def _summed(self) -> bool:
+        """A few transitions over a few genes need no chain, and so no compiler."""
+        problem = self.constraints.problem
+        plain = (self._update, problem.lag or 1, problem.steps) == ("sync", 1, (1, 1))
+        return self._few and plain and is_small(self.constraints.spaces)
+
+    @cached_property
+    def _model(self) -> ObservationModel:
+        from satgrn.posterior.model_selection import observation_model
+
+        own = self.constraints
+        return observation_model(own.but(lag=own.problem.lag or 1) if self._few else own, self._update)
+
+    def _objective(self, fitted: FittedModel, surrogate: Surrogate) -> Objective:
+        """With a limit on mismatches, or several steps, a rule has no cost apart from the other rules."""
+        problem = self.constraints.problem
+        if problem.implies_sync:
+            return Objective(mismatch_price(fitted.data.rate), default_prior(problem))
+        return Objective(0, surrogate=surrogate.costs)
+
+    @staticmethod
+    def _naming(mode: Mode, surrogate: Surrogate) -> Mode:
+        """Where the fewest mismatches come first, a gene that keeps a regulator is not called unexplained."""
+        rules, genes = (
+            mode.outcome.network.rules if mode.outcome.network else (),
+            np.flatnonzero(surrogate.unexplained),
+        )
+        free = mode.objective.surrogate is not None
+        return mode._replace(
+            unexplained=tuple(g for g in genes.tolist() if free or (rules and not rules[g].regulators))
+        )

@@ -6,12 +6,16 @@ import numpy as np
 
 from satgrn.candidates.default_prior import RIGHT_SIGN, SIZES
 from satgrn.model import Floats, Ints
-from satgrn.posterior.binary.table_sums import FALLING, RISING
 from satgrn.posterior.rule_choices import RuleChoices
 
+RISING, FALLING = 1, 2
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
+USUAL_EVENNESS = -0.5 * np.log(CONCENTRATIONS / 16) ** 2
+"""Hubs need evidence, or the first genes that an experiment perturbs would draw all edges to them."""
 IDLENESS = 2.0 ** np.arange(0, 6)
+UNREGULATED = (1.0, 3.0)
+"""The beta prior on the share of genes that have no regulator."""
 FIRMNESS = 12.0
 """How many genes' worth of weight the usual values have against this network's own."""
 
@@ -59,6 +63,10 @@ def draw_hyperparameters(
     counts = np.bincount(np.bincount(edges.targets, minlength=genes), minlength=len(sizes))
     shares = SIZES[sizes] if usual_sizes else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
     shares = shares / shares.sum() + 0.05 * SIZES[sizes]
+    if not usual_sizes:
+        unregulated = rng.beta(UNREGULATED[0] + counts[0], UNREGULATED[1] + genes - counts[0])
+        shares *= (1 - unregulated) / (shares[1:-1].sum() or 1)
+        shares[0] = unregulated
     orders = np.cumsum(
         np.log(np.maximum(sizes, 1) / np.maximum(1 - np.maximum(sizes - 1, 0) / pool, 1 / pool))
     )
@@ -91,7 +99,9 @@ def _spread(degrees: Ints, regulators: int, closed: bool, rng: np.random.Generat
         IDLENESS[: None if closed else 1, None],
     )
     means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
-    scores = (_rises(CONCENTRATIONS, degrees) + closed * USUAL_CONCENTRATIONS)[:, None, None]
+    scores = (_rises(CONCENTRATIONS, degrees) + (USUAL_CONCENTRATIONS if closed else USUAL_EVENNESS))[
+        :, None, None
+    ]
     scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))
     scores -= regulators * np.log1p(idleness * np.expm1(evenness * np.log1p(means / evenness)))
     even, idle, _ = np.unravel_index(np.argmax(scores + rng.gumbel(size=scores.shape)), scores.shape)

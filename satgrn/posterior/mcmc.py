@@ -3,10 +3,18 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from satgrn.errors import StoppedError
+from satgrn.model import Floats, Rule
+from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.run import Run
+
+RULE, REST = 1, 2
+"""The stages of a visit to a gene. The first is reversible, so its move can be refused."""
+SECONDS_BETWEEN_CHECKS = 0.05
 
 
 @dataclass(frozen=True)
@@ -17,31 +25,89 @@ class SamplerParams:
     """The most work for all chains together, in nominal seconds of one core."""
     chains: int
     rounds: int
-    """The most for each chain. Large problems get fewer, down to `fewest_rounds`."""
+    """The most for each chain. Large problems get fewer, down to `fewest_rounds`. A third is burn-in."""
     fewest_rounds: int
 
 
+class Guard(NamedTuple):
+    """Holds chains to constraints on whole networks. They begin at `start`, and must pass the `test`."""
+
+    start: Sequence[Rule]
+    test: Callable[[tuple[Rule, ...]], bool]
+
+    @property
+    def sweep_seconds(self) -> float:
+        """The nominal cost of the tests in one sweep."""
+        return len(self.start) * (5 + len(self.start)) * 4e-5
+
+
 class MarkovChain(Protocol):
-    def step(self, number: int, run: Run) -> None:
-        """The round of this number. A StoppedError leaves the state valid."""
+    """A round has `visits`, which go through the genes in turn. `stride` of them pass between checks."""
 
-    def record(self) -> None:
-        """Keep the present state as a sample."""
+    visits: int
+    stride: int
+
+    @property
+    def arrays(self) -> Sequence[np.ndarray]:
+        """All that the first stage of a visit changes."""
+
+    def begin(self, number: int) -> None:
+        """Begin the round of this number, by drawing what all genes share."""
+
+    def visit(self, first: int, last: int, stages: int) -> None: ...
+
+    def rules(self, genes: slice = ...) -> list[Rule]: ...
+
+    def record(self) -> Floats | None:
+        """Count the present state as a sample, and return its Draw's rates."""
 
 
-def run_chains(chains: Sequence[MarkovChain], rounds: int, kept: Callable[[int], bool], run: Run) -> int:
-    """On all cores. Returns the number of samples, which is 0 if the run ended during the burn-in."""
+def run_chains(
+    chains: Sequence[MarkovChain], rounds: range, burn_in: int, run: Run, guard: Guard | None = None
+) -> Samples:
+    """On all cores. If no round after the burn-in is reached, the chains' last states are the samples."""
     done = [0] * len(chains)
 
-    def advance(at: int) -> int:
+    def advance(at: int) -> list[Draw]:
+        chain, draws = chains[at], []
         with suppress(StoppedError):
-            for number in range(rounds):
+            for number in rounds:
                 run.check()
-                chains[at].step(number, run)
-                if kept(number):
-                    chains[at].record()
+                chain.begin(number)
+                _guarded_round(chain, guard, run) if guard else _round(chain, run)
+                if number >= burn_in:
+                    draws.append(Draw(tuple(chain.rules()), chain.record(), at))
                 done[at] += 1
-                run.report("Weighing rules", sum(done), len(chains) * rounds)
-        return sum(map(kept, range(done[at])))
+                run.report("Weighing rules", sum(done), len(chains) * len(rounds))
+        return draws
 
-    return sum(run.map(advance, range(len(chains))))
+    draws = [draw for own in run.map(advance, range(len(chains))) for draw in own]
+    last = (
+        Draw(tuple(chain.rules()), chain.record(), at)
+        for at, chain in enumerate(chains)
+        if done[at] or not at
+    )
+    return Samples(draws or list(last), min(done) == len(rounds), bool(draws))
+
+
+def _round(chain: MarkovChain, run: Run) -> None:
+    for first in range(0, chain.visits, chain.stride):
+        run.check()
+        chain.visit(first, min(first + chain.stride, chain.visits), RULE | REST)
+
+
+def _guarded_round(chain: MarkovChain, guard: Guard, run: Run) -> None:
+    """Refusing the moves that leave a set makes a reversible chain sample its target within that set."""
+    rules = tuple(chain.rules())
+    for visit in range(chain.visits):
+        run.check()
+        gene, saved, valid = visit % len(rules), [each.copy() for each in chain.arrays], False
+        chain.visit(visit, visit + 1, RULE)
+        moved = (*rules[:gene], *chain.rules(slice(gene, gene + 1)), *rules[gene + 1 :])
+        try:
+            valid = moved[gene] == rules[gene] or guard.test(moved)
+        finally:
+            for array, before in zip(chain.arrays, () if valid else saved, strict=False):
+                array[...] = before
+        rules = moved if valid else rules
+        chain.visit(visit, visit + 1, REST)

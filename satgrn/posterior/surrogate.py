@@ -1,57 +1,108 @@
 """Turns a posterior into a surrogate cost for each rule. docs/noise.md gives the formula."""
 
 from collections import defaultdict
+from functools import cached_property
 
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
+from satgrn.constraints.system import Constraints
+from satgrn.model import Flags
 from satgrn.posterior.fitted import FittedModel
-from satgrn.posterior.timeline import RULED
+from satgrn.posterior.widening import WideningCosts
+from satgrn.runtime.run import Run
 
 SURE_OUTPUT = 4
 """The weight of an output that the posterior is sure of."""
 EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0}
 """What a surely false regulator costs, as a share of getting every output wrong."""
-WORTHWHILE = {"sync": 0.3, "async": 0.3, "graded": 0.2}
+WORTHWHILE = {"sync": 0.3, "async": 0.3, "graded": 0.25}
 """The support above which a regulator costs less than an empty slot."""
 FORM_STAKES = np.array([0, 0.1, 0.2])
-WRONG_SIGN, UNSUPPORTED = 0.25, 1.0
-SPARE = 0.5
+UNSURE_SIGN, UNSUPPORTED = 0.25, 1.0
+SPARE, MARGIN = 0.5, 0.6
 PRICE = 10
 
 
-def learnt_prior(posterior: FittedModel, k: int) -> RulePrior:
-    """Each of a gene's k slots costs less the better its regulator is supported."""
-    timeline, worthwhile = posterior.timeline, WORTHWHILE[posterior.update]
-    rows = max(10, (timeline.governed == RULED).any(axis=1).sum())
-    stake = EDGE_STAKE[posterior.update] * SURE_OUTPUT * rows * PRICE
-    varies = ((timeline.observed == 0).any(axis=0) & (timeline.observed == 1).any(axis=0)).tolist()
-    wanted = (posterior.sizes @ np.arange(posterior.sizes.shape[1]) + SPARE).tolist()
-    ranked: dict[int, int] = defaultdict(int)
-    listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
-    empty = round(stake * (1 - worthwhile))
-    for (source, target), (chance, sign) in sorted(posterior.support.items(), key=lambda item: -item[1][0]):
-        ranked[target] += 1
-        price = round(stake * (1 - chance))
-        # Of regulators that stand in for each other, only as many as the gene likely has earn their slot.
-        if ranked[target] > wanted[target] or not (varies[source] and varies[target]):
-            price = max(price, empty + 1 + price // 50)
-        wrong = price + round(stake * WRONG_SIGN * chance) * (sign != "±")
-        listed[target][source] = (wrong, price) if sign == "-" else (price, wrong)
-    slots = min(k, len(varies))
-    shapes = empty * np.arange(slots, -1, -1)[:, None] + np.rint(stake * FORM_STAKES).astype(np.int64)
-    return RulePrior(shapes, [round(stake * (1 + UNSUPPORTED))] * len(varies), listed)
+class Surrogate:
+    def __init__(self, fitted: FittedModel, constraints: Constraints, run: Run) -> None:
+        self._fitted, self._constraints = fitted, constraints
+        self.unexplained: Flags = fitted.data.moving & ~self._supported
+        if fitted.update == "sync":
+            self.unexplained |= self._outdone(run)
+        self.unexplained &= [not space.required for space in constraints.spaces]
 
+    @property
+    def costs(self) -> WideningCosts:
+        """The likeliest true states, with each output weighted by how sure the posterior is of it."""
+        data, outputs, own = self._fitted.data, self._fitted.outputs, self._constraints
+        usual = (outputs * data.ruled).sum(axis=0) / np.maximum(data.ruled.sum(axis=0), 1)
+        weights = (
+            np.rint(SURE_OUTPUT * (2 * np.where(self.unexplained, usual, outputs) - 1)).astype(np.int64)
+            * data.ruled
+        )
+        rows = weights.any(axis=1)
+        evidence = Evidence(data.states[rows], weights[rows], np.zeros(weights[rows].shape, dtype=bool))
+        return WideningCosts(RowCosts(evidence + own.fixed_rows, own.spaces, PRICE, self.rule_prior()))
 
-def denoised(posterior: FittedModel) -> Evidence:
-    """The likeliest true states, with each output weighted by how sure the posterior is of it."""
-    weights = np.rint(SURE_OUTPUT * (2 * posterior.outputs - 1)).astype(np.int64) * (
-        posterior.timeline.governed == RULED
-    )
-    rows = np.flatnonzero(weights.any(axis=1))
-    return Evidence(
-        (posterior.states[rows - 1] > 0.5).astype(np.int8),
-        weights[rows],
-        np.zeros(weights[rows].shape, dtype=bool),
-    )
+    @property
+    def margin(self) -> int:
+        """What a network may cost above the best, without being clearly less probable.
+
+        That is less than one sure edge in a small network. Larger ones have more doubtful parts to trade.
+        """
+        return round(MARGIN * self._stake * max(1, len(self.unexplained) / 10))
+
+    @property
+    def _stake(self) -> float:
+        rows = max(10, int(self._fitted.data.ruled.any(axis=1).sum()))
+        return EDGE_STAKE[self._fitted.update] * SURE_OUTPUT * rows * PRICE
+
+    def rule_prior(self, all_genes: bool = False) -> RulePrior:
+        """Each of a gene's k slots costs less the better its regulator and sign are supported."""
+        fitted, worthwhile = self._fitted, WORTHWHILE[self._fitted.update]
+        varies, stake = fitted.data.varies.tolist(), self._stake
+        empty, unlisted = round(stake * (1 - worthwhile)), round(stake * (1 + UNSUPPORTED))
+        wanted, ranked, mixed = defaultdict(lambda: SPARE), defaultdict[int, int](int), set()
+        for (_, target), signs in fitted.support.items():
+            wanted[target] += sum(signs)
+            mixed |= {target} if signs[2] > max(*signs[:2], worthwhile) else set()
+        listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
+        for (source, target), signs in sorted(
+            fitted.support.items(), key=lambda item: (-max(item[1]), item[0])
+        ):
+            ranked[target] += 1
+            price = round(stake * (1 - min(1, sum(signs) if target in mixed else max(signs))))
+            # Of regulators that stand in for each other, only as many as the gene likely has earn their slot.
+            idle = not (varies[source] and varies[target]) or (self.unexplained[target] and not all_genes)
+            if ranked[target] > wanted[target] or idle:
+                price = max(price, empty + 1 + price // 50)
+            # A rule that is not unate pays the higher price, so its genes' signs can only be leaned on.
+            wrong = (
+                price + round(stake * UNSURE_SIGN * abs(signs[0] - signs[1])) if target in mixed else unlisted
+            )
+            listed[target][source] = (wrong, price) if signs[1] > signs[0] else (price, wrong)
+        slots = min(self._constraints.problem.k, len(varies))
+        shapes = empty * np.arange(slots, -1, -1)[:, None] + np.rint(stake * FORM_STAKES).astype(np.int64)
+        return RulePrior(shapes, [unlisted] * len(varies), listed)
+
+    @cached_property
+    def _supported(self) -> Flags:
+        """Whether a gene has a worthwhile regulator. Keeping its value does not explain its moves."""
+        supported = np.zeros(len(self._constraints.spaces), dtype=bool)
+        for (source, target), signs in self._fitted.support.items():
+            supported[target] |= max(signs[source == target :]) > WORTHWHILE[self._fitted.update]
+        return supported
+
+    def _outdone(self, run: Run) -> Flags:
+        """The genes whose cheapest rule predicts their true states worse than a constant or "no change"."""
+        data, outdone = self._fitted.data, np.zeros(len(self.unexplained), dtype=bool)
+        before, after = data.states[:-1], data.states[1:]
+        for gene, listed in enumerate(self.costs.cheapest(self._constraints.genes, 1, run)):
+            if listed.candidates and set((rule := listed.candidates[0].rule).regulators) - {gene}:
+                guesses = np.array(np.broadcast_arrays(rule.evaluate(before), before[:, gene], 0, 1))
+                own, *rivals = ((guesses != after[:, gene]) & data.ruled[:-1, gene]).sum(axis=1)
+                outdone[gene] = own > min(rivals) and data.moving[gene]
+        return outdone

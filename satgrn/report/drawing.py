@@ -22,12 +22,12 @@ from satgrn.report.svg import (
     text_width,
     wrapped,
 )
+from satgrn.result import LIKELY, SURE
+from satgrn.verdict import VERBS
 
 COLOURS: dict[Sign, str] = {"+": BLUE, "-": VERMILION, "±": MUTED}
-VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
-
-LIKELY = 0.5
-"""An edge outside the network is drawn from this support up."""
+FAINTEST = 0.3
+GRADES = ((1, f"sure (support ≥ {SURE})"), (0.7, "likely"), (0.3, "a guess"))
 MOST_LAYERED = 70
 MARGIN = 16
 
@@ -104,7 +104,18 @@ def _gene(name: str, rule: str, centre: complex, box: complex, size: float, colo
 
 
 def _width(support: float | None, thickest: float) -> float:
-    return 0.55 * thickest if support is None else 0.6 + (thickest - 0.6) * support
+    """A sure edge is bold, and well apart from the others."""
+    return (
+        0.55 * thickest
+        if support is None
+        else thickest
+        if support >= SURE
+        else 0.7 + 0.3 * thickest * support
+    )
+
+
+def _opacity(support: float | None) -> float:
+    return 1 if support is None or support >= SURE else 0.65 if support >= LIKELY else FAINTEST
 
 
 def _edge(edge: Edge, curve: Sequence[complex], thickest: float, other: bool, listed: bool) -> Markup:
@@ -115,6 +126,7 @@ def _edge(edge: Edge, curve: Sequence[complex], thickest: float, other: bool, li
         arrow(curve, edge.sign, COLOURS[edge.sign], _width(edge.support, thickest), dashed=other),
         diamond(along(curve, 0.5)) if listed else "",
         class_="edge" + " other" * other + " prior" * listed,
+        opacity=_opacity(edge.support),
         data_source=edge.source,
         data_target=edge.target,
         data_sign=edge.sign,
@@ -122,7 +134,7 @@ def _edge(edge: Edge, curve: Sequence[complex], thickest: float, other: bool, li
 
 
 def _legend(edges: Sequence[Edge], thickest: float, others: bool, listed: bool) -> list[tuple[float, Markup]]:
-    def stroke(width: float, **more: str) -> Markup:
+    def stroke(width: float, **more: object) -> Markup:
         return tag("path", d="M0,0H28", stroke=MUTED, stroke_width=width, **more)
 
     signs = {edge.sign for edge in edges}
@@ -132,7 +144,9 @@ def _legend(edges: Sequence[Edge], thickest: float, others: bool, listed: bool) 
         if sign in signs
     ]
     if any(edge.support is not None for edge in edges):
-        keys += [(stroke(_width(0.1, thickest)), "support 0.1"), (stroke(thickest), "support 1")]
+        keys += [
+            (stroke(_width(support, thickest), opacity=_opacity(support)), text) for support, text in GRADES
+        ]
     if others:
         keys.append((stroke(1.6, stroke_dasharray="5 4"), "likely, but not in this network"))
     if listed:

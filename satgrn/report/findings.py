@@ -12,6 +12,7 @@ from satgrn.report.drawing import network_svg
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
 from satgrn.result import Result
+from satgrn.verdict import edge_text, signal_text, support_text, unexplained_text
 
 ATTRACTORS_SHOWN = 12
 ATTRACTOR_SECONDS = 5
@@ -38,6 +39,10 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     blocks = _attractor_blocks(found)
     return {
         "drawing": network_svg(network, result.edges, problem.prior),
+        "signal": signal_text(result, problem.noise == 0) if result.support_kind != "none" else "",
+        "sure": [edge_text(edge) for edge in result.sure_edges],
+        "unexplained": unexplained_text(result),
+        "support_text": support_text,
         "own": own,
         "rivals": rivals,
         "misses": Counter(observation.gene for observation in result.missed),

@@ -25,7 +25,15 @@ def solve_report(result: Result, problem: Problem, count: Count | None = None, c
     network = result.network
     details = {} if network is None else findings(network, result, problem)
     fitting = count and {"text": amount(count.count), "kind": count.kind, "mismatches": count.mismatches}
-    return _page("solve.html", problem, result.missed, command, result=result, count=fitting, **details)
+    return _page(
+        "solve.html",
+        problem,
+        result.missed * (result.update != "graded"),
+        command,
+        result=result,
+        count=fitting,
+        **details,
+    )
 
 
 def compare_report(comparison: Comparison, problem: Problem, command: str = "") -> str:

@@ -17,9 +17,11 @@ class Mode:
     """The best network under a posterior, within Solve.SEARCH."""
 
     ALLOWED_RULES, WITHIN_LIMIT = 0.2, 0.3
-    FIT, FIT_IF_COUPLED = 0.8, 0.5
-    INITIALISE, REINITIALISE = 0.6, 0.4  # Of FIT.
+    FIT, FIT_IF_COUPLED = 0.8, 0.4
+    PILOT, INITIALISE, REINITIALISE = 0.3, 0.6, 0.4  # Of FIT.
     PERFECT_FIT = 0.6
+    REJECTION, VALID_START, CONDITIONING = 0.3, 0.4, 0.6
+    GUARDED_CHAINS = 0.7  # Of CONDITIONING.
 
 
 class Coupled:
@@ -57,6 +59,6 @@ class Decide:
     """predict, reach and suggest."""
 
     DRAWS, DRAWS_FOR_REACH = 0.7, 0.6
-    FEASIBILITY, FIT, CHECKS, LISTING = 0.15, 0.5, 0.6, 0.3  # Of DRAWS.
+    LISTING = 0.3  # Of DRAWS. A posterior shares them out as in Mode.
     BACKBONE = 0.9
     WITNESS = 0.5  # Of BACKBONE.

@@ -39,9 +39,14 @@ class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, code)
 
 
-def compiled(kernel: Kernel) -> Kernel:
+def compiled(kernel: Kernel, **options: Any) -> Kernel:
     """Serial and free of the GIL, so threads give parallelism and Ctrl-C gets through between calls."""
-    dispatcher = numba.njit(nogil=True)(kernel)
+    dispatcher = numba.njit(nogil=True, **options)(kernel)
     with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles for itself.
         dispatcher._cache = _DispensableCache(kernel)
     return cast(Kernel, dispatcher)
+
+
+def vectorised(kernel: Kernel) -> Kernel:
+    """For floating-point loops that allocate nothing: sums are reordered, and no references counted."""
+    return compiled(kernel, fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)

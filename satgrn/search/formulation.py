@@ -143,7 +143,9 @@ class Formulation:
         for series in data.series:
             states, held = [self.state(state) for state in data.states(series)], data.held(series)
             self.cells.append(states)
-            for before, after, counts in zip(states, states[1:], counted, strict=False):
+            for before, after, counts in zip(
+                states, states[1 : (~series.steady).sum()], counted, strict=False
+            ):
                 self.run.check()
                 genes = [
                     gene for gene in (*self.slots, *self.listed) if counts[gene] and after[gene] != UNREAD

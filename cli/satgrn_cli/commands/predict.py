@@ -50,7 +50,7 @@ def command(
         )
     note(*answer.notes)
     if as_json:
-        print_json(vars(answer) | {"basis": answer.basis._asdict()} | _plain(answer))
+        print_json(vars(answer) | {"basis": answer.basis.json()} | _plain(answer))
     elif isinstance(answer, Routes):
         _show_routes(answer, held)
     else:

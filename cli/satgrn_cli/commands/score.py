@@ -47,6 +47,8 @@ def _measures(found: Scores) -> list[tuple[str, str]]:
             "precision": edges.precision,
             "recall": edges.recall,
             "F": edges.f,
+            "signs right": found.accuracy.signs_right,
+            "signed F": found.accuracy.signed.f if found.accuracy.signed else None,
             "similarity ratio R": found.accuracy.similarity,
             "next-state accuracy": found.accuracy.next_state,
         }

@@ -11,8 +11,9 @@ from satgrn.inference.solve import solve
 from satgrn.model import Network
 from satgrn.model.formula import quoted
 from satgrn.problem import Problem
-from satgrn.result import Result, result_json
+from satgrn.result import LIKELY, Result, result_json
 from satgrn.text import amount, counted, some
+from satgrn.verdict import edge_text, signal_text, support_text, unexplained_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
@@ -20,7 +21,7 @@ from satgrn_cli.report_option import ReportOption
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import INFEASIBLE, JsonFlag, note, print_json, print_table
 
-LIKELY, MOST_OTHER_EDGES = 0.5, 10
+MOST_SURE, MOST_OTHER_EDGES = 20, 10
 
 
 def command(
@@ -60,34 +61,48 @@ def _page(result: Result, problem: Problem, command_line: str) -> str:
 
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:
-    genes, missed = network.genes, Counter(gene for _, gene in result.missed)
-    support = {e[:2]: f"{e.source} {e.support:.2f}" for e in result.edges}
-    rows = (
-        (
-            f"{quoted(name)} = {network.rule_text(gene)}",
-            missed[gene],
-            ", ".join(support[genes[source], name] for source in network.rules[gene].regulators),
-        )
-        for gene, name in enumerate(genes)
-    )
-    print_table(("rule", "mismatches", f"support ({result.support_kind})"), rows)
-    print()
+    """First what can be trusted, then the rules, and last how the search went."""
+    sure = [edge_text(edge) for edge in result.sure_edges]
+    if result.support_kind != "none":
+        print(signal_text(result, problem.noise == 0))
+    lines = [*sure[:MOST_SURE], *[f"and {len(sure) - MOST_SURE:,} more"] * (len(sure) > MOST_SURE)]
+    print(*(f"  {line}\n" for line in lines), *filter(None, [unexplained_text(result)]), sep="")
+    print(end="\n" if result.unexplained else "")
+    _print_rules(result, network)
     own = {edge[:2] for edge in network.edges}
     others = sorted((e for e in result.edges if e[:2] not in own), key=lambda edge: -(edge.support or 0))
-    if likely := [f"{e.source} -> {e.target} {e.support:.2f}" for e in others if (e.support or 0) > LIKELY]:
+    if likely := [edge_text(edge) for edge in others if (edge.support or 0) > LIKELY]:
         print(f"Other likely edges: {some(likely, MOST_OTHER_EDGES, before_rest=', and ')}.")
     for name, met in result.preferences.items():
         print(f"Preference {name}: {'met' if met else 'not met'}.")
+    _print_search(result, problem)
+
+
+def _print_rules(result: Result, network: Network) -> None:
+    """Mismatches count single updates, which levels that drift do not make."""
+    genes, missed = network.genes, Counter(gene for _, gene in result.missed)
+    support = {e[:2]: f"{e.source} {support_text(e.support or 0)}" for e in result.edges}
+    rows = [["rule", "mismatches", f"support ({result.support_kind})"]]
+    for gene, name in enumerate(genes):
+        regulators = ", ".join(support[genes[source], name] for source in network.rules[gene].regulators)
+        remark = regulators or "unexplained" * (name in result.unexplained)
+        rows.append([f"{quoted(name)} = {network.rule_text(gene)}", str(missed[gene]), remark])
+    header, *body = (row[::2] if result.update == "graded" else row for row in rows)
+    print_table(header, body)
+    print()
+
+
+def _print_search(result: Result, problem: Problem) -> None:
     proof = "" if result.status == "optimal" else f", and none is below {result.bound}"
+    if result.update == "graded":
+        print(f"{result.status.capitalize()} under the graded model (cost {result.cost}{proof}).")
+        return
     model = f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
-    observations = problem.data.observations
     print(
-        f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in {observations:,} "
-        f"observations (cost {result.cost}{proof}{model})."
+        f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in "
+        f"{problem.data.observations:,} observations (cost {result.cost}{proof}{model})."
     )
-    if found := result.consistent:
+    if (found := result.consistent) and not result.noise:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"
         print(f"Consistent networks, with {level}: {amount(found.count)}.")
-        if len(result.missed) > (found.mismatches or 0):
-            print("The best network allows for noise. --noise 0 puts the fewest mismatches first.")

@@ -77,7 +77,7 @@ def command(
             each._asdict() | {"settles": [edge._asdict() for edge in each.settles]}
             for each in answer.experiments
         ]
-        print_json(vars(answer) | {"experiments": listed, "basis": answer.basis._asdict()})
+        print_json(vars(answer) | {"experiments": listed, "basis": answer.basis.json()})
     elif answer.experiments:
         what = "what each adds to those above it" if batch else "each on its own"
         print(f"Expected information from a series of {answer.length} time points: {what}.")

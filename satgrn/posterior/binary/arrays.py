@@ -10,6 +10,7 @@ from satgrn.model import Flags, Floats, Form, Ints, Rule, States
 from satgrn.posterior.binary.sweep import link_all
 from satgrn.posterior.binary.table_sums import POWERS, WIDEST
 from satgrn.posterior.hyperparameters import Hyperparameters
+from satgrn.posterior.samples import chain_form
 
 
 class HiddenStates(NamedTuple):
@@ -20,10 +21,14 @@ class HiddenStates(NamedTuple):
     governed: States
     outputs: States
     levels: Ints
+    slots: Ints
 
 
 class RuleArrays(NamedTuple):
-    """The rules, each regulator's targets as a linked list, and its number of targets by slope."""
+    """The rules, each regulator's targets as a linked list, and its number of targets by slope.
+
+    A `driven` gene has no regulator. Its output in each slot of the timeline is that of its `drives`.
+    """
 
     regulators: Ints
     sizes: Ints
@@ -33,6 +38,8 @@ class RuleArrays(NamedTuple):
     degrees: Ints
     first_link: Ints
     next_link: Ints
+    driven: Flags
+    drives: States
 
 
 class Odds(NamedTuple):
@@ -42,6 +49,7 @@ class Odds(NamedTuple):
     responses: Floats
     levels: Floats
     slow: bool
+    driven: float
 
 
 class Work(NamedTuple):
@@ -61,9 +69,11 @@ class Work(NamedTuple):
     steps: Floats
     cubes: Floats
     mixture: Floats
+    drive: States
+    by_slot: Floats
 
     @classmethod
-    def sized(cls, rows: int, genes: int, pool: int) -> "Work":
+    def sized(cls, rows: int, genes: int, pool: int, slots: int) -> "Work":
         return cls(
             np.zeros(WIDEST + 1, np.int64),
             np.zeros(1 << WIDEST, np.int8),
@@ -79,10 +89,14 @@ class Work(NamedTuple):
             np.zeros((WIDEST + 1, 2, 2)),
             np.zeros((POWERS[-1], 3)),
             np.zeros((WIDEST + 1, 2)),
+            np.zeros(slots, np.int8),
+            np.zeros(slots),
         )
 
 
-def starting_rules(spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule]) -> RuleArrays:
+def starting_rules(
+    spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule], widest: Ints, slots: int
+) -> RuleArrays:
     """A gene with no seed starts with its required regulators and a flat table."""
     genes = len(spaces)
     rules = RuleArrays(
@@ -94,13 +108,13 @@ def starting_rules(spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule]) -> Ru
         np.zeros((genes, 4), np.int64),
         np.full(genes, -1),
         np.full(genes * WIDEST, -1),
+        np.zeros(genes, dtype=bool),
+        np.zeros((genes, slots), np.int8),
     )
     for gene, space in enumerate(spaces):
         regulators, seed = sorted(space.required)[:WIDEST], seeds.get(gene)
-        if seed and len(seed.regulators) <= WIDEST and space.required <= set(seed.regulators):
-            regulators += [source for source in seed.regulators if source not in space.required]
-            rows = np.arange(len(seed.table))[:, None] >> np.argsort(regulators) & 1
-            outputs = np.array(list(map(int, seed.table)))[rows @ (1 << np.arange(len(regulators))[::-1])]
+        if seed and len(seed.regulators) <= widest[gene] and space.required <= set(seed.regulators):
+            regulators, outputs = chain_form(seed, space.required)
             rules.tables[gene, : len(outputs)], rules.nested[gene] = outputs, seed.form == Form.NESTED
         rules.regulators[gene, : len(regulators)], rules.sizes[gene] = regulators, len(regulators)
     link_all(rules)

@@ -2,21 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Floats, Rule
+from satgrn.model import Floats, Rule, States
 from satgrn.posterior.binary.arrays import HiddenStates, Odds, Work, starting_rules
 from satgrn.posterior.binary.sweep import sweep, write_outputs
 from satgrn.posterior.binary.table_sums import WIDEST
-from satgrn.posterior.fitted import NetworkSamples
+from satgrn.posterior.binary.timeline import FIXED, RULED, Timeline
 from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.posterior.timeline import FIXED, RULED, Timeline
-from satgrn.runtime.run import Run
+from satgrn.posterior.samples import rules_from
+from satgrn.runtime.bits import pack
 
 PROCESS_NOISE = np.array(list(product([0.001, 0.04, 0.15, 0.5], repeat=2)))
 """The rates at which a gene may turn on, and off, against its rule. The least keeps the chain moving.
@@ -28,24 +27,22 @@ RAREST_PROCESS_NOISE = 3e-3
 FIXED_ROW_NOISE = 1e-12
 DOMINANCE = np.array([0.4, 0.9])
 """How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
+DRIVEN_PRIOR = (1, 1)
+"""The beta prior on the share of driven genes among those with no regulator."""
 
 
 class Schedule(NamedTuple):
-    """A round has `sweeps`, made `visits` genes at a time. The burn-in anneals from `temperature` to 0."""
+    """A round has `sweeps`. The burn-in anneals from `temperature` to 0. A `seeded` chain has rules."""
 
-    rounds: int
+    burn_in: int
     sweeps: int
-    visits: int
+    stride: int
     temperature: float
     seeded: bool
 
-    @property
-    def burn_in(self) -> int:
-        return ceil(self.rounds / 3)
-
 
 class Chain:
-    """`rate` and `update_rate` stay as given, or are learnt if None. `totals` sums states and outputs."""
+    """`rate` and `update_rate` stay as given, or are learnt if None. `totals` sums the recorded states."""
 
     def __init__(
         self,
@@ -58,35 +55,65 @@ class Chain:
         schedule: Schedule,
         rng: np.random.Generator,
     ) -> None:
-        self.schedule, self.samples = schedule, list[NetworkSamples]()
-        self.rates, self.update_rates = list[float](), list[float]()
-        self.totals = np.zeros((2, *timeline.observed.shape))
-        self.timeline, self.choices, self.rng = timeline, choices, rng
+        self.timeline, self.choices, self.schedule, self.rng = timeline, choices, schedule, rng
         self.learns_rate, self.learns_update_rate = rate is None, update_rate is None
         self.rate, self.update_rate = rate or 0.08, update_rate or 0.6
-        rows, genes = timeline.observed.shape
-        governed = np.ascontiguousarray(timeline.governed.T)
-        self.hidden = HiddenStates(
-            timeline.guess.copy(),
-            np.zeros((genes, rows)),
-            governed,
-            np.zeros_like(governed),
-            np.zeros(genes, np.int64),
+        (rows, genes), slots = timeline.observed.shape, timeline.slots.max() + 1
+        self.visits, self.stride = schedule.sweeps * genes, schedule.stride
+        self.totals, self.wrong_shares, self.update_rates = (
+            np.zeros((rows, genes)),
+            list[float](),
+            list[float](),
         )
-        self.rules = starting_rules(spaces, seeds)
-        self.work = Work.sized(rows, genes, choices.pool_sizes.max())
+        governed, states = np.ascontiguousarray(timeline.governed.T), timeline.guess.copy()
+        if len(seeds) == genes:  # Updates that were not observed begin as the seeds have them.
+            for row in np.flatnonzero(timeline.ruled.any(axis=1) & ~timeline.measured.any(axis=1)).tolist():
+                outputs = [seeds[gene].evaluate(states[row - 1]) for gene in range(genes)]
+                states[row] = np.where(timeline.certain[row], states[row], outputs)
+        by_gene = np.zeros((genes, rows)), governed, np.zeros_like(governed), np.zeros(genes, np.int64)
+        self.hidden = HiddenStates(states, *by_gene, timeline.slots)
+        self.network = starting_rules(spaces, seeds, choices.widest, slots)
+        self.work = Work.sized(rows, genes, choices.pool_sizes.max(), slots)
 
     @property
-    def edges(self) -> Edges:
-        present = np.arange(WIDEST) < self.rules.sizes[:, None]
-        return Edges(self.rules.regulators[present], np.nonzero(present)[0], self.rules.slopes[present])
+    def arrays(self) -> Sequence[np.ndarray]:
+        return self.network
 
-    def prepare(self, temperature: float, fresh: bool, empty: bool) -> Odds:
-        """Draw what all genes share, with no process noise below `temperature`.
+    def begin(self, number: int) -> None:
+        burn_in, _, _, hottest, seeded = self.schedule
+        temperature = hottest * max(0, 1 - number / (0.7 * burn_in)) ** 2
+        self.odds = self._draw_odds(
+            temperature, fresh=number < 1 + (not seeded), empty=number < 2 and not seeded
+        )
 
-        A `fresh` chain has no states to learn from yet, and an `empty` one no rules.
-        """
-        hidden, rules, rng = self.hidden, self.rules, self.rng
+    def visit(self, first: int, last: int, stages: int) -> None:
+        sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
+
+    def rules(self, genes: slice = slice(None)) -> list[Rule]:
+        regulators, sizes, tables = (each[genes] for each in self.network[:3])
+        return rules_from(
+            regulators, sizes, pack(tables * (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
+        )
+
+    def record(self) -> Floats | None:
+        """A value is wrong if it is flipped or, under sync, went against its rule."""
+        timeline, states = self.timeline, self.hidden.states
+        departed = timeline.ruled & (states != self.outputs) & (self.update_rate == 1)
+        wrong = ((timeline.observed != states) ^ departed) & timeline.measured
+        self.wrong_shares.append(wrong.sum() / max(1, timeline.measured.sum()))
+        self.update_rates.append(self.update_rate)
+        self.totals += states
+        return np.full(states.shape[1], -np.log1p(-self.update_rate)) if self.update_rate < 1 else None
+
+    @property
+    def outputs(self) -> States:
+        """Row x gene: what each rule gives from the row before."""
+        write_outputs(self.hidden, self.network, self.work.outputs)
+        return self.hidden.outputs.T
+
+    def _draw_odds(self, temperature: float, fresh: bool, empty: bool) -> Odds:
+        """No process noise is below `temperature`. `fresh` has no states yet, and `empty` no rules."""
+        hidden, rules, rng = self.hidden, self.network, self.rng
         if self.learns_rate and not fresh:
             self._draw_rate()
         if self.learns_update_rate and not fresh:
@@ -99,43 +126,16 @@ class Chain:
         wide = rules.nested[rules.sizes >= 3][: 0 if empty else None]
         nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
         nested[2] = 1 - (1 - nested[2]) / 2
-        hyper = draw_hyperparameters(self.edges, self.choices, rng, usual_sizes=empty, closed=True)
-        responses = _responses(np.maximum(PROCESS_NOISE, temperature), self.update_rate)
+        present = np.arange(WIDEST) < rules.sizes[:, None]
+        edges = Edges(rules.regulators[present], np.nonzero(present)[0], rules.slopes[present])
+        hyper = draw_hyperparameters(edges, self.choices, rng, usual_sizes=empty, closed=True)
+        unregulated = rules.driven[rules.sizes == 0] if not empty else rules.driven[:0]
+        driven = rng.beta(DRIVEN_PRIOR[0] + unregulated.sum(), DRIVEN_PRIOR[1] + (~unregulated).sum())
+        responses = responses_of(
+            np.maximum(PROCESS_NOISE, temperature), self.update_rate, self.timeline.lengths
+        )
         levels = np.log(levels / levels.sum() + RAREST_PROCESS_NOISE + temperature)
-        return Odds(hyper, nested, DOMINANCE, responses, levels, self.update_rate < 1)
-
-    def step(self, number: int, run: Run) -> None:
-        _, sweeps, visits, hottest, seeded = self.schedule
-        temperature = hottest * max(0, 1 - number / (0.7 * self.schedule.burn_in)) ** 2
-        odds = self.prepare(temperature, fresh=number < 1 + (not seeded), empty=number < 2 and not seeded)
-        for first in range(0, total := sweeps * len(self.rules.sizes), visits):
-            run.check()
-            last = min(first + visits, total)
-            sweep(first, last, self.hidden, self.rules, self.choices, odds, self.work, self.rng)
-
-    def record(self) -> None:
-        self.samples.append(self.sample())
-        self.rates.append(self.wrong_share())
-        self.update_rates.append(self.update_rate)
-        self.totals += self.hidden.states, self.hidden.outputs.T
-
-    def sample(self) -> NetworkSamples:
-        """The present network. This also brings `hidden.outputs` up to date."""
-        rules = self.rules
-        write_outputs(self.hidden, rules, self.work.outputs)
-        tables = rules.tables * (np.arange(1 << WIDEST) < 1 << rules.sizes[:, None])
-        return NetworkSamples.one(
-            rules.regulators, rules.slopes * (np.arange(WIDEST) < rules.sizes[:, None]), tables
-        )
-
-    def wrong_share(self) -> float:
-        """The share of the values that are flipped or, under sync, that departed from their rule."""
-        timeline, states = self.timeline, self.hidden.states
-        departed = (timeline.governed == RULED) & (states != self.hidden.outputs.T) & (self.update_rate == 1)
-        return float(
-            (((timeline.observed != states) ^ departed) & timeline.measured).sum()
-            / max(1, timeline.measured.sum())
-        )
+        return Odds(hyper, nested, DOMINANCE, responses, levels, self.update_rate < 1, min(driven, 0.99))
 
     def _draw_rate(self) -> None:
         measured = self.timeline.measured
@@ -145,20 +145,23 @@ class Chain:
         self.rate = float(np.clip(self.rng.beta(1.5 + flips, 20 + len(fits) - flips), 1e-3, 0.45))
 
     def _draw_update_rate(self) -> None:
-        states, hidden = self.hidden.states.T, self.hidden
-        write_outputs(hidden, self.rules, self.work.outputs)
-        due = (hidden.governed[:, 1:] == RULED) & (hidden.outputs[:, 1:] != states[:, :-1])
-        cases = (4 * hidden.levels[:, None] + 2 * states[:, :-1] + states[:, 1:])[due]
-        counts = np.bincount(cases, minlength=4 * len(PROCESS_NOISE)).reshape(-1, 2, 2)
-        update_rates, (up, down) = np.linspace(0.02, 0.99, 98), PROCESS_NOISE.T[..., None]
-        on = up + (1 - up - down) * np.stack([update_rates, 1 - update_rates], axis=1)[:, None]
-        scores = (counts[..., 1] * np.log(on) + counts[..., 0] * np.log(1 - on)).sum(axis=(1, 2))
-        self.update_rate = float(update_rates[np.argmax(scores + self.rng.gumbel(size=len(update_rates)))])
+        """On a grid, from the values that were due to change."""
+        timeline, (before, after) = self.timeline, (self.hidden.states[:-1], self.hidden.states[1:])
+        due, rates = timeline.ruled[1:] & (self.outputs[1:] != before), np.linspace(0.02, 0.99, 98)
+        counts = np.zeros((len(PROCESS_NOISE), RULED + len(timeline.lengths), 2, 2))
+        levels = np.broadcast_to(self.hidden.levels, due.shape)
+        np.add.at(counts, (levels[due], timeline.governed[1:][due], before[due], after[due]), 1)
+        on = responses_of(PROCESS_NOISE, rates, timeline.lengths)[..., [1, 0], [0, 1]]
+        scores = (counts[..., 1] * np.log(on) + counts[..., 0] * np.log(1 - on)).sum(axis=(1, 2, 3))
+        self.update_rate = float(rates[np.argmax(scores + self.rng.gumbel(size=len(rates)))])
 
 
-def _responses(process_noise: Floats, update_rate: float) -> Floats:
-    """A gene takes its rule's value with chance `update_rate`, or keeps its own. Process noise follows."""
-    responses, (up, down) = np.full((len(process_noise), 3, 2, 2), 0.5), process_noise.T[..., None, None]
-    responses[:, RULED] = up + (1 - up - down) * np.array([[0, 1 - update_rate], [update_rate, 1]])
-    responses[:, FIXED] = [[FIXED_ROW_NOISE], [1 - FIXED_ROW_NOISE]]
+def responses_of(process_noise: Floats, update_rate: Floats | float, lengths: Floats) -> Floats:
+    """In a typical interval a gene takes its rule's value with chance `update_rate`. Process noise follows."""
+    updated = 1 - (1 - np.asarray(update_rate)[..., None, None]) ** lengths
+    responses = np.full((*np.shape(update_rate), len(process_noise), RULED + len(lengths), 2, 2), 0.5)
+    (up, down), ruled = process_noise.T[..., None], responses[..., RULED:, :, :]
+    for (output, own), on in {(0, 0): 0, (0, 1): 1 - updated, (1, 0): updated, (1, 1): 1}.items():
+        ruled[..., output, own] = up + (1 - up - down) * on
+    responses[..., FIXED, :, :] = [[FIXED_ROW_NOISE], [1 - FIXED_ROW_NOISE]]
     return responses

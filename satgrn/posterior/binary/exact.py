@@ -4,22 +4,26 @@ The inputs are taken as read, and a flipped input is allowed for by a higher rat
 """
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.candidates.classes import Tabulated, tabulated
+from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
+from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.tables import class_errors
 from satgrn.candidates.target import BROKEN, Target, targets_of
+from satgrn.constraints.system import Constraints
 from satgrn.model import Floats, Form, Ints, Rule
-from satgrn.posterior.fitted import FittedModel, support_of
-from satgrn.posterior.timeline import RULED, Timeline
+from satgrn.posterior.binary.timeline import Timeline, denoised
+from satgrn.posterior.fitted import FittedModel
+from satgrn.posterior.samples import SIGNS, Draw
 
-WIDEST, MOST_SETS = 3, 12_000
+WIDEST, MOST_SETS, MOST_GENES = 3, 12_000, 1000
+NEGLIGIBLE = 0.002
 RATES = np.array([0.02, 0.05, 0.1, 0.2, 0.4])
 RATE_SHARES = np.array([0.3, 0.3, 0.25, 0.1, 0.05])
 
@@ -34,22 +38,17 @@ class _Size(NamedTuple):
 
 def is_small(spaces: Sequence[RuleSpace]) -> bool:
     return (
-        max(space.widest for space in spaces) <= WIDEST and sum(s.regulator_sets for s in spaces) <= MOST_SETS
+        max(space.widest for space in spaces) <= WIDEST
+        and sum(s.regulator_sets for s in spaces) <= MOST_SETS
+        and len(spaces) <= MOST_GENES
     )
 
 
-def exact_posterior(
-    timeline: Timeline,
-    spaces: Sequence[RuleSpace],
-    fixed_rows: Evidence,
-    prior: RulePrior,
-    rate: float | None,
-) -> FittedModel:
+def exact_posterior(constraints: Constraints) -> FittedModel:
+    problem, spaces, fixed_rows = constraints.problem, constraints.spaces, constraints.fixed_rows
+    timeline, prior, rate = Timeline.of(problem, fixed_rows), default_prior(problem), problem.noise
     rates, shares = (RATES, RATE_SHARES) if rate is None else (np.array([rate]), np.ones(1))
-    evidence = (
-        Evidence.of(timeline.observed[:-1], timeline.observed[1:], timeline.governed[1:] == RULED)
-        + fixed_rows
-    )
+    evidence = Evidence.of(timeline.observed[:-1], timeline.observed[1:], timeline.ruled[1:]) + fixed_rows
     genes = [
         [_size(target, size, rates) for size in target.sizes]
         for target in targets_of(evidence, spaces, 1, prior)
@@ -61,28 +60,31 @@ def exact_posterior(
         [np.tensordot(by_rate, np.exp(each.scores - fit[:, None, None]), 1) for each in gene]
         for gene, fit in zip(genes, fits, strict=True)
     ]
-    outputs, sizes = np.zeros(timeline.observed.shape), np.zeros((len(spaces), WIDEST + 1))
-    edges = [(np.zeros(0, np.int64),) * 4]
+    outputs, edges = np.zeros(timeline.observed.shape), np.zeros((len(spaces), len(spaces), len(SIGNS)))
     for gene, (parts, masses) in enumerate(zip(genes, chances, strict=True)):
         for (sets, tables, _), mass in zip(parts, masses, strict=True):
-            sizes[gene, sets.shape[1]] = mass.sum()
             rows = timeline.guess[:-1, sets] @ (1 << np.arange(sets.shape[1])[::-1])
             outputs[1:, gene] += (mass @ tables.outputs)[np.arange(len(sets)), rows].sum(axis=1)
-            for slope in (1, 2, 3):
-                shared = mass @ (tables.rises + 2 * tables.falls == slope)
-                edges.append(
-                    (sets.ravel(), np.full(sets.size, gene), np.full(sets.size, slope), shared.ravel())
-                )
+            for sign in range(len(SIGNS)):
+                shared = mass @ (tables.rises + 2 * tables.falls == sign + 1)
+                edges[:, gene, sign] += np.bincount(sets.ravel(), shared.ravel(), len(spaces))
 
-    def draw(count: int, rng: "np.random.Generator") -> list[list[Rule]]:
-        rules = [_draw(parts, masses, count, rng) for parts, masses in zip(genes, chances, strict=True)]
-        return [list(network) for network in zip(*rules, strict=True)]
+    def draw(count: int, rng: "np.random.Generator") -> list[Draw]:
+        """All genes of a network are drawn under one rate."""
+        drawn = rng.choice(len(rates), count, p=by_rate)
+        rules = np.empty((count, len(genes)), dtype=object)
+        for at, gene in product(np.unique(drawn).tolist(), range(len(genes))):
+            masses = [np.exp(each.scores[at] - fits[gene, at]) for each in genes[gene]]
+            rules[drawn == at, gene] = _draw(genes[gene], masses, int((drawn == at).sum()), rng)
+        return [Draw(tuple(network)) for network in rules]
 
-    support = support_of(*map(np.concatenate, zip(*edges, strict=True)))
+    support = {(s, t): edges[s, t].tolist() for s, t in np.argwhere(edges.sum(axis=2) > NEGLIGIBLE).tolist()}
     states = np.where(
-        timeline.observed < 0, np.where(timeline.governed > 0, outputs, timeline.guess), timeline.observed
+        timeline.observed < 0, np.where(timeline.ruled, outputs, timeline.guess), timeline.observed
     )
-    return FittedModel(timeline, float(by_rate @ rates), "sync", 1, support, sizes, states, outputs, draw)
+    return FittedModel(
+        "sync", 1, denoised(problem, timeline, states, float(by_rate @ rates)), support, outputs[1:], draw
+    )
 
 
 def _size(target: Target, size: int, rates: Floats) -> _Size:

@@ -3,20 +3,26 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from satgrn.candidates.default_prior import SIZES, shapes
+from satgrn.candidates.default_prior import SIZES, default_prior, shapes
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
-from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
+from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior, mismatch_price
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Rule
-from satgrn.posterior.model import mismatch_price
+from satgrn.constraints.system import Constraints
+from satgrn.dynamics.fit import ends
+from satgrn.model import Ints, Rule
+from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
+from satgrn.search.heuristics.annealing import annealed
 
 MOST_STEPS = 2.5e13
 """Regulator sets x transitions that the kernel may score. Beyond it, the rules get narrower."""
+MOST_ANNEALED, ANNEALING_RUNS = 40_000, 4
+"""Genes² x transitions x updates."""
 RATE, NESTED_SHARE = 0.12, 0.4
 
 
@@ -37,3 +43,31 @@ def seeds(evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int],
         for gene, listed in zip(genes, lists, strict=True)
         if listed.candidates
     }
+
+
+def seeds_with_steps(
+    constraints: Constraints, by_clock: Ints, allowed: tuple[int, int], run: Run
+) -> tuple[dict[int, Rule], Ints]:
+    """Rules to start from where an interval holds several updates, and each transition's number of them.
+
+    Annealing supplies the rules, and a transition keeps the clock's number unless another fits better.
+    Single moves cannot get from a rule to its square root, so larger networks start cold, and mix badly.
+    """
+    data, genes = constraints.problem.data, len(constraints.spaces)
+    if genes**2 * len(by_clock) * allowed[1] > MOST_ANNEALED:
+        return {}, by_clock
+    complete = constraints.but(steps=(1, 1)).filled(carried_forward(data), np.maximum(constraints.states, 0))
+    (before, after, held, *_), best = complete.problem.data.transitions, None
+    prior, options = default_prior(constraints.problem), np.arange(allowed[0], allowed[1] + 1)[:, None]
+    tried = [allowed, *[(by_clock, by_clock)] * bool(np.ptp(by_clock))]
+    for network in (
+        n for steps in tried for n in islice(annealed(complete, steps, run), ANNEALING_RUNS // len(tried))
+    ):
+        wrong = ((ends(network, before, held, allowed) != after) & constraints.counted).sum(axis=2)
+        wrong = wrong + (options != by_clock) / 2
+        cost = mismatch_price(RATE) * wrong.min(axis=0).sum() + sum(
+            map(prior.cost, range(genes), network.tables)
+        )
+        if best is None or cost < best[0]:
+            best = cost, dict(enumerate(network.tables)), allowed[0] + wrong.argmin(axis=0)
+    return best[1:] if best else ({}, by_clock)

@@ -5,17 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.posterior.binary.table_sums import (
-    FALLING,
-    RISING,
-    bound_tables,
-    draw_any,
-    draw_nested,
-    slope,
-    sum_tables,
-)
+from satgrn.posterior.binary.table_sums import bound_tables, draw_any, draw_nested, slope, sum_tables
+from satgrn.posterior.hyperparameters import FALLING, RISING
 from satgrn.runtime.jit import compiled
 
+VOID, DRIVEN = -1, -2
 HOPELESS = 14.0
 """Nats behind the best candidate at which another is not worth a random number."""
 WIDEST_BY_PAIRS = 4
@@ -71,12 +65,22 @@ def _aim(size: int, added: int, fixed: int, reach: int, sizes: Any) -> float:
 
 @compiled
 def propose(
-    states: Any, pool: Any, size: int, widest: int, fixed: int, reach: int, odds: Any, work: Any, rng: Any
+    states: Any,
+    pool: Any,
+    size: int,
+    widest: int,
+    fixed: int,
+    reach: int,
+    rival: float,
+    odds: Any,
+    work: Any,
+    rng: Any,
 ) -> tuple[int, bool]:
-    """Change `work.regulators` and `work.table`. Returns the size or -1, and whether it was drawn nested.
+    """Change `work.regulators` and `work.table`. Returns the size, and whether it was drawn nested.
 
     This is a Gibbs step for the likelihood in which the rule's output into time t has the
     log-odds `work.weights[t]`. The first `fixed` regulators stay; up to `reach` others go and come.
+    The size is VOID for no move, and DRIVEN for the outside drive, whose log weight is `rival`.
     """
     regulators, steps, balances, cubes = work.regulators, work.steps, work.balances, work.cubes
     totals, ones, chances, leans, mixture = work.totals, work.ones, work.chances, work.leans, work.mixture
@@ -84,7 +88,7 @@ def propose(
     luck = rng.random() if size > fixed else 0.0
     drops = int(luck >= DROPS[reach, 0]) + int(luck >= DROPS[reach, 0] + DROPS[reach, 1])
     if drops > size - fixed or (drops == 2 and size > WIDEST_BY_PAIRS):
-        return -1, False
+        return VOID, False
     for _ in range(drops):
         dropped = fixed + int(rng.random() * (size - fixed))
         size -= 1
@@ -92,7 +96,9 @@ def propose(
     for j in range(size):
         _set_step(steps, j, leans[regulators[j]], dominance)
     # The largest score plus Gumbel noise is a draw, so a bound can dismiss most candidates unseen.
-    best, best_first, best_second = -np.inf, -1, -1
+    best, best_first, best_second = -np.inf, -1, DRIVEN
+    if size == 0:
+        best = rival + _aim(0, 0, fixed, reach, sizes) - math.log(rng.standard_exponential() + 1e-300)
     for first in range(-1, len(pool) if reach == 2 and size + 2 <= min(widest, WIDEST_BY_PAIRS) else 0):
         base, paid = size + (first >= 0), 0.0
         if first >= 0:
@@ -121,6 +127,8 @@ def propose(
             score = bound + math.log(mixture[width, 0] * nested + mixture[width, 1] * every + 1e-300)
             if score > best:
                 best, best_first, best_second = score, first, at
+    if best_second == DRIVEN:
+        return DRIVEN if best > -np.inf else VOID, False
     for at in (best_first, best_second):
         if at >= 0:
             regulators[size] = pool[at]

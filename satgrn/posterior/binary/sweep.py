@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from satgrn.candidates.default_prior import TABLES
+from satgrn.posterior.binary.drive import draw_drive, drive_outputs, sum_drives
 from satgrn.posterior.binary.hidden_states import backward, forward, gather, outputs_of
-from satgrn.posterior.binary.proposal import propose, sign_odds
+from satgrn.posterior.binary.proposal import DRIVEN, VOID, propose, sign_odds
 from satgrn.posterior.binary.table_sums import WIDEST, slope
+from satgrn.posterior.mcmc import REST, RULE
 from satgrn.posterior.regulator_odds import regulator_odds
 from satgrn.runtime.jit import compiled
 
@@ -61,70 +63,99 @@ def _rewire(
     states, governed, response = hidden.states, hidden.governed[gene], odds.responses[hidden.levels[gene]]
     regulators, table, outputs, belief = work.regulators, work.table, work.outputs, work.belief
     current, widest, fixed = -np.inf, choices.widest[gene], choices.fixed[gene]
+    rival = math.log(odds.driven + 1e-300) + sum_drives(work.weights, hidden.slots, work.by_slot)
     for attempt in range(PROPOSALS + 1):
-        size, nested = rules.sizes[gene], rules.nested[gene]
+        size, nested, driven = rules.sizes[gene], rules.nested[gene], rules.driven[gene]
         for j in range(size):
             regulators[j] = rules.regulators[gene, j]
         for row in range(1 << size):
             table[row] = rules.tables[gene, row]
+        drive = work.drive if attempt else rules.drives[gene]
         if attempt:
             reach = 2 if len(pool) <= MOST_FOR_PAIRS and rng.random() * (len(pool) + 10) < PAIR_EFFORT else 1
-            size, nested = propose(states, pool, size, widest, fixed, reach, odds, work, rng)
-            if size < 0:
+            size, nested = propose(states, pool, size, widest, fixed, reach, rival, odds, work, rng)
+            if size == VOID:
                 continue
+            driven, size = size == DRIVEN, max(size, 0)
+            if driven:
+                draw_drive(work.by_slot, drive, rng)
+                table[0] = drive[-1]
         excess = sign_odds(regulators, size, table, nested, work.leans, choices.forms[gene] < 2)
         if summed and (odds.slow or gene in regulators[:size]):
             outputs_of(states, gene, regulators, size, table, outputs)
+            if driven:
+                drive_outputs(drive, hidden.slots, outputs)
             excess += forward(outputs, governed, belief, response, work.filtered)
             for t in range(len(states)):
                 expected = response[governed[t], outputs[t, states[t - 1, gene]], states[t - 1, gene]]
                 excess -= math.log(expected * belief[t] + (1 - expected) * (1 - belief[t]))
         if excess > current - rng.standard_exponential() or not attempt:
-            current, rules.sizes[gene], rules.nested[gene] = excess, size, nested
+            current, rules.sizes[gene], rules.nested[gene], rules.driven[gene] = excess, size, nested, driven
             for j in range(size):
                 rules.regulators[gene, j] = regulators[j]
             for row in range(1 << size):
                 rules.tables[gene, row] = table[row]
+            for slot in range(len(drive) * driven):
+                rules.drives[gene, slot] = drive[slot]
+
+
+@compiled
+def _own_outputs(gene: int, hidden: Any, rules: Any, outputs: Any) -> None:
+    outputs_of(hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs)
+    if rules.driven[gene]:
+        drive_outputs(rules.drives[gene], hidden.slots, outputs)
+
+
+@compiled
+def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
+    """It spoils the gene's states, which `_draw_states` draws afresh."""
+    pool, belief = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.belief
+    column, governed = hidden.states[:, gene], hidden.governed[gene]
+    _unlink(gene, rules)
+    regulator_odds(gene, pool, choices, odds.hyper, rules.degrees, work.chances, work.leans)
+    for size in range(WIDEST + 1):
+        share = (odds.nested[size] if choices.forms[gene] else 1.0) if size else 1 - odds.driven
+        work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size] * (size > 0)
+    # With the states summed out a rule moves freely; with them given, every proposal is exact.
+    summed = rng.random() < (0.5 if odds.slow else SUMMING)
+    for t in range(len(column)):
+        if summed:
+            column[t] = column[t - 1] if belief[t] == 0.5 and t and governed[t] else belief[t] > 0.5
+        work.filtered[t] = belief[t] if summed else column[t]
+    _weigh(column, governed, work.filtered, odds.responses[hidden.levels[gene]], work.weights)
+    _rewire(gene, pool, hidden, rules, choices, odds, work, summed, rng)
+    _link(gene, rules)
+
+
+@compiled
+def _draw_states(gene: int, hidden: Any, rules: Any, odds: Any, work: Any, rng: Any) -> None:
+    """The gene's process noise with its states summed out, and then the states."""
+    belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
+    governed, level = hidden.governed[gene], hidden.levels[gene]
+    _own_outputs(gene, hidden, rules, outputs)
+    current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
+    for _ in range(LEVEL_PROPOSALS):
+        other = int(rng.random() * len(responses))
+        score = forward(outputs, governed, belief, responses[other], filtered) + odds.levels[other]
+        if score > current - rng.standard_exponential():
+            current, level = score, other
+    hidden.levels[gene] = level
+    forward(outputs, governed, belief, responses[level], filtered)
+    backward(outputs, governed, filtered, responses[level], hidden.states[:, gene], rng)
 
 
 @compiled
 def sweep(
-    first: int, last: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
+    first: int, last: int, stages: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
 ) -> None:
     """Visit these genes, numbered modulo the network's size."""
-    belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
     for visit in range(first, last):
         gene = visit % len(rules.sizes)
-        pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
-        column, governed, level = hidden.states[:, gene], hidden.governed[gene], hidden.levels[gene]
-        _unlink(gene, rules)
-        regulator_odds(gene, pool, choices, odds.hyper, rules.degrees, work.chances, work.leans)
-        for size in range(WIDEST + 1):
-            share = odds.nested[size] if choices.forms[gene] else 1.0
-            work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size]
-        # With the states summed out a rule moves freely; with them given, every proposal is exact.
-        summed = rng.random() < (0.5 if odds.slow else SUMMING)
-        gather(gene, hidden, rules, responses, outputs, belief)
-        for t in range(len(column)):
-            if summed:
-                column[t] = column[t - 1] if belief[t] == 0.5 and t and governed[t] else belief[t] > 0.5
-            filtered[t] = belief[t] if summed else column[t]
-        _weigh(column, governed, filtered, responses[level], work.weights)
-        _rewire(gene, pool, hidden, rules, choices, odds, work, summed, rng)
-        _link(gene, rules)
-
-        outputs_of(
-            hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs
-        )
-        current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
-        for _ in range(LEVEL_PROPOSALS):
-            other = int(rng.random() * len(responses))
-            score = forward(outputs, governed, belief, responses[other], filtered) + odds.levels[other]
-            if score > current - rng.standard_exponential():
-                current, level = score, other
-        hidden.levels[gene] = level
-        forward(outputs, governed, belief, responses[level], filtered)
-        backward(outputs, governed, filtered, responses[level], column, rng)
+        gather(gene, hidden, rules, odds.responses, work.outputs, work.belief)
+        if stages & RULE:
+            _draw_rule(gene, hidden, rules, choices, odds, work, rng)
+        if stages & REST:
+            _draw_states(gene, hidden, rules, odds, work, rng)
 
 
 @compiled
@@ -136,8 +167,6 @@ def link_all(rules: Any) -> None:
 @compiled
 def write_outputs(hidden: Any, rules: Any, outputs: Any) -> None:
     for gene in range(len(rules.sizes)):
-        outputs_of(
-            hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs
-        )
+        _own_outputs(gene, hidden, rules, outputs)
         for t in range(1, len(hidden.states)):
             hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from satgrn.posterior.hyperparameters import FALLING, RISING
 from satgrn.runtime.jit import compiled
 
 WIDEST = 6
@@ -18,7 +19,7 @@ _DIGITS = np.arange(POWERS[-1])[:, None] // POWERS[:-1] % 3
 FREE_COUNT = (_DIGITS == 2).sum(axis=1)
 FREE = np.ascontiguousarray(np.argsort(_DIGITS != 2, axis=1, kind="stable"))
 ROW = (_DIGITS == 1) @ (1 << np.arange(WIDEST))
-ANY_NESTED, RISING, FALLING = 2, 1, 2
+ANY_NESTED = 2
 
 
 @compiled

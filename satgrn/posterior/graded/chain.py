@@ -1,132 +1,120 @@
-"""The graded update: a Markov chain over which regulators drive each gene's level.
-
-A gene may be pushed in one series by something unrecorded, so each series has its own noise level.
-"""
+"""A Markov chain over rules and the genes' parameters, and the hierarchical priors that it learns."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Floats, Ints
-from satgrn.posterior.binary.proposal import KEEP_ALL
-from satgrn.posterior.binary.table_sums import FALLING, RISING
-from satgrn.posterior.fitted import NetworkSamples
-from satgrn.posterior.graded.regression import OWN_TERMS, Regression
-from satgrn.posterior.hyperparameters import Edges, Hyperparameters, draw_hyperparameters
-from satgrn.posterior.regulator_odds import batch_odds
-from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.runtime.run import Run
+from satgrn.model import Floats, Rule
+from satgrn.model.tables import signs
+from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work
+from satgrn.posterior.graded.kalman import RATE
+from satgrn.posterior.graded.sweep import HIGHEST, sweep
+from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
+from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS
+from satgrn.posterior.samples import SIGNS, chain_form, rules_from
 
-TAILS = 2.0
-"""The degrees of freedom of the noise levels across a gene's series."""
-LEAST_NOISE = 0.02
+MEANS, MEANS_SD = np.log([4, 0.1, 0.08, 0.05, 0.03]), np.array([1, 1.5, 1.5, 1.5, 1.5])
+SPREADS = np.array([0.7, 0.6, 0.9, 0.9, 1.8])
+"""Hyperpriors on the mean and the spread, over the genes, of each log parameter."""
+PUSHES, PUSH_PRIOR = np.array([0, 0.2, 0.7]), np.array([8, 1, 1])
+"""The sizes of an unrecorded push on one gene in one course, and a Dirichlet prior on their shares."""
+AMPLITUDE, AMPLITUDE_SD, OFFSET, CONSTANT, DEVIATION = 0.8, 0.35, 0.15, 0.3, 0.1
+"""In units of a gene's range. See `evidence`."""
+PSEUDO_COUNT = 7
+FRESH_ROUNDS, COLDEST_START = 3, 0.3
+
+
+def step_seconds(given: Given) -> float:
+    """The nominal cost of one Metropolis-Hastings step."""
+    return (2.5 + 0.04 * given.previous.shape[1]) * 2.0 ** max(0, given.choices.widest.max() - 3) * 1e-6
 
 
 class GradedChain:
+    """A visit has `steps`. Over the first `annealing` rounds, the likelihood's power rises to `power`."""
+
     def __init__(
-        self,
-        regression: Regression,
-        choices: RuleChoices,
-        spaces: Sequence[RuleSpace],
-        batches: list[tuple[Ints, Ints, np.ndarray]],
-        switches: Floats,
-        rng: np.random.Generator,
+        self, given: Given, theta: Floats, steps: int, annealing: float, rng: np.random.Generator
     ) -> None:
-        self.batches, self.switches, self.samples = batches, switches, list[NetworkSamples]()
-        self.regression, self.choices, self.rng = regression, choices, rng
-        genes, slots = len(spaces), max(1, choices.widest.max())
-        self.regulators = np.array([(sorted(space.required) + [-1] * slots)[:slots] for space in spaces])
-        self.slopes = np.where(self.regulators < 0, 0, RISING)
-        self.effects = np.zeros((genes, slots))
-        self.by_series = np.eye(regression.series.max() + 1, dtype=np.float32)[regression.series]
-        self.precisions, self.noise = np.ones((genes, self.by_series.shape[1])), np.full(genes, 0.3)
-        self.chances, self.leans = np.zeros((2, min(genes, 64), genes + 1))
-        self.residuals, self.drives = np.zeros_like(regression.later), np.zeros(regression.later.shape)
+        self.given, self.steps, self.annealing, self.rng = given, steps, annealing, rng
+        self.power, self.denoise, self.interval, self.spreads = 1.0, 0, 1.0, SPREADS
+        theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
+        self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
+        self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
-    def step(self, number: int, run: Run) -> None:
-        present = self.slopes > 0
-        edges = Edges(self.regulators[present], np.nonzero(present)[0], self.slopes[present])
-        # Levels say too little about each edge for the sizes of rules to be learnt from them.
-        hyper = draw_hyperparameters(edges, self.choices, self.rng, usual_sizes=True, closed=False)
-        degrees = np.zeros((len(present), 4), np.int64)
-        np.add.at(degrees, (edges.sources, edges.slopes), edges.sources != edges.targets)
-        for genes, columns, allowed in self.batches:
-            run.check()
-            self._rewire(genes, columns, allowed, hyper, degrees)
-            self._draw_noise(genes)
+    @property
+    def arrays(self) -> Sequence[np.ndarray]:
+        return self.state
 
-    def record(self) -> None:
-        """A rule is on where its regulators push past halfway, or further for a gene that is seldom on."""
-        slots, middle = self.regulators.shape[1], self.switches.mean(axis=1)
-        pushes = self.effects * np.diff(self.switches)[self.regulators, 0]
-        drives = pushes @ ((np.arange(1 << slots) >> np.arange(slots)[:, None] & 1) - 0.5)
-        shift = np.tanh(middle) * np.abs(pushes).sum(axis=1) / 2 + 1e-9 * middle
-        self.samples.append(
-            NetworkSamples.one(self.regulators, self.slopes, np.int8(1) * (drives > shift[:, None]))
-        )
-        self.drives += (self.effects[:, None] @ self.regression.drivers[self.regulators])[:, 0]
+    def start_from(self, rules: Sequence[Rule | None], spaces: Sequence[RuleSpace]) -> None:
+        """A gene with no rule, or too wide a one, starts with its required regulators, all activating."""
+        state = self.state
+        for gene, (rule, space) in enumerate(zip(rules, spaces, strict=True)):
+            if rule is None or len(rule.regulators) > self.given.choices.widest[gene]:
+                required = tuple(sorted(space.required)[: self.given.choices.widest[gene]])
+                rule = Rule(required, "0" * ((1 << len(required)) - 1) + "1")
+            regulators, outputs = chain_form(rule, space.required & set(rule.regulators))
+            size, way = len(regulators), signs("".join(map(str, outputs)))[::-1]
+            state.regulators[gene, 0, :size], state.sizes[gene] = regulators, size
+            state.tables[gene], state.levels[gene, : 1 << size] = (
+                outputs @ (1 << np.arange(1 << size)),
+                outputs,
+            )
+            for j, (source, sign) in enumerate(zip(regulators, way, strict=True)):
+                state.slopes[gene, j] = slope = SIGNS.index(sign or "+") + 1
+                state.degrees[source, slope] += source != gene
 
-    def _rewire(
-        self, genes: Ints, columns: Ints, allowed: np.ndarray, hyper: Hyperparameters, degrees: Ints
-    ) -> None:
-        """Each gene drops a regulator or none, and then adds any one or none."""
-        rng, regression, at, fixed = (
+    def begin(self, number: int) -> None:
+        warmth = min(1, COLDEST_START + number / self.annealing) if self.annealing else 1
+        self.priors = self._draw_priors(number < FRESH_ROUNDS, self.power * warmth)
+
+    def visit(self, first: int, last: int, stages: int) -> None:
+        sweep(
+            first,
+            last,
+            stages,
+            self.steps,
+            self.denoise,
+            self.given,
+            self.state,
+            self.priors,
+            self.work,
             self.rng,
-            self.regression,
-            np.arange(len(genes)),
-            self.choices.fixed[genes],
         )
-        regulators, slopes = self.regulators[genes], self.slopes[genes]
-        batch_odds(genes, regulators, slopes, self.choices, hyper, degrees, self.chances, self.leans)
-        sizes = (slopes > 0).sum(axis=1)
-        rows = at[(sizes > fixed) & (rng.random(len(genes)) >= KEEP_ALL)]
-        dropped = rng.integers(fixed[rows], sizes[rows])
-        sizes[rows] -= 1
-        for slots, absent in ((regulators, -1), (slopes, 0)):
-            slots[rows, dropped] = slots[rows, sizes[rows]]
-            slots[rows, sizes[rows]] = absent
-        weights = (
-            regression.counts[genes]
-            * (self.precisions[genes] / self.noise[genes, None])[:, regression.series]
-        )
-        step, leans = regression.step(genes, regulators, columns, weights), self.leans[at][:, columns]
-        rising = 0.5 + 0.5 * np.tanh(0.85 * step.effects / step.errors) * (1 - 1e-9)
-        signed = leans * rising + (1 - leans) * (1 - rising)
-        growth = (
-            hyper.sizes[sizes + 1]
-            - hyper.sizes[sizes]
-            + np.log((1 - KEEP_ALL) / (sizes + 1 - fixed) / np.where(sizes > fixed, KEEP_ALL, 1))
-        )
-        scores = step.gains + self.chances[at][:, columns] + np.log(2 * signed) + growth[:, None]
-        taken = (columns == regulators[..., None]).any(axis=1) | (columns == genes[:, None])
-        scores[~allowed | taken | (sizes >= self.choices.widest[genes])[:, None]] = -np.inf
-        scores[:, -1] = 0
-        chosen = (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
-        coefficients = step.fitted - step.effects[at, chosen, None] * step.shifts[at, :, chosen]
-        new = at[columns[chosen] >= 0], chosen[columns[chosen] >= 0]
-        slot = new[0], sizes[new[0]]
-        regulators[slot], coefficients[:, OWN_TERMS:][slot] = columns[new[1]], step.effects[new]
-        slopes[slot] = np.where(
-            rng.random(len(new[0])) * signed[new] < leans[new] * rising[new], RISING, FALLING
-        )
-        required = np.arange(slopes.shape[1]) < fixed[:, None]
-        bound = self.leans[at[:, None], regulators]
-        slopes[required] = np.where(
-            np.where(bound % 1 == 0, bound > 0, coefficients[:, OWN_TERMS:] > 0), RISING, FALLING
-        )[required]
-        self.regulators[genes], self.slopes[genes] = regulators, slopes
-        self.effects[genes] = np.abs(coefficients[:, OWN_TERMS:]) * np.where(slopes == FALLING, -1, 1)
-        self.residuals[genes] = regression.residuals(genes, regulators, coefficients)
 
-    def _draw_noise(self, genes: Ints) -> None:
-        counts = self.regression.counts[genes]
-        rows, squares = counts @ self.by_series, (counts * self.residuals[genes] ** 2) @ self.by_series
-        self.precisions[genes] = self.rng.gamma(
-            (TAILS + rows) / 2, 2 / (TAILS + squares / self.noise[genes, None])
+    def rules(self, genes: slice = slice(None)) -> list[Rule]:
+        return rules_from(self.state.regulators[genes, 0], self.state.sizes[genes], self.state.tables[genes])
+
+    def record(self) -> Floats:
+        return np.asarray(np.exp(self.state.theta[:, RATE]) * self.interval)
+
+    def _draw_priors(self, fresh: bool, power: float) -> Priors:
+        """A `fresh` chain has nothing to learn from yet."""
+        state, rng, given, genes = self.state, self.rng, self.given, len(self.state.sizes)
+        present = np.arange(WIDEST) < state.sizes[:, None]
+        edges = Edges(state.regulators[:, 0][present], np.nonzero(present)[0], state.slopes[present])
+        hyper = draw_hyperparameters(edges, given.choices, rng, usual_sizes=fresh, closed=False)
+
+        def spread(usual: Floats | float, values: Floats) -> Floats:
+            squares = PSEUDO_COUNT * usual**2 + (values**2).sum(axis=0)
+            return np.asarray(np.sqrt(squares / rng.chisquare(PSEUDO_COUNT + len(values), np.shape(usual))))
+
+        def log_shares(prior: np.ndarray, classes: np.ndarray) -> Floats:
+            shares = rng.gamma(prior + np.bincount(classes.ravel(), minlength=len(prior)) * (not fresh))
+            return np.asarray(np.log(shares / shares.sum() + 1e-9))
+
+        means, offset, deviation = MEANS, OFFSET, DEVIATION
+        if not fresh:
+            precision = genes / self.spreads**2 + 1 / MEANS_SD**2
+            means = (state.theta.sum(axis=0) / self.spreads**2 + MEANS / MEANS_SD**2) / precision
+            means += rng.normal(size=len(MEANS)) / precision**0.5
+            offset = float(spread(OFFSET, state.shifts[state.sizes > 0, 0]))
+            deviation = float(spread(DEVIATION, state.shifts[:, 1:][present]))
+        self.spreads = 1.5 * SPREADS if fresh else spread(SPREADS, state.theta - means)
+        responses = log_shares(np.full(len(given.activities), 3), state.regulators[:, 1][present])
+        pushes = np.array(
+            [log_shares(PUSH_PRIOR, state.pushed[:, given.rows.kinds == kind]) for kind in (0, 1)]
         )
-        self.noise[genes] = (
-            ((squares * self.precisions[genes]).sum(axis=1) + LEAST_NOISE)
-            / 2
-            / self.rng.gamma(rows.sum(axis=1) / 2 + 1)
-        )
+        effects = AMPLITUDE, AMPLITUDE_SD, offset, CONSTANT, deviation
+        return Priors(hyper, means, self.spreads, responses, PUSHES, pushes, *effects, float(power))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
@@ -21,8 +22,11 @@ UPDATES_PER_CALL = 3e7
 RUNS_WITHOUT_GAIN = 5
 
 
-def annealed(complete: Constraints, steps: tuple[int, int], run: Run) -> Iterator[Network]:
-    """`complete` is the one-step problem with no empty cells. The lists hold its simple rules."""
+def annealed(complete: Constraints, steps: ArrayLike, run: Run) -> Iterator[Network]:
+    """`complete` is the one-step problem with no empty cells. The lists hold its simple rules.
+
+    `steps` is the fewest and the most updates: two numbers, or two rows with one for each transition.
+    """
     prior, genes = default_prior(complete.problem), complete.genes
     lists = (
         Objective(LENIENT_PRICE, prior)
@@ -38,9 +42,17 @@ def annealed(complete: Constraints, steps: tuple[int, int], run: Run) -> Iterato
     tables = np.array([list(rule.table.ljust(1 << width, "0")) for rule in rules]).astype(np.int8)
     nats = np.array([prior.cost(g, rule) for g in genes for _, rule in lists[g].candidates]) / UNITS_PER_NAT
     observed = (*complete.problem.data.transitions[:3], complete.counted)
-    job = *(np.ascontiguousarray(each.T, dtype=np.int8) for each in observed), *steps, sources, tables, nats
+    least, most = np.broadcast_to(np.reshape(steps, (2, -1)), (2, len(complete.counted))).astype(np.int64)
+    job = (
+        *(np.ascontiguousarray(each.T, dtype=np.int8) for each in observed),
+        least.copy(),
+        most.copy(),
+        sources,
+        tables,
+        nats,
+    )
     moves = MOVES_PER_GENE * len(genes)
-    batch = 1 + int(UPDATES_PER_CALL / (complete.counted.size * steps[1]))
+    batch = 1 + int(UPDATES_PER_CALL / (complete.counted.size * most.max()))
     random, lowest, fruitless = np.random.default_rng(run.seed), np.inf, 0
     while fruitless < RUNS_WITHOUT_GAIN:
         chosen, energy = firsts[:-1].copy(), np.inf
@@ -65,7 +77,7 @@ def _walk(job: Any, chosen: Any, changed: Any, proposed: Any, allowances: Any) -
     """Keep each change that raises the energy by less than its allowance."""
     before, after, held, counted, least, most, sources, tables, nats = job
     genes, intervals = before.shape
-    states, rows = np.empty((most + 1, genes, intervals), np.int8), np.empty(intervals, np.int64)
+    states, rows = np.empty((most.max() + 1, genes, intervals), np.int8), np.empty(intervals, np.int64)
     wrong, fewest = np.empty(intervals, np.int32), np.empty(intervals, np.int32)
     states[0], energy = before, np.inf
     for move in range(-1, len(changed)):
@@ -73,7 +85,7 @@ def _walk(job: Any, chosen: Any, changed: Any, proposed: Any, allowances: Any) -
         if move >= 0:
             chosen[changed[move]] = proposed[move]
         fewest[:], trial = genes, 0.0
-        for step in range(1, most + 1):
+        for step in range(1, len(states)):
             wrong[:] = 0
             for gene in range(genes):
                 rows[:] = 0
@@ -84,8 +96,8 @@ def _walk(job: Any, chosen: Any, changed: Any, proposed: Any, allowances: Any) -
                     value = before[gene, at] if held[gene, at] else tables[chosen[gene], rows[at]]
                     states[step, gene, at] = value
                     wrong[at] += (value ^ after[gene, at]) & counted[gene, at]
-            for at in range(intervals if step >= least else 0):
-                fewest[at] = min(fewest[at], wrong[at])
+            for at in range(intervals):
+                fewest[at] = min(fewest[at], wrong[at] if least[at] <= step <= most[at] else genes)
         for gene in range(genes):
             trial += nats[chosen[gene]]
         trial += MISMATCH_NATS * fewest.sum()

@@ -1,0 +1,46 @@
+"""satgrn validate"""
+
+from typing import Annotated
+
+import typer
+
+from satgrn.evaluation.validation import validate
+from satgrn.text import counted
+from satgrn_cli.data_options import DataOptions
+from satgrn_cli.problem_options import ProblemOptions
+from satgrn_cli.run_options import RunOptions
+from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
+
+
+def command(
+    data: DataOptions,
+    constraints: ProblemOptions,
+    search: RunOptions,
+    folds: Annotated[int, typer.Option(metavar="N", help="Hold the series out in at most N groups.")] = 4,
+    as_json: JsonFlag = False,
+) -> None:
+    """Test how well the model predicts series that it was not shown, beside three simple rivals."""
+    problem = constraints.problem(data.load())
+    with search.settings() as settings:
+        found = validate(problem, folds, **settings)
+    note(*found.notes)
+    if as_json:
+        print_json(
+            vars(found) | {"skills": [each._asdict() for each in found.skills], "verdict": found.verdict}
+        )
+        return
+    print(found.verdict, end="\n\n")
+    rows = (
+        [
+            s.predictor,
+            f"{s.next_error:.3f}",
+            f"{s.next_right:.0%}",
+            f"{s.course_error:.3f}",
+            f"{s.course_right:.0%}",
+        ]
+        for s in found.skills
+    )
+    print_table(["predictor", "next sample: error", "right", "whole course: error", "right"], rows)
+    print(f"\n{counted(found.values, 'value')} in {counted(found.folds, 'fold')}.")
+    print("error: the Brier score. 0 is perfect, and always saying 50% gives 0.25.")
+    print("shuffled fit: the same model, fitted to each gene's values in a random order.")

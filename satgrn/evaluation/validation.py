@@ -1,0 +1,191 @@
+"""Cross-validation: how well the fitted model predicts series that it was not shown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from satgrn.constraints.system import Constraints
+from satgrn.decisions.ensemble import HELD
+from satgrn.decisions.pool import MAX_GENES, ensemble_of
+from satgrn.errors import InputError, LimitError, check_range
+from satgrn.inference.distribution import draw_networks
+from satgrn.model import MISSING, Dataset, Floats, Series
+from satgrn.model.filling import from_neighbours
+from satgrn.model.tabular import Records, Tabular
+from satgrn.posterior.replicates import elapsed, replicates
+from satgrn.problem import Problem
+from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
+
+PREDICTORS = ("model", "no change", "other series' mean", "shuffled fit")
+DRAWS, MOST_STEPS = 200, 200
+SHORTEST_SPLIT = 6
+"""A lone course of this many samples or more has its last third held out."""
+CLEARLY = 2.0
+"""Standard errors, across the genes, by which the model must beat a rival."""
+
+
+class Skill(NamedTuple):
+    """Brier scores (lower is better) and shares right, for the `next` sample and for a whole `course`."""
+
+    predictor: str
+    next_error: float
+    next_right: float
+    course_error: float
+    course_right: float
+
+
+@dataclass(frozen=True)
+class Validation(Tabular):
+    """`values` were predicted, in `folds`. `beats` names the rivals that the model is clearly better than."""
+
+    folds: int
+    values: int
+    skills: tuple[Skill, ...]
+    beats: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def verdict(self) -> str:
+        if not (rivals := [f'"{name}"' for name in PREDICTORS[1:] if name not in self.beats]):
+            return "The model predicts unseen series clearly better than all three rivals."
+        return f"The model predicts unseen series no better than {' or '.join(rivals)}. Do not rely on it."
+
+    def _records(self) -> Records:
+        return Skill._fields, self.skills
+
+    def _caption(self) -> str:
+        return self.verdict
+
+
+def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
+    """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
+    run, data = Run(**settings), problem.data
+    check_range("folds", folds, 2)
+    if len(data.genes) > MAX_GENES:
+        raise LimitError(f"This takes at most {MAX_GENES:,} genes. Keep fewer with {option('genes')}.")
+    splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
+    guesses, truths = [], []
+    for fold, (shown, hidden) in enumerate(splits):
+        tests, fits = _Tests.of(data, hidden), []
+        for at, series in enumerate((shown, _shuffled(shown, rng))):
+            share = run.share(1 / (2 * (len(splits) - fold) - at))
+            chances, cut_short = tests.predicted(
+                replace(problem, data=replace(data, series=series), ignore=frozenset()), share
+            )
+            fits, rough = [*fits, chances], rough or cut_short
+        if run.stop.is_set():
+            run.check()
+        guesses.append([fits[0], tests.trials % HELD, tests.usual(data, shown), fits[1]])
+        truths.append(tests.truth)
+    truth, guess = np.concatenate(truths), np.concatenate(guesses, axis=2)
+    known = truth != MISSING
+    if not (values := int(known.sum())):
+        raise InputError("The series that are held out have no value to predict.")
+    errors, right = (guess - truth) ** 2 * known, (np.sign((guess - 0.5) * (truth - 0.5)) + 1) / 2 * known
+    figures = (
+        np.stack([errors.sum(axis=(2, 3)), right.sum(axis=(2, 3))], axis=2).reshape(len(PREDICTORS), -1)
+        / values
+    )
+    gains = (errors[1:] - errors[0]).sum(axis=(1, 2))
+    clear = gains.mean(axis=1) > CLEARLY * gains.std(axis=1) / np.sqrt(gains.shape[1])
+    return Validation(
+        len(splits),
+        values,
+        tuple(Skill(name, *own) for name, own in zip(PREDICTORS, figures.round(4).tolist(), strict=True)),
+        tuple(name for name, beaten in zip(PREDICTORS[1:], clear, strict=True) if beaten),
+        (f"Some fits were cut short, which costs the model skill. Raise {option('time_limit')}.",) * rough,
+    )
+
+
+class _Tests(NamedTuple):
+    """Each later sample's `truth`. Trials and gaps lead to it from the sample before, and the first."""
+
+    trials: np.ndarray
+    truth: np.ndarray
+    times: Floats
+    gaps: Floats
+    intervals: Floats
+
+    @classmethod
+    def of(cls, data: Dataset, hidden: Sequence[tuple[Series, int]]) -> "_Tests":
+        """A series is hidden after its sample of the given number."""
+        parts = []
+        for series, first in hidden:
+            states, held, clock = data.states(series), data.held(series), elapsed(series)
+            later = np.arange(first + 1, (~series.steady).sum())
+            origins = np.stack([later - 1, np.full(len(later), first)])
+            # Before a gene's first reading nothing is known of it, so it starts off.
+            starts = from_neighbours(states) * (np.cumsum(states != MISSING, axis=0) > 0)
+            trials = (starts[origins] + HELD * held).astype(np.int8)
+            truth = np.where(held, MISSING, states[later])
+            parts.append((trials, truth, clock[later], clock[later] - clock[origins], later - origins))
+        trials, truth, times, gaps, intervals = zip(*parts, strict=True)
+        return cls(
+            np.concatenate(trials, axis=1),
+            np.concatenate(truth),
+            np.concatenate(times),
+            np.hstack(gaps),
+            np.hstack(intervals),
+        )
+
+    def predicted(self, problem: Problem, run: Run) -> tuple[Floats, bool]:
+        """The probability that each value is 1, and whether the fit was cut short."""
+        drawn = draw_networks(Constraints.of(problem), DRAWS, run)
+        ensemble, steps = (
+            ensemble_of(drawn, run.seed)[0],
+            self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0],
+        )
+        shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
+        return ensemble.likely(shares).reshape(self.trials.shape), any(
+            "cut short" in note for note in drawn.notes
+        )
+
+    def usual(self, data: Dataset, shown: Sequence[Series]) -> Floats:
+        """Each gene's mean over the series shown, at their nearest times."""
+        timed = [series for series in shown if not series.steady[0]]
+        nearest = [data.states(s)[abs(elapsed(s)[:, None] - self.times).argmin(axis=0)] for s in timed]
+        means = np.ma.masked_equal(nearest, MISSING).mean(axis=0).filled(0.5)
+        return np.array([means, means])
+
+
+def _splits(data: Dataset, folds: int) -> Iterator[tuple[tuple[Series, ...], list[tuple[Series, int]]]]:
+    """The series to show, and those to predict."""
+    groups = [group for group in replicates(data) if any((~data.series[at].steady).sum() > 1 for at in group)]
+    if len(groups) > 1:
+        for fold in range(min(folds, len(groups))):
+            out = {at for group in groups[fold::folds] for at in group}
+            shown = tuple(series for at, series in enumerate(data.series) if at not in out)
+            yield shown, [(data.series[at], 0) for at in sorted(out)]
+        return
+    own = [data.series[at] for group in groups for at in group]
+    if (length := min((int((~series.steady).sum()) for series in own), default=0)) < SHORTEST_SPLIT:
+        raise InputError(
+            f"Validation needs two different series, or one of {SHORTEST_SPLIT} time points or more."
+        )
+    cut, others = length - length // 3, [series for series in data.series if series not in own]
+    yield (*(_rows(series, np.arange(cut)) for series in own), *others), [(series, cut - 1) for series in own]
+
+
+def _rows(series: Series, rows: np.ndarray) -> Series:
+    levels, times = None if series.levels is None else series.levels[rows], series.times[: len(rows)]
+    return replace(series, states=series.states[rows], times=times, levels=levels, clock=series.clock[rows])
+
+
+def _shuffled(shown: Sequence[Series], rng: "np.random.Generator") -> tuple[Series, ...]:
+    states, cuts = (
+        np.concatenate([series.states for series in shown]),
+        np.cumsum([len(s.states) for s in shown])[:-1],
+    )
+    order = rng.random(states.shape).argsort(axis=0)
+
+    def mixed(values: np.ndarray) -> list[np.ndarray]:
+        return np.split(np.take_along_axis(values, order, axis=0), cuts)
+
+    measured = [series.levels for series in shown if series.levels is not None]
+    levels = mixed(np.concatenate(measured)) if len(measured) == len(shown) else [None] * len(shown)
+    return tuple(
+        replace(s, states=own, levels=more) for s, own, more in zip(shown, mixed(states), levels, strict=True)
+    )

@@ -1,0 +1,86 @@
+"""Holds a posterior to the constraints on whole networks, which its chains do not know by themselves.
+
+Where enough draws meet them, the others are rejected. Otherwise the chains run again from a valid network,
+and refuse each move that a quick test shows to break one. Every draw that is kept has had the full test.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from satgrn.constraints.base import Case
+from satgrn.constraints.system import Constraints
+from satgrn.errors import StoppedError
+from satgrn.model import Network, Rule
+from satgrn.posterior.fitted import FittedModel, ObservationModel
+from satgrn.posterior.mcmc import Guard
+from satgrn.posterior.samples import Draw, Samples
+from satgrn.runtime.budget import Mode
+from satgrn.runtime.run import Run
+
+INDEPENDENT_DRAWS = 2000
+ENOUGH_SHARE, ENOUGH_INDEPENDENT = 0.4, 150
+
+
+def needs_conditioning(constraints: Constraints) -> bool:
+    return bool(np.any(constraints.coupling.genes)) or constraints.problem.max_mismatches is not None
+
+
+def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> FittedModel | None:
+    """None if too few draws pass."""
+    samples = fitted.samples or Samples(
+        fitted.draw(INDEPENDENT_DRAWS, np.random.default_rng(run.seed)), independent=True
+    )
+    enough = ENOUGH_INDEPENDENT if samples.independent else ENOUGH_SHARE * len(samples.draws)
+    likely = _passing(samples.draws, _test(constraints, run, quick=True))
+    kept = _passing(likely, _test(constraints, run)) if len(likely) >= enough else []
+    return fitted.given(samples.keeping(kept)) if kept and (len(kept) >= enough or run.expired()) else None
+
+
+def by_guarded_chains(
+    model: ObservationModel, constraints: Constraints, start: Network, run: Run
+) -> FittedModel:
+    share = run.share(Mode.GUARDED_CHAINS)
+    fitted = model.fit(share, Guard(start.tables, _test(constraints, share, quick=True)))
+    return only_valid(fitted, constraints, start, run)
+
+
+def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Network, run: Run) -> FittedModel:
+    """Without the draws that break a constraint. If none is left, the valid `fallback` stands in."""
+    assert fitted.samples
+    kept = _passing(fitted.samples.draws, _test(constraints, run))
+    if not kept:
+        return fitted.given(
+            Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.tables))], False, False)
+        )
+    return fitted if len(kept) == len(fitted.samples.draws) else fitted.given(fitted.samples.keeping(kept))
+
+
+def _test(constraints: Constraints, run: Run, quick: bool = False) -> Callable[[tuple[Rule, ...]], bool]:
+    costly = needs_conditioning(constraints)
+
+    @lru_cache(maxsize=1 << 12)
+    def test(rules: tuple[Rule, ...]) -> bool:
+        if costly:
+            run.check()
+        return constraints.admits(Case(constraints.network(rules), constraints.problem, run, quick))
+
+    return test
+
+
+def _passing(draws: Sequence[Draw], test: Callable[[tuple[Rule, ...]], bool]) -> list[Draw]:
+    """They are tested in a spread-out order, so that a stop leaves some of every chain."""
+    passed = []
+    with suppress(StoppedError):
+        for at in sorted(range(len(draws)), key=lambda at: f"{at:032b}"[::-1]):
+            passed += [at] * test(draws[at].rules)
+    return [draws[at] for at in sorted(passed)]
+
+
+def all_valid(samples: Samples, constraints: Constraints) -> bool:
+    """Chains know the constraints on single rules, but may not have reached rules that meet them."""
+    if not len(constraints.fixed_rows.inputs) and not any(space.required for space in constraints.spaces):
+        return True
+    return all(map(_test(constraints, Run(time_limit=None)), (draw.rules for draw in samples.draws)))
