@@ -45,7 +45,7 @@ def chances(ensemble: Ensemble, starts: np.ndarray, gene: int) -> tuple[np.ndarr
 
 def tallies(truth: Network, seed: int) -> dict[tuple[str, str, str], Counter[str]]:
     data, found = random_series(truth, SERIES, LENGTH, seed=seed), defaultdict(Counter)
-    ensemble = gather(Problem(data), None, Run(seed=seed, jobs=1)).ensemble
+    ensemble = gather(Problem(data), None, Run(seed=seed, jobs=1))[0]
     new = np.random.default_rng([seed, 9]).integers(0, 2, (SERIES, len(truth.genes)), dtype=np.int8)
     starts = np.vstack([[series.states[0] for series in data.series], new])
     seen, unperturbed = np.arange(len(starts))[:, None, None] < SERIES, true_values(truth, starts, {})

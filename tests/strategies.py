@@ -77,5 +77,7 @@ def problems(draw, shapes=((3, 2), (3, 2), (2, 2), (3, 1), (4, 1), (1, 1), (2, 0
     return Problem(data, **options | fixed)
 
 
-def noise_model(problem, run):
-    return Posterior(Constraints.of(problem)).model(run)
+def fitted_model(problem, run):
+    posterior = Posterior(Constraints.of(problem))
+    posterior.draw(1, run)
+    return posterior._fitted

@@ -46,7 +46,7 @@ def probes(genes: int) -> States:
 
 
 def counterexamples(network: Network, demand: Demand, run: Run, prove: bool = True) -> list[Counterexample]:
-    """Some counterexamples, by simulation and then, if asked to `prove`, by SAT: none then means that there is none."""
+    """Some counterexamples, by simulation. To `prove` that there is none, SAT looks next."""
     simulator, starts = BitParallel(network, run), probes(len(network.genes))
     ends, lengths = simulator.settle(starts, LONGEST_PROBED)
     found = _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand)

@@ -72,11 +72,11 @@ class Ensemble:
         self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
 
     def likely(self, shares: Floats) -> Floats:
-        """From shares of the networks. One more draw, which could go either way, is added to their `worth`."""
+        """From shares of the networks. Their `worth` gains a draw that could go either way."""
         return shares + (0.5 - shares) / (self.worth + 1)
 
     def at(self, trials: Trials, steps: Floats) -> Floats:
-        """Experiment x gene: the share of the networks in which it is on, after each one's number of steps."""
+        """Experiment x gene: the share of the networks in which it is on after those steps."""
         due, shares = np.rint(steps * self.ticks).astype(int), np.zeros(trials.shape)
         for tick, words in enumerate(islice(self._run(trials, slice(None)), due.max() + 1)):
             if (now := due == tick).any():

@@ -43,7 +43,7 @@ class Basis(NamedTuple):
     def json(self) -> dict[str, object]:
         plain = {"over": self.over, "networks": self.networks, "exact": self.exact}
         fitted = {"dynamics": self.dynamics, "convergence": self.convergence and self.convergence._asdict()}
-        return plain | fitted if self.over == "plausible" else dict(plain)
+        return {**plain, **fitted} if self.over == "plausible" else dict(plain)
 
 
 def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Basis, tuple[str, ...]]:

@@ -69,7 +69,7 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
     guesses, truths = [], []
     for fold, (shown, hidden) in enumerate(splits):
-        tests, fits = _Tests.of(data, hidden), []
+        tests, fits = _Tests.of(data, hidden), list[Floats]()
         for at, series in enumerate((shown, _shuffled(shown, rng))):
             share = run.share(1 / (2 * (len(splits) - fold) - at))
             chances, cut_short = tests.predicted(

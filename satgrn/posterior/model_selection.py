@@ -30,7 +30,7 @@ def observation_model(constraints: Constraints, update: str) -> ObservationModel
 
 
 def _steps(data: Dataset) -> bool:
-    """Whether levels are just states plus noise: they remember nothing else, and the states mean something."""
+    """Whether levels are states plus noise: they remember nothing else, and the states mean something."""
     levels, states = measured_levels(data), np.concatenate([series.states for series in data.series])
     assert levels is not None
     known = np.ma.masked_array(levels, ~np.isfinite(levels) | (states == MISSING))

@@ -39,7 +39,7 @@ def _repeats(first: Series, second: Series) -> bool:
     movement, difference = both.var(axis=1, ddof=1).sum(), both[0] - both[1]
     apart, jitter = (
         (difference**2).mean(axis=0).sum(),
-        (np.ma.diff(difference, axis=0) ** 2).mean(axis=0).sum() / 2,
+        ((difference[1:] - difference[:-1]) ** 2).mean(axis=0).sum() / 2,
     )
     return bool(apart < (1 - (ALIKE if apart < WHITE * jitter else VERY_ALIKE)) * movement)
 

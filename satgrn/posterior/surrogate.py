@@ -65,7 +65,7 @@ class Surrogate:
         fitted, worthwhile = self._fitted, WORTHWHILE[self._fitted.update]
         varies, stake = fitted.data.varies.tolist(), self._stake
         empty, unlisted = round(stake * (1 - worthwhile)), round(stake * (1 + UNSUPPORTED))
-        wanted, ranked, mixed = defaultdict(lambda: SPARE), defaultdict[int, int](int), set()
+        wanted, ranked, mixed = defaultdict[int, float](lambda: SPARE), defaultdict[int, int](int), set()
         for (_, target), signs in fitted.support.items():
             wanted[target] += sum(signs)
             mixed |= {target} if signs[2] > max(*signs[:2], worthwhile) else set()

@@ -134,7 +134,7 @@ def _edge(edge: Edge, curve: Sequence[complex], thickest: float, other: bool, li
 
 
 def _legend(edges: Sequence[Edge], thickest: float, others: bool, listed: bool) -> list[tuple[float, Markup]]:
-    def stroke(width: float, **more: object) -> Markup:
+    def stroke(width: float, **more: str | float) -> Markup:
         return tag("path", d="M0,0H28", stroke=MUTED, stroke_width=width, **more)
 
     signs = {edge.sign for edge in edges}

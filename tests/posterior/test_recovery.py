@@ -9,7 +9,7 @@ from satgrn import Dataset, Prior, PriorEdge, Problem, Series, random_network, r
 from satgrn.candidates.evidence import Evidence
 from satgrn.posterior.binary.timeline import Timeline
 from satgrn.runtime.run import Run
-from strategies import dataset, noise_model
+from strategies import dataset, fitted_model
 
 TRUTH = random_network(7, 2, "canalizing", seed=1)
 
@@ -44,7 +44,7 @@ def test_flips_are_seen_through_and_counted():
 
 def test_empty_cells_are_filled():
     true, holed = (random_series(TRUTH, 12, 6, empty=share) for share in (0, 0.2))
-    filled, empty = states_of(noise_model(Problem(holed), Run(jobs=1)).filled), states_of(holed) < 0
+    filled, empty = states_of(fitted_model(Problem(holed), Run(jobs=1)).data.filled), states_of(holed) < 0
     assert (filled == states_of(true))[empty].mean() > 0.9
     assert (filled == states_of(holed))[~empty].all()
 

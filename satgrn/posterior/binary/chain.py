@@ -90,9 +90,13 @@ class Chain:
         sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
 
     def rules(self, genes: slice = slice(None)) -> list[Rule]:
-        regulators, sizes, tables = (each[genes] for each in self.network[:3])
+        regulators, sizes, tables = (
+            self.network.regulators[genes],
+            self.network.sizes[genes],
+            self.network.tables[genes],
+        )
         return rules_from(
-            regulators, sizes, pack(tables * (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
+            regulators, sizes, pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
         )
 
     def record(self) -> Floats | None:
@@ -157,7 +161,7 @@ class Chain:
 
 
 def responses_of(process_noise: Floats, update_rate: Floats | float, lengths: Floats) -> Floats:
-    """In a typical interval a gene takes its rule's value with chance `update_rate`. Process noise follows."""
+    """In a typical interval a gene takes its rule's value with chance `update_rate`. Noise follows."""
     updated = 1 - (1 - np.asarray(update_rate)[..., None, None]) ** lengths
     responses = np.full((*np.shape(update_rate), len(process_noise), RULED + len(lengths), 2, 2), 0.5)
     (up, down), ruled = process_noise.T[..., None], responses[..., RULED:, :, :]

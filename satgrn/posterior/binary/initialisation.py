@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from satgrn.candidates.default_prior import SIZES, default_prior, shapes
 from satgrn.candidates.evidence import Evidence
@@ -59,7 +60,7 @@ def seeds_with_steps(
     complete = constraints.but(steps=(1, 1)).filled(carried_forward(data), np.maximum(constraints.states, 0))
     (before, after, held, *_), best = complete.problem.data.transitions, None
     prior, options = default_prior(constraints.problem), np.arange(allowed[0], allowed[1] + 1)[:, None]
-    tried = [allowed, *[(by_clock, by_clock)] * bool(np.ptp(by_clock))]
+    tried: list[ArrayLike] = [allowed, *[(by_clock, by_clock)] * bool(np.ptp(by_clock))]
     for network in (
         n for steps in tried for n in islice(annealed(complete, steps, run), ANNEALING_RUNS // len(tried))
     ):

@@ -26,8 +26,8 @@ MOST_JITTER = 0.15
 class Timeline:
     """Row x gene arrays. `origin` is each row's place among the data's time points, or -1 if it is none.
 
-    `leaning` is the chance of a 1 from the value alone, if nothing flipped it. A `certain` value was set by the
-    experimenter or belongs to a fixed row. Rows in one of the `slots` feel the same drive from outside.
+    `leaning` is the chance of a 1 from the value alone, if nothing flipped it. A `certain` value was set by
+    the experimenter or belongs to a fixed row. Rows in one of the `slots` feel the same drive from outside.
     """
 
     observed: States

@@ -18,9 +18,9 @@ GROWING_NOISE = 0.7
 """On a linear scale, the share of the noise's variance that is proportional to the level."""
 CLEAR_NATS, NEAR_ZERO = 10, 0.35
 LEAST_RANGE = 5.5
-"""In standard deviations of the noise, so that a gene that only jitters is not stretched to fill its range."""
+"""In standard deviations of the noise, so that mere jitter is not stretched to fill a gene's range."""
 FALL, JUMP = 1.5, 1.5
-"""The rival's floors fall with this power of the number of courses; its diffusion is JUMP x a largest step."""
+"""The rival's floors fall with this power of the number of courses. Its diffusion is JUMP x `_jumps`."""
 RESPONSES = ((3.0, 0.0), (3.0, 1.0), (5.0, 0.5))
 """Beside the straight one: the steepness and midpoint of a saturating, a late and a switch-like response."""
 
@@ -154,7 +154,7 @@ class Activities:
 
     @property
     def _shared(self) -> Floats:
-        """The size of each gene's mean course, discounted steeply by how much its courses differ from that."""
+        """The size of each gene's mean course, discounted steeply as its courses differ from that."""
         rows = self.courses.rows
         curves, own = self._centred(rows.curves.T), self._centred(self.acting)
         weights = np.linalg.solve(curves.T @ curves + 1e-3 * np.eye(len(rows.curves)), curves.T @ own)

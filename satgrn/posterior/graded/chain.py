@@ -10,7 +10,8 @@ from satgrn.model import Floats, Rule
 from satgrn.model.tables import signs
 from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work
 from satgrn.posterior.graded.kalman import RATE
-from satgrn.posterior.graded.sweep import HIGHEST, sweep
+from satgrn.posterior.graded.rewiring import HIGHEST
+from satgrn.posterior.graded.sweep import sweep
 from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS
 from satgrn.posterior.samples import SIGNS, chain_form, rules_from
@@ -28,7 +29,11 @@ FRESH_ROUNDS, COLDEST_START = 3, 0.3
 
 def step_seconds(given: Given) -> float:
     """The nominal cost of one Metropolis-Hastings step."""
-    return (2.5 + 0.04 * given.previous.shape[1]) * 2.0 ** max(0, given.choices.widest.max() - 3) * 1e-6
+    return (
+        float(2.5 + 0.04 * given.previous.shape[1])
+        * 2.0 ** max(0, int(given.choices.widest.max()) - 3)
+        * 1e-6
+    )
 
 
 class GradedChain:
@@ -41,6 +46,7 @@ class GradedChain:
         self.power, self.denoise, self.interval, self.spreads = 1.0, 0, 1.0, SPREADS
         theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
+        self.priors: Priors
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
     @property

@@ -81,7 +81,7 @@ class Courses:
 def _curves(clock: Floats) -> Floats:
     """The leading eigenfunctions of a Matérn process that starts at 0.
 
-    Its clock lies halfway between the times and their ranks, since labs sample densely where things move fast.
+    Its clock lies halfway between the times and their ranks, as labs sample densely where things move.
     """
     times, row = np.unique(clock, return_inverse=True)
     timed = times[np.isfinite(times)]

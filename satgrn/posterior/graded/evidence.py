@@ -1,6 +1,6 @@
 """The marginal likelihood of a set of regulators for one gene, summed over its Boolean tables.
 
-The gene's input is a table's multilinear extension, at its regulators' activities. Table row c gives the level
+The gene's input is a table's multilinear extension at its regulators' activities. Row c gives the level
 
     1/2 + amplitude (table[c] - 1/2) + offset + the sum over the regulators of ± a deviation
 
@@ -65,7 +65,7 @@ def prepare(
         work.factor[m, m] = math.sqrt(pivot)
         _add(white[m], sd / math.sqrt(pivot) - 1, white[m])
         total += math.log(pivot) - power * dot(white[m], own) ** 2
-    return -total / 2
+    return float(-total / 2)
 
 
 @vectorised
@@ -97,7 +97,7 @@ def inputs_of(
 
 @vectorised
 def quadratic(size: int, figures: Any, white: Any, power: float, work: Any) -> float:
-    """From `work.columns`, the log-likelihood of the table's levels less 1/2: a constant, `slope`, `curvature`."""
+    """From `work.columns`, the rows' log-likelihood about 1/2: a constant, `slope`, `curvature`."""
     columns, count, curves = work.columns, 1 << size, len(white) - 1
     curvature, slope, projected = work.curvature, work.slope, work.projected
     for c in range(0, count, 2):
@@ -144,7 +144,7 @@ def integrate(size: int, prior: Any, work: Any) -> float:
 
 @vectorised
 def fit_amplitudes(size: int, tables: Any, prior: Any, work: Any) -> float:
-    """Fill in each table's amplitude: its precision, and its mean times that. Returns a bound on `sum_tables`."""
+    """Fill in each amplitude's precision, and its mean times that. Returns a bound on `sum_tables`."""
     first, last = tables.first[size], tables.first[size + 1]
     pulls, precisions = work.amplitudes[0, : last - first], work.amplitudes[1, : last - first]
     pulls[:], precisions[:] = prior.amplitude / prior.amplitude_sd**2, 1 / prior.amplitude_sd**2
@@ -158,7 +158,7 @@ def fit_amplitudes(size: int, tables: Any, prior: Any, work: Any) -> float:
     best = 0.0
     for at in range(len(pulls)):
         best = max(best, max(pulls[at], 0) ** 2 / precisions[at])
-    return (best - (prior.amplitude / prior.amplitude_sd) ** 2) / 2 + 0.1
+    return float(best - (prior.amplitude / prior.amplitude_sd) ** 2) / 2 + 0.1
 
 
 @vectorised

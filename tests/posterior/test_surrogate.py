@@ -13,9 +13,19 @@ from hypothesis import strategies as st
 from brute_force import allowed_rules
 from satgrn import Problem, random_network, random_series, solve
 from satgrn.constraints.system import Constraints
+from satgrn.posterior.distribution import Posterior
+from satgrn.posterior.surrogate import Surrogate
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
-from strategies import dataset, noise_model, problems
+from strategies import dataset, fitted_model, problems
+
+
+def costs_of(problem, run):
+    return Surrogate(fitted_model(problem, run), Constraints.of(problem), run).costs
+
+
+def draws(problem, count):
+    return Posterior(Constraints.of(problem)).draw(count, Run(jobs=1)).networks
 
 
 @settings(max_examples=25)
@@ -28,29 +38,33 @@ from strategies import dataset, noise_model, problems
 def test_menus_are_the_cheapest_allowed_rules(problem, update, copies, length):
     problem = replace(problem, update=update, data=replace(problem.data, series=problem.data.series * copies))
     assume(has_rules(Constraints.of(problem), Run(jobs=1)))
-    model, genes = noise_model(problem, Run(jobs=1)), range(len(problem.genes))
-    networks = model.draw(20, np.random.default_rng(0))
-    for gene, (candidates, floor) in enumerate(model.costs.cheapest(genes, length, Run(jobs=1))):
+    constraints, run = Constraints.of(problem), Run(jobs=1)
+    posterior = Posterior(constraints)
+    networks, fitted = posterior.draw(20, run).networks, posterior._fitted
+    surrogate = Surrogate(fitted, constraints, run).costs
+    for gene, (candidates, floor) in enumerate(surrogate.cheapest(constraints.genes, length, run)):
         rules = allowed_rules(problem, gene)
-        costs = {rule: model.costs.cost(gene, rule) for rule in rules}
+        costs = {rule: surrogate.cost(gene, rule) for rule in rules}
         assert [cost for cost, _ in candidates] == sorted(costs.values())[:length]
         assert all(costs.pop(rule) == cost >= 0 for cost, rule in candidates)
         assert (
             not costs if floor is None else candidates[0].cost <= floor <= min(costs.values(), default=floor)
         )
         assert {network.rules[gene] for network in networks} <= set(rules)
-    spaces = Constraints.of(problem).spaces
-    for (source, target), (chance, sign) in model.support.items():
-        assert 0 < chance <= 1 and source in spaces[target].pool
-        assert sign == spaces[target].signs.get(source, sign)
-        assert chance == 1 or source not in spaces[target].required
-    assert model.filled.empty_cells == 0 and 0 < model.rate < 0.5
+    spaces, support = constraints.spaces, posterior.edge_support(posterior.mode(run), run)
+    for (source, target), chance in support.chances.items():
+        assert 0 <= chance <= 1 and source in spaces[target].pool
+        assert support.signs[source, target] == spaces[target].signs.get(
+            source, support.signs[source, target]
+        )
+        assert chance == 1 or source not in spaces[target].required & set(spaces[target].signs)
+    assert 0 < fitted.data.rate < 0.5
 
 
 @pytest.mark.parametrize("k", [4, 5])
 def test_a_narrow_search_finds_what_the_whole_one_does(k):
     data = random_series(random_network(9, 4, "canalizing"), 8, 5, noise=0.05)
-    costs = noise_model(Problem(data, k=k), Run(jobs=1)).costs
+    costs = costs_of(Problem(data, k=k), Run(jobs=1))
     narrow, whole = (each.cheapest(range(9), 2, Run(jobs=1)) for each in (costs, costs.whole))
     assert [[c.cost for c in menu.candidates] for menu in narrow] == [
         [c.cost for c in menu.candidates] for menu in whole
@@ -61,19 +75,13 @@ def test_a_narrow_search_finds_what_the_whole_one_does(k):
 @pytest.mark.parametrize("update", ["sync", "async", "graded"])
 def test_draws_keep_steady_states(update):
     data, steady = random_series(random_network(4), 4, 5, noise=0.1), np.array([[1, 0, 1, 1]], np.int8)
-    model = noise_model(Problem(data, k=2, steady_states=steady, update=update), Run(jobs=1))
-    assert all((each.step(steady) == steady).all() for each in model.draw(50, np.random.default_rng(0)))
+    problem = Problem(data, k=2, steady_states=steady, update=update)
+    assert all((each.step(steady) == steady).all() for each in draws(problem, 50))
 
 
 def test_rows_never_observed_stay_open():
-    model = noise_model(Problem(dataset(*["00 00 00", "10 11 11"] * 6)), Run(jobs=1))
-    after = np.mean(
-        [
-            each.step(np.array([[0, 1], [1, 0]], np.int8))
-            for each in model.draw(400, np.random.default_rng(0))
-        ],
-        axis=0,
-    )
+    networks = draws(Problem(dataset(*["00 00 00", "10 11 11"] * 6)), 400)
+    after = np.mean([each.step(np.array([[0, 1], [1, 0]], np.int8)) for each in networks], axis=0)
     assert 0.03 < after[0, 1] < 0.9
     assert after[1, 1] > 0.97
 
@@ -87,9 +95,11 @@ def test_the_cores_do_not_change_the_answer():
 def test_a_stopped_run_still_gives_a_model(update):
     (stop := threading.Event()).set()
     problem = Problem(random_series(random_network(5), 4, 6, noise=0.1), update=update)
-    model = noise_model(problem, Run(stop=stop))
-    assert all(menu.candidates for menu in model.costs.cheapest(range(5), 1, Run(stop=stop)))
-    assert model.update != "async" and "cut short" in model.notes[-1]
+    assert all(
+        menu.candidates for menu in costs_of(problem, Run(stop=stop)).cheapest(range(5), 1, Run(stop=stop))
+    )
+    drawn = Posterior(Constraints.of(problem)).draw(5, Run(stop=stop))
+    assert not drawn.convergence.converged and "cut short" in drawn.notes[-1]
 
 
 def test_a_few_transitions_need_no_compiler():

@@ -1,0 +1,239 @@
+"""Whole chains, with their hyperparameters held, against posteriors that are written out in full."""
+
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+from brute_force import allowed_rules
+from satgrn import Dataset, Problem, Rule, Series
+from satgrn.constraints.system import Constraints
+from satgrn.posterior import conditioning
+from satgrn.posterior.binary import chain as binary
+from satgrn.posterior.binary.arrays import Odds
+from satgrn.posterior.binary.drive import STAY
+from satgrn.posterior.binary.timeline import Timeline
+from satgrn.posterior.fitted import Denoised, FittedModel
+from satgrn.posterior.graded.activities import Activities
+from satgrn.posterior.graded.arrays import Priors
+from satgrn.posterior.graded.chain import GradedChain
+from satgrn.posterior.graded.courses import Courses
+from satgrn.posterior.graded.kalman import DRIVE_TIME
+from satgrn.posterior.graded.pilots import Pilots, Reading
+from satgrn.posterior.hyperparameters import Hyperparameters
+from satgrn.posterior.mcmc import run_chains
+from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.runtime.run import Run
+
+GENES, TIMES = ("A", "B"), np.array([0, 1, 3.0])
+SIZES, OWN, NESTED = np.array([0.3, 0.4, 1.2, 0, 0, 0, 0]) + 1e-30, 0.4, 0.97
+HYPER = Hyperparameters(np.log(SIZES), 1e9, 1.0, OWN, 0.5, 0.5, 1e9, 1.0, np.zeros(0), np.zeros(0))
+
+
+def prior(gene, rule):
+    table = (
+        (NESTED / 8 * (rule.table not in ("0110", "1001")) + (1 - NESTED) / 10)
+        if rule.regulators[1:]
+        else 0.5
+    )
+    return (
+        table
+        * SIZES[len(rule.regulators)]
+        * np.prod([OWN if s == gene else 1 - OWN for s in rule.regulators])
+    )
+
+
+class Tiny:
+    """An observation model of two genes. `weights` is rule x rule: prior times likelihood."""
+
+    def __init__(self, levels, require=()):
+        series = (Series((each > 0.5) * 1, str(at), TIMES, levels=each) for at, each in enumerate(levels))
+        self.problem = Problem(Dataset(GENES, tuple(series), np.full(2, 0.5)), k=2, require=require)
+        self.constraints = Constraints.of(self.problem)
+        self.choices = RuleChoices.of(self.problem, self.constraints.spaces, 2)
+        self.rules = [allowed_rules(self.problem, gene) for gene in range(2)]
+
+    def fit(self, run, guard=None, rounds=12000):
+        samples = run_chains(
+            [self.chain(guard, np.random.default_rng(run.seed))], range(rounds), 20, run, guard
+        )
+        return FittedModel.sampled("sync", 1, Denoised(np.zeros((1, 2), np.int8), *[None] * 5), samples)
+
+
+class States(Tiny):
+    RATE, PROCESS, DRIVEN = 0.1, 0.05, 0.4
+
+    def __init__(self, levels, require=()):
+        super().__init__(levels, require)
+        self.timeline = Timeline.of(self.problem, self.constraints.fixed_rows)
+
+    def chain(self, guard, rng):
+        start, schedule = dict(enumerate(guard.start if guard else ())), binary.Schedule(1, 1, 2, 0, True)
+        chain = binary.Chain(
+            self.timeline, self.choices, self.constraints.spaces, start, 0.1, 1.0, schedule, rng
+        )
+        chain.hidden.readings[:] = self.timeline.readings(self.RATE).T
+        responses = binary.responses_of(np.full((1, 2), self.PROCESS), 1.0, self.timeline.lengths)
+        nested = np.array([1, 1, NESTED, 1, 1, 1, 1])
+        chain.odds = Odds(HYPER, nested, np.full(2, 0.5), responses, np.zeros(1), False, self.DRIVEN)
+        chain.begin, chain.record = (lambda number: None), (lambda: None)
+        return chain
+
+    def weights(self):
+        line = self.timeline
+        paths = np.array(list(product((0, 1), repeat=line.observed.size)), np.int8).reshape(
+            -1, *line.observed.shape
+        )
+        readings = np.where(paths, line.readings(self.RATE), 1 - line.readings(self.RATE)).prod(axis=(1, 2))
+        ruled, fits = np.flatnonzero(line.ruled[:, 0]), np.zeros((2, len(self.rules[0]), len(paths)))
+
+        def fit(gene, outputs):
+            return np.where(paths[:, ruled, gene] == outputs, 1 - self.PROCESS, self.PROCESS).prod(axis=1)
+
+        for gene, at in product(range(2), range(len(self.rules[0]))):
+            rule, before = self.rules[gene][at], paths[:, ruled - 1].reshape(-1, 2)
+            fits[gene, at] = prior(gene, rule) * fit(gene, rule.evaluate(before).reshape(len(paths), -1))
+            if not rule.regulators:
+                fits[gene, at] *= 1 - self.DRIVEN
+                for drive in map(np.array, product((0, 1), repeat=line.slots.max() + 1)):
+                    chance = (
+                        np.where(np.diff(drive), 1 - STAY, STAY).prod() / 2 * (str(drive[-1]) == rule.table)
+                    )
+                    fits[gene, at] += SIZES[0] * self.DRIVEN * chance * fit(gene, drive[line.slots[ruled]])
+        return (fits[0] * readings) @ fits[1].T
+
+    @classmethod
+    def drawn(cls, rng):
+        model, rules = cls(rng.random((2, 3, 2))), []
+        states = rng.integers(0, 2, (2, 3, 2), np.int8)
+        for gene, own in enumerate(model.rules):
+            chances = np.array([prior(gene, rule) for rule in own])
+            rules.append(own[rng.choice(len(own), p=chances / chances.sum())])
+        driven = [not rule.regulators and rng.random() < cls.DRIVEN for rule in rules]
+        drives = np.cumsum(rng.random((2, 3)) < [0.5, 1 - STAY, 1 - STAY], axis=1) % 2
+        for time, gene in product((1, 2), range(2)):
+            outputs = drives[gene, time] if driven[gene] else rules[gene].evaluate(states[:, time - 1])
+            states[:, time, gene] = outputs ^ (rng.random(2) < cls.PROCESS)
+        return cls(1.0 * (states ^ (rng.random(states.shape) < cls.RATE))), rules
+
+
+class Levels(Tiny):
+    THETA = np.array([3, 0.15, 0.2, 0.1, 0.15])
+    AMPLITUDE, AMPLITUDE_SD, OFFSET, CONSTANT, DEVIATION = EFFECTS = 0.8, 0.35, 0.15, 0.3, 0.1
+
+    def __init__(self, levels, require=()):
+        super().__init__(levels, require)
+        courses = Courses.of(self.problem)
+        given = Pilots(self.constraints, self.choices, courses).given(Reading(Activities.of(courses), None))
+        given.levels.lowest[:] = -9
+        self.given = given._replace(activities=given.activities[:1].copy())
+
+    def chain(self, guard, rng):
+        chain = GradedChain(self.given, np.tile(np.log(self.THETA), (2, 1)), 12, 0, rng)
+        chain.start_from(guard.start if guard else [None] * 2, self.constraints.spaces)
+        held = np.log(self.THETA), np.full(5, 1e-9), np.zeros(1), np.zeros(1), np.zeros((2, 1))
+        chain.priors, chain.begin = Priors(HYPER, *held, *self.EFFECTS, 1.0), lambda number: None
+        return chain
+
+    def gaussian(self, gene, rule):
+        """The levels' mean, its slope in the amplitude, and their covariance."""
+        (rate, noise, drive, diffusion, shared), (rows, levels, activities, previous, *_) = (
+            self.THETA,
+            self.given,
+        )
+        count, first = len(rows.gaps), rows.gaps == 0
+        decay = np.exp(-rate * rows.gaps) * ~first
+        later = np.where(first, 0, 1 - (1 - decay) / (rate * rows.gaps + first))
+        earlier, back = (1 - decay - later) * ~first, np.eye(count, k=-1)
+        carry, clock = np.linalg.inv(np.eye(count) - decay[:, None] * back), np.cumsum(rows.gaps + 99 * first)
+        pushed = carry @ (np.diag(later) + earlier[:, None] * back)
+        fresh = np.where(
+            first, levels.start_variance[gene], diffusion**2 * (1 - decay**2) / -np.expm1(-2 * rate)
+        )
+        covariance = carry * fresh @ carry.T + np.diag(noise**2 * levels.noise[gene])
+        covariance += pushed @ (drive**2 * np.exp(-abs(clock[:, None] - clock) / DRIVE_TIME)) @ pushed.T
+        corners = np.array(list(product((0, 1), repeat=len(rule.regulators))))
+
+        def shares(part):
+            own = [previous[s] if s == gene else activities[0, s, part] for s in rule.regulators]
+            own = np.reshape(own, (-1, count)).T[:, None]
+            return np.where(corners, own, 1 - own).prod(axis=2)
+
+        design = carry @ (later[:, None] * shares(slice(1, None)) + earlier[:, None] * shares(slice(-1)))
+        offset = design.sum(axis=1) * (self.OFFSET if rule.regulators else self.CONSTANT)
+        effects = np.c_[offset, self.DEVIATION * design @ (corners - 0.5), shared * rows.curves.T]
+        slope = design @ (np.array(list(map(int, rule.table))) - 0.5)
+        return carry @ levels.start[gene] + design.sum(axis=1) / 2, slope, covariance + effects @ effects.T
+
+    def weights(self):
+        amplitudes, fits = np.linspace(0.002, 4, 1000), np.zeros((2, len(self.rules[0])))
+        for gene, at in product(range(2), range(len(self.rules[0]))):
+            mean, slope, covariance = self.gaussian(gene, self.rules[gene][at])
+            errors = self.given.levels.values[gene] - mean - amplitudes[:, None] * slope
+            squares = (errors @ np.linalg.inv(covariance) * errors).sum(axis=1)
+            squares += ((amplitudes - self.AMPLITUDE) / self.AMPLITUDE_SD) ** 2
+            fits[gene, at] = np.exp(-squares / 2).sum() / np.linalg.det(covariance) ** 0.5
+            fits[gene, at] *= prior(gene, self.rules[gene][at])
+        return np.outer(*fits)
+
+    @classmethod
+    def drawn(cls, rng):
+        """The regulators' activities are given, so only the targets' readings are drawn."""
+        model, rules = cls(rng.random((3, 3, 2))), []
+        for gene, own in enumerate(model.rules):
+            chances = np.array([prior(gene, rule) for rule in own])
+            rules.append(own[rng.choice(len(own), p=chances / chances.sum())])
+            mean, slope, covariance = model.gaussian(gene, rules[-1])
+            amplitude = next(a for a in rng.normal(cls.AMPLITUDE, cls.AMPLITUDE_SD, 20) if a > 0)
+            model.given.levels.values[gene] = rng.multivariate_normal(mean + amplitude * slope, covariance)
+        return model, rules
+
+
+def has_cycle(rules):
+    states = np.array(list(product((0, 1), repeat=2)), np.int8)
+    after = 2 * rules[0].evaluate(states) + rules[1].evaluate(states)
+    end = after[after[after[after]]]
+    return (after[end] != end).any()
+
+
+@pytest.mark.parametrize("kind", [States, Levels])
+@pytest.mark.parametrize("require", [(), ("no-cycles",)])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
+    model, run = kind(np.random.default_rng(seed).random((2, 3, 2)), require), Run(jobs=1, time_limit=None)
+    networks, weights = list(product(*model.rules)), model.weights()
+    if require:
+        valid = np.reshape([not has_cycle(rules) for rules in networks], weights.shape)
+        assert weights[~valid].sum() > 0.1 * weights.sum()
+        weights, start = weights * valid, model.constraints.network([Rule((), "0")] * 2)
+        fitted = conditioning.by_guarded_chains(model, model.constraints, start, run)
+    else:
+        fitted = model.fit(run)
+    seen = Counter(draw.rules for draw in fitted.samples.draws)
+    shares = np.reshape([seen[rules] for rules in networks], weights.shape) / seen.total()
+    assert shares.sum() == pytest.approx(1) and not shares[weights == 0].any()
+    for axis in (0, 1):
+        assert shares.sum(axis) == pytest.approx(weights.sum(axis) / weights.sum(), abs=0.03)
+    assert abs(shares - weights / weights.sum()).sum() < 0.2
+
+
+@pytest.mark.parametrize("kind", [States, Levels])
+def test_support_is_calibrated_on_data_from_the_prior(kind):
+    rng, claims = np.random.default_rng(0), []
+    for seed in range(300):
+        model, rules = kind.drawn(rng)
+        true = {
+            (s, gene, way)
+            for gene, rule in enumerate(rules)
+            for s, way in zip(rule.regulators, rule.signs, strict=True)
+        }
+        support = model.fit(Run(jobs=1, seed=seed), rounds=100).support
+        claims += [
+            (p, (*edge, way) in true) for edge in support for p, way in zip(support[edge], "+-±", strict=True)
+        ]
+    claimed, right = np.array(claims).T
+    for low, high in ((0, 0.2), (0.2, 0.5), (0.5, 1)):
+        among = (claimed > low) & (claimed <= high)
+        assert among.sum() > 50
+        assert right[among].mean() == pytest.approx(claimed[among].mean(), abs=1.5 / among.sum() ** 0.5)

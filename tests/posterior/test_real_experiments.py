@@ -1,0 +1,157 @@
+"""Small inputs of the kinds that tempt a method to be sure and wrong."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from satgrn import Problem, predict, random_network, random_series, read_series, solve
+
+CASES = Path(__file__).parent / "cases"
+RING = {("E", "A", "-"), ("A", "B", "+"), ("B", "C", "+"), ("C", "D", "+"), ("D", "E", "+")}
+
+
+def case(name, **options):
+    return Problem(read_series(CASES / f"{name}.csv"), **options)
+
+
+def sure(result):
+    return {edge[:3] for edge in result.sure_edges}
+
+
+def crossing(result):
+    return [edge for edge in result.network.edges if edge.source != edge.target]
+
+
+def relaxing(starts, times, rng, noise=0.04):
+    """A is an input, B follows it, C is repressed by B, and D is a random walk."""
+    rows = []
+    for at, level in enumerate(np.array(starts, float)):
+        for gap, time in zip(np.diff(times, prepend=0), times, strict=True):
+            for _ in range(round(20 * gap)):
+                level[1:3] += (np.array([level[0], 1 - level[1]]) - level[1:3]) * [0.06, 0.04]
+            level[3] += rng.normal(0, 0.2 * gap**0.5)
+            rows.append([f"s{at}", time, *rng.normal(level, noise)])
+    return pd.DataFrame(rows, columns=["series", "time", *"ABCD"])
+
+
+@pytest.fixture
+def cascade():
+    rng = np.random.default_rng(0)
+    starts = [[a, b, c, rng.random()] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    return relaxing(starts, [0, 0.5, 1, 2, 4, 8], rng)
+
+
+def test_no_rule_has_a_sign_against_its_evidence():
+    result = solve(case("inverted"))
+    assert ("SOX9", "AMH", "-") not in sure(result) | {edge[:3] for edge in result.network.edges}
+    assert not sure(result) - {("SOX9", "AMH", "+")}
+
+
+def test_an_input_keeps_its_value_and_is_followed():
+    problem = case("input")
+    assert str(solve(problem).network).splitlines() == ["Stim = Stim", "B = Stim"]
+    assert predict(problem, "10").ends_on.min() >= 0.9
+
+
+def test_replicates_are_not_new_experiments():
+    result = solve(case("replicates"))
+    assert not sure(result) and result.signal == "none"
+
+
+def test_coin_tosses_give_no_lag_and_no_network():
+    result = solve(case("coins"))
+    assert result.lag == 1 and len(crossing(result)) <= 1 and not sure(result)
+
+
+def test_uneven_times_hold_uneven_numbers_of_updates():
+    assert sure(solve(case("ring-uneven"))) <= RING
+    assert sure(solve(case("ring-uneven", steps=(1, 2)))) == RING
+
+
+def test_counts_and_their_logarithms_agree():
+    raw, logged = (solve(case(name)) for name in ("counts-raw", "counts-log"))
+    assert len(sure(logged)) > 25 and len(sure(raw) ^ sure(logged)) <= 3
+    assert len(set(raw.network.edges) ^ set(logged.network.edges)) <= 2
+
+
+def test_a_cascade_is_found_and_a_wanderer_is_unexplained(cascade):
+    result = solve(Problem(read_series(cascade)))
+    assert result.update == "graded" and result.signal == "clear" and result.convergence.converged
+    assert sure(result) - {("A", "A", "+")} == {("A", "B", "+"), ("B", "C", "-")}
+    assert result.unexplained == ("D",) and not result.network.rules[3].regulators
+    assert max(edge.support for edge in result.edges) < 1
+
+
+def test_one_outlier_makes_no_edge_and_breaks_none(cascade):
+    clean = sure(solve(Problem(read_series(cascade))))
+    cascade.loc[14, ["C", "D"]] += 2.5
+    assert sure(solve(Problem(read_series(cascade)))) == clean
+
+
+def test_neither_the_seed_nor_the_order_of_the_columns_matters(cascade):
+    first = solve(Problem(read_series(cascade)))
+    second = solve(Problem(read_series(cascade[["series", "time", *"DCBA"]])), seed=1)
+    supports = [{edge[:2]: edge.support for edge in each.edges} for each in (first, second)]
+    apart = max(
+        abs(supports[0].get(edge, 0) - supports[1].get(edge, 0)) for edge in supports[0] | supports[1]
+    )
+    assert apart <= 3 * np.hypot(first.convergence.error, second.convergence.error)
+
+
+def test_the_unit_of_time_does_not_matter_but_the_times_do(cascade):
+    hours, minutes, even = (
+        solve(Problem(read_series(cascade.assign(time=times))))
+        for times in (cascade.time, 64 * cascade.time, cascade.index % 6)
+    )
+    assert hours.edges == minutes.edges != even.edges
+
+
+def test_steady_knock_outs_alone_are_evidence():
+    rng, rows = np.random.default_rng(0), []
+    for at, held in enumerate(3 * ["", "A", "B", "C", "D"]):
+        a = held != "A"
+        b = a and held != "B"
+        levels = np.array([a, b, not b and held != "C", held != "D"]) + rng.normal(0, 0.05, 4)
+        rows.append([f"s{at}", "steady", held and f"{held}=0", *levels])
+    result = solve(
+        Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABCD"])))
+    )
+    found = {edge[:3] for edge in crossing(result)}
+    assert found == {("A", "B", "+"), ("B", "C", "-")}
+
+
+def test_a_perfect_fit_of_measured_levels_is_chance():
+    levels = np.random.default_rng(0).normal(8, 1, (12, 25))
+    result = solve(Problem(read_series(pd.DataFrame(levels).add_prefix("G").assign(time=range(12)))))
+    assert result.noise > 0 and len(crossing(result)) <= 3 and not sure(result)
+
+
+def test_support_and_predictions_obey_a_demand_on_the_attractors():
+    truth = next(
+        each for each in map(lambda seed: random_network(3, 1, seed=seed), range(50)) if cyclic(each)
+    )
+    problem = Problem(random_series(truth, 6, 5, noise=0.03), k=1)
+    demanding = replace(problem, require=("no-cycles",))
+    assert sure(solve(problem)) == {edge[:3] for edge in truth.edges} != sure(solve(demanding))
+    assert predict(problem).oscillates.max() > 0.8 > 0.1 > predict(demanding).oscillates.max()
+
+
+def cyclic(network):
+    return all(rule.table == "10" and rule.regulators != (gene,) for gene, rule in enumerate(network.rules))
+
+
+def test_a_preference_does_not_fit_the_noise():
+    truth = random_network(8, 2, "canalizing", seed=3)
+    problem = Problem(random_series(truth, 10, 6, noise=0.05))
+    plain, preferring = solve(problem), solve(replace(problem, prefer=("max-cycle=200",)))
+    assert preferring.network == plain.network
+
+
+def test_a_prediction_that_is_cut_short_claims_no_certainty():
+    problem = Problem(random_series(random_network(12), 6, 6, noise=0.05))
+    found = predict(problem, time_limit=0.001)
+    assert not found.basis.convergence.converged and any("cut short" in note for note in found.notes)
+    assert 0.1 < found.on[1:].min() and found.on[1:].max() < 0.9 and found.ends_on.max() < 0.9
