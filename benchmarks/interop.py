@@ -12,7 +12,7 @@ from pathlib import Path
 import biodivine_aeon as aeon
 import libsbml
 
-from satgrn import io
+from satgrn import io, save
 from satgrn.io.models.identifiers import identifiers
 from satgrn.model import Network
 
@@ -58,7 +58,7 @@ def check(path: Path, network: Network, folder: Path) -> int:
     assert identifiers(network.genes) == list(network.genes), "the check compares by name"
     original, found = aeon.BooleanNetwork.from_file(str(path)), []
     for extension in (".json", ".aeon", ".bnet", ".sbml"):
-        io.save(network, export := folder / f"model{extension}")
+        save(network, export := folder / f"model{extension}")
         assert io.read_model(export) == network, extension
         if extension != ".json":
             loaded = aeon.BooleanNetwork.from_file(str(export))
