@@ -99,7 +99,9 @@ class ConsistentSet:
         loose, unfinished = self.constraints.relaxed(self.fewest + self.slack), self.unfinished
         if self.constraints.network_wide and not loose.independent:
             # A few empty cells can be handled exactly once the network-wide constraints are out of the way.
-            best = optimise(loose, FEWEST, self.run.share(budget.Count.RELAXATION), start=self.best.network)
+            best = optimise(
+                loose, FEWEST, self.run.share(budget.Counting.RELAXATION), start=self.best.network
+            )
             if best.proved:
                 return ConsistentSet(loose, best, self.run).relaxed()
         genes = [gene for component in unfinished for gene in component.genes]

@@ -43,20 +43,20 @@ def _exact(consistent: ConsistentSet) -> Count:
 
 def _count(consistent: ConsistentSet, run: Run) -> Count:
     if (
-        consistent.list_briefly(run.share(budget.Count.BRIEF_LISTING))
+        consistent.list_briefly(run.share(budget.Counting.BRIEF_LISTING))
         if run.solver == "auto"
         else consistent.extend(math.inf, run)
     ):
         return _exact(consistent)
-    known = _with_one_filling(consistent, run.share(budget.Count.ONE_FILLING))
+    known = _with_one_filling(consistent, run.share(budget.Counting.ONE_FILLING))
     if sampler := rejection_sampler(consistent):
-        sampler.draw(PILOT, PATIENCE, run.share(budget.Count.PILOT))
+        sampler.draw(PILOT, PATIENCE, run.share(budget.Counting.PILOT))
     many = sampler is not None and len(sampler.kept) >= PILOT // 3 and sampler.estimate()[0] > WORTH_LISTING
     countable = run.solver == "auto" and not consistent.constraints.lazy
     if (
         countable
         and model_counting.available()
-        and (total := model_counting.model_count(consistent, run.share(budget.Count.MODEL_COUNTING)))
+        and (total := model_counting.model_count(consistent, run.share(budget.Counting.MODEL_COUNTING)))
     ):
         return Count(
             total, "exact", consistent.fewest, notes=("Model counting gives no shares for the edges.",)
@@ -64,7 +64,7 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
     if (
         not many
         and known < WORTH_LISTING * 100
-        and consistent.extend(math.inf, run.share(budget.Count.LISTING if sampler and sampler.kept else 1))
+        and consistent.extend(math.inf, run.share(budget.Counting.LISTING if sampler and sampler.kept else 1))
     ):
         return _exact(consistent)
     hint = ('With the extra, pip install ".[count]", the count may be exact.',)

@@ -25,13 +25,13 @@ class Sample:
 def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIENCE) -> Sample:
     if (
         run.solver == "auto"
-        and not consistent.list_briefly(run.share(budget.Sample.BRIEF_LISTING))
+        and not consistent.list_briefly(run.share(budget.Sampling.BRIEF_LISTING))
         and (sampler := rejection_sampler(consistent))
     ):
-        sampler.draw(n, patience, run.share(budget.Sample.REJECTION))
+        sampler.draw(n, patience, run.share(budget.Sampling.REJECTION))
         if len(sampler.kept) == n:
             return Sample(tuple(sampler.kept), True)
-        if not consistent.extend(5 * patience, run.share(budget.Sample.LISTING)):
+        if not consistent.extend(5 * patience, run.share(budget.Sampling.LISTING)):
             fits = [*sampler.kept, *islice(metropolis(sampler, run), n - len(sampler.kept))]
             if fits:
                 note = (
@@ -39,7 +39,7 @@ def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIE
                     "come from a random walk or, once time ran out, are repeats."
                 )
                 return Sample(tuple(islice(cycle(fits), n)), False, (note,))
-    uniform = consistent.extend(math.inf, run.share(budget.Sample.LAST_LISTING))
+    uniform = consistent.extend(math.inf, run.share(budget.Sampling.LAST_LISTING))
     fits = [consistent.fit(*drawn) for drawn in consistent.product.draws(n, Random(run.seed))]
     if any(len(consistent.constraints.verified(fit.network)) != fit.mismatches for fit in fits):
         raise AssertionError("A drawn network does not fit as the search said.")

@@ -16,7 +16,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support, edge_frequencies
 from satgrn.errors import StoppedError
 from satgrn.result import Count
-from satgrn.runtime.budget import Decide, Shares
+from satgrn.runtime.budget import Deciding, Shares
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import FEWEST, Objective
@@ -65,7 +65,7 @@ class Uniform:
     def draw(self, count: int, run: Run) -> Draws:
         consistent = ConsistentSet.of(self.constraints, run)
         most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
-        if consistent.extend(count + 1, run.share(Decide.LISTING)) and consistent.product.count() <= most:
+        if consistent.extend(count + 1, run.share(Deciding.LISTING)) and consistent.product.count() <= most:
             return Draws(
                 [consistent.fit(*each).network for each in consistent.product.stream()], "consistent", True
             )

@@ -19,7 +19,7 @@ from satgrn.dynamics.simulate import simulate
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Network, States
 from satgrn.problem import Problem
-from satgrn.runtime.budget import Decide
+from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
 from satgrn.search.formulation import Formulation
 from satgrn.search.objective import ANY, FEWEST
@@ -51,7 +51,7 @@ def backbone(problem: Problem, trial: Trials, steps: int, run: Run) -> Backbone:
     path = np.array([start, *[forced] * max(steps, LONGEST_UNROLLED)])
     with suppress(StoppedError, UndecidedError):
         constraints, most = Constraints.of(problem), problem.max_mismatches
-        found = optimise(constraints, FEWEST if most is None else ANY, run.share(Decide.WITNESS))
+        found = optimise(constraints, FEWEST if most is None else ANY, run.share(Deciding.WITNESS))
         if found.network is not None:
             # Should the search be unfinished, this lets in more networks, which can only cost proofs.
             most = len(found.missed) if most is None else most

@@ -52,6 +52,8 @@ class Ensemble:
     """
 
     ticks = 1
+    swayed: Floats | None = None
+    """As in Draws."""
 
     def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:
         self.worth = worth

@@ -71,8 +71,6 @@ def ensemble_of(drawn: Draws, seed: int) -> tuple[Ensemble, Basis, tuple[str, ..
     worth = min(len(order), drawn.convergence.effective_draws) if drawn.convergence else math.inf
     if drawn.rates is None:
         return Ensemble(networks, worth), basis, drawn.notes
-    return (
-        RandomWalks(networks, worth, drawn.rates[order], seed),
-        basis._replace(dynamics="async"),
-        drawn.notes,
-    )
+    walks = RandomWalks(networks, worth, drawn.rates[order], seed)
+    walks.swayed = drawn.swayed
+    return walks, basis._replace(dynamics="async"), drawn.notes

@@ -15,12 +15,16 @@ from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
-from satgrn.runtime.budget import Decide
+from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run, Settings
 
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
     "closely as they can, errors included, so with noisy data go by the probability."
+)
+UNTRIED = (
+    "No series has this perturbation, so it may act along edges that the data could not show. "
+    "The probabilities allow for that, at the rate at which the tried perturbations changed genes."
 )
 
 
@@ -73,7 +77,7 @@ def predict(
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem.data, start)
     trials = np.array([trial(origin.state, held_genes(perturbation, problem.genes)), origin.state])
-    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS))
+    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
     on = np.array([unpacked(words, 1)[0].mean(axis=0) for words in ensemble.paths(trials, horizon)])
     # The networks are at hand, so this short step finishes even past the time limit.
     ever_on, ever_off, settled = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
@@ -86,7 +90,7 @@ def predict(
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
-        proved = backbone(problem, trials[0], horizon, run.share(Decide.BACKBONE))
+        proved = backbone(problem, trials[0], horizon, run.share(Deciding.BACKBONE))
     if (proved.path == (on < 0.5))[on != 0.5].any():
         notes += (OVERFITTED,)
     if not settled.all():
@@ -94,6 +98,12 @@ def predict(
     oscillates = (ever_on[0] & ever_off[0]).mean(axis=0)
     changed = ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0)
     free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
+    tried = {each for series in problem.data.series for each in series.perturbation.items()}
+    if ensemble.swayed is not None and not perturbation_of(perturbation).items() <= tried:
+        flips, notes = ensemble.swayed * (1 - changed) * free, (*notes, UNTRIED)
+        moved = flips * (ends_off - ends_on)
+        ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips
+        on[1:] += flips * (1 - 2 * on[1:])
     on[1:, free] = ensemble.likely(on[1:, free])
     changed[free] = ensemble.likely(changed[free]) if perturbation else 0
     for chance in (ends_on, ends_off, oscillates):

@@ -15,7 +15,7 @@ from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
-from satgrn.runtime.budget import Decide
+from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -76,7 +76,7 @@ def reach(
     named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
     if not named or wanted.ndim > 1:
         raise InputError("The target is one state that gives at least one gene a value.")
-    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS_FOR_REACH))
+    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH))
     chances = _Chances(ensemble, trial(origin.state, given), wanted, run)
 
     def useful(hold: Hold) -> bool:

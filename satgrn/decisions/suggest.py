@@ -18,7 +18,7 @@ from satgrn.model import Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
-from satgrn.runtime.budget import Decide
+from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -94,7 +94,7 @@ def suggest(
     check_range("length", length, 2, 100)
     check_range("count", count, 1, 1000, "--batch" if batch else "--top")
     space = DesignSpace(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
-    ensemble, basis, notes = gather(problem, draws, run.share(Decide.DRAWS))
+    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
     notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)

@@ -78,6 +78,7 @@ def _restricted(data: Dataset, genes: tuple[str, ...]) -> Dataset:
             each.name,
             each.times,
             {name: value for name, value in each.perturbation.items() if name in genes},
+            clock=each.clock,
         )
         for each in data.series
     ]

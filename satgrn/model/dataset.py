@@ -163,6 +163,10 @@ class Dataset(Tabular):
             for time, state in zip(each.times, each.states.tolist(), strict=True)
         )
 
+    @property
+    def has_steady(self) -> bool:
+        return any(series.steady.any() for series in self.series)
+
     @cached_property
     def intervals(self) -> Floats:
         """Each transition's length on the clock."""

@@ -17,7 +17,7 @@ from satgrn.model import Network, Rule
 from satgrn.posterior.fitted import FittedModel, ObservationModel
 from satgrn.posterior.mcmc import Guard
 from satgrn.posterior.samples import Draw, Samples
-from satgrn.runtime.budget import Mode
+from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 
 INDEPENDENT_DRAWS = 2000
@@ -42,7 +42,7 @@ def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> Fit
 def by_guarded_chains(
     model: ObservationModel, constraints: Constraints, start: Network, run: Run
 ) -> FittedModel:
-    share = run.share(Mode.GUARDED_CHAINS)
+    share = run.share(Solving.GUARDED_CHAINS)
     fitted = model.fit(share, Guard(start.tables, _test(constraints, share, quick=True)))
     return only_valid(fitted, constraints, start, run)
 

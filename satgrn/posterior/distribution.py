@@ -20,7 +20,7 @@ from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks
 from satgrn.posterior.samples import SIGNS
 from satgrn.posterior.surrogate import Surrogate
-from satgrn.runtime.budget import Mode as Budget
+from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
 from satgrn.search.objective import FEWEST, Objective, Outcome
@@ -43,8 +43,11 @@ MAYBE_PERFECT = (
 class Posterior:
     def __init__(self, constraints: Constraints) -> None:
         self.constraints, problem = constraints, constraints.problem
-        self._binary = measured_levels(problem.data) is None or problem.implies_sync
-        self._few = self._binary and 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
+        self._plain = measured_levels(problem.data) is None and not problem.data.has_steady
+        """Whether the data are just transitions between states, so that mismatches tell all."""
+        self._few = (self._plain or problem.implies_sync) and 0 < len(
+            problem.data.transitions.before
+        ) < FEWEST_TRANSITIONS
         self._fitted: FittedModel | None = None
         self._valid: Network | None = None
 
@@ -64,17 +67,13 @@ class Posterior:
             return self._naming(
                 mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)), surrogate
             )
-        if (
-            problem.noise is None
-            and measured_levels(problem.data) is None
-            and len(problem.data.transitions.before)
-        ):
+        if problem.noise is None and self._plain:
             # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
             learnt = (fitted.update, fitted.lag) == ("sync", 1) and not problem.implies_sync
             objective = Objective.fewest_then(
                 surrogate.rule_prior(True) if learnt else default_prior(problem)
             )
-            outcome = perfect_fit(constraints, objective, filling, run.share(Budget.PERFECT_FIT))
+            outcome = perfect_fit(constraints, objective, filling, run.share(Solving.PERFECT_FIT))
             if outcome.network:
                 return self._naming(
                     mode._replace(objective=objective, outcome=outcome, notes=(PERFECT, *notes)), surrogate
@@ -135,6 +134,7 @@ class Posterior:
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence,
             step=self._step(fitted),
+            swayed=fitted.data.swayed,
         )
 
     def _step(self, fitted: FittedModel) -> float | None:
@@ -153,19 +153,19 @@ class Posterior:
         if self._fitted:
             return None
         check_search_size(constraints.spaces, widest=3)
-        if not has_rules(constraints, run.share(Budget.ALLOWED_RULES)):
+        if not has_rules(constraints, run.share(Solving.ALLOWED_RULES)):
             return Outcome(True, "kernel" if run.solver == "auto" else run.solver)
         if problem.max_mismatches is not None and constraints.independent:
-            fewest = optimise(constraints, FEWEST, run.share(Budget.WITHIN_LIMIT))
+            fewest = optimise(constraints, FEWEST, run.share(Solving.WITHIN_LIMIT))
             if fewest.infeasible:
                 return fewest
         conditioned = conditioning.needs_conditioning(constraints)
         if self._summed:
             fitted = exact_posterior(constraints)
         else:
-            fitted = self._model.fit(run.share(Budget.FIT_IF_COUPLED if conditioned else Budget.FIT))
+            fitted = self._model.fit(run.share(Solving.FIT_IF_COUPLED if conditioned else Solving.FIT))
         if conditioned and (
-            kept := conditioning.by_rejection(fitted, constraints, run.share(Budget.REJECTION))
+            kept := conditioning.by_rejection(fitted, constraints, run.share(Solving.REJECTION))
         ):
             self._fitted, self._valid = (
                 kept,
@@ -174,13 +174,13 @@ class Posterior:
         elif conditioned or (fitted.samples and not conditioning.all_valid(fitted.samples, constraints)):
             objective = self._objective(fitted, Surrogate(fitted, constraints, run))
             start = optimise(
-                constraints, objective, run.share(Budget.VALID_START), filling=fitted.data.filled
+                constraints, objective, run.share(Solving.VALID_START), filling=fitted.data.filled
             )
             if not start.proved and start.network is None:
                 start = optimise(constraints, objective, run, filling=fitted.data.filled)
             if start.network is None:
                 return start
-            self._valid, share = start.network, run.share(Budget.CONDITIONING)
+            self._valid, share = start.network, run.share(Solving.CONDITIONING)
             if conditioned:
                 self._fitted = conditioning.by_guarded_chains(self._model, constraints, start.network, share)
             else:

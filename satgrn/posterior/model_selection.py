@@ -14,8 +14,10 @@ from satgrn.posterior.replicates import replicates
 
 PROBED_GENES, LONGEST_LAG = 64, 12
 CLEARLY, CLEAR_NATS = 1.5, 10
-DRIFTING = 0.1
-"""The autocorrelation of levels within their states above which they drift."""
+EVEN = 0.5
+"""The most that even intervals differ by, as a share of the typical one."""
+DRIFTING, RAMPING = 0.1, 3.0
+"""The autocorrelation of levels within their states above which they drift; and the same for `_ramps`."""
 SEPARATED, RESTLESS = 0.9, 0.25
 """The share of the levels' variance that two clear states explain, and of the states that then change."""
 
@@ -24,7 +26,7 @@ def observation_model(constraints: Constraints, update: str) -> ObservationModel
     problem, data = constraints.problem, constraints.problem.data
     if update == "graded" or not len(data.transitions.before):
         return GradedModel(constraints)
-    if update == "auto" and measured_levels(data) is not None and not _steps(data):
+    if update == "auto" and (data.has_steady or (measured_levels(data) is not None and not _steps(data))):
         return GradedModel(constraints)
     return BinaryModel(constraints, update, problem.lag or (1 if problem.implies_sync else _lag(data)))
 
@@ -40,9 +42,9 @@ def _steps(data: Dataset) -> bool:
     later = np.flatnonzero(np.concatenate([np.arange(len(s.states)) * ~s.steady for s in data.series]))
     variance = (residuals**2).sum() / max(1, known.count())
     drift = (residuals[later] * residuals[later - 1]).mean() / (variance + 1e-6)
-    if drift > max(DRIFTING, 2 / math.sqrt(residuals[later].size)) or any(
-        s.steady.any() for s in data.series
-    ):
+    if drift > max(DRIFTING, 2 / math.sqrt(residuals[later].size)):
+        return False
+    if _ramps(data, ((known - low) / np.where(high > low, high - low, 1)).filled(np.nan)) > RAMPING:
         return False
     restless = (states[later] != states[later - 1]).mean() > RESTLESS
     return bool(
@@ -51,12 +53,26 @@ def _steps(data: Dataset) -> bool:
     )
 
 
+def _ramps(data: Dataset, levels: Floats) -> float:
+    """A z-score for levels that set out before a lasting switch and go on after it. A step does neither."""
+    ramps, cuts = [], np.cumsum([len(series.states) for series in data.series])[:-1]
+    for series, own in zip(data.series, np.split(levels, cuts), strict=True):
+        jumps, rises = np.diff(series.states, axis=0), np.diff(own, axis=0)
+        lasting = (jumps[:-2] == 0) & (jumps[1:-1] != 0) & (jumps[2:] == 0)
+        ramps += ((rises[:-2] + rises[2:]) * jumps[1:-1])[lasting].tolist()
+    found = np.array(ramps)[np.isfinite(ramps)]
+    return float(found.sum() / np.sqrt((found**2).sum() + 1e-12))
+
+
 def _lag(data: Dataset) -> int:
     gains = np.array([_evidence(data, lag, own=True) for lag in _lags(data)])
     return 1 + int(np.argmax(gains)) if gains.max() > CLEARLY * max(gains[0], 0) + CLEAR_NATS else 1
 
 
 def _lags(data: Dataset) -> range:
+    """A lag is a number of samples, which means a fixed delay only if they are evenly spaced."""
+    if len(data.intervals) and np.ptp(data.intervals) > EVEN * np.median(data.intervals):
+        return range(1, 2)
     longest = max(int((~series.steady).sum()) for series in data.series)
     return range(1, max(1, min(LONGEST_LAG, (longest - 1) // 2)) + 1)
 

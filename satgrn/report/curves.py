@@ -22,7 +22,7 @@ def _curve(data: Dataset, gene: int, threshold: float) -> Markup:
     values = np.concatenate([[threshold], *(levels for levels, _ in lines)])
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
-    left, last = 48, max(len(each.times) for each in data.series) - 1
+    left, last = 48, max(2, *(len(each.times) for each in data.series)) - 1
 
     def height(level: float) -> float:
         return TOP + 5 + (HEIGHT - 10) * ((high - level) / (high - low) if high > low else 0.5)

@@ -13,7 +13,7 @@ class Solve:
     IMPACT = 0.15
 
 
-class Mode:
+class Solving:
     """The best network under a posterior, within Solve.SEARCH."""
 
     ALLOWED_RULES, WITHIN_LIMIT = 0.2, 0.3
@@ -33,11 +33,11 @@ class Coupled:
     WITHOUT_ESCAPES = 0.3
 
 
-class Count:
+class Counting:
     BRIEF_LISTING, ONE_FILLING, RELAXATION, PILOT, MODEL_COUNTING, LISTING = 0.3, 0.2, 0.2, 0.3, 0.5, 0.7
 
 
-class Sample:
+class Sampling:
     BRIEF_LISTING, REJECTION, LISTING, LAST_LISTING = 0.2, 0.6, 0.3, 0.9
 
 
@@ -55,7 +55,7 @@ class Encode:
     FEWEST, BEST, CANDIDATES = 0.8, 0.7, 0.7
 
 
-class Decide:
+class Deciding:
     """predict, reach and suggest."""
 
     DRAWS, DRAWS_FOR_REACH = 0.7, 0.6

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from satgrn import Dataset, InputError, Problem, Series, random_network, random_series, save, validate
+from satgrn import Dataset, InputError, Problem, Series, random_network, random_series, validate
+from satgrn.io import write_series
 
 TRUTH = random_network(6, 2, seed=4)
 
@@ -31,7 +32,7 @@ def test_replicates_do_not_validate_each_other():
 
 
 def test_the_command_prints_a_table_and_json(cli, tmp_path):
-    save(random_series(TRUTH, 8, 5, noise=0.03), path := tmp_path / "series.csv")
+    write_series(random_series(TRUTH, 8, 5, noise=0.03), path := tmp_path / "series.csv")
     assert "no change" in cli("validate", path, "--folds", 2).stdout
     assert cli.json("validate", path, "--folds", 2)["folds"] == 2
     assert "--folds" in cli("validate", path, "--folds", 1, code=2).stderr

@@ -13,6 +13,7 @@ import networkx
 import pytest
 from hypothesis import given, settings
 
+import satgrn.io
 from io_helpers import AWKWARD, networks
 from satgrn.errors import InputError
 from satgrn.io import check_destination, read_edges, read_model, write_atomically
@@ -115,3 +116,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(file, tmp_path, monkey
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
     write_atomically(path, "new")
     assert path.read_text() == "new" and path.stat().st_mode & 0o777 == 0o640
+
+
+def test_save_is_among_the_file_functions():
+    assert satgrn.io.save is satgrn.save

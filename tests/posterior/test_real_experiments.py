@@ -1,6 +1,7 @@
 """Small inputs of the kinds that tempt a method to be sure and wrong."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -26,13 +27,13 @@ def crossing(result):
 
 
 def relaxing(starts, times, rng, noise=0.04):
-    """A is an input, B follows it, C is repressed by B, and D is a random walk."""
+    """A is an input, B follows it, C is repressed by B, and D wanders."""
     rows = []
     for at, level in enumerate(np.array(starts, float)):
         for gap, time in zip(np.diff(times, prepend=0), times, strict=True):
             for _ in range(round(20 * gap)):
                 level[1:3] += (np.array([level[0], 1 - level[1]]) - level[1:3]) * [0.06, 0.04]
-            level[3] += rng.normal(0, 0.2 * gap**0.5)
+            level[3] += rng.normal(0, 0.5) - level[3] / 2
             rows.append([f"s{at}", time, *rng.normal(level, noise)])
     return pd.DataFrame(rows, columns=["series", "time", *"ABCD"])
 
@@ -40,7 +41,7 @@ def relaxing(starts, times, rng, noise=0.04):
 @pytest.fixture
 def cascade():
     rng = np.random.default_rng(0)
-    starts = [[a, b, c, rng.random()] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    starts = [[a, b, c, 0.5] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
     return relaxing(starts, [0, 0.5, 1, 2, 4, 8], rng)
 
 
@@ -67,7 +68,7 @@ def test_coin_tosses_give_no_lag_and_no_network():
 
 
 def test_uneven_times_hold_uneven_numbers_of_updates():
-    assert sure(solve(case("ring-uneven"))) <= RING
+    assert not sure(solve(case("ring-uneven"))) - RING
     assert sure(solve(case("ring-uneven", steps=(1, 2)))) == RING
 
 
@@ -130,9 +131,7 @@ def test_a_perfect_fit_of_measured_levels_is_chance():
 
 
 def test_support_and_predictions_obey_a_demand_on_the_attractors():
-    truth = next(
-        each for each in map(lambda seed: random_network(3, 1, seed=seed), range(50)) if cyclic(each)
-    )
+    truth = next(filter(cyclic, (random_network(3, 1, seed=seed) for seed in range(50))))
     problem = Problem(random_series(truth, 6, 5, noise=0.03), k=1)
     demanding = replace(problem, require=("no-cycles",))
     assert sure(solve(problem)) == {edge[:3] for edge in truth.edges} != sure(solve(demanding))
@@ -154,4 +153,43 @@ def test_a_prediction_that_is_cut_short_claims_no_certainty():
     problem = Problem(random_series(random_network(12), 6, 6, noise=0.05))
     found = predict(problem, time_limit=0.001)
     assert not found.basis.convergence.converged and any("cut short" in note for note in found.notes)
-    assert 0.1 < found.on[1:].min() and found.on[1:].max() < 0.9 and found.ends_on.max() < 0.9
+    assert abs(found.on[1:] - 0.5).max() < 0.4 and found.ends_on.max() < 0.9
+
+
+def test_an_untried_perturbation_may_change_any_gene():
+    rng, rows = np.random.default_rng(0), []
+    for held, time in product(["", "A", "C"], [0, 1, 2, 4, 8]):
+        fallen = np.exp(-time) ** np.array([held == "A", held == "C"])
+        levels = rng.normal([held != "A", fallen[0], held != "C", fallen[1]], 0.04)
+        rows.append([held or "wt", time, held and f"{held}=0", *levels])
+    problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABCD"])))
+    tried, untried = (predict(problem, "wt", {gene: 0}) for gene in "AB")
+    assert tried.changed[1] > 0.8 and tried.changed[3] < 0.1 < untried.changed[3]
+    assert untried.ends_on[3] < 0.9 and any("No series has" in note for note in untried.notes)
+
+
+def test_a_steady_sample_is_reached_from_the_last_one(cli, tmp_path):
+    rows = ["series,time,perturbation,A,B,C"]
+    for name, held, states in 2 * [
+        ("wt", "", "110 110 110"),
+        ("a", "A=0", "010 000 001"),
+        ("b", "B=0", "100 100 101"),
+    ]:
+        for time, state in zip((0, 1, "steady"), states.split(), strict=True):
+            rows.append(f"{name}{len(rows) // 10},{time},{held},{','.join(state)}")
+    (path := tmp_path / "mixed.csv").write_text("\n".join(rows))
+    assert predict(Problem(read_series(path)), "wt0", "A=0").ends_on[2] > 0.5
+    path.write_text("\n".join(row for row in rows if row.split(",")[1] not in "01").replace(",1", ",1.5"))
+    assert "leave them out" in cli("solve", path, "--report", tmp_path / "page.html").stderr
+
+
+def test_a_screen_of_mostly_flat_genes_is_read_as_levels():
+    rng, rows = np.random.default_rng(0), []
+    for at, time in product(range(8), range(6)):
+        levels = np.ones(16)
+        levels[[at, at + 8]] = 0, 1 / (1 + np.exp(2.5 * (time - 1.5)))
+        rows.append([f"s{at}", time, f"G{at}=0", *rng.normal(levels, 0.08)])
+    frame = pd.DataFrame(rows, columns=["series", "time", "perturbation", *(f"G{at}" for at in range(16))])
+    result = solve(Problem(read_series(frame)))
+    assert result.update == "graded"
+    assert {edge[:2] for edge in crossing(result)} == {(f"G{at}", f"G{at + 8}") for at in range(8)}

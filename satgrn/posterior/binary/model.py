@@ -17,7 +17,7 @@ from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS, Guard, SamplerParams, run_chains
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import Samples
-from satgrn.runtime.budget import Mode
+from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.text import counted, option, some
 
@@ -82,6 +82,8 @@ class BinaryModel:
             return self._with_steps((by_clock * problem.steps[0]).clip(*problem.steps), problem.steps, run)
         start = self._initial(run)
         plan = self._plan(params.effort / (2 * params.chains) / self._sweep_seconds, params.pilot_rounds)
+        if self.update == "auto" and self.lag != (problem.lag or 1):
+            self.update = "sync"  # Under async, no lag explains more than the shortest.
         if self.update == "auto":
             (pilot,), found = self._run([params.chains], True, start, *plan, run)
             self.update = (
@@ -114,7 +116,7 @@ class BinaryModel:
         return bool(excess.sum() - len(counts) > UNLIKE * np.sqrt(2 * len(counts)))
 
     def _with_steps(self, by_clock: Ints, allowed: tuple[int, int], run: Run) -> dict[int, Rule]:
-        start, steps = seeds_with_steps(self.constraints, by_clock, allowed, run.share(Mode.INITIALISE))
+        start, steps = seeds_with_steps(self.constraints, by_clock, allowed, run.share(Solving.INITIALISE))
         self.timeline = Timeline.of(self.problem, self.constraints.fixed_rows, 1, steps)
         self._clocked = bool(np.ptp(by_clock))
         return start
@@ -123,7 +125,7 @@ class BinaryModel:
         if self.choices.pool_sizes.max() <= MOST_FOR_PAIRS:
             return {}
         evidence, own = self.timeline.evidence + self.constraints.fixed_rows, self.constraints
-        return seeds(evidence, own.spaces, own.genes, run.share(Mode.INITIALISE))
+        return seeds(evidence, own.spaces, own.genes, run.share(Solving.INITIALISE))
 
     def _improved(self, start: dict[int, Rule], run: Run) -> dict[int, Rule]:
         """Once a short chain has cleaned the inputs, search again for the genes that it fits worst."""
@@ -135,7 +137,7 @@ class BinaryModel:
         misses[chain.network.driven] = len(evidence.inputs)
         worst = np.argsort(-misses, kind="stable")[: len(misses) // 3].tolist()
         found = seeds(
-            evidence + own.fixed_rows, own.spaces, sorted(worst), share := run.share(Mode.REINITIALISE)
+            evidence + own.fixed_rows, own.spaces, sorted(worst), share := run.share(Solving.REINITIALISE)
         )
         return dict(enumerate(chain.rules())) | ({} if share.expired() else found)
 

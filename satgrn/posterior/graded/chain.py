@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Floats, Rule
+from satgrn.model import Flags, Floats, Rule
 from satgrn.model.tables import signs
 from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work
 from satgrn.posterior.graded.kalman import RATE
@@ -71,6 +71,19 @@ class GradedChain:
                 state.slopes[gene, j] = slope = SIGNS.index(sign or "+") + 1
                 state.degrees[source, slope] += source != gene
 
+    def adopt(self, other: "GradedChain", genes: Flags) -> None:
+        """Take over these genes' rules and parameters."""
+        for own, theirs in zip(self.state, other.state, strict=True):
+            own[genes] = theirs[genes]
+        sources, targets, slopes = self._edges
+        self.state.degrees[:] = 0
+        np.add.at(self.state.degrees, (sources, slopes), sources != targets)
+
+    @property
+    def _edges(self) -> Edges:
+        present = np.arange(WIDEST) < self.state.sizes[:, None]
+        return Edges(self.state.regulators[:, 0][present], np.nonzero(present)[0], self.state.slopes[present])
+
     def begin(self, number: int) -> None:
         warmth = min(1, COLDEST_START + number / self.annealing) if self.annealing else 1
         self.priors = self._draw_priors(number < FRESH_ROUNDS, self.power * warmth)
@@ -99,8 +112,7 @@ class GradedChain:
         """A `fresh` chain has nothing to learn from yet."""
         state, rng, given, genes = self.state, self.rng, self.given, len(self.state.sizes)
         present = np.arange(WIDEST) < state.sizes[:, None]
-        edges = Edges(state.regulators[:, 0][present], np.nonzero(present)[0], state.slopes[present])
-        hyper = draw_hyperparameters(edges, given.choices, rng, usual_sizes=fresh, closed=False)
+        hyper = draw_hyperparameters(self._edges, given.choices, rng, usual_sizes=fresh, closed=False)
 
         def spread(usual: Floats | float, values: Floats) -> Floats:
             squares = PSEUDO_COUNT * usual**2 + (values**2).sum(axis=0)

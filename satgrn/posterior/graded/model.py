@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from satgrn.constraints.system import Constraints
+from satgrn.model import Flags, Floats
 from satgrn.posterior.fitted import Denoised, FittedModel
 from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.arrays import SHORTLIST, WIDEST, Given
@@ -16,7 +17,7 @@ from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.graded.sweep import SMOOTH
 from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains
 from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.runtime.budget import Mode
+from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 
 
@@ -30,6 +31,10 @@ class GradedParams(SamplerParams):
 
 PARAMS = GradedParams(effort=30, chains=4, rounds=150, fewest_rounds=12)
 LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
+SWING, CHANGE, OTHER_START = 0.6, 0.4, 0.15
+"""Shares of a gene's range that count as moving and as changed; and of the genes, as another start."""
+FIRST_RESCUE, STUCK_NATS = 2, 12
+SWAYED_PRIOR = (4, 16)
 
 
 class GradedModel:
@@ -40,7 +45,7 @@ class GradedModel:
         self._reading: Reading | None = None
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
-        reading = self._reading = self._reading or self.pilots.read(run.share(Mode.PILOT))
+        reading = self._reading = self._reading or self.pilots.read(run.share(Solving.PILOT))
         params, given = self.params, self.pilots.given(reading)
         seconds = (self._steps + 6) * len(reading.theta) * step_seconds(given) + (
             guard.sweep_seconds if guard else 0
@@ -86,6 +91,8 @@ class GradedModel:
             for chain in chains:
                 chain.state.shortlists[:] = [(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]
                 chain.power = float(np.clip(decoys / squares, LEAST_POWER, 1))
+            if stage >= FIRST_RESCUE and not guard:
+                _rescue(chains)
             if stage and first < last:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
@@ -108,6 +115,14 @@ class GradedModel:
         return chain
 
 
+def _rescue(chains: list[GradedChain]) -> None:
+    """A gene that is stuck far below its best in any chain goes on from there."""
+    scores = np.array([chain.state.scores for chain in chains])
+    for chain, own in zip(chains, scores, strict=True):
+        for at, other in enumerate(chains):
+            chain.adopt(other, (scores.argmax(axis=0) == at) & (scores[at] - own > STUCK_NATS))
+
+
 def _denoised(activities: Activities) -> Denoised:
     courses, acting, known = activities.courses, activities.acting, activities.known
     starts, levels = courses.rows.starts[:-1], np.ma.masked_invalid(courses.levels)
@@ -115,4 +130,27 @@ def _denoised(activities: Activities) -> Denoised:
     varies = (np.ma.ptp(levels, axis=0).filled(0) > 0) | (courses.held >= 0).any(axis=0)
     wrong = ((activities.values > 0.5) != (acting > 0.5))[known]
     rate = float(np.clip(wrong.sum() / max(1, wrong.size), 1e-3, 0.49))
-    return Denoised((acting > 0.5).astype(np.int8), courses.held < 0, varies, swing > 0.6, None, rate)
+    states, moving = (acting > 0.5).astype(np.int8), swing > SWING
+    return Denoised(states, courses.held < 0, varies, moving, None, rate, _swayed(activities, moving))
+
+
+def _swayed(activities: Activities, moving: Flags) -> Floats | None:
+    """In a screen, most of a gene's targets show only in its own mutant. So go by what the others changed.
+
+    A gene that moves alike whatever is held follows something outside, and is spared.
+    """
+    rows, held = activities.courses.rows, activities.courses.held >= 0
+    starts, ends, free = (
+        activities.acting[rows.starts[:-1]],
+        activities.acting[rows.starts[1:] - 1],
+        ~held[rows.starts[:-1]],
+    )
+    if not (plain := free.all(axis=1)).any():
+        return None
+    wild = int(np.argmax(plain))
+    alike = ((abs(starts - starts[wild]) > SWING) & free).mean(axis=1) < OTHER_START
+    if not (mutants := ~plain & (alike | (rows.kinds > 0))).any():
+        return None
+    changed = ((abs(ends - ends[wild]) > CHANGE) & free)[mutants]
+    share = (changed.sum() + SWAYED_PRIOR[0]) / (free[mutants].sum() + sum(SWAYED_PRIOR))
+    return np.where(moving & ~changed.any(axis=0), 0.0, share)
