@@ -11,8 +11,6 @@ from satgrn.posterior.rule_choices import RuleChoices
 RISING, FALLING = 1, 2
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
-USUAL_EVENNESS = -0.5 * np.log(CONCENTRATIONS / 16) ** 2
-"""Hubs need evidence, or the first genes that an experiment perturbs would draw all edges to them."""
 IDLENESS = 2.0 ** np.arange(0, 6)
 UNREGULATED = (1.0, 3.0)
 """The beta prior on the share of genes that have no regulator."""
@@ -26,6 +24,21 @@ class Edges(NamedTuple):
     sources: Ints
     targets: Ints
     slopes: Ints
+
+
+class Hubs(NamedTuple):
+    """A log-normal hyperprior on the evenness, and whether nearly every gene may have a target."""
+
+    evenness: float
+    spread: float
+    closed: bool
+
+
+LOGICAL = Hubs(4, 1.5, closed=True)
+TRANSCRIPTS = Hubs(0.3, 1, closed=False)
+"""Among measured transcripts, a few regulators mostly have all the targets."""
+SCREEN = Hubs(16, 1, closed=False)
+"""Here hubs need evidence, or the perturbed genes, which move first, would draw all edges to them."""
 
 
 class Hyperparameters(NamedTuple):
@@ -51,13 +64,9 @@ class Hyperparameters(NamedTuple):
 
 
 def draw_hyperparameters(
-    edges: Edges, choices: RuleChoices, rng: np.random.Generator, usual_sizes: bool, closed: bool
+    edges: Edges, choices: RuleChoices, rng: np.random.Generator, usual_sizes: bool, hubs: Hubs
 ) -> Hyperparameters:
-    """A draw from their posterior, given one network.
-
-    In a `closed` network, such as a logical model, nearly every gene may have a target. Among
-    measured transcripts, a few regulators may have them all.
-    """
+    """A draw from their posterior, given one network."""
     genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.mean()))
     sizes = np.arange(choices.widest.max() + 2)
     counts = np.bincount(np.bincount(edges.targets, minlength=genes), minlength=len(sizes))
@@ -78,7 +87,7 @@ def draw_hyperparameters(
     possible = len(np.unique(choices.pools)) if len(choices.pools) < 4 * genes else genes
     mixedness = _rises(CONCENTRATIONS * activating, ups) + _rises(CONCENTRATIONS * (1 - activating), downs)
     mixedness -= _rises(CONCENTRATIONS, ups + downs)
-    evenness, idleness = _spread(degrees, possible, closed, rng)
+    evenness, idleness = _spread(degrees, possible, hubs, rng)
     return Hyperparameters(
         np.log(shares) + orders,
         evenness,
@@ -91,17 +100,16 @@ def draw_hyperparameters(
     )
 
 
-def _spread(degrees: Ints, regulators: int, closed: bool, rng: np.random.Generator) -> tuple[float, float]:
+def _spread(degrees: Ints, regulators: int, hubs: Hubs, rng: np.random.Generator) -> tuple[float, float]:
     """Numbers of targets are negative binomial, with zero made `idleness` times rarer."""
     edges, evenness, idleness = (
         degrees.sum(),
         CONCENTRATIONS[:, None, None],
-        IDLENESS[: None if closed else 1, None],
+        IDLENESS[: None if hubs.closed else 1, None],
     )
     means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
-    scores = (_rises(CONCENTRATIONS, degrees) + (USUAL_CONCENTRATIONS if closed else USUAL_EVENNESS))[
-        :, None, None
-    ]
+    usual = -0.5 * (np.log(CONCENTRATIONS / hubs.evenness) / hubs.spread) ** 2
+    scores = (_rises(CONCENTRATIONS, degrees) + usual)[:, None, None]
     scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))
     scores -= regulators * np.log1p(idleness * np.expm1(evenness * np.log1p(means / evenness)))
     even, idle, _ = np.unravel_index(np.argmax(scores + rng.gumbel(size=scores.shape)), scores.shape)

@@ -44,7 +44,8 @@ def _steps(data: Dataset) -> bool:
     drift = (residuals[later] * residuals[later - 1]).mean() / (variance + 1e-6)
     if drift > max(DRIFTING, 2 / math.sqrt(residuals[later].size)):
         return False
-    if _ramps(data, ((known - low) / np.where(high > low, high - low, 1)).filled(np.nan)) > RAMPING:
+    jitter = unit * np.sqrt((residuals**2).mean(axis=0) + 1e-4)
+    if _ramps(data, (known / jitter).filled(np.nan)) > RAMPING:
         return False
     restless = (states[later] != states[later - 1]).mean() > RESTLESS
     return bool(
@@ -54,14 +55,17 @@ def _steps(data: Dataset) -> bool:
 
 
 def _ramps(data: Dataset, levels: Floats) -> float:
-    """A z-score for levels that set out before a lasting switch and go on after it. A step does neither."""
+    """A z-score for levels that set out before a lasting switch and go on after it. A step does neither.
+
+    The `levels` are in units of their noise.
+    """
     ramps, cuts = [], np.cumsum([len(series.states) for series in data.series])[:-1]
     for series, own in zip(data.series, np.split(levels, cuts), strict=True):
         jumps, rises = np.diff(series.states, axis=0), np.diff(own, axis=0)
         lasting = (jumps[:-2] == 0) & (jumps[1:-1] != 0) & (jumps[2:] == 0)
         ramps += ((rises[:-2] + rises[2:]) * jumps[1:-1])[lasting].tolist()
     found = np.array(ramps)[np.isfinite(ramps)]
-    return float(found.sum() / np.sqrt((found**2).sum() + 1e-12))
+    return float(found.sum() / np.sqrt(4 * len(found) + 1))
 
 
 def _lag(data: Dataset) -> int:

@@ -68,7 +68,7 @@ def test_exact_predictions(case):
     found = predict(problem, start, named(problem, held), horizon=STEPS, jobs=1)
     paths = np.array([walk(rules, start, held, STEPS) for rules in networks])
     ends = fates(networks, start, held)
-    assert found.basis == ("consistent", len(networks), True)
+    assert found.basis[:3] == ("consistent", len(networks), True)
     assert found.on == pytest.approx(paths.mean(axis=0))
     for chances, fate in ((found.ends_on, 1), (found.ends_off, 0), (found.oscillates, -1)):
         assert chances == pytest.approx((ends == fate).mean(axis=0))

@@ -44,7 +44,13 @@ def test_simulate_prints_a_tidy_table_and_never_overwrites_its_model(cli, model)
 def test_predict_tells_proofs_from_estimates(cli):
     found = cli.json("predict", HMEC, "--from", "1@18h", "--horizon", 2, "--draws", 300)
     assert found["proved"] == ["111000", "111001", "??????"]
-    assert found["basis"] == {"over": "plausible", "networks": 300, "exact": False}
+    assert found["basis"] == {
+        "over": "plausible",
+        "networks": 300,
+        "exact": False,
+        "dynamics": "sync",
+        "convergence": None,
+    }
     text = cli("predict", HMEC, "--perturb", "ITGA6=0", "--draws", 300).stdout
     assert "[off]" in text and "Estimated from 300 draws" in text
     assert "ITGA6=1" in cli("predict", HMEC, "--target", "ITGB4=1", "--top", 99, "--draws", 300).stdout
@@ -73,7 +79,7 @@ def test_draws_meet_a_whole_network_constraint():
     problem = Problem(dataset("000 001 011 111 000"), k=2)
     assert predict(problem, draws=200).oscillates.max() > 0.2
     calm = predict(Problem(problem.data, k=2, require=("no-cycles",)), draws=50)
-    assert calm.oscillates.max() == 0
+    assert calm.oscillates.max() == pytest.approx(1 / 3 / (50 + 1)), "No draw does: this is the widening."
     assert "raised the fewest mismatches" in calm.notes[0]
 
 

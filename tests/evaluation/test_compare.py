@@ -26,10 +26,10 @@ def test_each_row_is_what_the_method_gives_alone():
 def test_accuracy_and_the_baselines():
     comparison = compare(Problem(TOY), TOY_NETWORK)
     header, rows = comparison.table()
-    assert header[-5:] == ["precision", "recall", "F", "R", "next state"]
-    assert rows[0][:6] + rows[0][-5:] == ["solve", "optimal", "5", "0", "3", "2", *["1.000"] * 5]
-    assert rows[-2] == ["every edge", "baseline", "6", *"----", "0.833", "1.000", "0.909", *"--"]
-    assert rows[-1][2:] == ["0", "10", "8", "1", "-", *["0.000"] * 4, "0.583"]
+    assert header[-7:] == ["precision", "recall", "F", "signs right", "signed F", "R", "next state"]
+    assert rows[0][:6] + rows[0][-7:] == ["solve", "optimal", "5", "0", "3", "2", *["1.000"] * 7]
+    assert rows[-2] == ["every edge", "baseline", "6", *"----", "0.833", "1.000", "0.909", *"----"]
+    assert rows[-1][2:] == ["0", "10", "8", "1", "-", *["0.000"] * 3, "-", "0.000", "0.000", "0.583"]
 
 
 def test_unequal_terms_are_stated():

@@ -12,7 +12,7 @@ from satgrn.posterior.binary.arrays import HiddenStates, Odds, Work, starting_ru
 from satgrn.posterior.binary.sweep import sweep, write_outputs
 from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import FIXED, RULED, Timeline
-from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
+from satgrn.posterior.hyperparameters import LOGICAL, Edges, draw_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import rules_from
 from satgrn.runtime.bits import pack
@@ -132,7 +132,7 @@ class Chain:
         nested[2] = 1 - (1 - nested[2]) / 2
         present = np.arange(WIDEST) < rules.sizes[:, None]
         edges = Edges(rules.regulators[present], np.nonzero(present)[0], rules.slopes[present])
-        hyper = draw_hyperparameters(edges, self.choices, rng, usual_sizes=empty, closed=True)
+        hyper = draw_hyperparameters(edges, self.choices, rng, usual_sizes=empty, hubs=LOGICAL)
         unregulated = rules.driven[rules.sizes == 0] if not empty else rules.driven[:0]
         driven = rng.beta(DRIVEN_PRIOR[0] + unregulated.sum(), DRIVEN_PRIOR[1] + (~unregulated).sum())
         responses = responses_of(

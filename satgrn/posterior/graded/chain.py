@@ -12,7 +12,7 @@ from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work
 from satgrn.posterior.graded.kalman import RATE
 from satgrn.posterior.graded.rewiring import HIGHEST
 from satgrn.posterior.graded.sweep import sweep
-from satgrn.posterior.hyperparameters import Edges, draw_hyperparameters
+from satgrn.posterior.hyperparameters import TRANSCRIPTS, Edges, draw_hyperparameters
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS
 from satgrn.posterior.samples import SIGNS, chain_form, rules_from
 
@@ -47,6 +47,7 @@ class GradedChain:
         theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
+        self.hubs = TRANSCRIPTS
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
     @property
@@ -112,7 +113,7 @@ class GradedChain:
         """A `fresh` chain has nothing to learn from yet."""
         state, rng, given, genes = self.state, self.rng, self.given, len(self.state.sizes)
         present = np.arange(WIDEST) < state.sizes[:, None]
-        hyper = draw_hyperparameters(self._edges, given.choices, rng, usual_sizes=fresh, closed=False)
+        hyper = draw_hyperparameters(self._edges, given.choices, rng, usual_sizes=fresh, hubs=self.hubs)
 
         def spread(usual: Floats | float, values: Floats) -> Floats:
             squares = PSEUDO_COUNT * usual**2 + (values**2).sum(axis=0)

@@ -15,6 +15,7 @@ from satgrn.posterior.graded.chain import GradedChain, step_seconds
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.graded.sweep import SMOOTH
+from satgrn.posterior.hyperparameters import SCREEN
 from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.runtime.budget import Solving
@@ -110,6 +111,8 @@ class GradedModel:
     ) -> GradedChain:
         chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, np.random.default_rng(seed))
         chain.interval, spaces = self.pilots.courses.interval, self.constraints.spaces
+        if any(each.perturbation and not each.steady.all() for each in self.constraints.problem.data.series):
+            chain.hubs = SCREEN
         if guard or self.choices.fixed.any():
             chain.start_from(guard.start if guard else [None] * len(spaces), spaces)
         return chain

@@ -19,7 +19,7 @@ from satgrn.posterior.mcmc import run_chains
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.runtime.run import Run
 
-DELAYS, KEPT_EVIDENCE = (0.0, 0.01, 0.02, 0.035, 0.05, 0.07), 0.5
+DELAYS, KEPT_EVIDENCE = (0.0, 0.02, 0.035, 0.05, 0.07, 0.1), 0.5
 DENSE = 12
 """With fewer samples a course, a delay cannot be told from the target's own slowness."""
 PROBED_GENES, GENES_AT_ONCE = 48, 256
