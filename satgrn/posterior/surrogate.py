@@ -18,7 +18,7 @@ SURE_OUTPUT = 4
 """The weight of an output that the posterior is sure of."""
 EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0}
 """What a surely false regulator costs, as a share of getting every output wrong."""
-WORTHWHILE = {"sync": 0.3, "async": 0.3, "graded": 0.25}
+WORTHWHILE = 0.3
 """The support above which a regulator costs less than an empty slot."""
 FORM_STAKES = np.array([0, 0.1, 0.2])
 UNSURE_SIGN, UNSUPPORTED = 0.25, 1.0
@@ -62,13 +62,13 @@ class Surrogate:
 
     def rule_prior(self, all_genes: bool = False) -> RulePrior:
         """Each of a gene's k slots costs less the better its regulator and sign are supported."""
-        fitted, worthwhile = self._fitted, WORTHWHILE[self._fitted.update]
+        fitted = self._fitted
         varies, stake = fitted.data.varies.tolist(), self._stake
-        empty, unlisted = round(stake * (1 - worthwhile)), round(stake * (1 + UNSUPPORTED))
+        empty, unlisted = round(stake * (1 - WORTHWHILE)), round(stake * (1 + UNSUPPORTED))
         wanted, ranked, mixed = defaultdict[int, float](lambda: SPARE), defaultdict[int, int](int), set()
         for (_, target), signs in fitted.support.items():
             wanted[target] += sum(signs)
-            mixed |= {target} if signs[2] > max(*signs[:2], worthwhile) else set()
+            mixed |= {target} if signs[2] > max(*signs[:2], WORTHWHILE) else set()
         listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
         for (source, target), signs in sorted(
             fitted.support.items(), key=lambda item: (-max(item[1]), item[0])
@@ -93,7 +93,7 @@ class Surrogate:
         """Whether a gene has a worthwhile regulator. Keeping its value does not explain its moves."""
         supported = np.zeros(len(self._constraints.spaces), dtype=bool)
         for (source, target), signs in self._fitted.support.items():
-            supported[target] |= max(signs[source == target :]) > WORTHWHILE[self._fitted.update]
+            supported[target] |= max(signs[source == target :]) > WORTHWHILE
         return supported
 
     def _outdone(self, run: Run) -> Flags:

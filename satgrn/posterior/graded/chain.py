@@ -47,7 +47,7 @@ class GradedChain:
         theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
-        self.hubs = TRANSCRIPTS
+        self.hubs, self.delay = TRANSCRIPTS, 0.0
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
     @property

@@ -34,6 +34,8 @@ PARAMS = GradedParams(effort=30, chains=4, rounds=150, fewest_rounds=12)
 LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
 SWING, CHANGE, OTHER_START = 0.6, 0.4, 0.15
 """Shares of a gene's range that count as moving and as changed; and of the genes, as another start."""
+DELAY_SHARES = (1, 0.4)
+"""Of the longest likely delay, for the chains in turn. A short one favours siblings, a long one ancestors."""
 FIRST_RESCUE, STUCK_NATS = 2, 12
 SWAYED_PRIOR = (4, 16)
 
@@ -53,7 +55,13 @@ class GradedModel:
         )
         count = params.chains if seconds * params.chains * 3 * params.fewest_rounds <= params.effort else 2
         rounds = int(np.clip(params.effort / count / seconds, params.fewest_rounds, params.rounds))
-        chains = [self._chain(given, reading, rounds // 3, [run.seed, at], guard) for at in range(count)]
+        chains = []
+        for at in range(count):
+            own = reading._replace(
+                delay=reading.delay * (1 if self.constraints.problem.lag else DELAY_SHARES[at % 2])
+            )
+            sensed = given._replace(activities=own.activities.sensed(own.delay))
+            chains.append(self._chain(sensed, own, rounds // 3, [run.seed, at], guard))
         shortlists = self.pilots.shortlists(reading)
         for chain in chains:
             chain.state.shortlists[:] = shortlists
@@ -93,11 +101,13 @@ class GradedModel:
                 chain.state.shortlists[:] = [(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]
                 chain.power = float(np.clip(decoys / squares, LEAST_POWER, 1))
             if stage >= FIRST_RESCUE and not guard:
-                _rescue(chains)
+                for delay in {chain.delay for chain in chains}:
+                    _rescue([chain for chain in chains if chain.delay == delay])
             if stage and first < last:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
-                chains[0].given.activities[:] = activities.sensed(reading.delay)
+                for chain in chains:
+                    chain.given.activities[:] = activities.sensed(chain.delay)
         for chain in chains:
             chain.denoise = 0
         return activities
@@ -110,7 +120,11 @@ class GradedModel:
         self, given: Given, reading: Reading, burn_in: int, seed: list[int], guard: Guard | None = None
     ) -> GradedChain:
         chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, np.random.default_rng(seed))
-        chain.interval, spaces = self.pilots.courses.interval, self.constraints.spaces
+        chain.interval, chain.delay, spaces = (
+            self.pilots.courses.interval,
+            reading.delay,
+            self.constraints.spaces,
+        )
         if any(each.perturbation and not each.steady.all() for each in self.constraints.problem.data.series):
             chain.hubs = SCREEN
         if guard or self.choices.fixed.any():
