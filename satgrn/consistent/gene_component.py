@@ -29,12 +29,8 @@ class GeneComponent:
         self.genes: tuple[int, ...] = (gene,)
         self.fewest = found.candidates[0].cost // target.price
         thinned = found.thinned_at <= self.fewest
-        self._target, self._symmetry, self._compiled, self._run = (
-            target,
-            scan.symmetry[gene],
-            scan.compiled,
-            run,
-        )
+        self._target, self._symmetry, self._compiled = target, scan.symmetry[gene], scan.compiled
+        self._run = run
         self._slack = min(slack, target.total - self.fewest)
         self._ties = (
             found.ties

@@ -64,10 +64,8 @@ def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Bas
 def ensemble_of(drawn: Draws, seed: int) -> tuple[Ensemble, Basis, tuple[str, ...]]:
     order = list(range(len(drawn.networks)))
     Random(seed).shuffle(order)
-    networks, basis = (
-        [drawn.networks[at] for at in order],
-        Basis(drawn.over, len(order), drawn.exact, "sync", drawn.convergence),
-    )
+    networks = [drawn.networks[at] for at in order]
+    basis = Basis(drawn.over, len(order), drawn.exact, "sync", drawn.convergence)
     worth = min(len(order), drawn.convergence.effective_draws) if drawn.convergence else math.inf
     if drawn.rates is None:
         return Ensemble(networks, worth), basis, drawn.notes

@@ -96,10 +96,8 @@ def reach(
         pairs = chances.promising(pairs, found, 4 * count)
         found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
     except StoppedError:
-        pairs, notes = (
-            [],
-            (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}."),
-        )
+        pairs = []
+        notes = (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}.")
 
     better = [
         hold

@@ -134,10 +134,8 @@ class _Tests(NamedTuple):
     def predicted(self, problem: Problem, run: Run) -> tuple[Floats, bool]:
         """The probability that each value is 1, and whether the fit was cut short."""
         drawn = draw_networks(Constraints.of(problem), DRAWS, run)
-        ensemble, steps = (
-            ensemble_of(drawn, run.seed)[0],
-            self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0],
-        )
+        ensemble = ensemble_of(drawn, run.seed)[0]
+        steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
         shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
         return ensemble.likely(shares).reshape(self.trials.shape), any(
             "cut short" in note for note in drawn.notes
@@ -175,10 +173,8 @@ def _rows(series: Series, rows: np.ndarray) -> Series:
 
 
 def _shuffled(shown: Sequence[Series], rng: "np.random.Generator") -> tuple[Series, ...]:
-    states, cuts = (
-        np.concatenate([series.states for series in shown]),
-        np.cumsum([len(s.states) for s in shown])[:-1],
-    )
+    states = np.concatenate([series.states for series in shown])
+    cuts = np.cumsum([len(s.states) for s in shown])[:-1]
     order = rng.random(states.shape).argsort(axis=0)
 
     def mixed(values: np.ndarray) -> list[np.ndarray]:

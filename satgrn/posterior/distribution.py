@@ -167,10 +167,8 @@ class Posterior:
         if conditioned and (
             kept := conditioning.by_rejection(fitted, constraints, run.share(Solving.REJECTION))
         ):
-            self._fitted, self._valid = (
-                kept,
-                constraints.network(kept.draw(1, np.random.default_rng(0))[0].rules),
-            )
+            self._fitted = kept
+            self._valid = constraints.network(kept.draw(1, np.random.default_rng(0))[0].rules)
         elif conditioned or (fitted.samples and not conditioning.all_valid(fitted.samples, constraints)):
             objective = self._objective(fitted, Surrogate(fitted, constraints, run))
             start = optimise(
@@ -219,10 +217,8 @@ class Posterior:
     @staticmethod
     def _naming(mode: Mode, surrogate: Surrogate) -> Mode:
         """Where the fewest mismatches come first, a gene that keeps a regulator is not called unexplained."""
-        rules, genes = (
-            mode.outcome.network.rules if mode.outcome.network else (),
-            np.flatnonzero(surrogate.unexplained),
-        )
+        rules = mode.outcome.network.rules if mode.outcome.network else ()
+        genes = np.flatnonzero(surrogate.unexplained)
         free = mode.objective.surrogate is not None
         return mode._replace(
             unexplained=tuple(g for g in genes.tolist() if free or (rules and not rules[g].regulators))

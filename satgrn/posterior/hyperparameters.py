@@ -102,11 +102,8 @@ def draw_hyperparameters(
 
 def _spread(degrees: Ints, regulators: int, hubs: Hubs, rng: np.random.Generator) -> tuple[float, float]:
     """Numbers of targets are negative binomial, with zero made `idleness` times rarer."""
-    edges, evenness, idleness = (
-        degrees.sum(),
-        CONCENTRATIONS[:, None, None],
-        IDLENESS[: None if hubs.closed else 1, None],
-    )
+    edges, evenness = degrees.sum(), CONCENTRATIONS[:, None, None]
+    idleness = IDLENESS[: None if hubs.closed else 1, None]
     means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
     usual = -0.5 * (np.log(CONCENTRATIONS / hubs.evenness) / hubs.spread) ** 2
     scores = (_rises(CONCENTRATIONS, degrees) + usual)[:, None, None]

@@ -21,10 +21,8 @@ def regulator_odds(
     scale = (1 - hyper.own) / total * (hyper.unlisted if choices.advised[gene] else 1.0)
     for source in pool:
         chances[source] *= scale
-    chances[gene], leans[gene] = (
-        hyper.own * (hyper.unlisted if choices.advised[gene] else 1.0),
-        hyper.own_activating,
-    )
+    chances[gene] = hyper.own * (hyper.unlisted if choices.advised[gene] else 1.0)
+    leans[gene] = hyper.own_activating
     for row in range(choices.first_row[gene], choices.first_row[gene + 1]):
         source, agreement = choices.sources[row], hyper.agreement[row]
         rising, falling = leans[source] * agreement, (1 - leans[source]) * (1 - agreement)

@@ -37,10 +37,8 @@ def _repeats(first: Series, second: Series) -> bool:
         return False
     both = np.ma.masked_invalid([levels_of(first)[ours], levels_of(second)[theirs]])
     movement, difference = both.var(axis=1, ddof=1).sum(), both[0] - both[1]
-    apart, jitter = (
-        (difference**2).mean(axis=0).sum(),
-        ((difference[1:] - difference[:-1]) ** 2).mean(axis=0).sum() / 2,
-    )
+    apart = (difference**2).mean(axis=0).sum()
+    jitter = ((difference[1:] - difference[:-1]) ** 2).mean(axis=0).sum() / 2
     return bool(apart < (1 - (ALIKE if apart < WHITE * jitter else VERY_ALIKE)) * movement)
 
 

@@ -69,10 +69,8 @@ class Samples:
         halves = [half for each in own for half in (each[: len(each) // 2], each[len(each) // 2 :]) if half]
         if not self.settled or len(halves) < 2:
             return Convergence(False, len(chains), total, 1, None, 0.5)
-        place, means = (
-            {edge: at for at, edge in enumerate(self.support)},
-            np.zeros((len(halves), len(self.support))),
-        )
+        place = {edge: at for at, edge in enumerate(self.support)}
+        means = np.zeros((len(halves), len(self.support)))
         for mean, half in zip(means, halves, strict=True):
             edges = [
                 place[s, gene]

@@ -120,10 +120,8 @@ class CoupledSearch:
     def _minimise(self, lists: CandidateLists, run: Run, escapes: bool) -> set[int]:
         """Returns the genes that take the escape in the optimum."""
         constraints, objective = self._constraints, self._objective
-        best, most = (
-            Incumbent(self.best.cost if self.best.network else None),
-            constraints.problem.max_mismatches,
-        )
+        best = Incumbent(self.best.cost if self.best.network else None)
+        most = constraints.problem.max_mismatches
         if most is not None and objective.mismatches_first and objective.price:
             # The limit on the mismatches is then one on the cost, which needs no counter.
             best.below = (most + 1) * objective.price if best.below is None else best.below

@@ -110,10 +110,8 @@ def test_counts_and_shares_with_twins_and_little_room(way, room, problem):
         fewest = min(errors.values(), default=None)
         best = [rule for rule, error in errors.items() if error == fewest]
         sources = [problem.genes[source] for rule in best for source in rule.regulators]
-        expected, shares = (
-            expected * len(best),
-            shares | {(s, name): sources.count(s) / len(best) for s in set(sources)},
-        )
+        expected = expected * len(best)
+        shares = shares | {(s, name): sources.count(s) / len(best) for s in set(sources)}
     with forced(way), patch("satgrn.search.independent.room_for_ties", lambda _: room):
         found = count(problem)
     assert (found.count, found.kind) == (expected, "exact")

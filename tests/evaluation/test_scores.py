@@ -153,3 +153,11 @@ def test_an_edge_list_is_true_but_for_its_forbidden_rows():
     assert accuracy(TOY_NETWORK, truth).edges == (1, 4, 1)
     with pytest.raises(InputError, match="No edge of the truth"):
         accuracy(TOY_NETWORK, Prior((PriorEdge("A", "B"),)))
+
+
+def test_a_wrong_sign_is_a_wrong_signed_edge():
+    flipped = [edge._replace(sign="+" if edge.sign == "-" else "-") for edge in TOY_NETWORK.edges]
+    crossing = [at for at, edge in enumerate(flipped) if edge.source != edge.target]
+    truth = [flipped[at] if at == crossing[0] else edge for at, edge in enumerate(TOY_NETWORK.edges)]
+    found = accuracy(TOY_NETWORK, truth)
+    assert (found.edges, found.signed, found.signs_right) == ((5, 0, 0), (4, 1, 1), 0.8)

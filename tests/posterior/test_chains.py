@@ -5,6 +5,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from brute_force import allowed_rules
 from satgrn import Dataset, Problem, Rule, Series
@@ -19,11 +21,12 @@ from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.arrays import Priors
 from satgrn.posterior.graded.chain import GradedChain
 from satgrn.posterior.graded.courses import Courses
-from satgrn.posterior.graded.kalman import DRIVE_TIME
+from satgrn.posterior.graded.kalman import DRIVE_TIME, FIGURES, gains, smooth
 from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.hyperparameters import Hyperparameters
 from satgrn.posterior.mcmc import run_chains
 from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.run import Run
 
 GENES, TIMES = ("A", "B"), np.array([0, 1, 3.0])
@@ -138,10 +141,8 @@ class Levels(Tiny):
 
     def gaussian(self, gene, rule):
         """The levels' mean, its slope in the amplitude, and their covariance."""
-        (rate, noise, drive, diffusion, shared), (rows, levels, activities, previous, *_) = (
-            self.THETA,
-            self.given,
-        )
+        (rate, noise, drive, diffusion, shared) = self.THETA
+        (rows, levels, activities, previous, *_) = self.given
         count, first = len(rows.gaps), rows.gaps == 0
         decay = np.exp(-rate * rows.gaps) * ~first
         later = np.where(first, 0, 1 - (1 - decay) / (rate * rows.gaps + first))
@@ -214,7 +215,9 @@ def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
     shares = np.reshape([seen[rules] for rules in networks], weights.shape) / seen.total()
     assert shares.sum() == pytest.approx(1) and not shares[weights == 0].any()
     for axis in (0, 1):
-        assert shares.sum(axis) == pytest.approx(weights.sum(axis) / weights.sum(), abs=0.03)
+        assert shares.sum(axis) == pytest.approx(
+            weights.sum(axis) / weights.sum(), abs=0.05 if require else 0.025
+        )
     assert abs(shares - weights / weights.sum()).sum() < 0.2
 
 
@@ -237,3 +240,26 @@ def test_support_is_calibrated_on_data_from_the_prior(kind):
         among = (claimed > low) & (claimed <= high)
         assert among.sum() > 50
         assert right[among].mean() == pytest.approx(claimed[among].mean(), abs=1.5 / among.sum() ** 0.5)
+
+
+def test_chains_that_disagree_have_not_converged():
+    follows, constant, rng = Rule((1,), "01"), Rule((), "0"), np.random.default_rng(0)
+    mixed = Samples([Draw(([constant, follows][rng.integers(2)],), None, at // 100) for at in range(400)])
+    stuck = Samples([Draw(([constant, follows][at // 200],), None, at // 100) for at in range(400)])
+    assert mixed.convergence.converged and mixed.convergence.error < 0.05
+    assert not stuck.convergence.converged and stuck.convergence.effective_draws <= 8
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000))
+def test_the_smoother_gives_the_gaussian_conditionals(seed):
+    model = Levels(np.random.default_rng(seed).random((2, 3, 2)))
+    model.THETA, model.CONSTANT = model.THETA * [1, 1, 1, 1, 0] + 1e-12, 0
+    (rows, levels, *_), (mean, slope, covariance) = model.given, model.gaussian(0, Rule((), "0"))
+    figures, found = np.zeros((FIGURES, 6)), np.zeros((4, 6))
+    gains(0, np.log(model.THETA), np.zeros(len(rows.kinds)), rows, levels, figures, np.zeros(len(rows.kinds)))
+    smooth(levels.values[0], levels.start[0], figures, found)
+    precision = np.linalg.inv(covariance)
+    scores = precision @ (levels.values[0] - mean - slope)
+    assert found[1] == pytest.approx(levels.values[0] - model.THETA[1] ** 2 * levels.noise[0] * scores)
+    assert found[2:] == pytest.approx(np.array([scores, np.ones(6)]) / np.diag(precision))

@@ -142,11 +142,28 @@ def cyclic(network):
     return all(rule.table == "10" and rule.regulators != (gene,) for gene, rule in enumerate(network.rules))
 
 
-def test_a_preference_does_not_fit_the_noise():
-    truth = random_network(8, 2, "canalizing", seed=3)
-    problem = Problem(random_series(truth, 10, 6, noise=0.05))
-    plain, preferring = solve(problem), solve(replace(problem, prefer=("max-cycle=200",)))
-    assert preferring.network == plain.network
+def test_a_preference_costs_no_sure_edge():
+    truth = next(filter(cyclic, (random_network(3, 1, seed=seed) for seed in range(50))))
+    result = solve(Problem(random_series(truth, 12, 5, noise=0.05), k=1, prefer=("no-cycles",)))
+    assert result.network == truth and result.preferences == {"no-cycles": False}
+
+
+def test_a_preference_that_is_met_does_not_fit_the_noise():
+    problem = Problem(random_series(random_network(8, 2, "canalizing", seed=3), 10, 6, noise=0.05))
+    assert solve(replace(problem, prefer=("max-cycle=200",))).network == solve(problem).network
+
+
+def test_the_summary_the_json_and_the_report_lead_with_what_can_be_trusted(cascade, cli, tmp_path):
+    cascade.to_csv(path := tmp_path / "levels.csv", index=False)
+    lines = cli("solve", path, "--report", page := tmp_path / "page.html").stdout.splitlines()
+    assert lines[0].startswith("The data carry a signal") and "mismatches" not in "".join(lines)
+    for text in ("\n".join(lines), page.read_text("utf-8")):
+        assert (
+            text.index("A activates B") < text.index("accounts for their changes: D") < text.index("C = !B")
+        )
+    found = cli.json("solve", path)
+    assert (found["signal"], found["unexplained"]) == ("clear", ["D"])
+    assert found["convergence"]["effective_draws"] > 30 and found["convergence"]["r_hat"] < 1.2
 
 
 def test_a_prediction_that_is_cut_short_claims_no_certainty():

@@ -56,10 +56,8 @@ def scan_perfect(
                     for row in range(len(rows)):
                         first_on = first_off = -1
                         for word in range(words - 1, -1, -1):
-                            off, on = (
-                                rows[row, word] & outputs[lane, 0, word],
-                                rows[row, word] & outputs[lane, 1, word],
-                            )
+                            off = rows[row, word] & outputs[lane, 0, word]
+                            on = rows[row, word] & outputs[lane, 1, word]
                             first_off = 64 * word + lowest_bit(off) if off else first_off
                             first_on = 64 * word + lowest_bit(on) if on else first_on
                         if first_on < 0 or first_off < 0:
@@ -67,10 +65,8 @@ def scan_perfect(
                         when_on = load(states, base + first_on)
                         alive = alive & (when_on ^ load(states, base + first_off))
                         for word in range(words):
-                            off, on = (
-                                rows[row, word] & outputs[lane, 0, word],
-                                rows[row, word] & outputs[lane, 1, word],
-                            )
+                            off = rows[row, word] & outputs[lane, 0, word]
+                            on = rows[row, word] & outputs[lane, 1, word]
                             while off:
                                 alive = alive & (when_on ^ load(states, base + 64 * word + lowest_bit(off)))
                                 off &= off - 1
@@ -92,10 +88,8 @@ def scan_perfect(
                                 continue
                             key, paid = 0, prices[b, lane] + prices[c, lane]
                             for place in range(size - 1):
-                                key, paid = (
-                                    key * 1_000_003 + prefix[place],
-                                    paid + prices[prefix[place], lane],
-                                )
+                                key = key * 1_000_003 + prefix[place]
+                                paid = paid + prices[prefix[place], lane]
                             rarity = rarity_of(key, b, c)
                             if paid < limits[0, lane] or (limits[1, lane] >= 0 and rarity >= limits[2, lane]):
                                 hits[found, 0], hits[found, 1], hits[found, 2] = lane, 0, rarity

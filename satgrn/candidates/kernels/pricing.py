@@ -35,11 +35,8 @@ def least_errors(inputs: Any, weights: Any, stakes: Any, genes: Any, sets: Any) 
             for word in range(count):
                 for at in range(len(sets)):
                     members[place, value, word, at] = values[sets[at, place], value, word]
-    inside, off, on = (
-        np.empty(len(sets), np.int64),
-        np.empty(len(sets), np.int64),
-        np.empty(len(sets), np.int64),
-    )
+    inside, off = np.empty(len(sets), np.int64), np.empty(len(sets), np.int64)
+    on = np.empty(len(sets), np.int64)
     for row in range(1 << size):
         off[:], on[:] = 0, 0
         for word in range(count):

@@ -74,10 +74,8 @@ def with_shared_spelling(files: Sequence[SampleTable]) -> list[SampleTable]:
     spelled = []
     for file in files:
         own = set(file.genes)
-        matcher, rivals = (
-            GeneMatcher(gene for gene in known if gene not in own),
-            GeneMatcher(own - set(known)),
-        )
+        matcher = GeneMatcher(gene for gene in known if gene not in own)
+        rivals = GeneMatcher(own - set(known))
         found = {gene: matcher.find(gene) for gene in own - set(known)} if known else {}
         renamed = {gene: match for gene, match in found.items() if match and rivals.find(match) == gene}
         spelled.append(replace(file, genes=tuple(renamed.get(gene, gene) for gene in file.genes)))

@@ -74,10 +74,8 @@ class LabelColumns:
 
     def label(self, row: int) -> Label:
         sample, series, time, held = (cells[row] if cells else None for cells in self._columns)
-        name, after_break = (
-            series and from_cell(series.strip()),
-            self._grid.row_numbers[row] in self._grid.breaks,
-        )
+        name = series and from_cell(series.strip())
+        after_break = self._grid.row_numbers[row] in self._grid.breaks
         return Label(
             self._grid.row_place(row), sample, name, time, from_cell(held or ""), after_break, 0, self._unit
         )

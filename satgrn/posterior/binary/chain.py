@@ -60,11 +60,8 @@ class Chain:
         self.rate, self.update_rate = rate or 0.08, update_rate or 0.6
         (rows, genes), slots = timeline.observed.shape, timeline.slots.max() + 1
         self.visits, self.stride = schedule.sweeps * genes, schedule.stride
-        self.totals, self.wrong_shares, self.update_rates = (
-            np.zeros((rows, genes)),
-            list[float](),
-            list[float](),
-        )
+        self.totals, self.wrong_shares = np.zeros((rows, genes)), list[float]()
+        self.update_rates = list[float]()
         governed, states = np.ascontiguousarray(timeline.governed.T), timeline.guess.copy()
         if len(seeds) == genes:  # Updates that were not observed begin as the seeds have them.
             for row in np.flatnonzero(timeline.ruled.any(axis=1) & ~timeline.measured.any(axis=1)).tolist():
@@ -90,11 +87,8 @@ class Chain:
         sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
 
     def rules(self, genes: slice = slice(None)) -> list[Rule]:
-        regulators, sizes, tables = (
-            self.network.regulators[genes],
-            self.network.sizes[genes],
-            self.network.tables[genes],
-        )
+        regulators, sizes = self.network.regulators[genes], self.network.sizes[genes]
+        tables = self.network.tables[genes]
         return rules_from(
             regulators, sizes, pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
         )

@@ -111,10 +111,8 @@ def _total(scores: Floats) -> Floats:
 
 
 def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: "np.random.Generator") -> list[Rule]:
-    flat, starts = (
-        np.concatenate([mass.ravel() for mass in masses]),
-        np.cumsum([0, *(mass.size for mass in masses)]),
-    )
+    flat = np.concatenate([mass.ravel() for mass in masses])
+    starts = np.cumsum([0, *(mass.size for mass in masses)])
     rules = []
     for pick in rng.choice(len(flat), count, p=flat / flat.sum()):
         part = np.searchsorted(starts, pick, side="right") - 1

@@ -129,10 +129,8 @@ def denoised(problem: Problem, timeline: Timeline, chances: Floats, rate: float)
         for s, part in zip(data.series, parts, strict=True)
     )
     varies = (timeline.observed == 0).any(axis=0) & (timeline.observed == 1).any(axis=0)
-    changes, count = (
-        ((timeline.guess[1:] != timeline.guess[:-1]) & timeline.ruled[1:]).sum(axis=0),
-        timeline.ruled.sum(axis=0),
-    )
+    changes = ((timeline.guess[1:] != timeline.guess[:-1]) & timeline.ruled[1:]).sum(axis=0)
+    count = timeline.ruled.sum(axis=0)
     noisy = count * min(2 * rate * (1 - rate), MOST_JITTER)
     moving = changes > noisy + 2 * np.sqrt(noisy)
     return Denoised(

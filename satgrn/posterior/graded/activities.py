@@ -59,10 +59,8 @@ class Activities:
     def noise_grows(self) -> bool:
         """Whether higher levels are clearly noisier, as on a linear scale."""
         used = self.known & (self.outlying == 0)
-        squares, count = (
-            np.where(used, self.values - self.smoothed, 0) ** 2 + 1e-12,
-            np.maximum(used.sum(axis=0), 1),
-        )
+        squares = np.where(used, self.values - self.smoothed, 0) ** 2 + 1e-12
+        count = np.maximum(used.sum(axis=0), 1)
         noise = self.with_growing_noise().noise
         gain = count @ np.log(squares.sum(axis=0) / (squares / noise).sum(axis=0)) - np.log(noise[used]).sum()
         return bool(gain / 2 > CLEAR_NATS and not (self.courses.levels < 0).any())

@@ -64,10 +64,8 @@ class GradedChain:
             regulators, outputs = chain_form(rule, space.required & set(rule.regulators))
             size, way = len(regulators), signs("".join(map(str, outputs)))[::-1]
             state.regulators[gene, 0, :size], state.sizes[gene] = regulators, size
-            state.tables[gene], state.levels[gene, : 1 << size] = (
-                outputs @ (1 << np.arange(1 << size)),
-                outputs,
-            )
+            state.tables[gene] = outputs @ (1 << np.arange(1 << size))
+            state.levels[gene, : 1 << size] = outputs
             for j, (source, sign) in enumerate(zip(regulators, way, strict=True)):
                 state.slopes[gene, j] = slope = SIGNS.index(sign or "+") + 1
                 state.degrees[source, slope] += source != gene

@@ -174,11 +174,8 @@ def sum_tables(
             row = -1 if row < 0 or value < 0 else row | value << j
         if row >= 0:
             on, off = on | (fixed.weights[at, gene] > 0) << row, off | (fixed.weights[at, gene] < 0) << row
-    masses, pulls, precisions = (
-        work.masses[: tables.first[size + 1] - first],
-        work.amplitudes[0],
-        work.amplitudes[1],
-    )
+    masses, pulls = work.masses[: tables.first[size + 1] - first], work.amplitudes[0]
+    precisions = work.amplitudes[1]
     ratio, top, total = prior.amplitude / prior.amplitude_sd, 0.0, 0.0
     for at in range(len(masses)):
         weight = (

@@ -37,12 +37,8 @@ def gains(gene: int, theta: Any, pushes: Any, rows: Any, levels: Any, out: Any, 
                 xx = decay * (decay * xx + 2 * coupling * xd) + coupling**2 * dd + later**2 * fresh
                 xx += diffusion * (1 - decay**2)
                 xd, dd = memory * (decay * xd + coupling * dd) + later * fresh, memory**2 * dd + fresh
-                out[DECAY, i], out[EARLIER, i], out[COUPLING, i], out[MEMORY, i] = (
-                    decay,
-                    earlier,
-                    coupling,
-                    memory,
-                )
+                out[DECAY, i], out[EARLIER, i], out[COUPLING, i] = decay, earlier, coupling
+                out[MEMORY, i] = memory
             else:
                 xx, xd, dd = levels.start_variance[gene], 0.0, spread
                 out[DECAY, i] = out[EARLIER, i] = out[COUPLING, i] = out[MEMORY, i] = 0.0
@@ -53,11 +49,8 @@ def gains(gene: int, theta: Any, pushes: Any, rows: Any, levels: Any, out: Any, 
                 product *= precision
                 if not 1e-100 < product < 1e100:
                     logdet, product = logdet - math.log(product), 1.0
-            out[GAIN_X, i], out[GAIN_D, i], out[WEIGHT, i] = (
-                xx * precision,
-                xd * precision,
-                math.sqrt(precision),
-            )
+            out[GAIN_X, i], out[GAIN_D, i] = xx * precision, xd * precision
+            out[WEIGHT, i] = math.sqrt(precision)
             xx, xd, dd = xx * (1 - xx * precision), xd * (1 - xx * precision), dd - xd * xd * precision
         logdets[course] = logdet - math.log(product)
 

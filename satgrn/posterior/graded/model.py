@@ -79,10 +79,8 @@ class GradedModel:
         The activities are smoothed again, and the regulators that turned up go on the shortlists. The
         likelihood's power is set by genomic control: decoys should gain no more than by chance.
         """
-        activities, seen = (
-            reading.activities,
-            [Counter(each[::-1].tolist()) for each in chains[0].state.shortlists],
-        )
+        activities = reading.activities
+        seen = [Counter(each[::-1].tolist()) for each in chains[0].state.shortlists]
         stages = np.linspace(0, rounds, self.params.refinements + 2).round().astype(int).tolist()
         for stage, (first, last) in enumerate(pairwise(stages)):
             for chain in chains:
@@ -157,11 +155,8 @@ def _swayed(activities: Activities, moving: Flags) -> Floats | None:
     A gene that moves alike whatever is held follows something outside, and is spared.
     """
     rows, held = activities.courses.rows, activities.courses.held >= 0
-    starts, ends, free = (
-        activities.acting[rows.starts[:-1]],
-        activities.acting[rows.starts[1:] - 1],
-        ~held[rows.starts[:-1]],
-    )
+    starts, ends = activities.acting[rows.starts[:-1]], activities.acting[rows.starts[1:] - 1]
+    free = ~held[rows.starts[:-1]]
     if not (plain := free.all(axis=1)).any():
         return None
     wild = int(np.argmax(plain))

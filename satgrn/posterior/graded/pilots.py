@@ -102,10 +102,8 @@ class Pilots:
         given = chain.given._replace(
             activities=np.array([reading.activities.sensed(each)[0] for each in DELAYS])
         )
-        priors, gains = (
-            chain.priors._replace(responses=np.zeros(len(DELAYS))),
-            np.zeros((len(genes), len(DELAYS), len(genes))),
-        )
+        priors = chain.priors._replace(responses=np.zeros(len(DELAYS)))
+        gains = np.zeros((len(genes), len(DELAYS), len(genes)))
         for at, gene in enumerate(genes.tolist()):
             single_gains(gene, genes, given, chain.state, priors, chain.work, gains[at])
             gains[at, :, at] = 0

@@ -130,11 +130,8 @@ def _count_edges(gene: int, change: int, state: Any) -> None:
 def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any, rng: Any) -> None:
     """A random scan over the regulators and the parameters, then a draw of the table. It is reversible."""
     choices, theta, regulators = given.choices, state.theta[gene], state.regulators[gene]
-    pool, tried, other = (
-        choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]],
-        work.regulators,
-        work.theta,
-    )
+    pool, tried = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.regulators
+    other = work.theta
     _count_edges(gene, -ONE, state)
     regulator_odds(gene, pool, choices, prior.hyper, state.degrees, work.chances, work.leans)
     _propose_from(gene, pool, state.shortlists[gene], work)

@@ -46,8 +46,6 @@ def constant_network(constraints: Constraints, objective: Objective) -> Network 
     """The best network without edges: a poor answer, but one that is there at once and has one attractor."""
     if any(space.required for space in constraints.spaces):
         return None
-    targets, both = (
-        objective.row_costs(constraints, constraints.evidence).targets,
-        (Rule.constant(0), Rule.constant(1)),
-    )
+    targets = objective.row_costs(constraints, constraints.evidence).targets
+    both = (Rule.constant(0), Rule.constant(1))
     return constraints.network([min(both, key=target.error) for target in targets])
