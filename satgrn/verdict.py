@@ -20,7 +20,8 @@ def support_text(support: float) -> str:
 def signal_text(result: Result, noiseless: bool) -> str:
     sure = len(result.sure_edges)
     likely = sum(LIKELY <= (edge.support or 0) < SURE for edge in result.edges)
-    tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more) and {likely:,} more likely than not"
+    tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more)"
+    tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
     if noiseless:
         return f"If no reading is wrong beyond those that must be: {tally}."
     return {

@@ -51,7 +51,7 @@ class Validation(Tabular):
     def verdict(self) -> str:
         if not (rivals := [f'"{name}"' for name in PREDICTORS[1:] if name not in self.beats]):
             return "The model predicts unseen series clearly better than all three rivals."
-        return f"The model predicts unseen series no better than {' or '.join(rivals)}. Do not rely on it."
+        return f"Do not rely on the model: on unseen series it does not clearly beat {' or '.join(rivals)}."
 
     def _records(self) -> Records:
         return Skill._fields, self.skills
@@ -161,7 +161,7 @@ def _splits(data: Dataset, folds: int) -> Iterator[tuple[tuple[Series, ...], lis
     own = [data.series[at] for group in groups for at in group]
     if (length := min((int((~series.steady).sum()) for series in own), default=0)) < SHORTEST_SPLIT:
         raise InputError(
-            f"Validation needs two different series, or one of {SHORTEST_SPLIT} time points or more."
+            f"Validation needs two different time courses, or one of {SHORTEST_SPLIT} time points or more."
         )
     cut, others = length - length // 3, [series for series in data.series if series not in own]
     yield (*(_rows(series, np.arange(cut)) for series in own), *others), [(series, cut - 1) for series in own]

@@ -17,7 +17,7 @@ from satgrn.posterior.binary.exact import exact_posterior, is_small
 from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.fitted import FittedModel, ObservationModel
 from satgrn.posterior.perfect_fit import perfect_fit
-from satgrn.posterior.remarks import remarks
+from satgrn.posterior.remarks import remarks, weak_fit
 from satgrn.posterior.samples import SIGNS
 from satgrn.posterior.surrogate import Surrogate
 from satgrn.runtime.budget import Solving
@@ -56,7 +56,11 @@ class Posterior:
         if failed := self._fit(run):
             return Mode(FEWEST, failed)
         assert self._fitted
-        fitted, notes, decided = self._fitted, tuple(remarks(constraints, self._fitted)), True
+        fitted, notes, decided = (
+            self._fitted,
+            (*weak_fit(constraints), *remarks(constraints, self._fitted)),
+            True,
+        )
         surrogate, filling = Surrogate(fitted, constraints, run), fitted.data.filled
         mode = Mode(FEWEST, Outcome(False, ""), convergence=fitted.convergence, notes=notes)
         if problem.noise is None and self._few:
@@ -64,9 +68,7 @@ class Posterior:
             outcome = optimise(
                 constraints, objective, run, start=self._valid, filling=filling, keep_ties=True
             )
-            return self._naming(
-                mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)), surrogate
-            )
+            return self._naming(mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)))
         if problem.noise is None and self._plain:
             # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
             learnt = (fitted.update, fitted.lag) == ("sync", 1) and not problem.implies_sync
@@ -76,18 +78,16 @@ class Posterior:
             outcome = perfect_fit(constraints, objective, filling, run.share(Solving.PERFECT_FIT))
             if outcome.network:
                 return self._naming(
-                    mode._replace(objective=objective, outcome=outcome, notes=(PERFECT, *notes)), surrogate
+                    mode._replace(objective=objective, outcome=outcome, notes=(PERFECT, *notes))
                 )
             decided = outcome.proved
-        objective = self._objective(fitted, surrogate)
+        objective, notes = self._objective(fitted, surrogate), tuple(remarks(constraints, fitted))
         outcome = optimise(constraints, objective, run, start=self._valid, filling=filling)
         if outcome.network and not decided:
             outcome, notes = replace(outcome, proved=False), (MAYBE_PERFECT, *notes)
         model = fitted.data.rate, fitted.update, fitted.lag
         margin = surrogate.margin if objective.surrogate else CLEAR_NATS * UNITS_PER_NAT
-        return self._naming(
-            Mode(objective, outcome, *model, notes, (), fitted.convergence, margin), surrogate
-        )
+        return self._naming(Mode(objective, outcome, *model, notes, (), fitted.convergence, margin))
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
         """A gene that never changes is no evidence for an edge, unless the prior or the network has it.
@@ -130,7 +130,7 @@ class Posterior:
         return Draws(
             [self.constraints.network(draw.rules) for draw in draws],
             "plausible",
-            notes=tuple(note for note in remarks(self.constraints, fitted) if "perfect fit" not in note),
+            notes=tuple(remarks(self.constraints, fitted)),
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence,
             step=self._step(fitted),
@@ -214,12 +214,10 @@ class Posterior:
             return Objective(mismatch_price(fitted.data.rate), default_prior(problem))
         return Objective(0, surrogate=surrogate.costs)
 
-    @staticmethod
-    def _naming(mode: Mode, surrogate: Surrogate) -> Mode:
-        """Where the fewest mismatches come first, a gene that keeps a regulator is not called unexplained."""
-        rules = mode.outcome.network.rules if mode.outcome.network else ()
-        genes = np.flatnonzero(surrogate.unexplained)
-        free = mode.objective.surrogate is not None
+    def _naming(self, mode: Mode) -> Mode:
+        """A gene that moves though its rule is constant is unexplained."""
+        assert self._fitted
+        rules, moving = mode.outcome.network.tables if mode.outcome.network else (), self._fitted.data.moving
         return mode._replace(
-            unexplained=tuple(g for g in genes.tolist() if free or (rules and not rules[g].regulators))
+            unexplained=tuple(g for g, rule in enumerate(rules) if moving[g] and not rule.regulators)
         )

@@ -30,18 +30,3 @@ def regulator_odds(
         leans[source] = rising / (rising + falling)
     for source in pool:
         chances[source] = math.log(chances[source])
-
-
-@compiled
-def batch_odds(
-    genes: Any, present: Any, slopes: Any, choices: Any, hyper: Any, degrees: Any, chances: Any, leans: Any
-) -> None:
-    """The same for several genes, one a row, each without its `present` regulators in `degrees`."""
-    for at, gene in enumerate(genes):
-        pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
-        for change in (-1, 1):
-            for j in range(present.shape[1]):
-                if slopes[at, j] and present[at, j] != gene:
-                    degrees[present[at, j], slopes[at, j]] += change
-            if change < 0:
-                regulator_odds(gene, pool, choices, hyper, degrees, chances[at], leans[at])

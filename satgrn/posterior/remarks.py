@@ -21,16 +21,20 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
     if (problem.update == "auto" and update != "sync") or (problem.lag is None and lag > 1):
         chosen = " ".join([option("update", update), *[option("lag", lag)] * (lag > 1)])
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
-    states = len({state.tobytes() for state in problem.data.transitions.before})
-    if update == "sync" and (rules := _rules(constraints)) >= 2.0 ** min(60, states):
+    yield from fitted.notes
+    if fitted.samples and not fitted.samples.convergence.converged:
+        yield _unconverged(fitted.samples.convergence, fitted.samples.complete)
+
+
+def weak_fit(constraints: Constraints) -> Iterator[str]:
+    """For an answer that keeps the fewest mismatches."""
+    states = len({state.tobytes() for state in constraints.problem.data.transitions.before})
+    if (rules := _rules(constraints)) >= 2.0 ** min(60, states):
         yield (
             f"A perfect fit is weak evidence here: the transitions start from only {states} different "
             f"{plural(states, 'state')}, so among {rules:,} rules a gene some will fit by chance. "
             "Go by the support."
         )
-    yield from fitted.notes
-    if fitted.samples and not fitted.samples.convergence.converged:
-        yield _unconverged(fitted.samples.convergence, fitted.samples.complete)
 
 
 def _unconverged(convergence: Convergence, complete: bool) -> str:

@@ -27,7 +27,7 @@ def test_coin_tosses_beat_no_shuffled_fit():
 def test_replicates_do_not_validate_each_other():
     data = random_series(TRUTH, 1, 5)
     copies = tuple(replace(data.series[0], name=name) for name in "abc")
-    with pytest.raises(InputError, match="two different series"):
+    with pytest.raises(InputError, match="two different time courses"):
         validate(Problem(replace(data, series=copies)))
 
 

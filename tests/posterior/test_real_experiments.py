@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 from satgrn import Problem, predict, random_network, random_series, read_series, solve
+from satgrn.constraints.system import Constraints
+from satgrn.posterior.graded.model import GradedModel
+from satgrn.runtime.run import Run
 
 CASES = Path(__file__).parent / "cases"
 CASCADE = {("A", "B", "+"), ("B", "C", "-")}
@@ -212,3 +215,17 @@ def test_a_screen_of_mostly_flat_genes_is_read_as_levels():
     assert result.update == "graded"
     found, true = {edge[:2] for edge in crossing(result)}, {(f"G{at}", f"G{at + 8}") for at in range(8)}
     assert not found - true and len(found) >= 6
+
+
+def test_a_brief_pulse_is_no_outlier_and_a_held_gene_keeps_its_scale():
+    times, rng, rows = np.array([0, 1, 2, 4, 6, 9, 14, 24]), np.random.default_rng(0), []
+    pulse = np.array([0, 0, 0.2, 0.7, 0.55, 0.2, 0, 0])
+    for at, time in product(range(6), range(8)):
+        shares = np.array([at not in (1, 2), pulse[time] * (at == 0) + (at == 5) * time / 7])
+        levels = rng.normal(np.log2(20 + 500 * shares), 0.05)
+        rows.append([f"s{at}", times[time], "A=0" * (at == 1), *levels, 7])
+    problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABK"])))
+    activities = GradedModel(Constraints.of(problem)).pilots.read(Run()).activities
+    assert not activities.outlying.any() and activities.acting[:8, 1].max() > 0.3
+    assert (abs(activities.acting[:, 0] - 0.5) > 0.4).all()
+    assert str(solve(problem).network).endswith("K = 0")

@@ -17,6 +17,7 @@ LOG_BASE, MOST_CURVATURE = 0.55, 3.0
 GROWING_NOISE = 0.7
 """On a linear scale, the share of the noise's variance that is proportional to the level."""
 CLEAR_NATS, NEAR_ZERO = 10, 0.35
+SPIKE = 0.25
 LEAST_RANGE = 5.5
 """In standard deviations of the noise, so that mere jitter is not stretched to fill a gene's range."""
 FALL, JUMP = 1.5, 1.5
@@ -55,6 +56,20 @@ class Activities:
         """The readings that a gene's rule must explain."""
         return np.asarray(np.isfinite(self.values) & (self.courses.held < 0) & ~self.courses.ignored)
 
+    @cached_property
+    def _best(self) -> Floats:
+        """The smoothed levels. A held gene's readings are not smoothed, and stand as they are."""
+        return np.where((self.courses.held >= 0) & np.isfinite(self.values), self.values, self.smoothed)
+
+    @property
+    def _spikes(self) -> Flags:
+        """The readings that can be outliers: they lie well beyond both neighbours, and are not steady."""
+        values, gaps = np.where(self.known, self.values, np.nan), self.courses.rows.gaps[:, None]
+        before = np.where(gaps > 0, np.roll(values, 1, axis=0), np.nan)
+        after = np.roll(np.where(gaps > 0, values, np.nan), -1, axis=0)
+        beyond = np.fmax(values - np.fmax(before, after), np.fmin(before, after) - values)
+        return np.asarray((beyond > SPIKE) & np.isfinite(gaps))
+
     @property
     def noise_grows(self) -> bool:
         """Whether higher levels are clearly noisier, as on a linear scale."""
@@ -79,23 +94,20 @@ class Activities:
     def unlogged(self) -> "Activities":
         """For levels that are logarithms. Readings are mapped along the tangent at their smoothed value."""
         bend = np.minimum(LOG_BASE / self.units[0], MOST_CURVATURE)
-        smoothed, filtered = (
-            np.expm1(bend * each) / np.expm1(bend) for each in (self.smoothed, self.filtered)
-        )
-        slope = bend * np.exp(bend * self.smoothed) / np.expm1(bend)
-        values, noise = smoothed + slope * (self.values - self.smoothed), self.noise * slope**2
+        smoothed, filtered = (np.expm1(bend * each) / np.expm1(bend) for each in (self._best, self.filtered))
+        slope = bend * np.exp(bend * self._best) / np.expm1(bend)
+        values, noise = smoothed + slope * (self.values - self._best), self.noise * slope**2
         return Activities(
             self.courses, values, filtered, smoothed, noise, self.outlying * slope**2, self.units * slope
         )
 
     def rescaled(self, jitter: Floats) -> tuple["Activities", Floats]:
-        """With the smoothed range as 0 to 1; and that range. A held gene's readings count towards it."""
-        held = (self.courses.held >= 0) & np.isfinite(self.values)
-        smoothed = np.where(held, self.values, self.smoothed)
-        low, high = smoothed.min(axis=0), smoothed.max(axis=0)
+        """With the smoothed range as 0 to 1; and that range. A constant gene is put at its state."""
+        low, high = self._best.min(axis=0), self._best.max(axis=0)
         width = np.maximum(high - low, LEAST_RANGE * jitter)
+        zero = low - (width - (high - low)) * self.courses.usual
         values, filtered, smoothed = (
-            (each - (low + high - width) / 2) / width for each in (self.values, self.filtered, smoothed)
+            (each - zero) / width for each in (self.values, self.filtered, self._best)
         )
         noise, outlying = self.noise / self.noise.mean(axis=0), self.outlying / width**2
         return Activities(
@@ -122,7 +134,7 @@ class Activities:
                 lowest[:, [DRIVE, SHARED]], np.c_[own, self._shared.clip(None, 2)]
             )
             lowest[:, DIFFUSION] = np.maximum(lowest[:, DIFFUSION], JUMP * self._jumps / timed**FALL)
-        return Levels(values, noise, outlying, start, variance, np.log(lowest))
+        return Levels(values, noise, outlying, self._spikes.T.copy(), start, variance, np.log(lowest))
 
     @property
     def acting(self) -> Floats:

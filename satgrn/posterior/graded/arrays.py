@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.classes import tabulated
-from satgrn.model import Floats, Form, Ints, States
+from satgrn.model import Flags, Floats, Form, Ints, States
 from satgrn.posterior.graded.courses import Rows
 from satgrn.posterior.graded.kalman import FIGURES, PARAMETERS
 from satgrn.posterior.hyperparameters import Hyperparameters
@@ -26,6 +26,7 @@ class Levels(NamedTuple):
     values: Floats
     noise: Floats
     outlying: Floats
+    spikes: Flags
     start: Floats
     start_variance: Floats
     lowest: Floats

@@ -28,13 +28,17 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Courses:
-    """Row x gene arrays. `levels` is the mean of `counts` readings, and `held` is 0, 1 or MISSING."""
+    """Row x gene arrays. `levels` is the mean of `counts` readings, and `held` is 0, 1 or MISSING.
+
+    `usual` is the state of each gene that was read as constant, and 1/2 for the others.
+    """
 
     rows: Rows
     levels: Floats
     counts: Floats
     held: States
     ignored: Flags
+    usual: Floats
 
     @classmethod
     def of(cls, problem: Problem) -> "Courses":
@@ -63,8 +67,10 @@ class Courses:
         gaps = np.concatenate([np.diff(clock, prepend=0) for clock in clocks]) / span
         starts, kinds = np.cumsum([0, *map(len, clocks)]), np.array([int(clock[0] > 0) for clock in clocks])
         curves = _curves(np.concatenate(clocks)) if any(spans) else np.zeros((0, len(gaps)))
-        arrays = map(np.concatenate, (levels, counts, held, skipped))
-        return cls(Rows(starts, kinds, gaps, curves), *arrays)
+        means, readings, holds, skips = map(np.concatenate, (levels, counts, held, skipped))
+        states = np.concatenate([data.states(series) for series in data.series])
+        usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
+        return cls(Rows(starts, kinds, gaps, curves), means, readings, holds, skips, usual)
 
     @property
     def interval(self) -> float:

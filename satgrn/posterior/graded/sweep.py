@@ -31,8 +31,7 @@ def _denoise(
     for i in range(len(values)):
         for kind in range(2):
             work.smoothed[kind, gene, i] += smoothed[kind, i] + levels.values[gene, i] - values[i]
-        # A steady sample has no neighbour to speak against it.
-        if smoothed[3, i] > 0 and given.rows.gaps[i] < np.inf and outliers:
+        if smoothed[3, i] > 0 and levels.spikes[gene, i] and outliers:
             usual = smoothed[3, i] - levels.outlying[gene, i]
             wide = usual + OUTLIER_VARIANCE
             odds = smoothed[2, i] ** 2 * (1 / usual - 1 / wide) / 2 + math.log(
