@@ -2,7 +2,7 @@
 
 A gene truly ends on if its noise-free level in the last sample is above the threshold that the other series
 gave it. The mutant "changes" a gene if that ends on in most cells of the mutant or of the resting culture,
-but not of both. A prediction is confident if `ends_on` or `ends_off` is 0.9 or more.
+but not of both. A prediction is given the larger of `ends_on` and `ends_off`.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import satgrn
 from lab_data import HOURS, KINETICS, cultures, measured
 from satgrn import Network, Problem
 
-CONFIDENT = 0.9
+CONFIDENCES = (0.9, 0.7)
 
 
 def outcomes(truth: Network, kinetics: str, seed: int) -> np.ndarray:
@@ -41,11 +41,18 @@ def main() -> None:
     small = [truth for truth in truths if len(truth.genes) <= options.most_genes]
     found = [outcomes(truth, options.kinetics, 1000 * options.seed + at) for at, truth in enumerate(small)]
     chance, right, changed = np.vstack(found).T
-    print(f"{len(small)} models      values  confident  come true   covered")
+    print(f"{len(small)} models      values  given  predictions    claimed  come true    covered")
     for name, among in (("all genes", changed >= 0), ("changed genes", changed > 0)):
-        sure = among & (chance >= CONFIDENT)
-        shares = right[sure].sum() / max(1, sure.sum()), sure.sum() / among.sum()
-        print(f"{name:14}{among.sum():7}{sure.sum():11}" + "".join(f"{share:11.1%}" for share in shares))
+        for least in CONFIDENCES:
+            sure = among & (chance >= least)
+            shares = (
+                *(each[sure].sum() / max(1, sure.sum()) for each in (chance, right)),
+                sure.sum() / among.sum(),
+            )
+            print(
+                f"{name:14}{among.sum():6}{least:7}{sure.sum():13}"
+                + "".join(f"{each:11.1%}" for each in shares)
+            )
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class Draws(NamedTuple):
 
     `rates` is network x gene: the updates in a typical interval, or None where all genes step together.
     `step` is the time that a step takes on the data's clock, or None if it is one interval of any length.
-    `swayed` is each gene's chance of being changed by an untried perturbation, along edges that all lack.
+    `swayed` is each gene's chance of defying them under an untried perturbation, along edges that all lack.
     """
 
     networks: list[Network]

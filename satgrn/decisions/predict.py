@@ -100,9 +100,9 @@ def predict(
     free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
     tried = {each for series in problem.data.series for each in series.perturbation.items()}
     if ensemble.swayed is not None and not perturbation_of(perturbation).items() <= tried:
-        flips, notes = ensemble.swayed * (1 - changed) * free, (*notes, UNTRIED)
+        flips, notes = ensemble.swayed * free, (*notes, UNTRIED)
         moved = flips * (ends_off - ends_on)
-        ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips
+        ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips * (1 - 2 * changed)
         on[1:] += flips * (1 - 2 * on[1:])
     on[1:, free] = ensemble.likely(on[1:, free])
     changed[free] = ensemble.likely(changed[free]) if perturbation else 0
