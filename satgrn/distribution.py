@@ -55,7 +55,7 @@ class Draws(NamedTuple):
     rates: Floats | None = None
     step: float | None = None
     convergence: Convergence | None = None
-    swayed: Floats | None = None
+    swayed: float = 0.0
 
 
 class NetworkDistribution(Protocol):

@@ -52,7 +52,7 @@ class Ensemble:
     """
 
     ticks = 1
-    swayed: Floats | None = None
+    swayed: float = 0.0
     """As in Draws."""
 
     def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:

@@ -99,7 +99,7 @@ def predict(
     changed = ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0)
     free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
     tried = {each for series in problem.data.series for each in series.perturbation.items()}
-    if ensemble.swayed is not None and not perturbation_of(perturbation).items() <= tried:
+    if ensemble.swayed and not perturbation_of(perturbation).items() <= tried:
         flips, notes = ensemble.swayed * free, (*notes, UNTRIED)
         moved = flips * (ends_off - ends_on)
         ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips * (1 - 2 * changed)

@@ -18,7 +18,7 @@ class Denoised(NamedTuple):
 
     A gene `varies` if it is ever seen to differ, and is `moving` if it changes within a series beyond its
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
-    `swayed` is each gene's chance of being changed by an untried perturbation, along edges that never showed.
+    `swayed` is as in Draws.
     """
 
     states: States
@@ -27,7 +27,7 @@ class Denoised(NamedTuple):
     moving: Flags
     filled: Dataset | None
     rate: float
-    swayed: Floats | None = None
+    swayed: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

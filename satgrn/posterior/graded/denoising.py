@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from satgrn.model import Flags, Floats
 from satgrn.posterior.fitted import Denoised
 from satgrn.posterior.graded.activities import Activities
 
@@ -19,23 +18,19 @@ def denoised(activities: Activities) -> Denoised:
     wrong = ((activities.values > 0.5) != (acting > 0.5))[known]
     rate = float(np.clip(wrong.sum() / max(1, wrong.size), 1e-3, 0.49))
     states, moving = (acting > 0.5).astype(np.int8), swing > SWING
-    return Denoised(states, courses.held < 0, varies, moving, None, rate, _swayed(activities, moving))
+    return Denoised(states, courses.held < 0, varies, moving, None, rate, _swayed(activities))
 
 
-def _swayed(activities: Activities, moving: Flags) -> Floats | None:
-    """In a screen, most of a gene's targets show only in its own mutant. So go by what the others changed.
-
-    A gene that moves alike whatever is held follows something outside, and is spared.
-    """
+def _swayed(activities: Activities) -> float:
+    """In a screen, most of a gene's targets show only in its own mutant. So go by the others' effects."""
     rows, held = activities.courses.rows, activities.courses.held >= 0
     starts, ends = activities.acting[rows.starts[:-1]], activities.acting[rows.starts[1:] - 1]
     free = ~held[rows.starts[:-1]]
     if not (plain := free.all(axis=1)).any():
-        return None
+        return 0.0
     wild = int(np.argmax(plain))
     alike = ((abs(starts - starts[wild]) > SWING) & free).mean(axis=1) < OTHER_START
     if not (mutants := ~plain & (alike | (rows.kinds > 0))).any():
-        return None
+        return 0.0
     changed = ((abs(ends - ends[wild]) > CHANGE) & free)[mutants]
-    share = (changed.sum() + SWAYED_PRIOR[0]) / (free[mutants].sum() + sum(SWAYED_PRIOR))
-    return np.where(moving & ~changed.any(axis=0), 0.0, share)
+    return float((changed.sum() + SWAYED_PRIOR[0]) / (free[mutants].sum() + sum(SWAYED_PRIOR)))
