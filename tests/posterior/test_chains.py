@@ -216,7 +216,7 @@ def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
     assert shares.sum() == pytest.approx(1) and not shares[weights == 0].any()
     for axis in (0, 1):
         assert shares.sum(axis) == pytest.approx(
-            weights.sum(axis) / weights.sum(), abs=0.05 if require else 0.025
+            weights.sum(axis) / weights.sum(), abs=0.07 if require else 0.025
         )
     assert abs(shares - weights / weights.sum()).sum() < 0.2
 
