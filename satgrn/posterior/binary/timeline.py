@@ -140,7 +140,8 @@ def denoised(problem: Problem, timeline: Timeline, chances: Floats, rate: float)
 
 def intervals(data: Dataset) -> Floats:
     """Each transition's length, in units of the typical one."""
-    return data.intervals / (np.median(data.intervals) if len(data.intervals) else 1)
+    count = len(data.intervals)  # np.median would load numpy.ma, which takes longer than a small job.
+    return data.intervals / (np.sort(data.intervals)[[(count - 1) // 2, count // 2]].mean() if count else 1)
 
 
 def _arrivals(data: Dataset) -> Ints:
