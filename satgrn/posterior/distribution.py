@@ -61,7 +61,7 @@ class Posterior:
             (*weak_fit(constraints), *remarks(constraints, self._fitted)),
             True,
         )
-        surrogate, filling = Surrogate(fitted, constraints, run), fitted.data.filled
+        filling = fitted.data.filled
         mode = Mode(FEWEST, Outcome(False, ""), convergence=fitted.convergence, notes=notes)
         if problem.noise is None and self._few:
             objective = Objective.fewest_then(default_prior(problem))
@@ -69,6 +69,7 @@ class Posterior:
                 constraints, objective, run, start=self._valid, filling=filling, keep_ties=True
             )
             return self._naming(mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)))
+        surrogate = Surrogate(fitted, constraints, run)
         if problem.noise is None and self._plain:
             # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
             learnt = (fitted.update, fitted.lag) == ("sync", 1) and not problem.implies_sync

@@ -1,6 +1,7 @@
 """The report pages. Each is one string of HTML, with no script and nothing to fetch."""
 
 from collections import Counter
+from decimal import Decimal
 from importlib.metadata import version
 
 import numpy as np
@@ -14,7 +15,6 @@ from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
 from satgrn.report.grid import Block, heat_maps
 from satgrn.result import Count, Result
-from satgrn.text import amount
 
 EDGES_COMPARED = 60
 MOST_GENES_SIDE_BY_SIDE = 20
@@ -24,7 +24,7 @@ def solve_report(result: Result, problem: Problem, count: Count | None = None, c
     """The page for a result of `solve`. `count` says how many networks fit, if that is known."""
     network = result.network
     details = {} if network is None else findings(network, result, problem)
-    fitting = count and {"text": amount(count.count), "kind": count.kind, "mismatches": count.mismatches}
+    fitting = count and {"text": _number(count.count), "kind": count.kind, "mismatches": count.mismatches}
     return _page(
         "solve.html",
         problem,
@@ -81,3 +81,11 @@ def _series_blocks(data: Dataset, missed: tuple[Observation, ...]) -> list[Block
     for transition, gene in missed:
         blocks[data.transitions.series[transition]].missed[data.transitions.time[transition] + 1, gene] = True
     return blocks
+
+
+def _number(count: int) -> str:
+    """Short enough for a tile. A count can have more digits than a float holds."""
+    if count < 10**9:
+        return f"{count:,}"
+    mantissa, exponent = f"{Decimal(count):.2e}".split("e+")
+    return f"{mantissa} × 10{exponent.translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
