@@ -99,7 +99,8 @@ def predict(
     changed = ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0)
     free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
     tried = {each for series in problem.data.series for each in series.perturbation.items()}
-    if ensemble.swayed and not perturbation_of(perturbation).items() <= tried:
+    held = perturbation_of(perturbation)
+    if ensemble.swayed and not held.items() <= tried:
         flips, notes = ensemble.swayed * free, (*notes, UNTRIED)
         moved = flips * (ends_off - ends_on)
         ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips * (1 - 2 * changed)
@@ -109,7 +110,7 @@ def predict(
     for chance in (ends_on, ends_off, oscillates):
         chance[free] += (1 / 3 - chance[free]) * doubt
     fates = ends_on, ends_off, oscillates, changed
-    start_text, held = state_text(trials[0] % HELD), perturbation_of(perturbation)
+    start_text = state_text(trials[0] % HELD)
     return Prediction(problem.genes, start_text, held, on, *fates, *proved, basis, notes + origin.notes)
 
 

@@ -93,7 +93,7 @@ def suggest(
         length = int(np.clip(np.median([len(series.states) for series in data.series]), 2, 20))
     check_range("length", length, 2, 100)
     check_range("count", count, 1, 1000, "--batch" if batch else "--top")
-    space = DesignSpace(data, candidates, [starts] if isinstance(starts, str) else starts, any_start)
+    space = DesignSpace(data, candidates, starts, any_start)
     ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
     notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 

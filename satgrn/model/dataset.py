@@ -109,7 +109,7 @@ class Dataset(Tabular):
                 raise InputError(f"Series {series.name!r} needs one column for each of the genes.")
             for name in series.perturbation:
                 self.index(name, f"The perturbation of series {series.name!r}")
-        if not any(len(series.states) > 1 or series.steady.any() for series in self.series):
+        if not (self.has_steady or any(len(series.states) > 1 for series in self.series)):
             raise InputError("The data hold no transition: a series needs at least two time points.")
 
     @cached_property
@@ -162,6 +162,12 @@ class Dataset(Tabular):
             for each in self.series
             for time, state in zip(each.times, each.states.tolist(), strict=True)
         )
+
+    @property
+    def typical_interval(self) -> float:
+        """The median, or 1 if there is none."""
+        count = len(self.intervals)  # np.median would load numpy.ma, which takes longer than a small job.
+        return float(np.sort(self.intervals)[[(count - 1) // 2, count // 2]].mean()) if count else 1.0
 
     @property
     def has_steady(self) -> bool:

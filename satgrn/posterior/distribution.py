@@ -45,30 +45,35 @@ class Posterior:
         self.constraints, problem = constraints, constraints.problem
         self._plain = measured_levels(problem.data) is None and not problem.data.has_steady
         """Whether the data are just transitions between states, so that mismatches tell all."""
-        self._few = (self._plain or problem.implies_sync) and 0 < len(
-            problem.data.transitions.before
-        ) < FEWEST_TRANSITIONS
+        few = 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
+        self._few = few and (self._plain or problem.implies_sync)
         self._fitted: FittedModel | None = None
         self._valid: Network | None = None
 
     def mode(self, run: Run) -> Mode:
-        constraints, problem = self.constraints, self.constraints.problem
+        """A gene that moves though its rule is constant is unexplained."""
         if failed := self._fit(run):
             return Mode(FEWEST, failed)
         assert self._fitted
-        fitted, notes, decided = (
-            self._fitted,
-            (*weak_fit(constraints), *remarks(constraints, self._fitted)),
-            True,
+        fitted, mode = self._fitted, self._best(self._fitted, run)
+        rules = mode.outcome.network.tables if mode.outcome.network else ()
+        return mode._replace(
+            notes=(*mode.notes, *remarks(self.constraints, fitted)),
+            unexplained=tuple(
+                g for g, rule in enumerate(rules) if fitted.data.moving[g] and not rule.regulators
+            ),
+            convergence=fitted.convergence,
         )
-        filling = fitted.data.filled
-        mode = Mode(FEWEST, Outcome(False, ""), convergence=fitted.convergence, notes=notes)
+
+    def _best(self, fitted: FittedModel, run: Run) -> Mode:
+        constraints, problem = self.constraints, self.constraints.problem
+        filling, decided, notes = fitted.data.filled, True, tuple[str, ...]()
         if problem.noise is None and self._few:
             objective = Objective.fewest_then(default_prior(problem))
             outcome = optimise(
                 constraints, objective, run, start=self._valid, filling=filling, keep_ties=True
             )
-            return self._naming(mode._replace(objective=objective, outcome=outcome, notes=(TOO_FEW, *notes)))
+            return Mode(objective, outcome, notes=(TOO_FEW, *weak_fit(constraints)))
         surrogate = Surrogate(fitted, constraints, run)
         if problem.noise is None and self._plain:
             # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
@@ -78,17 +83,14 @@ class Posterior:
             )
             outcome = perfect_fit(constraints, objective, filling, run.share(Solving.PERFECT_FIT))
             if outcome.network:
-                return self._naming(
-                    mode._replace(objective=objective, outcome=outcome, notes=(PERFECT, *notes))
-                )
+                return Mode(objective, outcome, notes=(PERFECT, *weak_fit(constraints)))
             decided = outcome.proved
-        objective, notes = self._objective(fitted, surrogate), tuple(remarks(constraints, fitted))
+        objective = self._objective(fitted, surrogate)
         outcome = optimise(constraints, objective, run, start=self._valid, filling=filling)
         if outcome.network and not decided:
-            outcome, notes = replace(outcome, proved=False), (MAYBE_PERFECT, *notes)
-        model = fitted.data.rate, fitted.update, fitted.lag
+            outcome, notes = replace(outcome, proved=False), (MAYBE_PERFECT,)
         margin = surrogate.margin if objective.surrogate else CLEAR_NATS * UNITS_PER_NAT
-        return self._naming(Mode(objective, outcome, *model, notes, (), fitted.convergence, margin))
+        return Mode(objective, outcome, fitted.data.rate, fitted.update, fitted.lag, notes, margin=margin)
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
         """A gene that never changes is no evidence for an edge, unless the prior or the network has it.
@@ -139,14 +141,12 @@ class Posterior:
         )
 
     def _step(self, fitted: FittedModel) -> float | None:
-        intervals = self.constraints.problem.data.intervals
+        problem = self.constraints.problem
         if fitted.clocked:
-            return float(intervals.min()) / self.constraints.problem.steps[0]
+            return float(problem.data.intervals.min()) / problem.steps[0]
         if fitted.update == "sync" and fitted.lag == 1:
             return None
-        return float(np.median(intervals) if len(intervals) else 1) * (
-            1 if fitted.update == "graded" else fitted.lag
-        )
+        return problem.data.typical_interval * (1 if fitted.update == "graded" else fitted.lag)
 
     def _fit(self, run: Run) -> Outcome | None:
         """Fit the posterior, once. If there is no valid network, or none is found in time, say which."""
@@ -214,11 +214,3 @@ class Posterior:
         if problem.implies_sync:
             return Objective(mismatch_price(fitted.data.rate), default_prior(problem))
         return Objective(0, surrogate=surrogate.costs)
-
-    def _naming(self, mode: Mode) -> Mode:
-        """A gene that moves though its rule is constant is unexplained."""
-        assert self._fitted
-        rules, moving = mode.outcome.network.tables if mode.outcome.network else (), self._fitted.data.moving
-        return mode._replace(
-            unexplained=tuple(g for g, rule in enumerate(rules) if moving[g] and not rule.regulators)
-        )

@@ -39,7 +39,7 @@ def _steps(data: Dataset) -> bool:
     low, high = (np.ma.masked_where(states != value, known).mean(axis=0).filled(0) for value in (0, 1))
     unit = known.std(axis=0).filled(0) + 1e-12
     residuals = ((known - np.where(states == 1, high, low)) / unit).filled(0)
-    later = np.flatnonzero(np.concatenate([np.arange(len(s.states)) * ~s.steady for s in data.series]))
+    later = np.flatnonzero(np.concatenate([np.arange(len(s.states)) for s in data.series]))
     variance = (residuals**2).sum() / max(1, known.count())
     drift = (residuals[later] * residuals[later - 1]).mean() / (variance + 1e-6)
     if drift > max(DRIFTING, 2 / math.sqrt(residuals[later].size)):
@@ -75,7 +75,7 @@ def _lag(data: Dataset) -> int:
 
 def _lags(data: Dataset) -> range:
     """A lag is a number of samples, which means a fixed delay only if they are evenly spaced."""
-    if len(data.intervals) and np.ptp(data.intervals) > EVEN * np.median(data.intervals):
+    if len(data.intervals) and np.ptp(data.intervals) > EVEN * data.typical_interval:
         return range(1, 2)
     longest = max(int((~series.steady).sum()) for series in data.series)
     return range(1, max(1, min(LONGEST_LAG, (longest - 1) // 2)) + 1)

@@ -140,8 +140,7 @@ def denoised(problem: Problem, timeline: Timeline, chances: Floats, rate: float)
 
 def intervals(data: Dataset) -> Floats:
     """Each transition's length, in units of the typical one."""
-    count = len(data.intervals)  # np.median would load numpy.ma, which takes longer than a small job.
-    return data.intervals / (np.sort(data.intervals)[[(count - 1) // 2, count // 2]].mean() if count else 1)
+    return data.intervals / data.typical_interval
 
 
 def _arrivals(data: Dataset) -> Ints:
