@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from satgrn.decisions.ensemble import HELD, LANES, Ensemble, Trials, packed, unpacked
+from satgrn.decisions.precedents import Precedents
 from satgrn.model import Flags, Floats, Ints
 from satgrn.runtime.bits import Words, unpack
 
@@ -64,17 +65,23 @@ class ByGene:
     An outcome's probability is then a product over the genes of the share of rules that follow it.
     Counting equal outcomes instead could never show more than log2 of the sample's size.
     `alive` is truth x rule: whether the rule follows what was learnt, if that network is the true one.
+
+    Under a noise model, rules also differ on what was seen, as noise or an outside drive makes up the rest.
+    A repeat would not settle that. So with `precedents`, an outcome is how each rule's output departs from
+    that in the nearest of them. The constant that stands for an unexplained gene never departs.
     """
 
     ensemble: Ensemble
     steps: int
     draws: Floats
     alive: Flags
+    precedents: Precedents | None = None
 
     @classmethod
-    def of(cls, ensemble: Ensemble, steps: int) -> "ByGene":
+    def of(cls, ensemble: Ensemble, steps: int, precedents: Precedents | None = None) -> "ByGene":
         draws = np.bincount(ensemble.choices.ravel()).astype(float)
-        return cls(ensemble, steps, draws, np.ones((min(TRUTHS, len(ensemble)), len(draws)), dtype=bool))
+        alive = np.ones((min(TRUTHS, len(ensemble)), len(draws)), dtype=bool)
+        return cls(ensemble, steps, draws, alive, precedents)
 
     def gains(self, trials: Trials, truths: slice = slice(TRUTHS)) -> Floats:
         """The mean surprise of the outcomes that the networks in `truths` would give."""
@@ -112,13 +119,24 @@ class ByGene:
     def _following(self, trials: Trials, truths: slice) -> Iterator[tuple[slice, Words]]:
         """For each gene, word x truth x rule: whether the rule agrees with that truth's on its path."""
         path, free = list(self.ensemble.paths(trials, self.steps, truths)), packed(trials < HELD)
+        seen = self._seen(self.precedents.nearest(trials), truths) if self.precedents else None
         for gene, span in enumerate(self.ensemble.spans):
             rules = self.ensemble.packed.take(span)
             wrong, own = np.zeros((), dtype=np.uint64), self.ensemble.choices[truths, gene] - span.start
             for step in range(self.steps):
                 outputs = rules.outputs(path[step])
-                wrong = wrong | outputs ^ outputs[:, np.arange(len(own)), own, None]
+                before = rules.outputs(seen[step]) if seen else None
+                for outcome in [outputs] if before is None else [outputs & ~before, before & ~outputs]:
+                    wrong = wrong | outcome ^ outcome[:, np.arange(len(own)), own, None]
             yield span, ~(wrong & free[:, gene, None, None])
+
+    def _seen(self, nearest: Precedents, truths: slice) -> list[Words]:
+        """Their paths, each of which stops at the last state whose successor was observed."""
+        path = list(self.ensemble.paths(nearest.trials, self.steps - 1, truths))
+        for step in range(1, self.steps):
+            observed = packed(nearest.steps[:, None] > step)[:, None]
+            path[step] = path[step] & observed | path[step - 1] & ~observed
+        return path
 
 
 def _entropy(groups: Ints) -> float:

@@ -11,6 +11,7 @@ from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.pool import Basis, gather
+from satgrn.decisions.precedents import Precedents
 from satgrn.decisions.starts import Start
 from satgrn.distribution import edge_frequencies
 from satgrn.errors import check_range
@@ -100,7 +101,7 @@ def suggest(
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
     shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}
     edges = {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
-    screen = ByGene.of(ensemble, length - 1)
+    screen = ByGene.of(ensemble, length - 1, Precedents.of(data) if basis.over == "plausible" else None)
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
     chosen: list[Suggestion] = []

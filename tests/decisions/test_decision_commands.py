@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from satgrn.decisions.suggest import suggest
 from satgrn.dynamics.simulate import simulate
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.evaluation.generators import random_network, random_series
+from satgrn.io import read_series
 from satgrn.model import Network, Rule
 from satgrn.problem import Problem
 from strategies import dataset
@@ -88,6 +91,19 @@ def test_a_free_start_tells_more_and_the_seed_fixes_the_answer():
     free, again = (suggest(problem, any_start=True, draws=100) for _ in range(2))
     assert free == again
     assert free.experiments[0].bits > suggest(problem, draws=100).experiments[0].bits
+
+
+def test_neither_a_repeat_nor_an_unexplained_gene_counts_as_information():
+    problem = Problem(read_series("examples/yeast.csv"))
+    assert all(each.perturbation for each in suggest(problem, count=9, draws=200).experiments)
+    assert not suggest(problem, candidates=[Experiment({}, "1@V7")], length=5, draws=200).experiments
+    assert not suggest(replace(problem, k=0), any_start=True, draws=200).experiments
+
+
+def test_a_series_tells_something_new_once_it_outlasts_the_observed_one():
+    problem = Problem(random_series(random_network(8, 2, seed=1), 1, 3), noise=0.05)
+    same, longer = (suggest(problem, candidates=[{}], length=length, draws=200) for length in (3, 6))
+    assert not same.experiments and longer.experiments[0].bits > 1
 
 
 def test_an_observed_start_with_an_empty_cell_is_filled_in_the_open():
