@@ -56,6 +56,7 @@ class Draws(NamedTuple):
     step: float | None = None
     convergence: Convergence | None = None
     swayed: float = 0.0
+    cut_short: bool = False
 
 
 class NetworkDistribution(Protocol):

@@ -46,13 +46,17 @@ class Basis(NamedTuple):
         return {**plain, **fitted} if self.over == "plausible" else dict(plain)
 
 
-def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Basis, tuple[str, ...]]:
-    """The networks, shuffled so that any stretch of them is a fair sample; what they are; and notes."""
-    if (genes := len(problem.genes)) > MAX_GENES:
+def check_genes(genes: int) -> None:
+    if genes > MAX_GENES:
         raise LimitError(
             f"This takes at most {MAX_GENES:,} genes. "
             f"Keep fewer with {option('genes')} or {option('top_variable')}."
         )
+
+
+def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Basis, tuple[str, ...]]:
+    """The networks, shuffled so that any stretch of them is a fair sample; what they are; and notes."""
+    check_genes(genes := len(problem.genes))
     constraints = Constraints.of(problem)
     if draws is None:
         usual = CHECKED_DRAWS if constraints.lazy or problem.steps != (1, 1) else DRAWS

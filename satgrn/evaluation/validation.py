@@ -8,8 +8,8 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import HELD
-from satgrn.decisions.pool import MAX_GENES, ensemble_of
-from satgrn.errors import InputError, LimitError, check_range
+from satgrn.decisions.pool import check_genes, ensemble_of
+from satgrn.errors import InputError, check_range
 from satgrn.inference.distribution import draw_networks
 from satgrn.model import MISSING, Dataset, Floats, Series
 from satgrn.model.filling import from_neighbours
@@ -64,8 +64,7 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
     run, data = Run(**settings), problem.data
     check_range("folds", folds, 2)
-    if len(data.genes) > MAX_GENES:
-        raise LimitError(f"This takes at most {MAX_GENES:,} genes. Keep fewer with {option('genes')}.")
+    check_genes(len(data.genes))
     splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
     guesses, truths = [], []
     for fold, (shown, hidden) in enumerate(splits):
@@ -137,9 +136,7 @@ class _Tests(NamedTuple):
         ensemble = ensemble_of(drawn, run.seed)[0]
         steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
         shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
-        return ensemble.likely(shares).reshape(self.trials.shape), any(
-            "cut short" in note for note in drawn.notes
-        )
+        return ensemble.likely(shares).reshape(self.trials.shape), drawn.cut_short
 
     def usual(self, data: Dataset, shown: Sequence[Series]) -> Floats:
         """Each gene's mean over the series shown, at their nearest times."""

@@ -138,6 +138,7 @@ class Posterior:
             convergence=fitted.convergence,
             step=self._step(fitted),
             swayed=fitted.data.swayed,
+            cut_short=bool(fitted.samples and not fitted.samples.complete),
         )
 
     def _step(self, fitted: FittedModel) -> float | None:
