@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Edge, Floats, Network, Sign
+from satgrn.model import Edge, Flags, Floats, Network, Sign, States
 from satgrn.result import Convergence, Count
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
@@ -40,12 +41,30 @@ class Support(NamedTuple):
     consistent: Count | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """A wild type with its `start`, and its mutants. Other series start the `varied` genes otherwise.
+
+    In shares of a gene's range, `swings` is how far it moves in the wild type, and `shifts` how far from that
+    it ends. `held`, `shifts` and the last states, `ends`, are course x gene, with the wild type first.
+    """
+
+    OTHER_START: ClassVar = 0.15
+    """The share of the genes in which a start must differ to be another one."""
+
+    start: States
+    varied: Flags
+    swings: Floats
+    held: States
+    shifts: Floats
+    ends: States
+
+
 class Draws(NamedTuple):
     """Networks of equal weight. If `exact`, they are all that there are.
 
     `rates` is network x gene: the updates in a typical interval, or None where all genes step together.
     `step` is the time that a step takes on the data's clock, or None if it is one interval of any length.
-    `swayed` is each gene's chance of defying them under an untried perturbation, along edges that all lack.
     """
 
     networks: list[Network]
@@ -55,7 +74,7 @@ class Draws(NamedTuple):
     rates: Floats | None = None
     step: float | None = None
     convergence: Convergence | None = None
-    swayed: float = 0.0
+    screen: Screen | None = None
     cut_short: bool = False
 
 

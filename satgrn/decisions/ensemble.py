@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from satgrn.distribution import Screen
 from satgrn.model import Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
@@ -52,8 +53,7 @@ class Ensemble:
     """
 
     ticks = 1
-    swayed: float = 0.0
-    """As in Draws."""
+    screen: Screen | None = None
 
     def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:
         self.worth = worth

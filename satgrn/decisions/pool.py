@@ -74,5 +74,5 @@ def ensemble_of(drawn: Draws, seed: int) -> tuple[Ensemble, Basis, tuple[str, ..
     if drawn.rates is None:
         return Ensemble(networks, worth), basis, drawn.notes
     walks = RandomWalks(networks, worth, drawn.rates[order], seed)
-    walks.swayed = drawn.swayed
+    walks.screen = drawn.screen
     return walks, basis._replace(dynamics="async"), drawn.notes

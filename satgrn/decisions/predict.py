@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
-from satgrn.decisions.ensemble import HELD, trial, unpacked
+from satgrn.decisions.ensemble import HELD, Ensemble, Fates, trial, unpacked
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
+from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
 from satgrn.errors import check_range
-from satgrn.model import MISSING, Floats, States, state_text
+from satgrn.model import MISSING, Flags, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
@@ -21,10 +22,6 @@ from satgrn.runtime.run import Run, Settings
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
     "closely as they can, errors included, so with noisy data go by the probability."
-)
-UNTRIED = (
-    "No series has this perturbation, so it may act along edges that the data could not show. "
-    "The probabilities allow for that, at the rate at which the tried perturbations changed genes."
 )
 
 
@@ -76,12 +73,17 @@ def predict(
     run = Run(**settings)
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem.data, start)
-    trials = np.array([trial(origin.state, held_genes(perturbation, problem.genes)), origin.state])
+    held = held_genes(perturbation, problem.genes)
     ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
-    on = np.array([unpacked(words, 1)[0].mean(axis=0) for words in ensemble.paths(trials, horizon)])
+    untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
+    new = untried.among(held) if untried else {}
+    tried = {gene: value for gene, value in held.items() if gene not in new}
+    trials = np.array([trial(origin.state, each) for each in (held, {}, tried)])
+    paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in ensemble.paths(trials, horizon)])
     # The networks are at hand, so this short step finishes even past the time limit.
-    ever_on, ever_off, settled = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
-    ends_on, ends_off = (~ever_off[0]).mean(axis=0), (~ever_on[0]).mean(axis=0)
+    fates = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
+    shares, settled = _Shares.of(paths, fates, 0), fates.settled
+    on, ends_on, ends_off, *_ = shares
     if basis.exact and settled.all():
         proved = Backbone(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
     elif basis.dynamics == "async":  # The proofs are about synchronous networks.
@@ -95,23 +97,63 @@ def predict(
         notes += (OVERFITTED,)
     if not settled.all():
         notes += (UNSETTLED,)
-    oscillates = (ever_on[0] & ever_off[0]).mean(axis=0)
-    changed = ((ever_on[0] != ever_on[1]) | (ever_off[0] != ever_off[1])).mean(axis=0)
-    free, doubt = trials[0] < HELD, 1 / (ensemble.worth + 1)
-    tried = {each for series in problem.data.series for each in series.perturbation.items()}
-    held = perturbation_of(perturbation)
-    if ensemble.swayed and not held.items() <= tried:
-        flips, notes = ensemble.swayed * free, (*notes, UNTRIED)
-        moved = flips * (ends_off - ends_on)
-        ends_on, ends_off, changed = ends_on + moved, ends_off - moved, changed + flips * (1 - 2 * changed)
-        on[1:] += flips * (1 - 2 * on[1:])
-    on[1:, free] = ensemble.likely(on[1:, free])
-    changed[free] = ensemble.likely(changed[free]) if perturbation else 0
-    for chance in (ends_on, ends_off, oscillates):
-        chance[free] += (1 / 3 - chance[free]) * doubt
-    fates = ends_on, ends_off, oscillates, changed
-    start_text = state_text(trials[0] % HELD)
-    return Prediction(problem.genes, start_text, held, on, *fates, *proved, basis, notes + origin.notes)
+    free = trials[0] < HELD
+    if untried and new:
+        wild = not tried and untried.begins_at(origin.state)
+        shares = shares.doubted(_Shares.of(paths, fates, 2), untried.sway(new, wild), free)
+        shares, notes = shares.ending(untried.ends_on, free & wild), (*notes, UNTRIED)
+    if untried and untried.begins_at(origin.state):
+        apart = free & untried.bystanders
+        changed = np.where(apart, np.minimum(shares.changed, untried.bystander_sway), shares.changed)
+        shares = shares._replace(oscillates=shares.oscillates * ~apart, changed=changed)
+        shares = shares.ending(untried.ends_on, apart)
+    shares = shares.widened(ensemble, free)
+    if not held:
+        shares.changed[:] = 0
+    start_text, named = state_text(trials[0] % HELD), perturbation_of(perturbation)
+    return Prediction(problem.genes, start_text, named, *shares, *proved, basis, notes + origin.notes)
+
+
+class _Shares(NamedTuple):
+    """As in Prediction."""
+
+    on: Floats
+    ends_on: Floats
+    ends_off: Floats
+    oscillates: Floats
+    changed: Floats
+
+    @classmethod
+    def of(cls, paths: Floats, fates: Fates, at: int) -> "_Shares":
+        """Of the trial `at`. Trial 1 is the unperturbed one."""
+        on, off = fates.on[at], fates.off[at]
+        changed = (on != fates.on[1]) | (off != fates.off[1])
+        return cls(paths[:, at], *(each.mean(axis=0) for each in (~off, ~on, on & off, changed)))
+
+    def doubted(self, without: "_Shares", sway: Floats, free: Flags) -> "_Shares":
+        """Drawn towards those `without` the untried holds, and then flipped by chance."""
+        on, ends_on, ends_off, oscillates, changed = (
+            own + (1 - TRUST) * free * (other - own) for own, other in zip(self, without, strict=True)
+        )
+        flips = sway * free
+        on[1:], moved = flipped(on[1:], flips), flips * (ends_off - ends_on)
+        return _Shares(on, ends_on + moved, ends_off - moved, oscillates, flipped(changed, flips))
+
+    def ending(self, usually_on: Floats, genes: Flags) -> "_Shares":
+        """Unless they are changed, these genes end as they were seen to."""
+        on, rests = flipped(usually_on, self.changed), 1 - self.oscillates
+        return self._replace(
+            ends_on=np.where(genes, on * rests, self.ends_on),
+            ends_off=np.where(genes, (1 - on) * rests, self.ends_off),
+        )
+
+    def widened(self, ensemble: Ensemble, free: Flags) -> "_Shares":
+        """For the number of independent draws."""
+        on, *ends, changed = (each.copy() for each in self)
+        on[1:, free], changed[free] = ensemble.likely(on[1:, free]), ensemble.likely(changed[free])
+        for chance in ends:
+            chance[free] += (1 / 3 - chance[free]) / (ensemble.worth + 1)
+        return _Shares._make([on, *ends, changed])
 
 
 def _unanimous(on: np.ndarray, off: np.ndarray) -> States:

@@ -7,9 +7,10 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from satgrn.decisions.ensemble import Ensemble, trial
+from satgrn.decisions.ensemble import HELD, Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import resolve_start
+from satgrn.decisions.untried import TRUST, UNTRIED, Untried
 from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
@@ -99,20 +100,26 @@ def reach(
         pairs = []
         notes = (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}.")
 
-    better = [
-        hold
-        for hold in (*singles, *pairs)
-        if all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
-    ]
+    better = [hold for hold in (*singles, *pairs) if _beats_its_parts(hold, found)]
     proof = basis.exact and chances.settled
+    untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
+    if untried:
+        found = {hold: chances.doubted(hold, found, untried) for hold in found}
+        better = [hold for hold in better if _beats_its_parts(hold, found)]
     found = dict(zip(found, ensemble.likely(np.array([*found.values()])).tolist(), strict=True))
     routes = tuple(
         Route({genes[gene]: value for gene, value in hold}, found[hold], proof and found[hold] == 1)
         for hold in sorted(better, key=lambda hold: -found[hold])[:count]
     )
+    listed = [given, *(held_genes(route.perturbation, genes) for route in routes)]
+    notes += (UNTRIED,) if untried and any(map(untried.among, listed)) else ()
     notes += origin.notes + (() if chances.settled else (UNSETTLED,))
     basis = basis._replace(exact=proof)
     return Routes(genes, state_text(origin.state), state_text(wanted), found[()], routes, basis, notes)
+
+
+def _beats_its_parts(hold: Hold, found: Mapping[Hold, float]) -> bool:
+    return all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
 
 
 @dataclass
@@ -134,6 +141,17 @@ class _Chances:
             chances[at : at + batch] = (~strays).mean(axis=1)
             self.settled &= bool(settled.all())
         return chances
+
+    def doubted(self, hold: Hold, found: Mapping[Hold, float], untried: Untried) -> float:
+        """As in `predict`, an untried hold's effect counts in part, and it may flip each wanted gene."""
+        own = trial(self.start, dict(hold))
+        held = {gene: int(own[gene]) - HELD for gene in np.flatnonzero(own >= HELD).tolist()}
+        if not (new := untried.among(held)):
+            return found[hold]
+        chance = TRUST * found[hold] + (1 - TRUST) * found[tuple(each for each in hold if each[0] not in new)]
+        sway = untried.sway(new, new == held and untried.begins_at(self.start % HELD))
+        flips = sway[(self.wanted != MISSING) & (own < HELD)]
+        return float(chance * (1 - flips).prod() + (1 - chance) * flips.prod()) if len(flips) else chance
 
     def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int) -> list[Hold]:
         """All the pairs if that is affordable, or else those that do best on a few of the networks."""

@@ -137,7 +137,7 @@ class Posterior:
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence,
             step=self._step(fitted),
-            swayed=fitted.data.swayed,
+            screen=fitted.data.screen,
             cut_short=bool(fitted.samples and not fitted.samples.complete),
         )
 

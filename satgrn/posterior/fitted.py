@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from satgrn.distribution import Screen
 from satgrn.model import Dataset, Flags, Floats, States
 from satgrn.posterior.mcmc import Guard
 from satgrn.posterior.samples import Draw, Samples, SignedSupport
@@ -18,7 +19,6 @@ class Denoised(NamedTuple):
 
     A gene `varies` if it is ever seen to differ, and is `moving` if it changes within a series beyond its
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
-    `swayed` is as in Draws.
     """
 
     states: States
@@ -27,7 +27,7 @@ class Denoised(NamedTuple):
     moving: Flags
     filled: Dataset | None
     rate: float
-    swayed: float = 0.0
+    screen: Screen | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from satgrn import Problem, predict, random_network, random_series, read_series, solve
+from satgrn import Problem, predict, random_network, random_series, reach, read_series, solve
 from satgrn.constraints.system import Constraints
+from satgrn.decisions.untried import UNTRIED
 from satgrn.posterior.graded.model import GradedModel
 from satgrn.runtime.run import Run
 
@@ -176,16 +177,34 @@ def test_a_prediction_that_is_cut_short_claims_no_certainty():
     assert abs(found.on[1:] - 0.5).max() < 0.4 and found.ends_on.max() < 0.9
 
 
-def test_an_untried_perturbation_may_change_any_gene():
+@pytest.fixture(scope="module")
+def screen():
+    """B follows A and D follows C. E rises alike in all series, and F stays off."""
     rng, rows = np.random.default_rng(0), []
     for held, time in product(["", "A", "C"], [0, 1, 2, 4, 8]):
         fallen = np.exp(-time) ** np.array([held == "A", held == "C"])
-        levels = rng.normal([held != "A", fallen[0], held != "C", fallen[1]], 0.04)
-        rows.append([held or "wt", time, held and f"{held}=0", *levels])
-    problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABCD"])))
-    tried, untried = (predict(problem, "wt", {gene: 0}) for gene in "AB")
+        levels = rng.normal([held != "A", fallen[0], held != "C", fallen[1], (time / 8) ** 2], 0.03)
+        rows.append([held or "wt", time, held and f"{held}=0", *levels, 0])
+    return Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABCDEF"])))
+
+
+def test_an_untried_perturbation_may_change_any_gene_but_a_bystander(screen):
+    tried, untried = (predict(screen, "wt", {gene: 0}) for gene in "AB")
     assert tried.changed[1] > 0.8 and tried.changed[3] < 0.1 < untried.changed[3]
-    assert untried.ends_on[3] < 0.9 and any("No series has" in note for note in untried.notes)
+    assert untried.ends_on[3] < 0.9 and UNTRIED in untried.notes and UNTRIED not in tried.notes
+    assert min(tried.ends_on[4], untried.ends_on[4]) > 0.8 and untried.changed[4] < 0.1
+    assert untried.ends_on + untried.ends_off + untried.oscillates == pytest.approx(1)
+
+
+def test_a_gene_is_safer_if_a_mutant_that_drove_the_held_gene_spared_it(screen):
+    spared, exposed = (predict(screen, "wt", held).changed[3] for held in ("B=0", "F=1"))
+    assert spared + 0.05 < exposed
+
+
+def test_a_route_through_an_untried_perturbation_is_doubted(screen):
+    known, doubted = (reach(screen, "B=0", "wt", given) for given in (None, "F=1"))
+    assert known.routes[0].perturbation["A"] == doubted.routes[0].perturbation["A"] == 0
+    assert known.routes[0].probability > doubted.routes[0].probability + 0.1 and UNTRIED in doubted.notes
 
 
 def test_a_steady_sample_is_reached_from_the_last_one(cli, tmp_path):

@@ -14,6 +14,7 @@ from satgrn.posterior.graded.chain import GradedChain, step_seconds
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.denoising import denoised
 from satgrn.posterior.graded.pilots import Pilots, Reading
+from satgrn.posterior.graded.screen import screen_of
 from satgrn.posterior.graded.sweep import SMOOTH
 from satgrn.posterior.hyperparameters import SCREEN
 from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains
@@ -57,7 +58,9 @@ class GradedModel:
             chain.state.shortlists[:] = shortlists
         activities = self._burn_in(chains, reading, rounds // 3, run, guard)
         samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
-        return FittedModel.sampled("graded", self.constraints.problem.lag or 1, denoised(activities), samples)
+        problem = self.constraints.problem
+        data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
+        return FittedModel.sampled("graded", problem.lag or 1, data, samples)
 
     def _burn_in(
         self, chains: list[GradedChain], reading: Reading, rounds: int, run: Run, guard: Guard | None
