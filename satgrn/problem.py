@@ -1,24 +1,34 @@
 """The data and every constraint and preference on the networks that explain them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
+from satgrn import io
 from satgrn.errors import InputError, LimitError, check_choice, check_range
+from satgrn.io.files import PathLike
 from satgrn.io.gene_lists import Names
 from satgrn.io.given import (
+    NamedStatesLike,
     PriorLike,
     StatesLike,
+    as_named_states,
     as_noise,
     as_prior,
     as_regulators,
+    as_statement,
     as_steady_states,
+    as_steady_table,
     as_steps,
+    with_unmeasured,
+    without_series,
 )
 from satgrn.model.arrays import States
 from satgrn.model.dataset import Dataset
 from satgrn.model.prior import Prior
+from satgrn.model.statements import FORMS, Cell, Dynamics, NamedStates, Statement, is_statement
 from satgrn.text import option
 
 RuleClass = Literal["any", "unate", "canalizing"]
@@ -34,6 +44,7 @@ PROPERTIES = {
     "only-observed": "attractors",
 }
 """What `require` takes, each with the module of `satgrn.constraints` whose `parse` makes its constraint."""
+SYNCHRONOUS = ("max-cycle=N", "coherent")
 
 
 @runtime_checkable
@@ -50,15 +61,17 @@ class Observation(NamedTuple):
     gene: int
 
 
+Mismatch = Observation | Cell
+
 Given = TypeVar("Given")
 Kept = TypeVar("Kept")
 
 
 class _Read(Generic[Given, Kept]):
-    """A field that takes what the command takes, and holds what that is read as."""
+    """A field that takes what the command takes, and then holds what that is read as."""
 
-    def __init__(self, read: Callable[[Given, Dataset], Kept], default: object = None) -> None:
-        self._read, self._default = read, default
+    def __init__(self, default: object = None) -> None:
+        self._default = default
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -67,41 +80,64 @@ class _Read(Generic[Given, Kept]):
         return cast(Kept, self._default if problem is None else vars(problem)[self._name])
 
     def __set__(self, problem: Any, given: Given) -> None:
-        if not isinstance(problem.data, Dataset):
-            raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
-        vars(problem)[self._name] = self._read(given, problem.data)
+        vars(problem)[self._name] = given
+
+
+Demands = tuple[str | Statement | Requirement, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Each field is the command-line option of the same name; docs/concepts.md defines them.
 
-    A file or a text is read as the command reads it. Then `steady_states` is a row x gene array, and
-    `noise` is None for "auto". The observations in `ignore` never count as mismatches.
+    A file or a text is read as the command reads it. Then `data` has every gene, `steady_states` is a
+    row x gene array, `require` has taken over the lines of `behaviour`, and `noise` is None for "auto".
+    The observations in `ignore` and the cells in `waive` never count as mismatches. Nor need those
+    statements of steady samples hold that are in `waive`.
     """
 
-    data: Dataset
+    data: _Read[Dataset | None, Dataset] = _Read()
     k: int = 3
     rules: RuleClass = "any"
-    prior: _Read[PriorLike, Prior] = _Read(as_prior)
+    prior: _Read[PriorLike, Prior] = _Read()
     only_prior: bool = False
-    regulators: _Read[Names | None, tuple[str, ...] | None] = _Read(as_regulators)
-    steady_states: _Read[StatesLike, States | None] = _Read(as_steady_states)
-    require: tuple[str | Requirement, ...] = ()
-    prefer: tuple[str | Requirement, ...] = ()
+    regulators: _Read[Names | None, tuple[str, ...] | None] = _Read()
+    steady_states: _Read[StatesLike, States | None] = _Read()
+    require: Demands = ()
+    prefer: Demands = ()
     max_mismatches: int | None = None
-    steps: _Read[tuple[int, int] | int | str, tuple[int, int]] = _Read(as_steps, (1, 1))
-    noise: _Read[float | str | None, float | None] = _Read(as_noise)
+    steps: _Read[tuple[int, int] | int | str, tuple[int, int]] = _Read((1, 1))
+    noise: _Read[float | str | None, float | None] = _Read()
     update: Update = "auto"
     lag: int | None = None
     ignore: frozenset[Observation] = frozenset()
+    states: _Read[NamedStatesLike, NamedStates | None] = _Read()
+    behaviour: PathLike | None = None
+    dynamics: Dynamics | None = None
+    unmeasured: bool = False
+    waive: frozenset[Cell | Statement] = frozenset()
 
     def __post_init__(self) -> None:
+        self._read(vars(self))
         self._check_rules()
         self._check_names()
         self._check_timing()
-        object.__setattr__(self, "require", _properties(self.require, "require"))
-        object.__setattr__(self, "prefer", _properties(self.prefer, "prefer", "coherent"))
+        self._check_dynamics()
+
+    def _read(self, own: dict[str, Any]) -> None:
+        if not isinstance(data := own["data"], Dataset | None):
+            raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
+        states, steady = as_named_states(own["states"], data), as_steady_table(own["steady_states"], data)
+        data = data or without_series(states, steady)
+        prior = as_prior(own["prior"], data, self.unmeasured)
+        own["data"] = data = with_unmeasured(data, prior) if self.unmeasured else data
+        own["states"] = states and io.over(states, data, option("states"))
+        own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
+        own["regulators"] = as_regulators(own["regulators"], data)
+        own["steps"], own["noise"] = as_steps(own["steps"]), as_noise(own["noise"])
+        lines = io.behaviour_lines(self.behaviour) if self.behaviour else ()
+        own["require"], own["behaviour"] = self._demands([*_placed(self.require, "require"), *lines]), None
+        own["prefer"] = self._demands(_placed(self.prefer, "prefer"), "coherent")
 
     @property
     def genes(self) -> tuple[str, ...]:
@@ -117,6 +153,64 @@ class Problem:
         """Whether empty cells must be filled so that each series ends in a fixed point."""
         return "steady-end" in map(str, self.require)
 
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        """Those that are required outright."""
+        return tuple(each for each in self.require if isinstance(each, Statement))
+
+    @cached_property
+    def sample_statements(self) -> tuple[Statement, ...]:
+        """Those that the steady samples make."""
+        found = []
+        for name, start, series, *_ in self.data.rests:
+            held = tuple(self.data.series[series].perturbation.items())
+            found.append(Statement("steady", None, (name,), held))
+            found += [Statement("->", start, (name,), held)] if start else []
+        return tuple(each for each in found if each not in self.waive)
+
+    @cached_property
+    def observed(self) -> dict[str, States]:
+        """The named states, and then the steady samples and their starts, as SERIES@TIME."""
+        found = dict(zip(self.states.names, self.states.values, strict=True)) if self.states else {}
+        for rest in self.data.rests:
+            rows = self.data.states(self.data.series[rest.series])
+            found |= {rest.start: rows[rest.start_row]} if rest.start else {}
+            found[rest.name] = rows[rest.row]
+        return found
+
+    @property
+    def stated_dynamics(self) -> Dynamics | None:
+        """`dynamics`, or the default that statements bring."""
+        binary = self.data.has_steady and all(series.levels is None for series in self.data.series)
+        stated = any(isinstance(each, Statement) for each in (*self.require, *self.prefer))
+        return self.dynamics or ("permissive" if stated or binary else None)
+
+    def _demands(self, placed: Iterable[tuple[object, str]], *more: str) -> Demands:
+        found: list[str | Statement | Requirement] = []
+        for given, where in placed:
+            if isinstance(given, Requirement):
+                found.append(given)
+            elif isinstance(given, Statement) or is_statement(str(given)):
+                found.append(as_statement(given, where, tuple(self.observed), self.data))
+            elif given != "max-cycle=N" and property_name(str(given)) in (*PROPERTIES, *more):
+                found.append(str(given))
+            else:
+                raise InputError(
+                    f"{where} takes {', '.join([*PROPERTIES, *more])} (N is 1 or more) or a statement "
+                    f"({FORMS}), not {given!r}."
+                )
+        return tuple(dict.fromkeys(found))
+
+    def _check_dynamics(self) -> None:
+        check_choice("dynamics", self.dynamics or "sync", Dynamics)
+        demands = (*self.require, *self.prefer)
+        if self.stated_dynamics not in (None, "sync"):
+            for name in (each for each in map(str, demands) if property_name(each) in SYNCHRONOUS):
+                raise InputError(
+                    f"{name} speaks of synchronous updates, and the dynamics are {self.stated_dynamics}. "
+                    f"Give {option('dynamics', 'sync')}, or ask for no-cycles or single-attractor."
+                )
+
     def _check_rules(self) -> None:
         check_range("k", self.k, 0)
         if min(self.k, len(self.genes)) > MAX_K:
@@ -127,9 +221,10 @@ class Problem:
         check_range("max_mismatches", self.max_mismatches, 0)
         if self.noise is not None and not 0 <= self.noise < 0.5:
             raise InputError(f"{option('noise')} is auto or a rate from 0 to below 0.5, not {self.noise}.")
-        if self.only_prior and not self.prior.edges:
-            prior = option("prior", flag="--prior FILE")
-            raise InputError(f"{option('only_prior')} needs a prior. Give one with {prior}.")
+        for name in ("only_prior", "unmeasured"):
+            if getattr(self, name) and not self.prior.edges:
+                prior = option("prior", flag="--prior FILE")
+                raise InputError(f"{option(name)} needs a prior. Give one with {prior}.")
 
     def _check_names(self) -> None:
         for name in self.regulators or ():
@@ -152,7 +247,9 @@ class Problem:
         if self.steps[1] > MAX_STEPS:
             raise LimitError(f"{steps} allows at most {MAX_STEPS} updates an interval.")
         check_choice("update", self.update, Update)
-        check_range("lag", self.lag, 1, max(len(series.states) for series in self.data.series) - 1)
+        check_range(
+            "lag", self.lag, 1, max((len(series.states) for series in self.data.series), default=2) - 1
+        )
         if self.implies_sync and (self.update not in ("auto", "sync") or self.lag not in (None, 1)):
             raise InputError(
                 f"{option('noise', 0)}, {steps} and {option('max_mismatches')} imply "
@@ -165,13 +262,6 @@ def property_name(text: str) -> str:
     return re.sub(r"=[1-9]\d{0,8}$", "=N", text)
 
 
-def _properties(
-    given: Iterable[str | Requirement], keyword: str, *more: str
-) -> tuple[str | Requirement, ...]:
-    names, known = (given,) if isinstance(given, str | Requirement) else tuple(given), (*PROPERTIES, *more)
-    for name in names:
-        if not isinstance(name, Requirement) and (
-            name == "max-cycle=N" or property_name(str(name)) not in known
-        ):
-            raise InputError(f"{option(keyword)} takes {', '.join(known)} (N is 1 or more), not {name!r}.")
-    return tuple(dict.fromkeys(names))
+def _placed(given: Any, keyword: str) -> list[tuple[object, str]]:
+    listed = (given,) if isinstance(given, str | Statement | Requirement) else given
+    return [(each, option(keyword)) for each in listed]

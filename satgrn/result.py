@@ -6,9 +6,10 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from satgrn.io.results import Json, edge_json, network_json
+from satgrn.model import NamedStates, state_text
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
-from satgrn.problem import Observation, Problem
+from satgrn.problem import Mismatch, Problem
 from satgrn.text import counted
 
 SURE, LIKELY = 0.9, 0.5
@@ -18,7 +19,9 @@ SURE, LIKELY = 0.9, 0.5
 class Member:
     """One constraint in a conflict."""
 
-    kind: Literal["observation", "required", "forbidden", "steady-state", "require", "only-prior"]
+    kind: Literal[
+        "observation", "required", "forbidden", "steady-state", "require", "only-prior", "statement", "cell"
+    ]
     text: str
     gene: str | None = None
 
@@ -48,14 +51,15 @@ class Result(Tabular):
 
     `consistent` is the count of consistent networks, where that came at little extra cost.
     `unexplained` genes move for reasons that the measured genes do not show. The prior requires the
-    `given` edges.
+    `given` edges. Where the fewest mismatches come first, no network has fewer than `mismatch_bound`.
+    `states` are the full states in which the network meets the statements under `dynamics`.
     """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
     genes: tuple[str, ...]
     solver: str
     network: Network | None = None
-    missed: tuple[Observation, ...] = ()
+    missed: tuple[Mismatch, ...] = ()
     edges: tuple[Edge, ...] = ()
     support_kind: Literal["exact", "estimate", "none"] = "estimate"
     cost: int | None = None
@@ -71,6 +75,9 @@ class Result(Tabular):
     unexplained: tuple[str, ...] = ()
     convergence: Convergence | None = None
     given: frozenset[tuple[str, str]] = frozenset()
+    mismatch_bound: int | None = None
+    states: NamedStates | None = None
+    dynamics: str | None = None
 
     @property
     def sure_edges(self) -> tuple[Edge, ...]:
@@ -158,9 +165,12 @@ def result_json(result: Result) -> Json:
     answer |= {"signal": result.signal, "unexplained": list(result.unexplained)}
     if result.convergence:
         answer["convergence"] = result.convergence._asdict()
-    answer["missed"] = [
-        {"transition": each.transition, "gene": result.genes[each.gene]} for each in result.missed
-    ]
+    answer["missed"] = [each._asdict() | {"gene": result.genes[each.gene]} for each in result.missed]
+    answer |= {
+        key: own for key in ("mismatch_bound", "dynamics") if (own := getattr(result, key)) is not None
+    }
+    if result.states:
+        answer["states"] = dict(zip(result.states.names, map(state_text, result.states.values), strict=True))
     if result.consistent:
         answer["count"] = count_json(result.consistent)["count"]
     if result.preferences:

@@ -1,11 +1,12 @@
 """The DATA argument, and the options that say how it is read."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from satgrn.errors import InputError
 from satgrn.io import read_series
 from satgrn.io.gene_lists import is_file
 from satgrn.io.series.binarize import Method
@@ -15,11 +16,12 @@ from satgrn.io.series.stated import GenesIn
 from satgrn.io.series.times import TimeUnit
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
+from satgrn.text import option
 from satgrn_cli.terminal import note
 
 
-def _option(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Reading the data", show_default=False, **more)
+def _option(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Reading the data", show_default=False, **more)
 
 
 def _layout(text: str, *names: str, **more: Any) -> Any:
@@ -30,9 +32,9 @@ def _layout(text: str, *names: str, **more: Any) -> Any:
 @dataclass(frozen=True)
 class DataOptions:
     data: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(help="Time series: text tables or workbooks.", metavar="DATA...", show_default=False),
-    ]
+    ] = None
     genes: Annotated[
         str | None, _option("Keep only these genes: A,B,C or a file of names.", metavar="LIST")
     ] = None
@@ -62,6 +64,13 @@ class DataOptions:
     min_range: Annotated[
         float, _option("Hold a gene constant if it moves by less than this.", metavar="X")
     ] = 0
+    steady_last: Annotated[
+        bool | None,
+        _option(
+            "Read each series' last sample as a resting state. Default: only in a MIDAS panel of two times.",
+            "--steady-last/--no-steady-last",
+        ),
+    ] = None
     header: Annotated[
         bool | None, _layout("Whether the first row names the columns.", "--header/--no-header")
     ] = None
@@ -92,12 +101,17 @@ class DataOptions:
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read."""
-        return [*self.data, *filter(None, [self.samples]), *list_file(self.genes)]
+        return [*(self.data or ()), *filter(None, [self.samples]), *list_file(self.genes)]
+
+    def check_unused(self) -> None:
+        """For a run without DATA."""
+        if given := [each.name for each in fields(self)[1:] if getattr(self, each.name) != each.default]:
+            raise InputError(f"{option(given[0])} says how to read DATA, and none is given. Leave it out.")
 
     def load(self) -> Dataset:
         """Read the series, and say how."""
         options = asdict(self)
-        data = read_series(options.pop("data"), **options)
+        data = read_series(options.pop("data") or (), **options)
         note(*data.notes)
         return data
 

@@ -7,11 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from satgrn import io
+from satgrn.errors import InputError
+from satgrn.io.given import with_unmeasured, without_series
 from satgrn.io.prior.meanings import Meaning
-from satgrn.model import Dataset, Prior, States
+from satgrn.model import Dataset, Prior
+from satgrn.model.statements import FORMS, Dynamics, Statement
 from satgrn.problem import PROPERTIES, Problem, RuleClass, Update
-from satgrn.text import counted, option
-from satgrn_cli.data_options import list_file
+from satgrn.text import counted, option, some
+from satgrn_cli.data_options import DataOptions, list_file
 from satgrn_cli.terminal import note
 
 
@@ -50,9 +53,23 @@ class ProblemOptions:
     steady_states: Annotated[
         Path | None, _hard("States that must be fixed points, one a row.", metavar="FILE")
     ] = None
-    require: Annotated[
-        list[str] | None, _hard(f"One of {', '.join(PROPERTIES)}. Repeatable.", metavar="PROPERTY")
+    states: Annotated[
+        Path | None, _hard("Named states, one a row, for statements. DATA is then optional.", metavar="FILE")
     ] = None
+    require: Annotated[
+        list[str] | None,
+        _hard(f"One of {', '.join(PROPERTIES)}; or a statement: {FORMS}. Repeatable.", metavar="PROPERTY"),
+    ] = None
+    behaviour: Annotated[
+        Path | None, _hard("Statements and properties to require, one a line.", metavar="FILE")
+    ] = None
+    dynamics: Annotated[
+        Dynamics | None,
+        _hard("How a network moves. Default: permissive with statements, else sync.", show_default=False),
+    ] = None
+    unmeasured: Annotated[
+        bool, _hard("Add the prior's genes that the data lack, as unknown.", "--unmeasured")
+    ] = False
     prefer: Annotated[
         list[str] | None,
         _hard(
@@ -73,26 +90,44 @@ class ProblemOptions:
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read."""
-        return [*filter(None, [self.prior, self.steady_states]), *list_file(self.regulators)]
+        files = self.prior, self.steady_states, self.states, self.behaviour
+        return [*filter(None, files), *list_file(self.regulators)]
 
-    def problem(self, data: Dataset) -> Problem:
+    def problem(self, series: DataOptions) -> Problem:
         """Read the files that the options name, and say how."""
-        return Problem(
-            data,
+        data = series.load() if series.data or not (self.states or self.steady_states) else None
+        states = self.states and io.read_states(self.states, data)
+        steady = self.steady_states and io.read_steady_table(self.steady_states, data)
+        note(*(line for table in (states, steady) if table for line in table.notes))
+        if data is None:
+            series.check_unused()
+        data = data or without_series(states, steady)
+        prior = self._prior(data)
+        whole = with_unmeasured(data, prior) if self.unmeasured else data
+        if added := whole.genes[len(data.genes) :]:
+            note(f"Added {counted(len(added), 'unmeasured gene')}: {some(added)}.")
+        problem = Problem(
+            whole,
             k=self.k,
             rules=self.rules,
             steps=self.steps,
             noise=self.noise,
-            prior=self._prior(data),
+            prior=prior,
             only_prior=self.only_prior,
-            regulators=self._regulators(data),
-            steady_states=self._steady_states(data),
+            regulators=self._regulators(whole),
+            steady_states=steady,
             require=tuple(self.require or ()),
             prefer=tuple(self.prefer or ()),
             max_mismatches=self.max_mismatches,
             update=self.update,
             lag=self.lag,
+            states=states,
+            behaviour=self.behaviour,
+            dynamics=self.dynamics,
+            unmeasured=self.unmeasured,
         )
+        _check_states_are_used(problem)
+        return problem
 
     def _prior(self, data: Dataset) -> Prior:
         if self.prior is None:
@@ -107,6 +142,7 @@ class ProblemOptions:
             column=self.prior_column,
             source_column=self.prior_source,
             target_column=self.prior_target,
+            unmeasured=self.unmeasured,
         )
         note(*prior.notes)
         return prior
@@ -118,12 +154,17 @@ class ProblemOptions:
         note(*listed.notes)
         return listed.genes
 
-    def _steady_states(self, data: Dataset) -> States | None:
-        if self.steady_states is None:
-            return None
-        states = io.read_steady_states(self.steady_states, data)
-        note(
-            f"Read {self.steady_states}: {counted(len(states), 'steady state')}, "
-            f"{counted(int((states < 0).sum()), 'empty cell')}."
+
+def _check_states_are_used(problem: Problem) -> None:
+    stated = (each for each in (*problem.require, *problem.prefer) if isinstance(each, Statement))
+    if not problem.states or (used := {name for each in stated for name in each.names}) >= {
+        *problem.states.names
+    }:
+        return
+    if not (used or problem.data.series or problem.steady_states is not None):
+        raise InputError(
+            "Nothing is said of the states. Add statements, as in "
+            f'--require "steady {problem.states.names[0]}", or a file of them with --behaviour.'
         )
-        return states
+    idle = [name for name in problem.states.names if name not in used]
+    note(f"These states are in no statement, and so constrain nothing: {some(idle)}.")

@@ -24,6 +24,11 @@ class Model:
         index = abs(literal) - 1
         return (index < len(self._values) and self._values[index] > 0) == (literal > 0)
 
+    def digits(self, first: int, count: int) -> str:
+        """The values of consecutive variables."""
+        values = self._values[first - 1 : first - 1 + count]
+        return "".join(["1" if value > 0 else "0" for value in values]).ljust(count, "0")
+
     def cost(self, objective: CostTerms) -> int:
         return sum(weight for weight, literal in objective if self[literal])
 
@@ -45,8 +50,11 @@ class Backend(Protocol):
     def solve(self, assumptions: Sequence[int] = ()) -> Model | None:
         """A model, or None if there is none."""
 
-    def models(self, projection: Sequence[int]) -> Iterator[Model]:
-        """One model for each assignment of these variables. This uses the formula up."""
+    def models(self, projection: Sequence[int], accept: Accept = ...) -> Iterator[Model | None]:
+        """One accepted model for each assignment of these variables, and None for each that is refused.
+
+        This uses the formula up.
+        """
 
     def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
         """The cheapest accepted model, if any beats `best`. That is kept up to date, in case of a stop."""

@@ -48,21 +48,24 @@ class CpSatSolver:
         solver, status = self._search(model)
         return None if status == cp_model.INFEASIBLE else Model(bytes(solver.response_proto.solution))
 
-    def models(self, projection: Sequence[int]) -> Iterator[Model]:
+    def models(self, projection: Sequence[int], accept: Accept = bool) -> Iterator[Model | None]:
         """CP-SAT has no projection, so it lists in batches, whose assignments are then blocked."""
         batch = FIRST_BATCH
         while True:
-            collector = _Collector(batch)
+            collector, done = _Collector(batch), set[tuple[int, ...]]()
             _, status = self._search(self._copy(), collector, enumerate_all_solutions=True)
-            distinct = {
-                tuple(signed(v, not model[v]) for v in projection): model for model in collector.models
-            }
-            for blocking, model in distinct.items():
-                self.cnf.add(*blocking)
-                yield model
+            for model in collector.models:
+                blocking = tuple(signed(v, not model[v]) for v in projection)
+                if blocking in done:
+                    continue
+                if accepted := accept(model):
+                    done.add(blocking)
+                    self.cnf.add(*blocking)
+                yield model if accepted else None
             if status in (cp_model.OPTIMAL, cp_model.INFEASIBLE) and len(collector.models) < batch:
                 return
-            batch = min(2 * batch, LARGEST_BATCH)
+            # Where most models differ only outside the projection, a long batch is wasted.
+            batch = min(2 * batch, LARGEST_BATCH, FIRST_BATCH * (1 + len(done)))
 
     def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
         weights: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""Rule classes, signs and implausibility, on the slot encoding."""
+"""Rule classes, signs and implausibility, on a truth table."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -6,15 +6,16 @@ from functools import cache
 
 from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 from satgrn_encodings.slots import SlotRule
+from satgrn_encodings.truth_table import TruthTable
 
 
-def unate(rule: SlotRule) -> int:
+def unate(rule: TruthTable) -> int:
     """No slot both raises and lowers the output. O(k) clauses."""
     both = (rule.cnf.all_of(moves) for moves in zip(rule.rises, rule.falls, strict=True))
     return -rule.cnf.any_of(both)
 
 
-def nested(rule: SlotRule, width: int) -> int:
+def nested(rule: TruthTable, width: int) -> int:
     """The table over the first `width` slots is nested canalizing. O(width 3^width) clauses.
 
     A table is so if it is constant, or if one value of a slot makes it constant and the other
@@ -44,17 +45,17 @@ def bind_sign(rule: SlotRule, gene: int, activates: bool) -> None:
 
 
 def implausibility(
-    rule: SlotRule, shapes: Sequence[Sequence[int]], prices: Callable[[int], tuple[int, int]], widest: int
+    rule: TruthTable, shapes: Sequence[Sequence[int]], prices: Callable[[int], tuple[int, int]], widest: int
 ) -> CostTerms:
     """`shapes[size][nested, unate or other]`, plus each regulator's price for its sign.
 
     A rule of more than `widest` regulators counts as other, and such a rule pays the higher price.
     """
     cnf, used = rule.cnf, [TRUE, *rule.used, FALSE]
-    other = cnf.any_of([-unate(rule), used[min(widest, len(rule.slots)) + 1]])
+    other = cnf.any_of([-unate(rule), used[min(widest + 1, len(used) - 1)]])
     beyond = [TRUE, cnf.any_of([other, -nested(rule, widest)]), other]
     terms: CostTerms = []
-    for size in range(len(rule.slots) + 1):
+    for size in range(len(used) - 1):
         for form, (cost, cheaper) in enumerate(zip(shapes[size], [0, *shapes[size]], strict=False)):
             terms.append((cost - cheaper, cnf.all_of([used[size], -used[size + 1], beyond[form]])))
     for slot, rises, falls in zip(rule.slots, rule.rises, rule.falls, strict=True):

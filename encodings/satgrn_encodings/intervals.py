@@ -7,11 +7,11 @@ to `most` is selected for all genes at once. That reads every rule in `most` sta
 from collections.abc import Mapping, Sequence
 
 from satgrn_encodings.cnf import Cnf
-from satgrn_encodings.slots import SlotRule
+from satgrn_encodings.rules import EncodedRule
 
 
 def reached(
-    cnf: Cnf, rules: Mapping[int, SlotRule], state: Sequence[int], least: int, most: int
+    cnf: Cnf, rules: Mapping[int, EncodedRule], state: Sequence[int], least: int, most: int
 ) -> list[int]:
     """The state at the end of the interval. Genes without a rule are held."""
     ends = []

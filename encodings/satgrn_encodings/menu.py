@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from satgrn_encodings.backend import Model
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms, signed
-from satgrn_encodings.slots import Behaviour
-
-Implicants = Sequence[Sequence[tuple[int, bool]]]
+from satgrn_encodings.known import somewhere
+from satgrn_encodings.rules import Behaviour, Cube, Implicants, State
 
 
 class Item(NamedTuple):
@@ -28,6 +27,8 @@ class Item(NamedTuple):
 class MenuRule:
     def __init__(self, cnf: Cnf, items: Sequence[Item], escape_cost: int | None) -> None:
         self.cnf, self.items = cnf, items
+        self.pool: Sequence[int] = sorted({gene for item in items for gene in item.regulators})
+        self._giving: dict[tuple[object, ...], int] = {}
         self.choices = [cnf.new() for _ in items]
         self.escape = FALSE if escape_cost is None else cnf.new()
         priced = [(item.cost, choice) for item, choice in zip(items, self.choices, strict=True)]
@@ -40,7 +41,19 @@ class MenuRule:
         steps = ((cost - less, -rung) for (cost, _), (less, rung) in zip(priced, lower, strict=False))
         self.costs: CostTerms = [step for step in steps if step[0]]
 
-    def miss(self, state: Sequence[int], value: int) -> int:
+    def output(self, state: State) -> int:
+        return self.can_give({gene: (-state[gene], state[gene]) for gene in self.pool}, True)
+
+    def can_give(self, cube: Cube, value: bool) -> int:
+        if (key := (value, *(cube[gene] for gene in self.pool))) not in self._giving:
+            giving = self._giving[key] = self.cnf.new()
+            for item, choice in zip(self.items, self.choices, strict=True):
+                own = somewhere(self.cnf, item.forcing[value], cube)
+                self.cnf.add(-choice, -own, giving)
+                self.cnf.add(-choice, own, -giving)
+        return self._giving[key]
+
+    def miss(self, state: State, value: int) -> int:
         """A literal that is true if the chosen rule does not give `value` in this state.
 
         A rule is left out if the value and its inputs are all constants: its cost covers those.

@@ -44,10 +44,11 @@ class SatSolver:
         """The assumptions that made the last call unsatisfiable."""
         return list(self._solver.get_core() or ())
 
-    def models(self, projection: Sequence[int]) -> Iterator[Model]:
+    def models(self, projection: Sequence[int], accept: Accept = bool) -> Iterator[Model | None]:
         while model := self.solve():
-            self.cnf.add(*(signed(variable, not model[variable]) for variable in projection))
-            yield model
+            if accepted := accept(model):
+                self.cnf.add(*(signed(variable, not model[variable]) for variable in projection))
+            yield model if accepted else None
 
     def minimise(self, objective: CostTerms, accept: Accept, best: Incumbent) -> Model | None:
         return CoreSearch(self, objective, accept, best).run()

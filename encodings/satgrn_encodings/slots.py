@@ -5,33 +5,34 @@ then. The table depends on a slot exactly when it is used. For a pool of n genes
 O(k n + k 2^k) clauses, and O(k n + 2^k) more for each state in which the rule is read.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from satgrn_encodings.backend import Model
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, signed
+from satgrn_encodings.rules import Behaviour, Cube, State
+from satgrn_encodings.truth_table import TruthTable
 
-Behaviour = Sequence[tuple[Mapping[int, bool], bool]]
-"""Partial states, each with the output that a rule gives wherever it holds."""
 
-
-class SlotRule:
+class SlotRule(TruthTable):
     def __init__(self, cnf: Cnf, pool: Sequence[int], k: int) -> None:
         self.cnf, self.pool = cnf, pool
         self.slots = [{gene: cnf.new() for gene in pool} for _ in range(min(k, len(pool)))]
         self.table = [cnf.new() for _ in range(1 << len(self.slots))]
         ladders = [cnf.ladder(list(slot.values())) for slot in self.slots]
-        self.used = [ladder[-1] for ladder in ladders]
+        self._used = [ladder[-1] for ladder in ladders]
         for (_, ladder), (slot, _) in pairwise(zip(self.slots, ladders, strict=True)):
             for choice, earlier in zip(slot.values(), [FALSE, *ladder], strict=False):
                 cnf.add(-choice, earlier)
-        self.rises = [self._moves(slot, True) for slot in range(len(self.slots))]
-        self.falls = [self._moves(slot, False) for slot in range(len(self.slots))]
         for used, rises, falls in zip(self.used, self.rises, self.falls, strict=True):
             cnf.add(-used, rises, falls)
             cnf.add(used, -rises)
             cnf.add(used, -falls)
         self._outputs: dict[tuple[int, ...], int] = {}
+
+    @property
+    def used(self) -> list[int]:
+        return self._used
 
     @property
     def variables(self) -> list[int]:
@@ -41,8 +42,7 @@ class SlotRule:
     def reads(self, gene: int) -> int:
         return self.cnf.any_of(slot.get(gene, FALSE) for slot in self.slots)
 
-    def output(self, state: Sequence[int]) -> int:
-        """The rule's value in a state, which has a literal for each gene of the pool."""
+    def output(self, state: State) -> int:
         inputs = tuple(state[gene] for gene in self.pool)
         if inputs not in self._outputs:
             output = self._outputs[inputs] = self.cnf.new()
@@ -53,8 +53,18 @@ class SlotRule:
                 self.cnf.add(*elsewhere, entry, -output)
         return self._outputs[inputs]
 
-    def miss(self, state: Sequence[int], value: int) -> int:
-        return self.cnf.differ(self.output(state), value)
+    def can_give(self, cube: Cube, value: bool) -> int:
+        """An unused slot counts as 0."""
+        cnf = self.cnf
+        low, high = (
+            [
+                cnf.any_of(cnf.all_of([chosen, cube[g][v]]) for g, chosen in slot.items())
+                for slot in self.slots
+            ]
+            for v in (0, 1)
+        )
+        low = [cnf.any_of([may, -used]) for may, used in zip(low, self.used, strict=True)]
+        return cnf.any_of(self._somewhere(list(zip(low, high, strict=True)), value))
 
     def departures(self, behaviour: Behaviour) -> list[int]:
         """Literals of which one is true exactly if the rule does not behave so."""
@@ -67,9 +77,7 @@ class SlotRule:
                 ]
                 for slot in self.slots
             ]
-            for row, entry in enumerate(self.table):
-                reachable = (-at[not row & self._weight(slot)] for slot, at in enumerate(stuck))
-                found.append(cnf.all_of([signed(entry, not output), *reachable]))
+            found += self._somewhere([(-on, -off) for off, on in stuck], not output)
         return found
 
     def decode(self, model: Model) -> tuple[tuple[int, ...], str]:
@@ -83,17 +91,6 @@ class SlotRule:
         chosen = zip(self.slots, [*regulators, *[-1] * spare], strict=True)
         choices = [signed(choice, gene == source) for slot, source in chosen for gene, choice in slot.items()]
         return choices + [signed(entry, table[row >> spare] == "1") for row, entry in enumerate(self.table)]
-
-    def _weight(self, slot: int) -> int:
-        return len(self.table) >> slot + 1
-
-    def _moves(self, slot: int, upwards: bool) -> int:
-        weight = self._weight(slot)
-        return self.cnf.any_of(
-            self.cnf.all_of([signed(entry, not upwards), signed(self.table[row | weight], upwards)])
-            for row, entry in enumerate(self.table)
-            if not row & weight
-        )
 
     def _value(self, slot: int, inputs: Sequence[int]) -> int:
         value, pairs = self.cnf.new(), list(zip(self.slots[slot].values(), inputs, strict=True))

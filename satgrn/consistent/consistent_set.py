@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
 from satgrn.candidates.space import check_search_size
@@ -19,23 +20,38 @@ from satgrn.model import Network
 from satgrn.result import Fit
 from satgrn.runtime import budget
 from satgrn.runtime.run import Run
-from satgrn.search.independent import room_for_ties
+from satgrn.search.independent import room_for_ties, series_floor
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.search.statements import fits_a_diagram
 from satgrn.text import option
+from satgrn_encodings.backend import UndecidedError
+
+if TYPE_CHECKING:
+    from satgrn.consistent.symbolic_component import SymbolicComponent
 
 
 @dataclass(frozen=True, eq=False)
 class ConsistentSet:
-    """`best` is a network that is proved to have the fewest mismatches. `sampled` is as in GeneComponent."""
+    """`best` is a network that is proved to have the fewest mismatches. `sampled` is as in GeneComponent.
+
+    If only a `few` networks are wanted, none of the time goes to summing up all.
+    """
 
     constraints: Constraints
     best: Outcome
     run: Run
     sampled: bool = False
+    few: bool = False
+
+    def __post_init__(self) -> None:
+        own = self.constraints
+        if own.statements and self.fewest + self.slack <= series_floor(own, self.run):
+            # The transitions then use up all the mismatches that there may be.
+            object.__setattr__(self, "constraints", own.trusting())
 
     @classmethod
-    def of(cls, constraints: Constraints, run: Run) -> "ConsistentSet":
+    def of(cls, constraints: Constraints, run: Run, few: bool = False) -> "ConsistentSet":
         """Raises InfeasibleError if the set is empty."""
         check_search_size(constraints.spaces)
         best = optimise(constraints, FEWEST, run, keep_ties=True)
@@ -48,7 +64,7 @@ class ConsistentSet:
                 + f" Raise {option('time_limit')}, or use {option('solve', flag='`satgrn solve`')} "
                 "for the best network so far."
             )
-        return cls(constraints, best, run)
+        return cls(constraints, best, run, few=few)
 
     @property
     def fewest(self) -> int:
@@ -57,13 +73,25 @@ class ConsistentSet:
     @cached_property
     def slack(self) -> int:
         most = self.constraints.problem.max_mismatches
-        return 0 if most is None else min(most, int(self.constraints.counted.sum())) - self.fewest
+        return 0 if most is None else min(most, int(self.constraints.most_mismatches.sum())) - self.fewest
 
     @cached_property
     def product(self) -> Product:
+        whole = [self.symbolic] if self.symbolic else []
         return Product(
-            [self._component(genes) for genes in self.constraints.components()], self.slack, self.run
+            whole or list(map(self._component, self.constraints.components())), self.slack, self.run
         )
+
+    @cached_property
+    def symbolic(self) -> "SymbolicComponent | None":
+        if self.few or not self.constraints.network_wide or not fits_a_diagram(self.constraints, self.run):
+            return None
+        from satgrn.consistent.symbolic_component import SymbolicComponent
+
+        with suppress(StoppedError, UndecidedError):
+            making = self.run.share(budget.Counting.DIAGRAM)
+            return SymbolicComponent(self.constraints, self.fewest, self.slack, making, self.run)
+        return None
 
     @property
     def unfinished(self) -> list[ListedComponent]:
@@ -128,7 +156,7 @@ class ConsistentSet:
             if len(genes) == 1 and not constraints.coupled_genes[genes[0]]:
                 return self._alone(genes, slack)[0]
             if not constraints.network_wide and constraints.problem.steps == (1, 1):
-                fewest = sum(gene in genes for _, gene in self.best.missed)
+                fewest = sum(each.gene in genes for each in self.best.missed)
                 spare = fewest + slack - sum(map(self._fewest_alone, genes))
                 with suppress(TooTangledError):
                     return FillingComponent(constraints, self._alone(genes, spare), fewest, slack, self.run)

@@ -110,6 +110,8 @@ def _at_least(consistent: ConsistentSet, known: int) -> Count:
 def _with_one_filling(consistent: ConsistentSet, run: Run) -> int:
     """The networks that fit under the best network's filling, one step an interval, are all consistent."""
     constraints = consistent.constraints
+    if constraints.statements:
+        return consistent.unfinished[0].variant_count(run)
     if (
         run.solver != "auto"
         or constraints.network_wide

@@ -11,6 +11,7 @@ from satgrn.constraints.base import Case
 from satgrn.errors import StoppedError
 from satgrn.result import Fit
 from satgrn.runtime.run import Run
+from satgrn.search.statements import best_case
 
 BATCH = 500
 PATIENCE = 3000
@@ -20,9 +21,11 @@ Z_95 = 1.96
 
 def consistent_fit(consistent: ConsistentSet, rules: Rules, run: Run) -> Fit | None:
     run.check()
-    case = Case(consistent.constraints.network(rules), consistent.constraints.problem, run)
-    fits = len(case.missed) <= consistent.fewest + consistent.slack and consistent.constraints.admits(case)
-    return Fit(case.network, len(case.missed)) if fits else None
+    constraints, most = consistent.constraints, consistent.fewest + consistent.slack
+    case: Case | None = Case(constraints.network(rules), constraints.problem, run)
+    if case and len(case.missed) <= most:
+        case = best_case(constraints, case.network, run)
+    return Fit(case.network, len(case.missed)) if case and len(case.missed) <= most else None
 
 
 @dataclass

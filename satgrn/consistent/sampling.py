@@ -41,7 +41,9 @@ def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIE
                 return Sample(tuple(islice(cycle(fits), n)), False, (note,))
     uniform = consistent.extend(math.inf, run.share(budget.Sampling.LAST_LISTING))
     fits = [consistent.fit(*drawn) for drawn in consistent.product.draws(n, Random(run.seed))]
-    if any(len(consistent.constraints.verified(fit.network)) != fit.mismatches for fit in fits):
+    own = consistent.constraints
+    # Under statements, each component has checked its networks with their full states.
+    if not own.statements and any(len(own.verified(fit.network)) != fit.mismatches for fit in fits):
         raise AssertionError("A drawn network does not fit as the search said.")
     note = "This sample is not uniform: it is drawn from the networks that were listed in time."
     return Sample(tuple(fits), uniform, () if uniform else (note,))

@@ -2,20 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.space import RuleSpace
-from satgrn.dynamics.fit import mismatches
-from satgrn.model import Flags, Network, States
-from satgrn.problem import Observation, Problem
+from satgrn.dynamics.fit import mismatches, overruled, sharing
+from satgrn.dynamics.subcubes import Logic
+from satgrn.model import MISSING, Cell, Dynamics, Flags, Network, Statement, States
+from satgrn.problem import Mismatch, Problem
 from satgrn.result import Member
 from satgrn.runtime.run import Run
 from satgrn.text import option
+from satgrn_encodings.backend import Model
 from satgrn_encodings.cnf import Cnf
-from satgrn_encodings.slots import Behaviour
+from satgrn_encodings.rules import Behaviour, EncodedRule
+
+if TYPE_CHECKING:
+    from satgrn.dynamics.semantics import Semantics
+    from satgrn_encodings.diagrams import Diagram
+    from satgrn_encodings.network_sets import NetworkSets, Transitions, Values
 
 Nogood = Mapping[int, Behaviour]
 """Behaviours of some genes' rules that no valid network has all at once."""
@@ -24,7 +33,7 @@ Spaces = tuple[RuleSpace, ...]
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A network under test. Its mismatches are worked out once, if anyone asks.
+    """A network under test, with a choice of full `states`. Its mismatches are worked out if anyone asks.
 
     A `quick` test may miss violations that only a proof would find.
     """
@@ -33,16 +42,41 @@ class Case:
     problem: Problem
     run: Run
     quick: bool = False
+    states: Mapping[str, States] = field(default_factory=dict)
 
     @cached_property
-    def missed(self) -> tuple[Observation, ...]:
-        return mismatches(self.network, self.problem)
+    def missed(self) -> tuple[Mismatch, ...]:
+        shared = sharing(self.problem, self.states)
+        return *mismatches(self.network, shared), *overruled(self.problem, self.states)
+
+    def pattern(self, name: str) -> States:
+        """The state's known cells, at its full state's values if it has one."""
+        known = self.problem.observed[name]
+        return np.where(known == MISSING, MISSING, self.states.get(name, known)).astype(np.int8)
+
+    def moving(self, dynamics: Dynamics, held: Mapping[int, int] | None = None) -> "Semantics":
+        from satgrn.dynamics.updating import SEMANTICS
+
+        return SEMANTICS[dynamics](self._logic.holding(held or {}), self.run)
+
+    @cached_property
+    def _logic(self) -> Logic:
+        return Logic(self.network)
+
+
+Lemma = Callable[["SymbolicNetwork"], None]
+"""Adds clauses that every valid network meets."""
 
 
 class Violation(NamedTuple):
-    """`nogood` rules out every network that fails in the same way. Without it, only this network goes."""
+    """`nogood` rules out every network that fails in the same way, with the same values in these `cells`.
+
+    Without it, only this network goes. A `lemma` on the solver's model stands in for both.
+    """
 
     nogood: Callable[[], Nogood] | None = None
+    cells: Iterable[Cell] = ()
+    lemma: Callable[["SymbolicNetwork", Model], Lemma] | None = None
 
 
 class Coupling(NamedTuple):
@@ -56,6 +90,16 @@ class SymbolicNetwork(Protocol):
     """The unknown rules of some genes, as clauses."""
 
     cnf: Cnf
+    rules: Mapping[int, EncodedRule]
+    statements: Collection[Statement]
+    notes: dict["Constraint", Any]
+    """What a constraint keeps of its own variables, for its lemmas."""
+
+    def full_state(self, name: str) -> list[int]:
+        """A literal for each gene."""
+
+    def pattern(self, name: str) -> dict[int, int]:
+        """A literal for the value of each known cell."""
 
     def state(self, partial: States) -> list[int]:
         """A literal for each gene: a constant, or a new variable where the value is unknown."""
@@ -63,7 +107,21 @@ class SymbolicNetwork(Protocol):
     def keep(self, state: Sequence[int], held: Flags | None = None) -> None:
         """Make the state a fixed point. A state with no unknown must be among the fixed rows too."""
 
-    def forbid(self, nogood: Nogood) -> None: ...
+    def forbid(self, nogood: Nogood, cells: Iterable[tuple[Cell, int]] = ()) -> None: ...
+
+
+class SymbolicSet(Protocol):
+    """The networks that are valid so far, with their full states, as a decision diagram."""
+
+    sets: "NetworkSets"
+
+    def full_state(self, name: str) -> "Values": ...
+
+    def pattern(self, name: str) -> "Values": ...
+
+    def row(self, partial: States) -> "Values": ...
+
+    def moving(self, dynamics: Dynamics, held: Mapping[int, int] | None = None) -> "Transitions": ...
 
 
 class Constraint(ABC):
@@ -79,6 +137,11 @@ class Constraint(ABC):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def asked(self) -> "Constraint | Statement":
+        """What stands for it in a problem's `require`."""
+        return self
 
     @property
     def label(self) -> str:
@@ -108,6 +171,10 @@ class Constraint(ABC):
     def encode_series(self, net: SymbolicNetwork, states: list[list[int]], held: Flags) -> None:
         """Add its clauses for one series, whose literals are time x gene."""
         return
+
+    def among(self, valid: SymbolicSet) -> "Diagram | None":
+        """Those of the networks that meet it. None if it has no such form."""
+        return None
 
     def filled(self, states: States) -> "Constraint":
         """The same with these in place of its `states`."""

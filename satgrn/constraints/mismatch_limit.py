@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.constraints.base import Case, Constraint, Violation
-from satgrn.dynamics.fit import counted
-from satgrn.model import MISSING, Dataset, state_text
-from satgrn.problem import Observation, Problem
+from satgrn.dynamics.fit import counted, observations
+from satgrn.model import MISSING, Cell, Dataset, state_text
+from satgrn.problem import Mismatch, Observation, Problem
 from satgrn.result import Member
 from satgrn.text import some
 
@@ -24,13 +24,20 @@ class MismatchLimit(Constraint):
         most = case.problem.max_mismatches
         return [Violation()] if most is not None and len(case.missed) > most else []
 
-    def members(self, problem: Problem) -> Iterator[tuple[Observation, int]]:
+    def members(self, problem: Problem) -> Iterator[tuple[Mismatch, int | None]]:
         if problem.max_mismatches is not None:
             for transition, gene in np.argwhere(counted(problem))[::-1].tolist():
                 yield Observation(transition, gene), gene
+            statements = (*problem.statements, *problem.sample_statements)
+            for name, row in observations(problem, statements).items():
+                yield from ((Cell(name, gene), gene) for gene in np.flatnonzero(row != MISSING).tolist())
 
-    def describe(self, problem: Problem, key: Observation) -> Member:
-        data, (at, gene) = problem.data, key
+    def describe(self, problem: Problem, key: Mismatch) -> Member:
+        data, gene = problem.data, key.gene
+        if isinstance(key, Cell):
+            text = f"{data.genes[gene]} is {problem.observed[key.state][gene]} in {key.state}"
+            return Member("cell", text, data.genes[gene])
+        at = key.transition
         value, before = data.transitions.after[key], data.transitions.before[at]
         state = f"state {state_text(before)}" if len(before) <= LONGEST_STATE else "the state"
         has = "has one unknown value" if value == MISSING else f"is {value}"
@@ -39,8 +46,12 @@ class MismatchLimit(Constraint):
         )
         return Member("observation", text, data.genes[gene])
 
-    def repaired(self, problem: Problem, keys: Collection[Observation]) -> Problem:
-        return replace(problem, ignore=problem.ignore | set(keys))
+    def repaired(self, problem: Problem, keys: Collection[Mismatch]) -> Problem:
+        cells, observed = (
+            {k for k in keys if isinstance(k, Cell)},
+            {k for k in keys if isinstance(k, Observation)},
+        )
+        return replace(problem, ignore=problem.ignore | observed, waive=problem.waive | cells)
 
 
 def place(data: Dataset, transition: int, later: bool = True) -> str:
@@ -50,8 +61,12 @@ def place(data: Dataset, transition: int, later: bool = True) -> str:
     return f"{time} of series {series.name}" if len(data.series) > 1 and later else time
 
 
-def observations_text(data: Dataset, observations: Sequence[Observation]) -> str:
-    return some([f"{data.genes[gene]} at {place(data, at)}" for at, gene in observations], 8, "; ", "; and ")
+def observations_text(data: Dataset, missed: Sequence[Mismatch]) -> str:
+    places = (
+        f"in {each.state}" if isinstance(each, Cell) else f"at {place(data, each[0])}" for each in missed
+    )
+    named = [f"{data.genes[each.gene]} {where}" for each, where in zip(missed, places, strict=True)]
+    return some(named, 8, "; ", "; and ")
 
 
 MISMATCH_LIMIT = MismatchLimit()

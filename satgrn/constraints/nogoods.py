@@ -1,6 +1,7 @@
 """The few rule entries that make an unwanted attractor exist, in any network that has them."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from itertools import product
 from math import lcm
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from satgrn.constraints.base import Nogood
 from satgrn.constraints.counterexamples import Counterexample, Demand
+from satgrn.dynamics.semantics import Fact
 from satgrn.model import MISSING, Network, Rule, States
 
 
@@ -23,6 +25,15 @@ def nogood(network: Network, counterexample: Counterexample, demand: Demand) -> 
         for time, cube in enumerate(cubes):
             for gene, value in cube.items():
                 behaviour[gene].append((cubes[time - 1], value))
+    return behaviour
+
+
+def from_facts(facts: Iterable[Fact], held: Collection[int] = ()) -> Nogood:
+    """What is so of a `held` gene says nothing of its rule."""
+    behaviour = defaultdict(list)
+    for gene, value, cube, _ in dict.fromkeys(facts):
+        if gene not in held:
+            behaviour[gene].append((cube.values(), value))
     return behaviour
 
 

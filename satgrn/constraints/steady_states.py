@@ -2,23 +2,28 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, Violation
+from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.dynamics.fit import fixed_point
 from satgrn.model import MISSING, Flags, States, state_text
 from satgrn.problem import Problem
 from satgrn.result import Member
 from satgrn.text import option
 
+if TYPE_CHECKING:
+    from satgrn_encodings.diagrams import Diagram
+
 
 class SteadyStates(Constraint):
     name, lazy, remedy = "steady-states", False, "drop the demand that"
 
-    def __init__(self, states: States) -> None:
+    def __init__(self, states: States, held: Flags | None = None) -> None:
         self.states: States = states
+        self._held = np.zeros(states.shape, dtype=bool) if held is None else held
 
     @classmethod
     def of(cls, problem: Problem) -> "SteadyStates | None":
@@ -29,20 +34,30 @@ class SteadyStates(Constraint):
         return option("steady_states")
 
     def violations(self, case: Case) -> Iterator[Violation]:
-        return (Violation() for row in self.states if fixed_point(case.network, row) is None)
+        for row, held in zip(self.states, self._held, strict=True):
+            values = {case.network.genes[gene]: int(row[gene]) for gene in np.flatnonzero(held)}
+            if fixed_point(case.network.perturbed(values) if values else case.network, row) is None:
+                yield Violation()
 
     def fixed_rows(self, problem: Problem) -> Evidence:
-        return Evidence.of(self.states, self.states, np.ones(self.states.shape, dtype=bool), fixed=True)
+        return Evidence.of(self.states, self.states, ~self._held, fixed=True)
 
     def coupling(self, problem: Problem, readable: Flags) -> Coupling:
         return Coupling((self.states == MISSING).any(axis=0) & readable)
 
     def encode(self, net: SymbolicNetwork) -> None:
-        for row in self.states:
-            net.keep(net.state(row))
+        for row, held in zip(self.states, self._held, strict=True):
+            net.keep(net.state(row), held)
+
+    def among(self, valid: SymbolicSet) -> "Diagram":
+        sets, found = valid.sets, []
+        for row, held in zip(self.states, self._held, strict=True):
+            moves = valid.moving("sync", {gene: row[gene] for gene in np.flatnonzero(held).tolist()})
+            found.append(sets.having(moves.steady({**sets.state, **valid.row(row)})))
+        return sets.space.all_of(found)
 
     def filled(self, states: States) -> "SteadyStates":
-        return SteadyStates(states)
+        return SteadyStates(states, self._held)
 
     def members(self, problem: Problem) -> Iterator[tuple[int, None]]:
         return ((at, None) for at in range(len(self.states)))
@@ -60,3 +75,18 @@ class SteadyStates(Constraint):
 
     def _rest(self, keys: Collection[int]) -> States:
         return np.delete(self.states, list(keys), axis=0)
+
+
+class SteadyRows(Constraint):
+    """Tells the kernel what `steady` statements fix, where no cell is overruled. They enforce it."""
+
+    name, lazy = "steady-rows", False
+
+    def __init__(self, rows: SteadyStates) -> None:
+        self._rows = rows
+
+    def violations(self, case: Case) -> tuple[()]:
+        return ()
+
+    def fixed_rows(self, problem: Problem) -> Evidence:
+        return self._rows.fixed_rows(problem)

@@ -1,6 +1,7 @@
 """All of a problem's hard constraints, in the forms that the searches use."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -16,10 +17,13 @@ from satgrn.constraints.mismatch_limit import MISMATCH_LIMIT
 from satgrn.constraints.only_prior import OnlyPrior
 from satgrn.constraints.prior_rows import PriorRows
 from satgrn.constraints.rule_form import RuleForm
-from satgrn.constraints.steady_states import SteadyStates
-from satgrn.dynamics.fit import counted
-from satgrn.model import MISSING, Dataset, Flags, Network, Rule, States
-from satgrn.problem import PROPERTIES, Observation, Problem, property_name
+from satgrn.constraints.statements import constraint_of
+from satgrn.constraints.statements.base import StatementConstraint
+from satgrn.constraints.statements.steady import Steady
+from satgrn.constraints.steady_states import SteadyRows, SteadyStates
+from satgrn.dynamics.fit import counted, observations
+from satgrn.model import MISSING, Cell, Dataset, Flags, Ints, Network, Rule, Statement, States
+from satgrn.problem import PROPERTIES, Mismatch, Problem, property_name
 from satgrn.runtime.run import Run
 
 OPTIONS = (PriorRows, OnlyPrior, RuleForm, SteadyStates)
@@ -30,6 +34,8 @@ def parse(given: object, problem: Problem) -> Constraint:
     """One entry of `require` or `prefer`."""
     if isinstance(given, Constraint):
         return given
+    if isinstance(given, Statement):
+        return constraint_of(given, problem)
     module = import_module(f"satgrn.constraints.{PROPERTIES[property_name(str(given))]}")
     parsed: Constraint = module.parse(given, problem)
     return parsed
@@ -37,16 +43,21 @@ def parse(given: object, problem: Problem) -> Constraint:
 
 @dataclass(frozen=True, eq=False)
 class Constraints:
-    """`options` come from the problem's fields and `properties` from its `require`."""
+    """`options` come from the problem's fields and `properties` from its `require`.
+
+    If `trusted`, no cell of a state may be overruled.
+    """
 
     problem: Problem
     options: tuple[Constraint, ...]
     properties: tuple[Constraint, ...]
     spaces: Spaces
+    trusted: bool = False
 
     @classmethod
     def of(cls, problem: Problem) -> "Constraints":
-        options = [each for kind in OPTIONS if (each := kind.of(problem))]
+        options: list[Constraint] = [each for kind in OPTIONS if (each := kind.of(problem))]
+        options += [constraint_of(each, problem) for each in problem.sample_statements]
         return cls.made(problem, options, [parse(each, problem) for each in problem.require])
 
     @classmethod
@@ -58,7 +69,7 @@ class Constraints:
         for each in (*options, *properties):
             spaces = each.narrow(spaces)
         if [*map(str, properties)] != [*map(str, problem.require)]:
-            problem = replace(problem, require=tuple(properties))
+            problem = replace(problem, require=_asked(properties))
         return cls(problem, tuple(options), tuple(properties), spaces)
 
     def but(self, **changes: Any) -> "Constraints":
@@ -67,12 +78,35 @@ class Constraints:
 
     def requiring(self, extra: Constraint) -> "Constraints":
         properties = (*self.properties, extra)
-        return replace(self.but(require=properties), properties=properties, spaces=extra.narrow(self.spaces))
+        return replace(
+            self.but(require=_asked(properties)), properties=properties, spaces=extra.narrow(self.spaces)
+        )
 
     def relaxed(self, max_mismatches: int | None = None) -> "Constraints":
         """Without the network-wide constraints, and with this limit on the mismatches."""
-        kept = tuple(each for each in self.properties if not self._spans_network(each))
-        return replace(self.but(require=kept, max_mismatches=max_mismatches), properties=kept)
+        options, kept = (
+            tuple(each for each in own if not self._spans_network(each))
+            for own in (self.options, self.properties)
+        )
+        loose = self.but(require=_asked(kept), max_mismatches=max_mismatches)
+        return replace(loose, options=options, properties=kept)
+
+    def trusting(self, apart: bool = True) -> "Constraints":
+        """With every known cell taken as true. Steady states then fix rows of the tables.
+
+        Where nothing else is said of them, they can stand `apart` from their names, as plain steady states.
+        """
+        steady = [each for each in self.statements if isinstance(each, Steady)]
+        if self.trusted or not steady:
+            return replace(self, trusted=True)
+        rows = np.array([each.row(self.observations[each.target]) for each in steady])
+        held = np.array([np.isin(self.genes, list(each.held)) for each in steady])
+        uses = Counter(each.target for each in steady if MISSING in self.observations[each.target])
+        ignoring = any(isinstance(each, Cell) for each in self.problem.waive)
+        if not apart or ignoring or len(steady) < len(self.statements) or max(uses.values(), default=0) > 1:
+            return replace(self, options=(*self.options, SteadyRows(SteadyStates(rows, held))), trusted=True)
+        options, kept = (tuple(c for c in own if c not in steady) for own in (self.options, self.properties))
+        return replace(self, options=(*options, SteadyStates(rows, held)), properties=kept, trusted=True)
 
     def filled(self, data: Dataset, states: States) -> "Constraints":
         """With other values for the empty cells of the data, and of the constraints' own `states`."""
@@ -96,9 +130,10 @@ class Constraints:
         checks = (each for each in (*self.eager, *self.lazy) if each not in proved)
         return not any(True for each in checks for _ in each.violations(case))
 
-    def verified(self, network: Network) -> tuple[Observation, ...]:
+    def verified(self, network: Network, states: Mapping[str, States] | None = None) -> tuple[Mismatch, ...]:
         """The mismatches of a network that a search returned. Refinement has checked the lazy constraints."""
-        if not self.admits(case := Case(network, self.problem, Run(time_limit=None)), self.lazy):
+        case = Case(network, self.problem, Run(time_limit=None), states=states or {})
+        if not self.admits(case, self.lazy):
             raise AssertionError(f"A search returned a network that breaks the constraints:\n{network}")
         return case.missed
 
@@ -118,6 +153,21 @@ class Constraints:
             *(each for each in own if not isinstance(each, AttractorProperty)),
             *filter(None, [self.attractors]),
         )
+
+    @cached_property
+    def statements(self) -> tuple[StatementConstraint, ...]:
+        return tuple(c for c in (*self.options, *self.properties) if isinstance(c, StatementConstraint))
+
+    @cached_property
+    def observations(self) -> dict[str, States]:
+        """What is observed of each full state."""
+        return observations(self.problem, (each.statement for each in self.statements))
+
+    @cached_property
+    def most_mismatches(self) -> Ints:
+        """How many each gene could have."""
+        cells = sum(row != MISSING for row in self.observations.values()) * (not self.trusted)
+        return np.asarray(self.counted.sum(axis=0) + cells)
 
     @cached_property
     def attractors(self) -> AttractorProperty | None:
@@ -200,3 +250,7 @@ class Constraints:
 
     def _spans_network(self, constraint: Constraint) -> bool:
         return constraint.lazy or constraint.coupling(self.problem, self._readable).joint
+
+
+def _asked(properties: Sequence[Constraint]) -> tuple[Constraint | Statement, ...]:
+    return tuple(each.asked for each in properties)

@@ -152,9 +152,9 @@ class _Refuter:
 
     def _network_with(self, literal: int) -> Network | None:
         while model := self._solver.solve([literal], CONFLICTS):
-            if network := refined(self._formula, model):
-                self._constraints.verified(network)
-                return network
+            if case := refined(self._formula, model):
+                self._constraints.verified(case.network, case.states)
+                return case.network
             if next(self._refinements) > MOST_REFINEMENTS:
                 raise UndecidedError
         return None

@@ -1,5 +1,6 @@
 """Says when a constraint has raised the fewest mismatches, and which observations it overrules."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +23,10 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
     """`best` has the fewest mismatches found under all constraints. If it is None, that is found here."""
     if run.expired() or (best is not None and not best.missed):
         return ()
+    if not len(constraints.counted):
+        cells = observations_text(constraints.problem.data, best.missed) if best else ""
+        known = "No network has" if best and best.proved else "No network was found that has"
+        return (f"{known} every observed value. One best fit overrules: {cells}.",) * bool(best)
     stages = list(_stages(constraints))
     if len(stages) < 2:
         return ()
@@ -34,6 +39,7 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
     fewest = [len(baseline.missed), *(len(outcome.missed) for _, _, outcome in later)]
     rising = zip(later, fewest, fewest[1:], strict=False)
     causes = " and ".join(cause for (cause, _, _), fewer, more in rising if more > fewer)
+    causes = re.sub(r"^the ", "The ", causes)
     figure = "the fewest mismatches" if best.proved else "the fewest mismatches found"
     text = f"{causes} raised {figure} from {fewest[0]} to {fewest[-1]}."
     if constraints.problem.max_mismatches is None and (total := _count(free, baseline, run)):
@@ -50,8 +56,12 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
 
 def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:
     """The constraints added one after another, each with the name of the one just added."""
-    added, split = (*constraints.options, *constraints.properties), len(constraints.options)
-    labels = ["", *(each.label for each in added)]
+    others = [
+        [each for each in own if each not in constraints.statements]
+        for own in (constraints.options, constraints.properties)
+    ]
+    added, split = (*others[0], *others[1]), len(others[0])
+    labels = ["", *(each.label for each in (*added, *constraints.statements[:1]))]
     for count, label in enumerate(labels[:-1]):
         problem = replace(constraints.problem, max_mismatches=None)
         stage = Constraints.made(problem, added[: min(count, split)], added[split:count])

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from satgrn.constraints.mismatch_limit import observations_text
+from satgrn.constraints.mismatch_limit import MISMATCH_LIMIT, observations_text
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import feasible
 from satgrn.diagnosis.members import Liftable, Members
-from satgrn.problem import MAX_K, Observation
+from satgrn.problem import MAX_K
 from satgrn.result import Repair
 from satgrn.runtime.budget import Explain
 from satgrn.runtime.run import Run
@@ -37,8 +37,8 @@ def repairs_for(
                 text = (
                     f"drop {counted(len(dropped), 'observation')}: {observations_text(problem.data, dropped)}"
                 )
-                yield Repair(text, replace(problem, ignore=problem.ignore | set(dropped)))
-    singles = sorted(conflict, key=lambda item: isinstance(item.key, Observation))[:MOST_SINGLE_REPAIRS]
+                yield Repair(text, MISMATCH_LIMIT.repaired(problem, dropped))
+    singles = sorted(conflict, key=lambda item: item.constraint is MISMATCH_LIMIT)[:MOST_SINGLE_REPAIRS]
     lifts = (iter([Repair(_giving_up(members, [item]), members.without([item]))]) for item in singles)
     for ladder in chain(lifts, _wider_rules(constraints)):
         if repair := next(
@@ -71,7 +71,7 @@ def _wider_rules(constraints: Constraints) -> Iterator[Iterator[Repair]]:
 def _correction_set(members: Members, run: Run) -> Repair:
     """Give up everything, then take back each member that still leaves a network."""
     lifted = members.items
-    for item in sorted(members.items, key=lambda item: not isinstance(item.key, Observation)):
+    for item in sorted(members.items, key=lambda item: item.constraint is not MISMATCH_LIMIT):
         rest = [other for other in lifted if other != item]
         lifted = rest if feasible(Constraints.of(members.without(rest)), run) else lifted
     return Repair(_giving_up(members, lifted), members.without(lifted))

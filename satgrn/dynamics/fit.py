@@ -1,11 +1,12 @@
 """A network's mismatches, by plain simulation. This is the check on every solver's answer."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from satgrn.dynamics.unrolling import Unrolling
-from satgrn.model import MISSING, Dataset, Flags, Network, Series, States
+from satgrn.model import MISSING, Cell, Dataset, Flags, Network, Series, Statement, States
 from satgrn.problem import Observation, Problem
 from satgrn_encodings.backend import Incumbent
 from satgrn_encodings.cnf import Cnf, constant, signed
@@ -16,13 +17,44 @@ MOST_EMPTY_TO_TRY = 7
 
 
 def mismatches(network: Network, problem: Problem) -> tuple[Observation, ...]:
-    """The observations that the network misses, under its best filling and numbers of steps."""
+    """The transitions' observations that the network misses, under its best filling and numbers of steps."""
+    if not len(problem.data.transitions.before):
+        return ()
     data = filled(network, problem) if problem.data.empty_cells else problem.data
     transitions = data.transitions
     wrong = ends(network, transitions.before, transitions.held, problem.steps) != transitions.after
     wrong &= counted(problem)
     best = wrong[wrong.sum(axis=2).argmin(axis=0), np.arange(wrong.shape[1])]
     return tuple(map(Observation._make, np.argwhere(best).tolist()))
+
+
+def sharing(problem: Problem, states: Mapping[str, States]) -> Problem:
+    """Where a steady sample's start is one of these full states, its empty cells are filled from there."""
+    series = list(problem.data.series)
+    for rest in problem.data.rests:
+        if rest.start and rest.start_row and rest.start in states and MISSING in problem.observed[rest.start]:
+            rows, own = series[rest.series].states.copy(), problem.observed[rest.start]
+            rows[rest.start_row] = np.where(own == MISSING, states[rest.start], own)
+            series[rest.series] = replace(series[rest.series], states=rows)
+    same = tuple(series) == problem.data.series
+    return problem if same else replace(problem, data=replace(problem.data, series=tuple(series)))
+
+
+def observations(problem: Problem, statements: Iterable[Statement]) -> dict[str, States]:
+    """The cells that count as mismatches if overruled, for each name that has a full state."""
+    full = {name for statement in statements for name in statement.full_states}
+    rows = {name: row.copy() for name, row in problem.observed.items() if name in full}
+    for cell in problem.waive:
+        if isinstance(cell, Cell) and cell.state in rows:
+            rows[cell.state][cell.gene] = MISSING
+    return rows
+
+
+def overruled(problem: Problem, states: Mapping[str, States]) -> tuple[Cell, ...]:
+    """The known cells that these full states contradict."""
+    wrong = ((name, state + problem.observed[name] == 1) for name, state in states.items())
+    cells = (Cell(name, gene) for name, flags in wrong for gene in np.flatnonzero(flags).tolist())
+    return tuple(cell for cell in cells if cell not in problem.waive)
 
 
 def counted(problem: Problem) -> Flags:
@@ -39,7 +71,8 @@ def filled(network: Network, problem: Problem) -> Dataset:
     complete = []
     for number, series in enumerate(data.series):
         states, timed = data.states(series), ~series.steady
-        if empty := (states[timed] == MISSING).sum(axis=1).max(initial=0):
+        idle = timed.sum() < 2 and not timed.all()
+        if not idle and (empty := (states[timed] == MISSING).sum(axis=1).max(initial=0)):
             fill = _fill_by_trial if empty <= MOST_EMPTY_TO_TRY else _fill_by_solver
             states[timed] = fill(network, problem, series, flags[data.transitions.series == number])
         complete.append(replace(series, states=states))

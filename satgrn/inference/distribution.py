@@ -15,10 +15,10 @@ def distribution_of(constraints: Constraints) -> NetworkDistribution:
     return Uniform(constraints) if constraints.problem.noise == 0 else Posterior(constraints)
 
 
-def consistent_set(problem: Problem, run: Run) -> tuple[ConsistentSet, tuple[str, ...]]:
+def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[ConsistentSet, tuple[str, ...]]:
     """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
     with explaining(constraints := Constraints.of(problem), run):
-        consistent = ConsistentSet.of(constraints, run)
+        consistent = ConsistentSet.of(constraints, run, few)
     return consistent, impact_notes(constraints, consistent.best, run)
 
 

@@ -1,15 +1,19 @@
 """The best network, with the support of its edges, or the reason why there is none."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Unpack
+
+import numpy as np
 
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.diagnosis.impact import impact_notes
-from satgrn.distribution import Support, edges_of
+from satgrn.distribution import Mode, Support, edges_of
 from satgrn.inference.distribution import distribution_of
 from satgrn.inference.preferences import preferred
+from satgrn.model import NamedStates, States
 from satgrn.problem import Problem
 from satgrn.result import Count, Result
 from satgrn.runtime.budget import Solve
@@ -47,6 +51,9 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
         convergence=mode.convergence,
         given=frozenset(edge[:2] for edge in problem.prior.edges if edge.status == "required"),
+        mismatch_bound=_fewest_possible(mode, answer) if constraints.statements else None,
+        states=_named(problem, answer.states),
+        dynamics=constraints.statements[0].dynamics if constraints.statements else problem.dynamics,
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(
@@ -58,6 +65,15 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         result = replace(result, consistent=_quick_count(constraints, outcome, share))
     impact = () if mode.update == "graded" else impact_notes(constraints, None if mode.rate else outcome, run)
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))
+
+
+def _fewest_possible(mode: Mode, answer: Outcome) -> int | None:
+    objective = mode.objective
+    return min(answer.bound, mode.outcome.bound) // objective.price if objective.mismatches_first else None
+
+
+def _named(problem: Problem, states: Mapping[str, States]) -> NamedStates | None:
+    return NamedStates(problem.genes, tuple(states), np.array([*states.values()])) if states else None
 
 
 def _with_support(result: Result, constraints: Constraints, support: Support | None) -> Result:

@@ -1,3 +1,4 @@
+from .behaviour import behaviour_lines as behaviour_lines
 from .files import check_destination as check_destination
 from .files import write_atomically as write_atomically
 from .gene_lists import read_gene_list as read_gene_list
@@ -5,6 +6,9 @@ from .models.reading import read_model as read_model
 from .prior.reading import read_edges as read_edges
 from .prior.reading import read_prior as read_prior
 from .series.reading import read_series as read_series
-from .steady_states import read_steady_states as read_steady_states
+from .states import over as over
+from .states import read_states as read_states
+from .states import read_steady_states as read_steady_states
+from .states import read_steady_table as read_steady_table
 from .tidy import write_prior as write_prior
 from .tidy import write_series as write_series

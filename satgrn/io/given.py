@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,19 +11,22 @@ from numpy.typing import ArrayLike
 from satgrn import io
 from satgrn.errors import InputError
 from satgrn.io.gene_lists import Names
+from satgrn.io.names import GeneMatcher
 from satgrn.io.table import TableSource
-from satgrn.model import MISSING, Dataset, Network, Prior, States
-from satgrn.model.states import StateLike, pattern
-from satgrn.text import option
+from satgrn.model import MISSING, Dataset, NamedStates, Network, Prior, States
+from satgrn.model.statements import Statement, statement_of
+from satgrn.model.states import StateLike, pattern, perturbation_of
+from satgrn.text import option, some
 
 PriorLike = Prior | Network | TableSource | None
-StatesLike = TableSource | StateLike | Iterable[StateLike] | ArrayLike | None
+StatesLike = NamedStates | TableSource | StateLike | Iterable[StateLike] | ArrayLike | None
+NamedStatesLike = NamedStates | TableSource | Mapping[str, StateLike] | None
 
 
-def as_prior(given: PriorLike, data: Dataset) -> Prior:
+def as_prior(given: PriorLike, data: Dataset, unmeasured: bool = False) -> Prior:
     if given is None or isinstance(given, Prior):
         return given or Prior()
-    return io.read_prior(given, data)
+    return io.read_prior(given, data, unmeasured=unmeasured)
 
 
 def as_regulators(given: Names | None, data: Dataset) -> tuple[str, ...] | None:
@@ -32,15 +35,40 @@ def as_regulators(given: Names | None, data: Dataset) -> tuple[str, ...] | None:
     return None if given is None else tuple(given)
 
 
-def as_steady_states(given: StatesLike, data: Dataset) -> States | None:
-    """A table, one state, or several. A gene that a state does not name is unknown."""
-    if given is None:
-        return None
+def as_named_states(given: NamedStatesLike, data: Dataset | None) -> NamedStates | None:
+    """A table, or a state for each name. Without data, those give their genes by name."""
+    if given is None or isinstance(given, NamedStates):
+        return given
+    if not isinstance(given, Mapping):
+        return io.read_states(given, data)
+    named = (perturbation_of(each, "A state") for each in given.values() if _is_by_name(each))  # type: ignore[arg-type]
+    genes = tuple(dict.fromkeys([*(data.genes if data else ()), *(gene for each in named for gene in each)]))
+    if not genes:
+        raise InputError('Without data, a state names its genes, as in {"stem": "A=1,B=0"}.')
+    rows = [pattern(state, genes, f"The state {name!r}") for name, state in given.items()]
+    return NamedStates(genes, tuple(given), np.reshape(rows, (len(given), len(genes))))
+
+
+def _is_by_name(state: object) -> bool:
+    return isinstance(state, Mapping) or (isinstance(state, str) and "=" in state)
+
+
+def as_steady_table(given: StatesLike, data: Dataset | None) -> StatesLike:
+    """A table is read, and anything else left for `as_steady_states`."""
     written = (
         isinstance(given, str) and not os.path.exists(given) and ("=" in given or not given.strip("01?"))
     )
     if not written and (isinstance(given, str | os.PathLike) or hasattr(given, "to_csv")):
-        return io.read_steady_states(given, data)  # type: ignore[arg-type]
+        return io.read_steady_table(given, data)  # type: ignore[arg-type]
+    return given
+
+
+def as_steady_states(given: StatesLike, data: Dataset) -> States | None:
+    """A table that has been read, one state, or several. A gene that a state does not name is unknown."""
+    if given is None:
+        return None
+    if isinstance(given, NamedStates):
+        return io.over(given, data, option("steady_states")).values
     listed: Any = [given] if isinstance(given, str | Mapping) else given
     if isinstance(listed, list | tuple) and any(isinstance(each, str | Mapping) for each in listed):
         listed = [pattern(each, data.genes, "A steady state") for each in listed]
@@ -50,7 +78,7 @@ def as_steady_states(given: StatesLike, data: Dataset) -> States | None:
     return rows.astype(np.int8)
 
 
-def as_steps(given: tuple[int, int] | int | str, _: Dataset) -> tuple[int, int]:
+def as_steps(given: tuple[int, int] | int | str) -> tuple[int, int]:
     if isinstance(given, tuple | list) and len(given) == 2:
         return given[0], given[1]
     found = re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9}))?", str(given))
@@ -60,9 +88,50 @@ def as_steps(given: tuple[int, int] | int | str, _: Dataset) -> tuple[int, int]:
     return int(found[1]), int(found[2] or found[1])
 
 
-def as_noise(given: float | str | None, _: Dataset) -> float | None:
+def as_noise(given: float | str | None) -> float | None:
     """None is auto."""
     try:
         return None if given is None or given == "auto" else float(given)
     except ValueError:
         raise InputError(f"{option('noise')} is auto or a rate such as 0.05, not {given!r}.") from None
+
+
+def without_series(*tables: object) -> Dataset:
+    """Just the genes of those that are tables of states."""
+    spellings: dict[str, str] = {}
+    for table in (each for each in tables if isinstance(each, NamedStates)):
+        known = GeneMatcher(spellings)
+        spellings |= {gene: gene for gene in table.genes if not known.find(gene)}
+    if not spellings:
+        raise InputError(
+            f"There are no data. Give series, or a table of states with {option('states')} or "
+            f"{option('steady_states')}."
+        )
+    return Dataset(tuple(spellings), ())
+
+
+def with_unmeasured(data: Dataset, prior: Prior) -> Dataset:
+    named = (gene for edge in prior.edges for gene in edge[:2])
+    lacking = tuple(dict.fromkeys(gene for gene in named if gene not in data.positions))
+    levels = any(series.levels is not None for series in data.series)
+    return data.with_unmeasured(lacking) if lacking or levels else data
+
+
+def as_statement(given: object, where: str, names: Sequence[str], data: Dataset) -> Statement:
+    """With the states' and the genes' own spelling."""
+    found = given if isinstance(given, Statement) else statement_of(str(given), where, names)
+    if set(found.names) <= set(names) and all(gene in data.positions for gene, _ in found.held):
+        return found
+    states, genes = GeneMatcher(names), GeneMatcher(data.genes, data.left_out)
+
+    def state(name: str) -> str:
+        if spelt := states.find(name):
+            return spelt
+        known = f"The states are {some(names, 10)}." if names else f"Name states with {option('states')}."
+        turned = " If the table has a gene in each row, head its first column `gene`." * bool(
+            genes.find(name)
+        )
+        raise InputError(f"{where}: there is no state {name!r}. {known}{turned}")
+
+    held = tuple((genes.require(gene, where), value) for gene, value in found.held)
+    return Statement(found.kind, found.start and state(found.start), tuple(map(state, found.targets)), held)

@@ -1,8 +1,8 @@
 """Binary time series, and the measurements that they came from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -86,9 +86,21 @@ class Transitions(NamedTuple):
     """The position of `before` in its series."""
 
 
+class Rest(NamedTuple):
+    """A steady sample, and the last timed one, its `start`, if there is one. Both rows are in `series`."""
+
+    name: str
+    start: str | None
+    series: int
+    row: int
+    start_row: int
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset(Tabular):
     """Series over the same genes. `thresholds` has one value a gene if the data were binarised.
+
+    There are no series where a problem has only named states.
 
     `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
     thresholds and the series' levels are on the `scale`.
@@ -109,7 +121,7 @@ class Dataset(Tabular):
                 raise InputError(f"Series {series.name!r} needs one column for each of the genes.")
             for name in series.perturbation:
                 self.index(name, f"The perturbation of series {series.name!r}")
-        if not (self.has_steady or any(len(series.states) > 1 for series in self.series)):
+        if self.series and not (self.has_steady or any(len(series.states) > 1 for series in self.series)):
             raise InputError("The data hold no transition: a series needs at least two time points.")
 
     @cached_property
@@ -136,14 +148,40 @@ class Dataset(Tabular):
     @cached_property
     def transitions(self) -> Transitions:
         states = [self.states(series)[~series.steady] for series in self.series]
-        counts = [max(0, len(each) - 1) for each in states]
+        counts, none = [max(0, len(each) - 1) for each in states], np.zeros((0, len(self.genes)), np.int8)
+        held = np.array([self.held(series) for series in self.series], bool).reshape(-1, len(self.genes))
+        series = np.repeat(np.arange(len(counts)), counts)
         return Transitions(
-            before=np.concatenate([each[:-1] for each in states]),
-            after=np.concatenate([each[1:] for each in states]),
-            held=np.repeat([self.held(series) for series in self.series], counts, axis=0),
-            series=np.repeat(np.arange(len(counts)), counts),
-            time=np.concatenate([np.arange(count) for count in counts]),
+            before=np.concatenate([none, *(each[:-1] for each in states)]),
+            after=np.concatenate([none, *(each[1:] for each in states)]),
+            held=held[series],
+            series=series,
+            time=np.arange(len(series)) - np.searchsorted(series, series),
         )
+
+    @cached_property
+    def rests(self) -> tuple[Rest, ...]:
+        """Each steady sample, with its name as a state."""
+        found = []
+        for number, series in enumerate(self.series):
+            timed = int((~series.steady).sum())
+            start = f"{series.name}@{series.times[timed - 1]}" if timed else None
+            for at in range(timed, len(series.states)):
+                name = f"{series.name}@{STEADY}" + f" {at - timed + 1}" * (at > timed)
+                found.append(Rest(name, start, number, at, timed - 1))
+        return tuple(found)
+
+    def with_unmeasured(self, genes: Sequence[str]) -> "Dataset":
+        """With more genes, unknown everywhere. Levels give way to their binary states."""
+        series = (
+            replace(
+                each,
+                states=np.pad(each.states, ((0, 0), (0, len(genes))), constant_values=MISSING),
+                levels=None,
+            )
+            for each in self.series
+        )
+        return Dataset((*self.genes, *genes), tuple(series), notes=self.notes, left_out=self.left_out)
 
     @property
     def observations(self) -> int:
@@ -176,7 +214,7 @@ class Dataset(Tabular):
     @cached_property
     def intervals(self) -> Floats:
         """Each transition's length on the clock."""
-        return np.concatenate([np.diff(series.clock[~series.steady]) for series in self.series])
+        return np.concatenate([[], *(np.diff(series.clock[~series.steady]) for series in self.series)])
 
     @cached_property
     def empty_cells(self) -> int:

@@ -37,11 +37,9 @@ class Rule:
     def reduced(cls, regulators: Sequence[int], table: str) -> "Rule":
         """The rule of a table whose regulators come in any order, and need not all matter."""
         _check_table(regulators, table)
-        real = [sign is not None for sign in tables.signs(table)]
-        kept = [int(gene) for gene, matters in zip(regulators, real, strict=True) if matters]
-        cells = np.array(list(table)).reshape((2,) * len(real))
-        cells = np.asarray(cells[tuple(slice(None) if matters else 0 for matters in real)])
-        return cls(tuple(sorted(kept)), "".join(cells.transpose(np.argsort(kept)).ravel()))
+        ordered = sorted(map(int, regulators))
+        kept, table = _reduced(tuple(map(ordered.index, regulators)), table)
+        return cls(tuple([ordered[rank] for rank in kept]), table)
 
     @property
     def signs(self) -> tuple[Sign, ...]:
@@ -89,6 +87,15 @@ def _check_table(regulators: Sequence[int], table: str) -> None:
             f"A rule of {len(regulators)} different regulators needs a table of "
             f"{1 << len(regulators)} digits 0 and 1, not {table!r}."
         )
+
+
+@lru_cache(maxsize=1 << 16)
+def _reduced(ranks: tuple[int, ...], table: str) -> tuple[list[int], str]:
+    real = [sign is not None for sign in tables.signs(table)]
+    kept = [rank for rank, matters in zip(ranks, real, strict=True) if matters]
+    cells = np.array(list(table)).reshape((2,) * len(real))
+    cells = np.asarray(cells[tuple(slice(None) if matters else 0 for matters in real)])
+    return sorted(kept), "".join(cells.transpose(np.argsort(kept)).ravel())
 
 
 @lru_cache(maxsize=1 << 16)

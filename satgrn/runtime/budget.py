@@ -33,7 +33,16 @@ class Coupled:
     WITHOUT_ESCAPES = 0.3
 
 
+class Stating:
+    """Any search for a best network under statements."""
+
+    FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.12  # Where there are no transitions.
+    TRUSTING, ANY_NETWORK, EACH_DEPTH, DIAGRAM = 0.5, 0.5, 0.5, 0.6
+    ONE_NETWORK = 0.1
+
+
 class Counting:
+    DIAGRAM = 0.7
     BRIEF_LISTING, ONE_FILLING, RELAXATION, PILOT, MODEL_COUNTING, LISTING = 0.3, 0.2, 0.2, 0.3, 0.5, 0.7
 
 

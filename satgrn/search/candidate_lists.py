@@ -24,7 +24,9 @@ class CandidateLists:
         self._menus: dict[int, Menu] = {}
         self.floors = [0] * len(constraints.spaces)
         """No rule of the gene costs less."""
-        if objective.surrogate or (objective.rule_prior and constraints.problem.steps == (1, 1)):
+        # Without transitions, the cheapest rules are no likelier to fit than any others.
+        ranked = constraints.problem.steps == (1, 1) and len(constraints.counted)
+        if objective.surrogate or (objective.rule_prior and ranked):
             self._fetch(
                 [g for g, space in enumerate(constraints.spaces) if objective.surrogate or tabulable(space)],
                 FIRST_LENGTH,

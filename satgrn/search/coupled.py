@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from satgrn.constraints.base import Case, Constraint, Nogood
+from satgrn.constraints.base import Case, Constraint, Lemma
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
 from satgrn.model import Dataset, Network
@@ -27,9 +27,11 @@ FEW_GENES, MOST_GENES_UNAIDED = 4, 7
 class CoupledSearch:
     """Branch and bound: `best` always holds a valid network, if any, and a proved lower bound."""
 
+    _known: Network | None = None
+
     def __init__(self, constraints: Constraints, objective: Objective, run: Run) -> None:
         self._constraints, self._objective, self._run = constraints, objective, run
-        self._nogoods: list[Nogood] = []
+        self._lemmas: list[Lemma] = []
         self._refuted = False
         self.best = Outcome(False, "sat" if run.solver == "auto" else run.solver)
 
@@ -64,11 +66,15 @@ class CoupledSearch:
         return self.outcome
 
     def _consider(self, network: Network, proved: Collection[Constraint] = ()) -> None:
+        self._keep(Case(network, self._constraints.problem, self._run), proved)
+
+    def _keep(self, case: Case, proved: Collection[Constraint] = ()) -> None:
         """Keep the network if it is better and valid."""
-        case = Case(network, self._constraints.problem, self._run)
-        cost = self._objective.cost(network.tables, len(case.missed))
+        cost = self._objective.cost(case.network.tables, len(case.missed))
         if (self.best.network is None or cost < self.best.cost) and self._constraints.admits(case, proved):
-            self.best = replace(self.best, network=network, missed=case.missed, cost=cost)
+            self.best = replace(
+                self.best, network=case.network, missed=case.missed, cost=cost, states=case.states
+            )
 
     def _guess(self, filling: Dataset | None) -> None:
         """Bound the cost by that of the genes on their own, and mend their rules into a valid network."""
@@ -97,7 +103,7 @@ class CoupledSearch:
             complete = completed(constraints, network)
             costs = objective.surrogate or objective.row_costs(constraints, complete.evidence)
             for rules in IteratedLocalSearch(complete, demanded.demand, costs, run).networks(network.tables):
-                self._consider(constraints.network(rules), [demanded])
+                self._consider(constraints.network(rules), [demanded] * (demanded.dynamics == "sync"))
 
     def _prove(self) -> None:
         """Solve with an escape on each list, and widen the lists whose escape the optimum takes."""
@@ -117,8 +123,8 @@ class CoupledSearch:
         if most is not None and self._objective.mismatches_first and self._objective.price:
             self._refuted |= bound // self._objective.price > most
 
-    def _minimise(self, lists: CandidateLists, run: Run, escapes: bool) -> set[int]:
-        """Returns the genes that take the escape in the optimum."""
+    def _minimise(self, lists: CandidateLists, run: Run, escapes: bool, depth: int = 0) -> set[int]:
+        """Returns the genes that take the escape in the optimum. A `depth` ensures the statements."""
         constraints, objective = self._constraints, self._objective
         best = Incumbent(self.best.cost if self.best.network else None)
         most = constraints.problem.max_mismatches
@@ -127,25 +133,28 @@ class CoupledSearch:
             best.below = (most + 1) * objective.price if best.below is None else best.below
             constraints, most = constraints.but(max_mismatches=None), None
         spare = None if best.below is None else best.below - 1 - sum(lists.floors)
-        formulation = Formulation(constraints, constraints.genes, run, lists.within(spare, escapes))
+        menus = lists.within(spare, escapes)
+        formulation = Formulation(constraints, constraints.genes, run, menus, self._known)
+        if depth:
+            formulation.ensure(depth)
         if most is not None:
             formulation.limit_mismatches(most)
-        for nogood in self._nogoods:
-            formulation.forbid(nogood)
-        solver, self._nogoods = formulation.solver(), formulation.nogoods
+        for lemma in self._lemmas:
+            formulation.learn(lemma)
+        solver, self._lemmas = formulation.solver(), formulation.lemmas
         if self.best.network:
             solver.prefer(formulation.literals(self.best.network.tables))
 
         def accept(model: Model) -> bool:
-            run.report("Solving", len(self._nogoods))
-            if len(formulation.decode(model)) < len(constraints.spaces):
+            run.report("Solving", len(self._lemmas))
+            if any(model[menu.escape] for menu in formulation.listed.values()):
                 return True
-            if network := refined(formulation, model):
-                constraints.verified(network)
-                self._consider(network, self._constraints.lazy)
-            return network is not None
+            if case := refined(formulation, model):
+                constraints.verified(case.network, case.states)
+                self._keep(case, self._constraints.lazy)
+            return case is not None
 
-        run.report("Solving", len(self._nogoods))
+        run.report("Solving", len(self._lemmas))
         try:
             model = solver.minimise(formulation.objective(objective), accept, best)
         finally:

@@ -1,17 +1,19 @@
 """The constraints as clauses: one encoding for both solvers and for export."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
-from satgrn.constraints.base import Nogood
+from satgrn.constraints.base import Constraint, Lemma, Nogood
 from satgrn.constraints.system import Constraints
-from satgrn.model import MISSING, Flags, Form, Rule, States
+from satgrn.dynamics.subcubes import covers
+from satgrn.model import MISSING, AnyRule, Cell, Flags, Form, Network, Rule, Statement, States
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
 from satgrn_encodings import forms
@@ -19,7 +21,10 @@ from satgrn_encodings.backend import Backend, Model
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms, constant, signed
 from satgrn_encodings.counting import at_most
 from satgrn_encodings.intervals import reached
+from satgrn_encodings.known import KnownRule
 from satgrn_encodings.menu import Item, MenuRule
+from satgrn_encodings.pool_table import PoolTable
+from satgrn_encodings.rules import EncodedRule
 from satgrn_encodings.sat import SatSolver
 from satgrn_encodings.slots import SlotRule
 
@@ -39,7 +44,10 @@ class Menu(NamedTuple):
 
 
 class Formulation:
-    """The SymbolicNetwork of `genes`, which must be whole components. Without a menu, any rule goes."""
+    """The SymbolicNetwork of `genes`, which must be whole components. Without a menu, any rule goes.
+
+    The rules of a `known` network are given, and only its states are open.
+    """
 
     def __init__(
         self,
@@ -47,29 +55,44 @@ class Formulation:
         genes: Sequence[int],
         run: Run,
         menus: Mapping[int, Menu] | None = None,
+        known: Network | None = None,
     ) -> None:
         self.constraints, self.run, self.cnf = constraints, run, Cnf()
-        self.menus, self.nogoods = menus or {}, list[Nogood]()
-        self.slots: dict[int, SlotRule] = {}
+        self.menus, self.lemmas, self._known = menus or {}, list[Lemma](), known
+        self.notes: dict[Constraint, Any] = {}
+        self.statements: Collection[Statement] = {each.statement for each in constraints.statements}
+        self.slots: dict[int, SlotRule | PoolTable] = {}
         self.listed: dict[int, MenuRule] = {}
+        given = {}
         for gene in genes:
             run.check()
-            if menu := self.menus.get(gene):
+            if known:
+                given[gene] = _known_rule(self.cnf, known.rules[gene])
+            elif menu := self.menus.get(gene):
                 items = [
                     Item(c, r.regulators, (r.implicants(False), r.implicants(True)))
                     for c, r in menu.candidates
                 ]
                 self.listed[gene] = MenuRule(self.cnf, items, menu.floor)
             else:
-                self.slots[gene] = _slot_rule(self.cnf, constraints.spaces[gene])
+                self.slots[gene] = _open_rule(self.cnf, constraints.spaces[gene], bool(self.statements))
+        self.rules: Mapping[int, EncodedRule] = {**given, **self.slots, **self.listed}
         self._unknown = np.isin(constraints.genes, genes) & constraints.coupled_genes
         self.misses: dict[int, list[int]] = defaultdict(list)
         """Each gene's mismatches, less those in its menu's errors."""
+        self.named = {name: self._full_state(row) for name, row in constraints.observations.items()}
         self.cells: list[list[list[int]]] = []
         """Series x time x gene."""
         self._observations()
         for each in (*constraints.properties, *constraints.options):
+            run.check()
             each.encode(self)
+
+    def ensure(self, depth: int) -> None:
+        """Keep only networks that are sure to meet the statements. The formula then proves no bound."""
+        for each in self.constraints.statements:
+            self.run.check()
+            each.ensure(self, depth)
 
     @property
     def variables(self) -> list[int]:
@@ -104,11 +127,15 @@ class Formulation:
                 )
         return [(weight, literal) for weight, literal in terms if weight and literal != FALSE]
 
-    def forbid(self, nogood: Nogood) -> None:
-        self.nogoods.append(nogood)
-        rules: dict[int, SlotRule | MenuRule] = {**self.slots, **self.listed}
+    def learn(self, lemma: Lemma) -> None:
+        self.lemmas.append(lemma)
+        lemma(self)
+
+    def forbid(self, nogood: Nogood, cells: Iterable[tuple[Cell, int]] = ()) -> None:
+        rules = self.rules
         self.cnf.add(
-            *(way for gene, each in nogood.items() if gene in rules for way in rules[gene].departures(each))
+            *(way for gene, each in nogood.items() if gene in rules for way in rules[gene].departures(each)),
+            *(signed(self.named[name][gene], not value) for (name, gene), value in cells),
         )
 
     def literals(self, rules: Sequence[Rule]) -> list[int]:
@@ -125,11 +152,31 @@ class Formulation:
 
     def decode(self, model: Model) -> dict[int, Rule]:
         """The chosen rules. A gene that took its menu's escape is left out."""
-        rules = {gene: Rule(*rule.decode(model)) for gene, rule in self.slots.items()}
+        rules = dict(enumerate(self._known.tables)) if self._known else {}
+        rules |= {gene: _rule(*rule.decode(model)) for gene, rule in self.slots.items()}
         for gene, menu in self.listed.items():
             if (at := menu.decode(model)) is not None:
                 rules[gene] = self.menus[gene].candidates[at].rule
         return rules
+
+    def full_states(self, model: Model) -> dict[str, States]:
+        return {name: np.array([model[each] for each in own], np.int8) for name, own in self.named.items()}
+
+    def full_state(self, name: str) -> list[int]:
+        return self.named[name]
+
+    def pattern(self, name: str) -> dict[int, int]:
+        known = self.constraints.problem.observed[name].tolist()
+        literals = self.named.get(name) or list(map(constant, known))
+        return {gene: literals[gene] for gene, value in enumerate(known) if value != MISSING}
+
+    def _full_state(self, observed: States) -> list[int]:
+        if self.constraints.trusted:
+            return self.state(observed)
+        literals = [self.cnf.new() for _ in observed]
+        for gene in np.flatnonzero(observed != MISSING).tolist():
+            self.misses[gene].append(signed(literals[gene], not observed[gene]))
+        return literals
 
     def state(self, partial: States) -> list[int]:
         return [
@@ -138,23 +185,29 @@ class Formulation:
         ]
 
     def _observations(self) -> None:
-        data, steps = self.constraints.problem.data, self.constraints.problem.steps
-        counted = iter(self.constraints.counted)
-        for series in data.series:
-            states, held = [self.state(state) for state in data.states(series)], data.held(series)
+        problem = self.constraints.problem
+        data, steps, counted = problem.data, problem.steps, iter(self.constraints.counted)
+        names = {(rest.series, rest.start_row): rest.start for rest in data.rests}
+        names |= {(rest.series, rest.row): rest.name for rest in data.rests if not problem.steady_end}
+        for number, series in enumerate(data.series):
+            states, held = [], data.held(series)
+            for time, row in enumerate(data.states(series).tolist()):
+                full = self.named.get(names.get((number, time)) or "")
+                shared = full and [
+                    own if v == MISSING else constant(v) for v, own in zip(row, full, strict=True)
+                ]
+                states.append(shared or self.state(np.array(row)))
             self.cells.append(states)
             for before, after, counts in zip(
                 states, states[1 : (~series.steady).sum()], counted, strict=False
             ):
                 self.run.check()
-                genes = [
-                    gene for gene in (*self.slots, *self.listed) if counts[gene] and after[gene] != UNREAD
-                ]
+                genes = [gene for gene in self.rules if counts[gene] and after[gene] != UNREAD]
                 if steps == (1, 1):
                     misses = [self._miss(gene, before, after[gene]) for gene in genes]
                 else:
                     end = reached(
-                        self.cnf, {g: r for g, r in self.slots.items() if not held[g]}, before, *steps
+                        self.cnf, {g: r for g, r in self.rules.items() if not held[g]}, before, *steps
                     )
                     misses = [self.cnf.differ(end[gene], after[gene]) for gene in genes]
                 for gene, miss in zip(genes, misses, strict=True):
@@ -163,23 +216,35 @@ class Formulation:
                 each.encode_series(self, states, held)
 
     def keep(self, state: Sequence[int], held: Flags | None = None) -> None:
-        for gene in (*self.slots, *self.listed):
+        for gene in self.rules:
             if (held is None or not held[gene]) and state[gene] != UNREAD:
                 self.cnf.add(-self._miss(gene, state, state[gene]))
 
     def _miss(self, gene: int, state: Sequence[int], value: int) -> int:
         self.run.check()
-        return (self.slots.get(gene) or self.listed[gene]).miss(state, value)
+        return self.rules[gene].miss(state, value)
 
 
-def _slot_rule(cnf: Cnf, space: RuleSpace) -> SlotRule:
-    rule = SlotRule(cnf, space.pool.tolist() if space.k else [], space.k)
+_rule = lru_cache(maxsize=1 << 17)(Rule.reduced)
+
+
+def _known_rule(cnf: Cnf, rule: AnyRule) -> KnownRule:
+    return KnownRule(
+        cnf, rule.regulators, [[[*term.values().items()] for term in own] for own in covers(rule)]
+    )
+
+
+def _open_rule(cnf: Cnf, space: RuleSpace, often_read: bool) -> SlotRule | PoolTable:
+    pool, signs = space.pool.tolist() if space.k else [], {s: sign == "+" for s, sign in space.signs.items()}
+    as_table = often_read and len(pool) <= WIDEST_TABULATED
+    rule = PoolTable(cnf, pool, space.k, signs) if as_table else SlotRule(cnf, pool, space.k)
     if space.form != Form.OTHER:
         cnf.add(forms.unate(rule))
     if space.form == Form.NESTED:
-        cnf.add(forms.nested(rule, space.widest))
+        cnf.add(forms.nested(rule, len(rule.slots)))
     for source in sorted(space.required):
         cnf.add(rule.reads(source))
-    for source, sign in space.signs.items():
-        forms.bind_sign(rule, source, sign == "+")
+    if isinstance(rule, SlotRule):
+        for source, activates in signs.items():
+            forms.bind_sign(rule, source, activates)
     return rule

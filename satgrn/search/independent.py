@@ -112,3 +112,10 @@ def _encoded(
         ), proved
     rule = formulation.decode(best.model)[gene]
     return CandidateList([Candidate(costs.cost(gene, rule), rule)], best.bound), proved
+
+
+def series_floor(constraints: Constraints, run: Run) -> int:
+    """No network has fewer mismatches in the transitions."""
+    if not len(constraints.counted):
+        return 0
+    return gene_by_gene(constraints.relaxed(), FEWEST, replace(run, solver="auto"), encode=False).bound

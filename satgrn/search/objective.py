@@ -1,7 +1,7 @@
 """What a search minimises, and what it comes back with."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from satgrn.candidates.costs import Costs
 from satgrn.candidates.evidence import Evidence
@@ -9,8 +9,8 @@ from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.scan.exhaustive import Scan
 from satgrn.constraints.system import Constraints
-from satgrn.model import Network, Rule
-from satgrn.problem import Observation
+from satgrn.model import Network, Rule, States
+from satgrn.problem import Mismatch
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +50,20 @@ ANY = Objective(0)
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """No allowed network costs less than `bound`. If `proved`, `network` is the best, or there is none."""
+    """No allowed network costs less than `bound`. If `proved`, `network` is the best, or there is none.
+
+    It meets the statements in the full `states`.
+    """
 
     proved: bool
     solver: str
     network: Network | None = None
-    missed: tuple[Observation, ...] = ()
+    missed: tuple[Mismatch, ...] = ()
     cost: int = 0
     bound: int = 0
     scan: Scan | None = None
     notes: tuple[str, ...] = ()
+    states: Mapping[str, States] = field(default_factory=dict)
 
     @property
     def infeasible(self) -> bool:

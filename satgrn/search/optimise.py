@@ -11,6 +11,7 @@ from satgrn.runtime.run import Run
 from satgrn.search.coupled import CoupledSearch
 from satgrn.search.independent import gene_by_gene
 from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+from satgrn.search.statements import StatementSearch
 
 
 def optimise(
@@ -24,6 +25,8 @@ def optimise(
 ) -> Outcome:
     """`start` is a network to beat, and `filling` a guess at the empty cells. Neither need be valid."""
     most = constraints.problem.max_mismatches
+    if constraints.statements:
+        return StatementSearch(constraints, objective, run).run(start, filling)
     if objective is ANY and most is not None and constraints.independent:
         objective = FEWEST
     if _separable(constraints, objective, run):

@@ -1,25 +1,30 @@
 """Counterexample-guided refinement: the one place where a solver's model becomes a valid network."""
 
 from collections.abc import Sequence
+from operator import methodcaller
 
 from satgrn.constraints.base import Case, Nogood
-from satgrn.model import Network, Rule
+from satgrn.model import Rule
 from satgrn.search.formulation import Formulation
 from satgrn_encodings.backend import Model
 
 
-def refined(formulation: Formulation, model: Model, others: Sequence[Rule] = ()) -> Network | None:
-    """The model's network if it meets the lazy constraints. If not, the formula gains nogoods against it.
+def refined(formulation: Formulation, model: Model, others: Sequence[Rule] = ()) -> Case | None:
+    """The model's network and full states, if they meet the lazy constraints. If not, the formula learns why.
 
     Genes that the formulation leaves out have their rule in `others`.
     """
     constraints, chosen = formulation.constraints, formulation.decode(model)
     network = constraints.network([chosen.get(gene) or others[gene] for gene in constraints.genes])
-    case = Case(network, constraints.problem, formulation.run)
+    case = Case(network, constraints.problem, formulation.run, states=formulation.full_states(model))
     violations = [found for each in constraints.lazy for found in each.violations(case)]
-    for violation in violations:
-        formulation.forbid(violation.nogood() if violation.nogood else _only(chosen))
-    return None if violations else network
+    for nogood, cells, lemma in violations:
+        if lemma:
+            formulation.learn(lemma(formulation, model))
+        else:
+            values = [(cell, int(case.states[cell.state][cell.gene])) for cell in cells]
+            formulation.learn(methodcaller("forbid", nogood() if nogood else _only(chosen), values))
+    return None if violations else case
 
 
 def _only(rules: dict[int, Rule]) -> Nogood:

@@ -37,7 +37,7 @@ def command(
     """
     inputs = [*data.inputs, *constraints.inputs, *filter(None, [truth])]
     report.check(inputs)
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     true = load_truth(truth, problem.genes)
     names = cast(list[Method], methods.replace(",", " ").split() if methods else list(METHODS))
     with search.settings() as settings:

@@ -18,7 +18,7 @@ def command(
     data: DataOptions, constraints: ProblemOptions, search: RunOptions, as_json: JsonFlag = False
 ) -> None:
     """Count the consistent networks, and show which edges they force, allow and exclude."""
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings() as settings:
         found = count(problem, **settings)
     note(*found.notes)

@@ -48,7 +48,7 @@ def command(
             check_destination(path, inputs)
     if output and form and extension(output) != f".{form}":
         raise InputError(f"--format {form} needs a .{form} file, not {output}.")
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings() as settings:
         encoding = encode(problem, extension(output) == ".wcnf" if output else form != "cnf", **settings)
     note(*encoding.notes)

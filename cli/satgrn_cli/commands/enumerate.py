@@ -32,7 +32,7 @@ def command(
     if every and limit is not None:
         raise InputError("Give either --limit N or --all.")
     limit = DEFAULT_LIMIT if limit is None and not every else limit
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings(default_limit=None) as settings:
         try:
             listing = enumerate_networks(problem, limit, **settings)

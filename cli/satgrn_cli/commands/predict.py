@@ -41,7 +41,7 @@ def command(
 
     Networks are weighed by their fit and the prior. With --noise 0, each consistent network counts once.
     """
-    problem, held = constraints.problem(data.load()), named_values(perturb or (), "--perturb")
+    problem, held = constraints.problem(data), named_values(perturb or (), "--perturb")
     with search.settings() as settings:
         answer = (
             predict(problem, start, held, horizon=horizon, draws=draws, **settings)

@@ -20,7 +20,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Draw consistent networks uniformly and independently, so repeats are possible."""
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings() as settings:
         drawn = sample(problem, n, **settings)
     note(*drawn.notes)

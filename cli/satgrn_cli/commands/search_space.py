@@ -1,8 +1,6 @@
 """satgrn search-space"""
 
-from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,18 +26,9 @@ LABELS = {
     "space_left": "space left, by the paper's estimate",
 }
 
-OptionalFiles = Annotated[
-    list[Path] | None, typer.Argument(help="Time series to take n and L from.", metavar="[DATA]...")
-]
-
-
-@dataclass(frozen=True)
-class OptionalData(DataOptions):
-    data: OptionalFiles = None  # type: ignore[assignment]
-
 
 def command(
-    given: OptionalData,
+    given: DataOptions,
     n: Annotated[int | None, typer.Option("-n", metavar="N", help="Genes, if there is no DATA.")] = None,
     k: Annotated[int | None, typer.Option("-k", metavar="N", help="Regulators a gene. Default: 3.")] = None,
     transitions: Annotated[

@@ -36,7 +36,7 @@ def command(
     inputs = [*data.inputs, *constraints.inputs]
     output.check(inputs)
     report.check(inputs)
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings() as settings:
         result = solve(problem, **settings)
     note(*result.notes)

@@ -56,7 +56,7 @@ def command(
     """Rank the next experiments by how much they are expected to tell about the network."""
     if top is not None and batch is not None:
         raise InputError("Give either --top N or --batch N.")
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     candidates = [Experiment(perturbation_of(text, "--candidate")) for text in candidate or ()]
     candidates += read_experiments(experiments) if experiments else []
     with search.settings() as settings:

@@ -20,7 +20,7 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Test how well the model predicts series that it was not shown, beside three simple rivals."""
-    problem = constraints.problem(data.load())
+    problem = constraints.problem(data)
     with search.settings() as settings:
         found = validate(problem, folds, **settings)
     note(*found.notes)

@@ -31,19 +31,20 @@ def read_prior(
     column: Meaning | None = None,
     source_column: str | int | None = None,
     target_column: str | int | None = None,
+    unmeasured: bool = False,
 ) -> Prior:
     """Read a path, a pandas DataFrame or a network's signed edges.
 
-    With `genes`, or the data that have them, edges outside them are dropped and counted.
-    `column` says what a column of numbers means, where its values leave that open. `source_column`
-    and `target_column` give a header or a number from 1, or `rows` or `columns` for an adjacency matrix.
+    With `genes`, or the data that have them, edges outside them are dropped and counted, unless
+    `unmeasured` keeps them. `column` says what a column of numbers means, where its values leave that open.
+    `source_column` and `target_column` give a header or a number from 1, or `rows` or `columns` for a matrix.
     """
     if column not in (None, *get_args(Meaning)):
         raise InputError(f"{column_option()} takes {', '.join(get_args(Meaning))}, not {column!r}.")
     names, left_out = (genes.genes, genes.left_out) if isinstance(genes, Dataset) else (genes, ())
     matcher = None if names is None else GeneMatcher(names, left_out)
     ends = Ends(str(source_column or ""), str(target_column or ""))
-    edges, origin, remarks = _rows(source, matcher, column, ends)
+    edges, origin, remarks = _rows(source, matcher, column, ends, frozenset(left_out) if unmeasured else None)
     prior = Prior(edges)
     hard = [sum(edge.status == status for edge in prior.edges) for status in ("required", "forbidden")]
     used = f"Prior {origin}: {counted(len(prior.edges), 'edge')} used"
@@ -77,15 +78,23 @@ def _table(source: TableSource | Network) -> Table:
 
 
 def _rows(
-    source: TableSource | Network, genes: GeneMatcher | None, column: Meaning | None, stated: Ends
+    source: TableSource | Network,
+    genes: GeneMatcher | None,
+    column: Meaning | None,
+    stated: Ends,
+    only_without: frozenset[str] | None,
 ) -> tuple[tuple[PriorEdge, ...], str, list[str]]:
+    """With `only_without`, those are the only genes that are dropped."""
     details = Details(without_gates(edge_list(_table(source), genes, stated), genes)).read(column)
     listed = details.edges
     unknown: list[str] = []
+    spellings: dict[str, str] = {}
 
     @cache
     def gene(cell: str) -> str | None:
         found = from_cell(cell) if genes is None else genes.find(from_cell(cell))
+        if found is None and only_without is not None and from_cell(cell) not in only_without:
+            found = spellings.setdefault(cell.casefold(), from_cell(cell)) or None
         unknown.extend([from_cell(cell)] * (found is None))
         return found
 

@@ -23,6 +23,7 @@ from satgrn.io.series.scale import ScaleOption, scaled
 from satgrn.io.series.symbols import named_as_wanted
 from satgrn.io.series.times import TimeUnit
 from satgrn.model import MISSING, Dataset, Flags, Floats, Series, States
+from satgrn.model.dataset import STEADY
 from satgrn.model.scale import Scale
 from satgrn.text import counted, option
 
@@ -36,6 +37,7 @@ class Preparation(NamedTuple):
     scale: ScaleOption
     time_unit: TimeUnit | None
     binarizer: Binarizer
+    steady_last: bool | None
 
 
 def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
@@ -51,6 +53,7 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     labels = [label for file in files for label in file.labels]
     clock = Clock(labels, how.time_unit)
     found = courses(labels, clock, GeneMatcher(every), how.merge is not None)
+    found = _with_steady_ends(found, how.steady_last, all(file.panel for file in files), notes)
     points = [point for course in found for point in course.points]
     if len(points) == len(found) and all(point.clock < math.inf for point in points):
         raise InputError(f"{files[0].name} holds no transition: a series needs at least two time points.")
@@ -84,6 +87,22 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     first = summary([file.name for file in files], data, None if binary.all() else how.binarizer)
     read = _once(distinct)
     return replace(data, notes=(first, *read, *notes, *time_notes(found, data), *series_notes(data)))
+
+
+def _with_steady_ends(found: list[Course], asked: bool | None, panel: bool, notes: list[str]) -> list[Course]:
+    """A panel of two times gives the response at its end, however many updates that took."""
+    times = {point.clock for course in found for point in course.points}
+    if asked is None and panel and len(times) == 2 and math.inf not in times:
+        off = option("steady_last", False, flag="--no-steady-last")
+        notes.append(f"The panel has two times, so the later is read as steady. {off} makes it one update.")
+    elif not asked:
+        return found
+    return [
+        course._replace(points=[*course.points[:-1], Point(STEADY, math.inf, course.points[-1].samples)])
+        if asked or course.points[-1].clock == max(times)
+        else course
+        for course in found
+    ]
 
 
 def _once(files: Sequence[SampleTable]) -> list[str]:

@@ -33,7 +33,7 @@ class TableLayout(NamedTuple):
     """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
-    A file that is `one_sample` names that sample.
+    A file that is `one_sample` names that sample. A `panel` is in the MIDAS format.
     """
 
     grid: Grid
@@ -43,6 +43,7 @@ class TableLayout(NamedTuple):
     symbols: Sequence[Row] = ()
     ct: CtSign = None
     one_sample: bool = False
+    panel: bool = False
 
 
 def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
@@ -58,7 +59,7 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
         grid, read = midas.tidied(grid, stated)
         roles = no_roles()
         roles |= {"series": [0], "time": [1], "perturbation": [2], "value": list(range(3, len(grid.header)))}
-        return TableLayout(grid, roles, notes + read)
+        return TableLayout(grid, roles, notes + read, panel=True)
     if not headed:
         grid, stated = _without_header(grid, body, stated, notes)
     grid, summed = without_summary_rows(without_index(grid))

@@ -51,6 +51,7 @@ def samples_of(layout: TableLayout, stated: Stated) -> SampleTable:
         ct="header" if _has_no_ct(cells, values) else layout.ct,
         one_sample=layout.one_sample,
         own_series=own_series,
+        panel=layout.panel,
     )
 
 

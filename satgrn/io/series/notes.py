@@ -33,11 +33,6 @@ def time_notes(courses: Sequence[Course], data: Dataset) -> Iterator[str]:
     ]
     if missing:
         yield f"Other series have samples at these times, which are unknown here: {some(missing, 4)}."
-    if data.has_steady:
-        yield (
-            "Steady samples weigh in support and predictions. Mismatches, counts and "
-            f"{option('noise', 0)} leave them out."
-        )
     for course in courses:
         steps = np.diff([point.clock for point in course.timed])
         if course.real and not np.allclose(steps, steps[:1], rtol=0.02, atol=0):

@@ -49,6 +49,7 @@ def read_series(
     time_unit: TimeUnit | None = None,
     decimal: Decimal | None = None,
     sheet: str | None = None,
+    steady_last: bool | None = None,
 ) -> Dataset:
     """Read a path, a pandas DataFrame or a time x gene array, or a list of one of these kinds.
 
@@ -69,7 +70,7 @@ def read_series(
         raise InputError(f"{option('top_variable')} must be 1 or more, not {top_variable}.")
     if not isinstance(genes, str | os.PathLike | None):
         genes = list(genes)
-    how = Preparation(genes, top_variable, merge, scale or "auto", time_unit, binarizer)
+    how = Preparation(genes, top_variable, merge, scale or "auto", time_unit, binarizer, steady_last)
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")

@@ -39,7 +39,7 @@ class SampleTable:
     """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown.
 
     Each of the `symbols` has another name for each gene. `unlisted` are the samples that the sample sheet
-    left out. `ct` and `one_sample` are as in the layout, and `own_series` is whether a column says
+    left out. `ct`, `one_sample` and `panel` are as in the layout, and `own_series` is whether a column says
     outright that its rows are series.
     """
 
@@ -54,6 +54,7 @@ class SampleTable:
     ct: CtSign = None
     one_sample: bool = False
     own_series: bool = False
+    panel: bool = False
 
 
 class LabelColumns:

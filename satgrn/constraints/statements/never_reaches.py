@@ -1,0 +1,42 @@
+"""X -/> Y"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
+from satgrn.constraints.statements.base import SHALLOW, StatementConstraint
+from satgrn.dynamics.semantics import Proof
+from satgrn_encodings.reachability import excludes, trap_space
+
+if TYPE_CHECKING:
+    from satgrn_encodings.diagrams import Diagram
+
+
+class NeverReaches(StatementConstraint):
+    meaning = "{start} cannot reach {targets}"
+
+    def proof(self, case: Case) -> Proof:
+        """What `permissive` cannot reach, nothing can, and that is the quickest to see."""
+        ends = self._state(case, self.start), self._goal(case, self.target)
+        found = self._moving(case, "permissive").reaches(*ends)
+        if found.holds and self.dynamics != "permissive":
+            found = self._moving(case).reaches(*ends)
+        return found._replace(holds=not found.holds)
+
+    def encode(self, net: SymbolicNetwork) -> None:
+        start = self._literals(net, self.start)
+        net.cnf.add(*(net.cnf.differ(start[g], value) for g, value in self._known(net, self.target).items()))
+
+    def depths(self) -> Sequence[int]:
+        return (2,)
+
+    def ensure(self, net: SymbolicNetwork, depth: int) -> None:
+        """Some trap space holds the start, and no state of the pattern."""
+        if depth <= SHALLOW:
+            trap = trap_space(net.cnf, self._rules(net), self._literals(net, self.start), around=True)
+            known = self._known(net, self.target).items()
+            net.cnf.add(*(excludes(net.cnf, trap[gene], value) for gene, value in known))
+
+    def among(self, valid: SymbolicSet) -> "Diagram":
+        ends = self._values(valid, self.start), self._values(valid, self.target, full=False)
+        return ~self._transitions(valid).reaches(*ends)

@@ -1,0 +1,88 @@
+"""X -> Y"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from satgrn.constraints.base import Case, Lemma, SymbolicNetwork, SymbolicSet, Violation
+from satgrn.constraints.statements.base import StatementConstraint
+from satgrn.dynamics.semantics import Proof
+from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.model import Statement
+from satgrn_encodings.backend import Model
+from satgrn_encodings.intervals import reached
+from satgrn_encodings.reachability import Opening, swept
+
+if TYPE_CHECKING:
+    from satgrn_encodings.diagrams import Diagram
+
+DEPTHS = (2, 8, 24)
+
+
+class Reaches(StatementConstraint):
+    """Whatever `sync` or `async` reaches, `permissive` does, so its clauses hold for all three."""
+
+    meaning = "{start} can reach {targets}"
+
+    def proof(self, case: Case) -> Proof:
+        return self._moving(case).reaches(self._state(case, self.start), self._goal(case, self.target))
+
+    def violations(self, case: Case) -> list[Violation]:
+        loosest, start = self._moving(case, "permissive"), self._state(case, self.start)
+        if not loosest.reaches(start, self._goal(case, self.target)).holds:
+            return [Violation(lemma=partial(self._loop_formulas, loosest.logic, start))]
+        return [] if self.dynamics == "permissive" else super().violations(case)
+
+    def encode(self, net: SymbolicNetwork) -> None:
+        ends = self._literals(net, self.start), self._literals(net, self.target)
+        steady = Statement("steady", None, (self.target,), self.statement.held) in net.statements
+        net.notes[self] = Opening(net.cnf, self._rules(net), *ends, steady)
+
+    def depths(self) -> Sequence[int]:
+        return () if self.dynamics == "permissive" else DEPTHS
+
+    def ensure(self, net: SymbolicNetwork, depth: int) -> None:
+        """A path of so many synchronous updates, or of so many asynchronous sweeps."""
+        if self.dynamics == "permissive":
+            return
+        cnf, rules, goal = net.cnf, self._rules(net), self._literals(net, self.target)
+        path = [self._literals(net, self.start)]
+        for _ in range(depth):
+            later = (
+                reached(cnf, rules, path[-1], 1, 1)
+                if self.dynamics == "sync"
+                else swept(cnf, rules, path[-1])
+            )
+            path.append(later)
+        ends = path if self.dynamics == "sync" else path[-1:]
+        cnf.add(*(-cnf.any_of(map(cnf.differ, end, goal)) for end in ends))
+
+    def among(self, valid: SymbolicSet) -> "Diagram":
+        ends = self._values(valid, self.start), self._values(valid, self.target)
+        return self._transitions(valid).reaches(*ends)
+
+    def _loop_formulas(self, logic: Logic, start: int, net: SymbolicNetwork, model: Model) -> Lemma:
+        """The model has opened genes that only justify each other."""
+        claimed = sum(1 << gene for gene, opened in enumerate(net.notes[self].opened) if model[opened])
+        loops = unfounded_sets(logic, Subcube.at(start, logic.genes), claimed)
+
+        def found(later: SymbolicNetwork) -> None:
+            for loop in loops:
+                later.notes[self].found(loop)
+
+        return found
+
+
+def unfounded_sets(logic: Logic, origin: Subcube, claimed: int) -> list[frozenset[int]]:
+    """Minimal sets of the `claimed` genes of which none can open, even with all the others open."""
+
+    def stuck(genes: int) -> int:
+        return genes - sum(1 << gene for gene in logic.opened(origin.freeing(claimed & ~genes), genes))
+
+    loops, left = [], claimed
+    while loop := (left := stuck(left)):
+        for gene in members(left):
+            loop = (loop >> gene & 1 and stuck(loop ^ 1 << gene)) or loop
+        loops.append(frozenset(members(loop)))
+        left ^= loop
+    return loops

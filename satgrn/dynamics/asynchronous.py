@@ -1,0 +1,113 @@
+"""Asynchronous dynamics: state by state while those are few, and then on decision diagrams."""
+
+import heapq
+from collections.abc import Iterator
+from functools import cached_property, partial, reduce
+from itertools import islice
+from random import Random
+from typing import TYPE_CHECKING
+
+from satgrn.dynamics.permissive import Permissive
+from satgrn.dynamics.semantics import MOST_IN_A_PROOF, Allowed, Fact, Proof, Semantics, Trap
+from satgrn.dynamics.subcubes import Subcube, members
+
+if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateGraph, StateSet
+
+MOST_VISITED = 20_000
+STEPS_A_GENE = 20
+"""The length of a walk that is likely to end in an attractor."""
+
+
+class Asynchronous(Semantics):
+    def reaches(self, start: int, goal: Subcube) -> Proof:
+        """Best first, by the number of genes that differ from the goal."""
+        logic, parents = self.logic, {start: start}
+        waiting = [(0, start, logic.unstable(start, range(self.genes)), list[int]())]
+        for _ in range(MOST_VISITED):
+            if not waiting:
+                return Proof(False, lambda: self._staying(parents))
+            self.run.check()
+            _, state, able, stale = heapq.heappop(waiting)
+            if goal.has(state):
+                return Proof(True, partial(self._path, parents, state))
+            able = able & ~sum(1 << gene for gene in stale) | logic.unstable(state, stale)
+            for gene in members(able):
+                if (later := state ^ 1 << gene) not in parents:
+                    parents[later], distance = state, (goal.ones & ~later | goal.zeros & later).bit_count()
+                    heapq.heappush(waiting, (distance, later, able, list({gene, *logic.readers[gene]})))
+        if not (loosest := Permissive(logic, self.run).reaches(start, goal)).holds:
+            return loosest
+        return Proof(not self._ahead(start).intersect(self._graph.subcube(goal)).is_empty())
+
+    def attractors(self, start: int | None = None) -> Iterator[Trap]:
+        left = self._candidates(start)
+        points = self._graph.fixed_points(left)
+        yield from (Trap.of([state], self.genes) for state in self._graph.listed(points))
+        yield from self._among(left.minus(self._graph.backward(points, left)))
+
+    def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
+        if start is None and Permissive(self.logic, self.run).attractor_inside(cube):
+            return True
+        return not self._kept_in(cube, self._candidates(start)).is_empty()
+
+    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
+        logic, graph = self.logic, self._graph
+        around = Subcube() if start is None else logic.closure(Subcube.at(start, self.genes))
+        if not allowed.points and any(map(logic.percolated(around).inside, allowed.cubes)):
+            return None
+        left = self._candidates(start)
+        points = graph.fixed_points(left) if allowed.points else left
+        safe = (
+            points.intersect(graph.subcube(cube)) if allowed.points else self._kept_in(cube, left)
+            for cube in allowed.cubes
+        )
+        good = reduce(lambda some, more: some.union(more), safe, left.minus(left))
+        return next(self._among(left.minus(graph.backward(good, left))), None)
+
+    @cached_property
+    def _graph(self) -> "StateGraph":
+        from satgrn.dynamics.aeon import StateGraph
+
+        return StateGraph(self.logic.network, self.run)
+
+    def _ahead(self, start: int) -> "StateSet":
+        return self._graph.forward(self._graph.state(start))
+
+    def _candidates(self, start: int | None) -> "StateSet":
+        """A set that no update leaves, whose attractors are just those that can be reached."""
+        if start is None:
+            return self._graph.subcube(self.logic.percolated(Subcube()))
+        around = self.logic.percolated(self.logic.closure(Subcube.at(start, self.genes)))
+        inside = self._graph.subcube(around)
+        return inside if around.fixed.bit_count() == self.genes else self._ahead(start).intersect(inside)
+
+    def _kept_in(self, cube: Subcube, states: "StateSet") -> "StateSet":
+        """Those of the states from which the subcube cannot be left."""
+        return states.minus(self._graph.backward(states.minus(self._graph.subcube(cube)), states))
+
+    def _among(self, left: "StateSet") -> Iterator[Trap]:
+        """Xie and Beerel (2000), from where a random walk ends. No update may leave the set."""
+        graph, random = self._graph, Random(0)
+        while not left.is_empty():
+            first = next(graph.listed(left))
+            pivot = [first, *islice(self.walk(first, random), STEPS_A_GENE * self.genes)][-1]
+            ahead, basin = self._ahead(pivot), graph.backward(graph.state(pivot), left)
+            if ahead.is_subset(basin):
+                yield graph.trap(ahead)
+            left = left.minus(basin)
+
+    def _path(self, parents: dict[int, int], state: int) -> list[Fact]:
+        facts = []
+        while (earlier := parents[state]) != state:
+            facts.append(self.fact((state ^ earlier).bit_length() - 1, earlier))
+            state = earlier
+        return facts
+
+    def _staying(self, reached: dict[int, int]) -> list[Fact] | None:
+        if len(reached) > MOST_IN_A_PROOF:
+            return None
+        genes = range(self.genes)
+        return [
+            self.fact(gene, state) for state in reached for gene in genes if state ^ 1 << gene not in reached
+        ]

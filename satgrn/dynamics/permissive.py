@@ -1,0 +1,105 @@
+"""Most-permissive dynamics (Paulevé et al. 2020). Its attractors are the minimal trap spaces."""
+
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+
+from satgrn.dynamics.semantics import MOST_LISTED, Allowed, Fact, Proof, Semantics, Trap
+from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.trap_spaces import TrapSpaces
+
+FEW = 16
+"""Genes that are tried for the shortest proof."""
+
+
+class Permissive(Semantics):
+    def reaches(self, start: int, goal: Subcube) -> Proof:
+        """No path is needed. Open every gene that can move, and ban those that then cannot come back."""
+        logic, origin, usable = self.logic, Subcube.at(start, self.genes), -1
+        same = goal.ones & start | goal.zeros & ~start
+        while True:
+            self.run.check()
+            order = logic.opened(origin, usable)
+            cube = origin.freeing(opened := sum(1 << gene for gene in order))
+            back = {g: logic.giving(g, start >> g & 1, *cube) for g in members(opened & same)}
+            stuck = sum(1 << gene for gene, reason in back.items() if reason is None)
+            if (apart := goal.fixed & ~same & ~opened) or not stuck:
+                break
+            usable &= ~stuck
+        if not apart:
+            return Proof(True, lambda: _route(start, goal.fixed & ~same, order, back))
+        return Proof(False, lambda: _sealing(logic, cube, apart & -apart) if usable == -1 else None)
+
+    def attractors(self, start: int | None = None) -> Iterator[Trap]:
+        return map(self._trap, TrapSpaces(self.logic, self._around(start), self.run).minimal())
+
+    def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
+        """Every minimal trap space inside the start's own can be reached."""
+        around = self._around(start)
+        inside = Subcube(cube.ones | around.ones, cube.zeros | around.zeros)
+        return around.meets(cube) and TrapSpaces(self.logic, inside, self.run).any() is not None
+
+    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
+        around = self._around(start)
+        if allowed.admits(self._trap(around)):
+            return None
+        spaces = TrapSpaces(self.logic, around, self.run)
+        spaces.avoid(allowed)
+        return next((trap for trap in map(self._trap, spaces.minimal()) if not allowed.admits(trap)), None)
+
+    def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:
+        """Genes that move do so in any network with their rules, if what they read of the others stays."""
+        logic, cube, free = self.logic, trap.cube, trap.cube.fixed ^ (1 << self.genes) - 1
+        telling = 0
+        for each in allowed.cubes:
+            apart = cube.ones & each.zeros | cube.zeros & each.ones
+            choices = islice(members(apart or (free if allowed.points else free & each.fixed)), FEW)
+            telling |= min((logic.ancestors(1 << g, free * (not apart)) for g in choices), key=int.bit_count)
+        read = {s for gene in members(telling & free) for s in logic.network.rules[gene].regulators}
+        sealed = _sealing(logic, cube, (telling | sum(1 << source for source in read)) & ~free)
+        facts = sealed + self.whole_rules(telling & free)
+        if start is None:
+            return facts
+        moved = sum(1 << fact.gene for fact in sealed if fact.value != start >> fact.gene & 1)
+        return facts + _route(start, moved, logic.opened(Subcube.at(start, self.genes)), {})
+
+    def _around(self, start: int | None) -> Subcube:
+        """A subcube that holds just the attractors that can be reached."""
+        logic = self.logic
+        return logic.percolated(Subcube() if start is None else logic.closure(Subcube.at(start, self.genes)))
+
+    def _trap(self, cube: Subcube) -> Trap:
+        size = 1 << self.genes - cube.fixed.bit_count()
+        return Trap(cube, size, cube.states(self.genes) if size <= MOST_LISTED else None, cube.has)
+
+    def _lingers(self, random: Random) -> bool:
+        return random.random() < 0.5
+
+
+def _sealing(logic: Logic, trap: Subcube, genes: int) -> list[Fact]:
+    """The facts that keep these genes as they are in the trap space."""
+    facts, waiting = [], list(members(genes))
+    for gene in waiting:
+        value = trap.ones >> gene & 1
+        facts.append(Fact(gene, bool(value), reason := logic.forcing(gene, value, trap)))
+        waiting += members(reason.fixed & ~genes)
+        genes |= reason.fixed
+    return facts
+
+
+def _route(start: int, moved: int, order: dict[int, Subcube], back: dict[int, Subcube | None]) -> list[Fact]:
+    """The openings that the `moved` genes need, in `order`, and the ways `back` of those that return."""
+    needed, waiting = moved, list(members(moved))
+    for gene in waiting:
+        for ones, zeros in filter(None, (order[gene], back.get(gene))):
+            fresh = (ones & ~start | zeros & start) & ~needed
+            needed |= fresh
+            waiting += members(fresh)
+    facts, state = [], start
+    for gene, reason in order.items():
+        if needed >> gene & 1:
+            facts.append(Fact(gene, not start >> gene & 1, reason, state & ~reason.zeros | reason.ones))
+            state ^= 1 << gene
+    returns = ((gene, reason) for gene, reason in back.items() if reason and needed >> gene & 1)
+    end = start ^ moved
+    return facts + [Fact(g, bool(start >> g & 1), way, end & ~way.zeros | way.ones) for g, way in returns]

@@ -1,0 +1,117 @@
+"""What can be asked of a known network, whichever way it is updated."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
+from random import Random
+from typing import NamedTuple
+
+from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.runtime.run import Run
+
+MOST_LISTED = 1 << 10
+"""States of one attractor."""
+MOST_IN_A_PROOF = 64
+
+
+class Fact(NamedTuple):
+    """The gene's rule gives `value` throughout `cube`. Giving it in just the `state` would do as well."""
+
+    gene: int
+    value: bool
+    cube: Subcube
+    state: int | None = None
+
+
+class Proof(NamedTuple):
+    """Every network that has the `facts` gives the same answer. They are None if that takes whole rules."""
+
+    holds: bool
+    facts: Callable[[], list[Fact] | None] = lambda: None
+
+
+class Trap(NamedTuple):
+    """An attractor. `cube` is the smallest around it, and `states` is None if they are too many to list."""
+
+    cube: Subcube
+    size: int
+    states: Sequence[int] | None
+    has: Callable[[int], bool]
+
+    @classmethod
+    def of(cls, states: Sequence[int], genes: int) -> "Trap":
+        cube = Subcube(reduce(and_, states), reduce(or_, states) ^ (1 << genes) - 1)
+        return cls(cube, len(states), states, set(states).__contains__)
+
+
+class Allowed(NamedTuple):
+    """The attractors that lie inside one of the `cubes`; if `points`, only fixed points."""
+
+    cubes: Sequence[Subcube]
+    points: bool = False
+
+    def admits(self, trap: Trap) -> bool:
+        return (trap.size == 1 or not self.points) and any(map(trap.cube.inside, self.cubes))
+
+
+class Semantics(ABC):
+    """A start is a state, or None for all states. Each method may raise StoppedError."""
+
+    def __init__(self, logic: Logic, run: Run) -> None:
+        self.logic, self.run, self.genes = logic, run, logic.genes
+
+    @abstractmethod
+    def reaches(self, start: int, goal: Subcube) -> Proof:
+        """Whether some state of the goal can be reached."""
+
+    @abstractmethod
+    def attractors(self, start: int | None = None) -> Iterator[Trap]:
+        """All that can be reached."""
+
+    @abstractmethod
+    def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool: ...
+
+    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
+        """An attractor that can be reached and is not allowed, if there is one."""
+        return next((trap for trap in self.attractors(start) if not allowed.admits(trap)), None)
+
+    def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:
+        """Facts that make this stray attractor, or another, exist and be reached."""
+        if trap.states is None or trap.size > MOST_IN_A_PROOF:
+            return None
+        genes = range(self.genes)
+        way = [] if start is None else self.reaches(start, Subcube.at(trap.states[0], self.genes)).facts()
+        return None if way is None else way + [self.fact(g, state) for state in trap.states for g in genes]
+
+    def fact(self, gene: int, state: int) -> Fact:
+        value = self.logic.giving(gene, 1, state, ~state) is not None
+        return Fact(gene, value, Subcube.at(state, self.genes), state)
+
+    def whole_rules(self, genes: int) -> list[Fact]:
+        covers = ((gene, self.logic.covers[gene]) for gene in members(genes))
+        return [Fact(gene, bool(v), term) for gene, own in covers for v in (0, 1) for term in own[v]]
+
+    def walk(self, start: int, random: Random) -> Iterator[int]:
+        """The states of a random trajectory after the start. It ends in a fixed point, or never.
+
+        One gene moves at a time, drawn evenly from those that can.
+        """
+        logic, state, moving, since = self.logic, start, 0, 0
+        able = logic.unstable(start, range(self.genes))
+        while able | moving:
+            gene = random.choice(list(members(able | moving)))
+            bit, lingers = 1 << gene, since < 4 * self.genes and self._lingers(random)
+            turns = bool(able & bit) and (lingers or not moving & bit)
+            state, moving = state ^ bit * turns, moving & ~bit | bit * (turns and lingers)
+            ones, zeros = state & ~moving, ~(state | moving)
+            for each in (gene, *logic.readers[gene]):
+                can = logic.giving(each, ~state >> each & 1, ones, zeros) is not None
+                able = able & ~(1 << each) | can << each
+            since = since + 1 if moving else 0
+            if not moving:
+                yield state
+
+    def _lingers(self, random: Random) -> bool:
+        """Whether a gene that sets out for another value can be read as either for a while."""
+        return False

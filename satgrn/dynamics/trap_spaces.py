@@ -1,0 +1,70 @@
+"""The subcubes that no update of a known network can leave, by SAT."""
+
+from collections.abc import Iterator
+
+from satgrn.dynamics.semantics import Allowed
+from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.runtime.run import Run
+from satgrn_encodings.cnf import Cnf, constant
+from satgrn_encodings.sat import SatSolver
+
+
+class TrapSpaces:
+    """Those inside `within`. `_may[gene][value]` says that the gene has that value somewhere in the space."""
+
+    def __init__(self, logic: Logic, within: Subcube, run: Run) -> None:
+        self._logic, self._cnf, fixed = logic, Cnf(), within.values()
+        self._may = [
+            (constant(not fixed[g]), constant(fixed[g])) if g in fixed else (self._cnf.new(), self._cnf.new())
+            for g in range(logic.genes)
+        ]
+        self._free = [gene for gene in range(logic.genes) if gene not in fixed]
+        for may, covers in zip(self._may, logic.covers, strict=True):
+            self._cnf.add(*may)
+            for value, cover in enumerate(covers):
+                for term in cover:
+                    self._cnf.add(*self._apart(term), may[value])
+        self._solver = SatSolver(self._cnf, run.check)
+        self._solver.prefer([-literal for gene in self._free for literal in self._may[gene]])
+        self._wanted = self._cnf.new()
+
+    def any(self, *assumed: int) -> Subcube | None:
+        if (model := self._solver.solve(assumed)) is None:
+            return None
+        ones, zeros = (sum(1 << g for g, may in enumerate(self._may) if not model[may[v]]) for v in (0, 1))
+        return Subcube(ones, zeros)
+
+    def avoid(self, allowed: Allowed) -> None:
+        """Have `minimal` pass over allowed ones where it can, since they may be millions."""
+        cnf = self._cnf
+        moving = [cnf.all_of(self._may[gene]) for gene in self._free] * allowed.points
+        for cube in allowed.cubes:
+            cnf.add(-self._wanted, *moving, *(self._may[g][not value] for g, value in cube.values().items()))
+        # In a minimal space, a gene that is free can leave either value.
+        for gene in self._free:
+            for value, cover in enumerate(self._logic.covers[gene]):
+                leaving = (term for term in cover if term.values().get(gene) != bool(value))
+                ways = (cnf.all_of(-each for each in self._apart(term)) for term in leaving)
+                cnf.add(-self._wanted, -cnf.all_of(self._may[gene]), *ways)
+
+    def minimal(self) -> Iterator[Subcube]:
+        """Two minimal spaces never meet, so one clause rules out each that is found."""
+        while found := self.any(self._wanted):
+            space = self._logic.percolated(found)
+            while smaller := self._smaller(space):
+                space = self._logic.percolated(smaller)
+            self._cnf.add(-self._wanted, *self._apart(space))
+            yield space
+
+    def _smaller(self, space: Subcube) -> Subcube | None:
+        if not (free := list(members(space.fixed ^ (1 << self._logic.genes) - 1))):
+            return None
+        shrinks = self._cnf.new()
+        self._cnf.add(-shrinks, *(-literal for gene in free for literal in self._may[gene]))
+        found = self.any(shrinks, *(-self._may[gene][not value] for gene, value in space.values().items()))
+        self._cnf.add(-shrinks)
+        return found
+
+    def _apart(self, cube: Subcube) -> list[int]:
+        """One of these is true if the space does not meet the subcube."""
+        return [-self._may[gene][value] for gene, value in cube.values().items()]

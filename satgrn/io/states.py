@@ -1,0 +1,134 @@
+"""Tables of states: named ones, and those that must be fixed points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from satgrn.errors import InputError
+from satgrn.io.grid import Grid, grid_of
+from satgrn.io.names import GeneMatcher, from_cell, keyword
+from satgrn.io.series.binarize import states_at
+from satgrn.io.series.vocabulary import NO_PERTURBATION, role
+from satgrn.io.table import TableSource, read_table
+from satgrn.io.values import MINUS, is_text, numbers
+from satgrn.model import MISSING, Dataset, NamedStates, States
+from satgrn.text import counted, option, some
+
+LABELS = ("", "name", "state", "steadystate", "celltype", "phenotype", "attractor")
+GENE_LABELS = ("gene", "genes", "symbol", "genesymbol", "node", "protein", "marker")
+
+
+def read_states(source: TableSource, data: Dataset | None = None) -> NamedStates:
+    """A row for each state, with its name under `state`. An empty cell is unknown.
+
+    With `data`, the genes take their spelling, and continuous values are binarised at their thresholds.
+    """
+    grid, matcher = _oriented(source, data)
+    labels = [at for at, name in enumerate(grid.header) if _is_label(grid, at) and not matcher.find(name)]
+    at = next(
+        (at for at in labels if keyword(grid.header[at]) in ("state", "name")), next(iter(labels), None)
+    )
+    if at is None:
+        raise InputError(f"{grid.name} gives its states no names. Add a first column, headed `state`.")
+    names = tuple(" ".join(from_cell(cell).split()) for cell in grid.columns[at])
+    for row, name in enumerate(names):
+        if not name or name in names[:row]:
+            fault = f"repeats the name {name!r}" if name else "has no name"
+            raise InputError(f"{grid.row_place(row)} {fault}. Give each state a name of its own.")
+    genes, values = _states(_gene_columns(grid, matcher), matcher, data, blank=True)
+    note = (
+        f"Read {grid.name}: {counted(len(names), 'state')} ({some(names)}), {counted(len(genes), 'gene')}, "
+        f"{counted(int((values == MISSING).sum()), 'empty cell')}."
+    )
+    return NamedStates(genes, names, values, (note,))
+
+
+def read_steady_states(source: TableSource, data: Dataset) -> States:
+    """A row x gene array over the data's genes. A gene that the table leaves out is unknown.
+
+    Continuous values are binarised at the data's own thresholds.
+    """
+    return over(read_steady_table(source, data), data, "The steady states").values
+
+
+def read_steady_table(source: TableSource, data: Dataset | None) -> NamedStates:
+    """The same over the table's own genes, with the rows' numbers for names."""
+    grid, matcher = _oriented(source, data)
+    genes, values = _states(_gene_columns(grid, matcher), matcher, data, blank=False)
+    note = (
+        f"Read {grid.name}: {counted(len(values), 'steady state')}, "
+        f"{counted(int((values == MISSING).sum()), 'empty cell')}."
+    )
+    return NamedStates(genes, tuple(map(str, range(1, len(values) + 1))), values, (note,))
+
+
+def over(states: NamedStates, data: Dataset, where: str) -> NamedStates:
+    """The same states over the data's genes."""
+    if states.genes == data.genes:
+        return states
+    matcher = GeneMatcher(data.genes, data.left_out)
+    values = np.full((len(states.names), len(data.genes)), MISSING, dtype=np.int8)
+    values[:, [data.positions[matcher.require(gene, where)] for gene in states.genes]] = states.values
+    return NamedStates(data.genes, states.names, values, states.notes)
+
+
+def _oriented(source: TableSource, data: Dataset | None) -> tuple[Grid, GeneMatcher]:
+    def hits(cells: Sequence[str]) -> int:
+        return sum(matcher.find(from_cell(cell)) is not None for cell in cells)
+
+    table, matcher = read_table(source), GeneMatcher((*data.genes, *data.left_out) if data else ())
+    if data is None:
+        widths = [sum(map(bool, row)) for row in table.rows[:20]]
+        grid = grid_of(table.below(next((at for at, width in enumerate(widths) if width > 1), 0)))
+        return grid.turn() if keyword(grid.header[0]) in GENE_LABELS else grid, matcher
+    across = [hits(row) for row in table.rows[:20]]
+    if hits([row[0] for row in table.rows]) > max(across):
+        first = next(at for at, row in enumerate(table.rows) if hits(row[:1]))
+        return grid_of(table.below(max(0, first - 1))).turn(), matcher
+    return grid_of(table.below(across.index(max(across)))), matcher
+
+
+def _is_label(grid: Grid, at: int) -> bool:
+    return keyword(grid.header[at]) in LABELS or is_text(grid.columns[at]) or (grid.turned and at == 0)
+
+
+def _gene_columns(grid: Grid, matcher: GeneMatcher) -> Grid:
+    kept = []
+    for at, (name, cells) in enumerate(zip(grid.header, grid.columns, strict=True)):
+        if matcher.find(from_cell(name)):
+            kept.append(at)
+        elif role(name) == "perturbation" and any(cell.lower() not in NO_PERTURBATION for cell in cells):
+            raise InputError(
+                f"{grid.column_place(at)}: a state has no perturbation of its own. Name the state in "
+                f"{option('states')}, and hold genes in its statement, as in `steady X with A=0`."
+            )
+        elif not (role(name) or _is_label(grid, at)):
+            kept.append(at)
+    return grid.only(kept)
+
+
+def _states(
+    grid: Grid, matcher: GeneMatcher, data: Dataset | None, blank: bool
+) -> tuple[tuple[str, ...], States]:
+    """The genes that were not left out of the data, and their values. A row may be `blank`."""
+    genes = [matcher.find(name) or name for name in map(from_cell, grid.header)]
+    left_out = set(data.left_out if data else ())
+    chosen = [at for at, gene in enumerate(genes) if gene not in left_out]
+    grid, genes = grid.only(chosen), [genes[at] for at in chosen]
+    if not genes or len(set(genes)) < len(genes):
+        raise InputError(f"{grid.name} must name one or more of the data's genes, each once.")
+    values = numbers(grid)
+    for row in np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
+        if not blank or any(cells[row] in MINUS for cells in grid.columns):
+            raise InputError(
+                f"{grid.row_place(row)} gives no gene a value, so any state would match it. Write 0 and 1, "
+                "or + and -, or remove it. A dash is off only in a table that has a + too."
+            )
+    odd = np.argwhere((values != 0) & (values != 1) & ~np.isnan(values))
+    if not len(odd):
+        return tuple(genes), states_at(values, np.asarray(0.5))
+    if data is None or data.thresholds is None:
+        row, column = odd[0]
+        raise InputError(f"{grid.place(row, column)}: {grid.columns[column][row]!r} is not 0, 1 or empty.")
+    positions = [data.index(gene, grid.column_place(at)) for at, gene in enumerate(genes)]
+    return tuple(genes), states_at(data.scale.levels(values, genes), data.thresholds[positions])

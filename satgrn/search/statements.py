@@ -1,0 +1,207 @@
+"""The best network under statements, and the full states that suit a network best."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from satgrn.constraints.base import Case, Constraint
+from satgrn.constraints.system import Constraints
+from satgrn.errors import StoppedError
+from satgrn.model import MISSING, Dataset, Network, States
+from satgrn.runtime.budget import Stating
+from satgrn.runtime.run import Run
+from satgrn.search.candidate_lists import CandidateLists
+from satgrn.search.coupled import CoupledSearch
+from satgrn.search.heuristics.certificates import simplified
+from satgrn.search.independent import series_floor
+from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+from satgrn_encodings.backend import UndecidedError
+
+MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS = 40, 200_000
+
+
+def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
+    """Whether it is worth trying. The synchronous properties have quicker ways of their own."""
+    problem, demanded = constraints.problem, constraints.attractors
+    transitions = problem.data.transitions
+    return bool(
+        run.solver == "auto"
+        and (
+            constraints.statements or (demanded and (demanded.dynamics != "sync" or not problem.data.series))
+        )
+        and len(constraints.spaces) <= MOST_SYMBOLIC_GENES
+        and sum(space.regulator_sets for space in constraints.spaces) <= MOST_SYMBOLIC_SETS
+        and MISSING not in transitions.before
+        and MISSING not in transitions.after
+        and (problem.steps == (1, 1) or not len(transitions.before))
+    )
+
+
+def best_case(
+    constraints: Constraints, network: Network, run: Run, guess: Mapping[str, States] | None = None
+) -> Case | None:
+    """The network with the full states that give it the fewest mismatches, or None if it is not valid.
+
+    Raises StoppedError unless that is proved. The `guess` is a choice of full states to try first.
+    """
+    outcome = fitted_states(constraints, network, run, guess)
+    if not outcome.proved:
+        run.check()
+        raise StoppedError
+    return Case(network, constraints.problem, run, states=outcome.states) if outcome.network else None
+
+
+def fitted_states(
+    constraints: Constraints, network: Network, run: Run, guess: Mapping[str, States] | None = None
+) -> Outcome:
+    """The same, with the best so far if time runs out."""
+    rows, problem = constraints.observations, constraints.problem
+    if complete := not any(MISSING in row for row in rows.values()):
+        case = Case(network, problem, run, states=rows)
+        if valid := constraints.admits(case):
+            return Outcome(True, "kernel", network, case.missed, cost := len(case.missed), cost, states=rows)
+    allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.tables, strict=True))
+    if not allowed or (complete and not valid and (not rows or constraints.trusted)):
+        return Outcome(True, "kernel")
+    search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
+    return search.run(None, None, guess)
+
+
+class StatementSearch(CoupledSearch):
+    """With a `known` network, only the full states are sought."""
+
+    def __init__(
+        self, constraints: Constraints, objective: Objective, run: Run, known: Network | None = None
+    ) -> None:
+        if constraints.problem.max_mismatches == 0:
+            constraints = constraints.trusting(apart=False)
+        super().__init__(constraints, objective, run)
+        self._known, self._timed = known, len(constraints.counted) > 0
+
+    def run(
+        self, start: Network | None, filling: Dataset | None, states: Mapping[str, States] | None = None
+    ) -> Outcome:
+        objective, network = self._objective, start or self._known
+        with suppress(StoppedError):
+            if network and states:
+                self._keep(Case(network, self._constraints.problem, self._run, states=states))
+            elif start:
+                self._consider(start)
+        with suppress(StoppedError):
+            if not self._known and (self._timed or objective.surrogate):
+                self._guess(filling)
+        with suppress(StoppedError):
+            if objective.rule_prior and objective.mismatches_first and not self._timed:
+                self._break_ties()
+            else:
+                self._search(filling)
+        return self.outcome
+
+    @property
+    def _open(self) -> bool:
+        return not self.outcome.proved
+
+    def _consider(self, network: Network, proved: Collection[Constraint] = ()) -> None:
+        with suppress(StoppedError):
+            self._adopt(fitted_states(self._constraints, network, self._run.share(Stating.ONE_NETWORK)))
+
+    def _adopt(self, other: Outcome) -> None:
+        if other.network:
+            case = Case(other.network, self._constraints.problem, self._run, states=other.states)
+            self._keep(case, self._constraints.lazy)
+
+    def _break_ties(self) -> None:
+        """The fewest mismatches are what matters, so the simplest such network gets little of the time."""
+        fewest = StatementSearch(self._constraints, FEWEST, self._run.share(Stating.FEWEST))
+        first = fewest.run(self.best.network, None, self.best.states)
+        self._adopt(first)
+        self._raise_bound(first.bound * self._objective.price)
+        self._refuted |= first.infeasible
+        if first.network:
+            self._simplify()
+        if first.network and first.proved:
+            if not first.missed:
+                self._constraints = self._constraints.trusting(apart=False)
+            self._run, self._lemmas = self._run.share(Stating.TIES), fewest._lemmas
+            self._solve()
+
+    def _simplify(self) -> None:
+        """Give each gene its cheapest rule that keeps the trajectories, until that gains nothing."""
+        before = None
+        while (best := self.best).network and best.cost != before:
+            case, before = (
+                Case(best.network, self._constraints.problem, self._run, states=best.states),
+                best.cost,
+            )
+            simpler = simplified(
+                self._constraints, self._objective, case, self._run.share(Stating.SIMPLIFYING)
+            )
+            self._keep(replace(case, network=simpler))
+
+    def _search(self, filling: Dataset | None) -> None:
+        constraints, objective = self._constraints, self._objective
+        if self._open and not constraints.trusted and constraints.observations:
+            self._try_trusting(filling)
+        if self._open and self.best.network is None and (objective.rule_prior or objective.surrogate):
+            # Whether any network fits is decided sooner without costs, and does not hang on the lists.
+            first = StatementSearch(constraints, ANY, self._run.share(Stating.ANY_NETWORK)).run(None, filling)
+            self._adopt(first)
+            self._refuted |= first.infeasible
+        if self._open and (objective.rule_prior or objective.surrogate):
+            self._simplify()
+        self._solve()
+
+    def _try_trusting(self, filling: Dataset | None) -> None:
+        """Known cells are mostly right, and as constants they make a far smaller formula."""
+        from satgrn.search.optimise import optimise
+
+        constraints, objective, run = self._constraints, self._objective, self._run.share(Stating.TRUSTING)
+        if (trusting := constraints.trusting(apart=not self._known)).statements:
+            search = StatementSearch(trusting, objective, run, self._known)
+            self._adopt(trial := search.run(None, filling))
+            self._lemmas = search._lemmas
+        elif (trial := optimise(trusting, objective, run, filling=filling)).network:
+            self._consider(trial.network)
+        if objective.mismatches_first and objective.price:
+            overruling = objective.price * (1 + series_floor(constraints, self._run))
+            self._raise_bound(overruling if trial.infeasible else min(trial.bound, overruling))
+
+    def _solve(self) -> None:
+        """Short paths find networks. Diagrams, or else refinement, prove that there is no better."""
+        constraints, objective = self._constraints, self._objective
+        depths = sorted({depth for each in constraints.statements for depth in each.depths()})
+        for depth in (depth for depth in depths if self._open):
+            with suppress(StoppedError):
+                run = self._run.share(Stating.EACH_DEPTH)
+                self._minimise(CandidateLists(constraints, objective, run), run, False, depth)
+        priced = objective.rule_prior or objective.surrogate
+        refining = any(each.lazy and each.statement.kind != "->" for each in constraints.statements) or depths
+        if self._open and (refining or constraints.attractors) and not priced and not self._known:
+            with suppress(StoppedError, UndecidedError):
+                self._by_diagram(self._run.share(Stating.DIAGRAM))
+        if self._open:
+            self._prove()
+
+    def _by_diagram(self, run: Run) -> None:
+        """With room for ever more mismatches, until some network fits."""
+        constraints, price = self._constraints, self._objective.price
+        if not fits_a_diagram(constraints, run):
+            return
+        from satgrn.search.symbolic import SymbolicSet
+
+        limits = (int(constraints.most_mismatches.sum()), constraints.problem.max_mismatches)
+        highest, lowest, more = (
+            min(each for each in limits if each is not None),
+            self.best.bound // (price or 1),
+            0,
+        )
+        while self._open:
+            symbolic = SymbolicSet(constraints, most := min(lowest + more, highest), run)
+            fewest = next((level for level in range(lowest, most + 1) if symbolic.networks(level)), most + 1)
+            self._raise_bound(price * fewest)
+            if fewest <= most:
+                rules = symbolic.decoded(symbolic.networks(fewest).bdd.valuation_first().values())
+                self._adopt(fitted_states(constraints, constraints.network(rules), self._run))
+                return
+            self._refuted |= most == highest
+            lowest, more = most + 1, 2 * more + (most > lowest or lowest > 0)
