@@ -16,6 +16,8 @@ from satgrn_encodings.counting import counter
 QUICK_CONFLICTS = 300
 PATIENT_CONFLICTS = 20_000
 LONGEST_CORE_TO_SHRINK = 60
+MANY_TERMS = 2000
+"""With more, the proof seldom ends. Cores are then not shrunk, and each round of them must yield a model."""
 
 
 class Oracle(Protocol):
@@ -62,7 +64,8 @@ class CoreSearch:
                     return
                 self._charge(core)
             elif self.cores:
-                self._relax()
+                if len(self.objective) <= MANY_TERMS or self._offer(model):
+                    self._relax()
             elif self._offer(model):
                 lighter = [weight for weight in self.weights.values() if weight < level]
                 if not lighter:
@@ -102,7 +105,7 @@ class CoreSearch:
                 kept.append(-literal)
 
     def _shrunk(self, core: list[int]) -> list[int]:
-        if not 1 < len(core) <= LONGEST_CORE_TO_SHRINK:
+        if not 1 < len(core) <= LONGEST_CORE_TO_SHRINK or len(self.objective) > MANY_TERMS:
             return core
         for dropped in sorted(core, key=lambda literal: self.weights[-literal]):
             with suppress(UndecidedError):

@@ -50,3 +50,9 @@ def compiled(kernel: Kernel, **options: Any) -> Kernel:
 def vectorised(kernel: Kernel) -> Kernel:
     """For floating-point loops that allocate nothing: sums are reordered, and no references counted."""
     return compiled(kernel, fastmath={"reassoc", "contract"}, error_model="numpy", _nrt=False)
+
+
+def inlined(kernel: Kernel) -> Kernel:
+    """For the helpers of such loops, which Python never calls. Passing tuples costs more than their work."""
+    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Kernel, numba.njit(error_model="numpy", _nrt=False, forceinline=True, **unwrapped)(kernel))

@@ -18,6 +18,14 @@ from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 from satgrn_encodings.backend import UndecidedError
 
 MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS = 40, 200_000
+MANY_CELLS = 2000
+
+
+def can_walk(constraints: Constraints) -> bool:
+    """Whether the chain of `search.walk` covers the problem."""
+    return (
+        bool(constraints.statements) and not len(constraints.counted) and not constraints.problem.steady_end
+    )
 
 
 def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
@@ -142,14 +150,30 @@ class StatementSearch(CoupledSearch):
         constraints, objective = self._constraints, self._objective
         if self._open and not constraints.trusted and constraints.observations:
             self._try_trusting(filling)
-        if self._open and self.best.network is None and (objective.rule_prior or objective.surrogate):
+        priced, cells = objective.rule_prior or objective.surrogate, constraints.most_mismatches.sum()
+        if self._open and objective is not ANY and not self.best.network and (priced or cells > MANY_CELLS):
             # Whether any network fits is decided sooner without costs, and does not hang on the lists.
-            first = StatementSearch(constraints, ANY, self._run.share(Stating.ANY_NETWORK)).run(None, filling)
-            self._adopt(first)
-            self._refuted |= first.infeasible
-        if self._open and (objective.rule_prior or objective.surrogate):
+            first = StatementSearch(constraints, ANY, self._run.share(Stating.ANY_NETWORK), self._known)
+            self._adopt(found := first.run(None, filling))
+            self._refuted |= found.infeasible
+        if self._open and priced:
             self._simplify()
+        if objective is FEWEST and not (self._known or constraints.trusted) and can_walk(constraints):
+            self._anneal()
         self._solve()
+
+    def _anneal(self) -> None:
+        """Only after the solver has had a try, since most problems need no compiled code."""
+        whole, self._run = self._run, self._run.share(Stating.FIRST_TRY)
+        with suppress(StoppedError):
+            self._solve()
+        self._run = whole
+        if self._open and self.best.network and not whole.expired():
+            from satgrn.search.walk.annealing import annealed
+
+            start = Case(self.best.network, self._constraints.problem, whole, states=self.best.states)
+            for case in annealed(self._constraints, start, whole.share(Stating.ANNEALING)):
+                self._keep(replace(case, run=whole))
 
     def _try_trusting(self, filling: Dataset | None) -> None:
         """Known cells are mostly right, and as constants they make a far smaller formula."""

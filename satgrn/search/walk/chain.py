@@ -1,0 +1,122 @@
+"""One chain. What its compiled moves do not enforce is tested after each few of them, by the plain check."""
+
+from copy import copy
+from functools import lru_cache
+
+import numpy as np
+
+from satgrn.candidates.rule_prior import RulePrior
+from satgrn.constraints.base import Case
+from satgrn.constraints.system import Constraints
+from satgrn.model import Floats, Rule
+from satgrn.runtime.run import Run
+from satgrn.search.walk.arrays import Position, demands_of, in_kernel, positive, rules_of
+from satgrn.search.walk.moves import Costs, Scratch, advance
+
+MOVES_AT_ONCE = 20_000
+MOVES_A_TEST = 2000
+"""A plain check is charged as this many moves at least, so that the work stays what was asked for."""
+
+
+class Walk:
+    """It begins at a valid case. Without a `prior`, all rules weigh the same."""
+
+    def __init__(self, constraints: Constraints, start: Case, prior: RulePrior | None) -> None:
+        self._constraints, rules = constraints, start.network.tables
+        self._demands, values = demands_of(constraints, start)
+        self._rules, self._tables = rules_of(constraints, prior, rules)
+        own = {each for each in constraints.statements if in_kernel(each)}
+        self._unenforced = [each for each in constraints.lazy if each not in own]
+        first, genes, places = (
+            self._rules.first,
+            len(rules),
+            {text: at for at, text in enumerate(self._tables)},
+        )
+        size, table, flips = np.zeros((3, genes), np.int64)
+        edges = np.zeros((genes, max(1, self._rules.widest.max())), np.int64)
+        for gene, rule in enumerate(rules):
+            pool = self._rules.source[first[gene] : first[gene + 1]].tolist()
+            used, flips[gene], text = positive(rule, pool)
+            size[gene], table[gene], edges[gene, : len(used)] = (
+                len(used),
+                places[text],
+                first[gene] + np.array(used, int),
+            )
+        read = np.bincount(np.array([s for rule in rules for s in rule.regulators], int), minlength=genes)
+        marks = np.zeros((2, len(self._demands.arrows), genes), bool)
+        self._at = Position(values, size, table, flips, edges, read, *marks)
+        self._random, self._stride = np.random.default_rng(0), 10.0 * genes
+        self.overruled = len(start.missed)
+
+    def fork(self, seed: tuple[int, int]) -> "Walk":
+        other = copy(self)
+        other._at, other._random = self._at.copied(), np.random.default_rng(seed)
+        return other
+
+    def costs(
+        self, overruled: Floats, prior: float = 1, ambiguity: float = 0, inputs: Floats | None = None
+    ) -> Costs:
+        """More cells than `overruled` has entries for are never overruled."""
+        most = self._constraints.problem.max_mismatches
+        allowed = np.append(overruled[: None if most is None else most + 1], np.inf)
+        return Costs(
+            allowed,
+            np.zeros(len(self._at.size) + 1) if inputs is None else inputs,
+            float(prior),
+            float(ambiguity),
+        )
+
+    def advance(self, moves: int, costs: Costs, run: Run, adapting: bool = False) -> None:
+        """Refusing the stretches that end outside a set keeps a reversible chain to its target within it."""
+        work = self._scratch()
+        while moves > 0:
+            run.check()
+            stride = min(moves, round(self._stride) if self._unenforced else MOVES_AT_ONCE)
+            before, seed = self._at.copied(), int(self._random.integers(1 << 31))
+            overruled = advance(self._rules, self._demands, self._at, costs, work, stride, seed)
+            kept, moves = not self._unenforced, moves - max(stride, MOVES_A_TEST)
+            try:
+                kept = (
+                    kept
+                    or not any(np.any(a != b) for a, b in zip(before, self._at, strict=True))
+                    or self._passes(run)
+                )
+            finally:
+                self._at, self.overruled = (self._at, overruled) if kept else (before, self.overruled)
+            if adapting:
+                self._stride = float(np.clip(self._stride * (1.2 if kept else 0.85), 1, MOVES_AT_ONCE))
+
+    def case(self, run: Run) -> Case:
+        at, own = self._at, self._constraints
+        rows = zip(
+            self._rules.source[at.edges].tolist(), at.size.tolist(), at.table, at.flips.tolist(), strict=True
+        )
+        rules = [
+            _rule(tuple(sources[:size]), self._tables[table], flips) for sources, size, table, flips in rows
+        ]
+        states = dict(zip(own.observations, at.values.copy(), strict=False))
+        return Case(own.network(rules), own.problem, run, states=states)
+
+    def _passes(self, run: Run) -> bool:
+        case = self.case(run)
+        return not any(True for each in self._unenforced for _ in each.violations(case))
+
+    def _scratch(self) -> Scratch:
+        (rows, genes), width = self._at.values.shape, self._at.edges.shape[1]
+        return Scratch(
+            self._at.values.copy(),
+            np.zeros(4 * rows * genes + 2, np.int64),
+            np.zeros(4 * (genes + len(self._rules.readers)), np.int64),
+            np.zeros(3 + width, np.int64),
+            np.zeros(3 + width, np.int64),
+            np.zeros(rows, bool),
+            np.zeros((3, genes), np.int8),
+            np.zeros(genes, bool),
+            self._at.opened.copy(),
+            self._at.lacking.copy(),
+        )
+
+
+@lru_cache(maxsize=1 << 18)
+def _rule(sources: tuple[int, ...], table: str, flips: int) -> Rule:
+    return Rule.reduced(sources[::-1], "".join(table[row ^ flips] for row in range(len(table))))
