@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from satgrn.model import Edge, Flags, Floats, Network, Sign, States
 from satgrn.result import Convergence, Count
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
+
+if TYPE_CHECKING:
+    from satgrn.search.symbolic import SymbolicSet
 
 Figures = Mapping[tuple[int, int], float]
 """One for each (source, target)."""
@@ -65,6 +68,7 @@ class Draws(NamedTuple):
 
     `rates` is network x gene: the updates in a typical interval, or None where all genes step together.
     `step` is the time that a step takes on the data's clock, or None if it is one interval of any length.
+    `states` are each network's full states, where they are at hand. `symbolic` holds all consistent networks.
     """
 
     networks: list[Network]
@@ -76,9 +80,13 @@ class Draws(NamedTuple):
     convergence: Convergence | None = None
     screen: Screen | None = None
     cut_short: bool = False
+    states: Sequence[Mapping[str, States]] = ()
+    symbolic: "SymbolicSet | None" = None
 
 
 class NetworkDistribution(Protocol):
+    constraints: Constraints
+
     def mode(self, run: Run) -> Mode: ...
 
     def edge_support(self, mode: Mode, run: Run) -> Support | None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.model import NamedStates, state_text
+from satgrn.model import NamedStates, States, state_text
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Mismatch, Problem
@@ -136,10 +136,11 @@ class Count(Tabular):
 
 @dataclass(frozen=True)
 class Fit:
-    """A consistent network and its number of mismatches."""
+    """A consistent network and its number of mismatches. Its full `states` are given if at hand."""
 
     network: Network
     mismatches: int
+    states: Mapping[str, States] = field(default_factory=dict, compare=False, repr=False)
 
 
 def count_json(found: Count) -> Json:

@@ -1,6 +1,7 @@
 """What of a result can be trusted, in a biologist's words. The terminal and the report both lead with it."""
 
 from satgrn.model import Edge, Sign
+from satgrn.problem import Problem
 from satgrn.result import LIKELY, SURE, Result
 from satgrn.text import counted, some
 
@@ -34,3 +35,14 @@ def signal_text(result: Result, noiseless: bool) -> str:
 def unexplained_text(result: Result) -> str:
     names = some(result.unexplained, MOST_NAMED)
     return f"Unexplained, since no measured gene accounts for their changes: {names}." if names else ""
+
+
+def statements_text(result: Result, problem: Problem) -> str:
+    parts = [counted(len(problem.statements), "statement")] * bool(problem.statements)
+    parts += [counted(len(problem.data.rests), "steady sample")] * bool(problem.data.rests)
+    text, fewest = f"It meets {' and '.join(parts)} under {result.dynamics} dynamics.", result.mismatch_bound
+    if fewest is None or result.status == "optimal":
+        return text
+    if fewest == result.mismatches:
+        return f"{text} No network has fewer mismatches, but a simpler one may exist."
+    return f"{text} No network has fewer than {counted(fewest, 'mismatch')}."

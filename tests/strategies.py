@@ -1,10 +1,12 @@
 """Small random problems."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import strategies as st
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Dataset, Prior, PriorEdge, Series
+from satgrn.model import Dataset, NamedStates, Prior, PriorEdge, Series, Statement
 from satgrn.posterior.distribution import Posterior
 from satgrn.problem import Problem
 
@@ -81,3 +83,49 @@ def fitted_model(problem, run):
     posterior = Posterior(Constraints.of(problem))
     posterior.draw(1, run)
     return posterior._fitted
+
+
+KINDS = ["steady", "->", "-/>", "=>", "attractor"]
+DYNAMICS = ["sync", "async", "permissive"]
+
+
+@st.composite
+def statements(draw, genes, kinds=KINDS):
+    name, kind = st.sampled_from("XYZ"), draw(st.sampled_from(kinds))
+    targets = draw(st.lists(name, min_size=1, max_size=2 if kind == "=>" else 1, unique=True))
+    held = draw(sometimes(st.dictionaries(st.sampled_from(genes), st.integers(0, 1), max_size=2), {}, 4))
+    return Statement(kind, None if kind.isalpha() else draw(name), tuple(targets), tuple(held.items()))
+
+
+@st.composite
+def stated_problems(draw, kinds=KINDS, mixed=False, **fixed):
+    """With statements alone or, if `mixed`, also with series, steady samples and properties."""
+    count, k = draw(st.sampled_from([(2, 2), (3, 1), (3, 2)]))
+    genes, dynamics = tuple("ABC"[:count]), fixed.get("dynamics") or draw(st.sampled_from(DYNAMICS))
+    prior = draw(priors(genes) if (count, k) == (3, 2) else sometimes(priors(genes), Prior()))
+    data, properties = None, []
+    if mixed:
+        data = draw(datasets(count, draw(st.sampled_from([0, 2])), 3))
+        data = replace(data, series=data.series[:2])
+        if draw(st.booleans()):
+            *others, last = data.series
+            kept = last.states[draw(st.integers(0, len(last.states) - 1)) :]
+            resting = Series(kept, last.name, (*map(str, range(len(kept) - 1)), "steady"), last.perturbation)
+            data = replace(data, series=(*others, resting))
+        names = PROPERTIES[1:] if dynamics == "sync" else ["no-cycles", "single-attractor", "only-observed"]
+        properties = draw(st.lists(st.sampled_from(names), max_size=1))
+    said = draw(st.lists(statements(genes, kinds), min_size=1, max_size=1 if mixed and count == 3 else 3))
+    options = {
+        "k": k,
+        "rules": draw(st.sampled_from(["any", "any", "unate", "canalizing"])),
+        "prior": prior,
+        "only_prior": (count, k) == (3, 2) or (bool(prior.edges) and draw(st.booleans())),
+        "states": NamedStates(genes, tuple("XYZ"), draw(states(3, count, 4))),
+        "steady_states": draw(sometimes(states(1, count, 1), None, 6)),
+        "require": (*said, *properties),
+        "max_mismatches": draw(sometimes(st.integers(0, 2))),
+        "steps": draw(sometimes(st.just((1, 2)), (1, 1), 8)) if mixed else (1, 1),
+        "dynamics": dynamics,
+        "noise": 0,
+    }
+    return Problem(data, **options | fixed)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from satgrn.model import Dynamics
+
 if TYPE_CHECKING:
     from satgrn.decisions.pool import Basis
 
@@ -15,8 +17,12 @@ Perturb = Annotated[
         "--perturb", metavar="GENE=0|1", help="Hold a gene: 0 knocks it out, 1 over-expresses it. Repeatable."
     ),
 ]
+Moving = Annotated[
+    Dynamics,
+    typer.Option("--dynamics", help="All genes update together, one at a time, or most permissively."),
+]
 STATE_HELP = "A digit for each gene (0110), or the genes that are on (B=1,C=1)"
-START_HELP = f"{STATE_HELP}, or an observed state (SERIES or SERIES@TIME)."
+START_HELP = f"{STATE_HELP}, a named state, or an observed one (SERIES or SERIES@TIME)."
 Draws = Annotated[
     int | None, typer.Option(metavar="N", help="Networks to draw. Default: 2,000; fewer on hard problems.")
 ]
@@ -25,10 +31,10 @@ Draws = Annotated[
 def basis_text(basis: "Basis") -> str:
     if basis.exact:
         return f"Exact, over all consistent networks ({basis.networks:,})."
-    steps = " Genes switch at their fitted rates, and a step is a typical interval." * (
-        basis.dynamics == "async"
-    )
-    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks.{steps}"
+    steps = " Genes switch at their fitted rates, and a step is a typical interval."
+    steps = f" Each walks at random under {basis.dynamics} dynamics." if basis.stated else steps
+    walking = steps * (basis.dynamics != "sync")
+    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks.{walking}"
 
 
 def chance_text(probability: float, exact: bool) -> str:

@@ -25,10 +25,7 @@ class Opening:
             cnf.new() if gene in read and gene in rules and own != TRUE else own
             for gene, own in enumerate(moves)
         ]
-        self._cube = [
-            (cnf.any_of([-value, opened]), cnf.any_of([value, opened]))
-            for value, opened in zip(start, self.opened, strict=True)
-        ]
+        self._cube = [_spanning(cnf, value, own) for value, own in zip(start, self.opened, strict=True)]
         for gene, rule in rules.items():
             if (opened := self.opened[gene]) == FALSE:
                 continue
@@ -50,6 +47,20 @@ class Opening:
         for gene in loop:
             cnf.add(-self.opened[gene], first)
 
+    def rank(self) -> None:
+        """Rule out all loops at once, by opening in rounds. That reads each rule once for each gene."""
+        cnf, start, ready = self._cnf, self._start, [FALSE] * len(self._start)
+        for _ in self._rules:
+            cube = [_spanning(cnf, value, own) for value, own in zip(start, ready, strict=True)]
+            for gene, rule in self._rules.items():
+                ways = (
+                    cnf.all_of([signed(start[gene], v), rule.can_give(cube, not v)])
+                    for v in self._values(gene)
+                )
+                ready[gene] = cnf.any_of([ready[gene], cnf.all_of([self.opened[gene], cnf.any_of(ways)])])
+        for opened, own in zip(self.opened, ready, strict=True):
+            cnf.add(-opened, own)
+
     def _values(self, gene: int) -> list[bool]:
         return [value for value in (False, True) if signed(self._start[gene], value) != FALSE]
 
@@ -58,6 +69,10 @@ class Opening:
         cube = {g: (-start[g], start[g]) if g in closed else self._cube[g] for g in rule.pool}
         cube[gene] = signed(TRUE, not value), signed(TRUE, value)
         return rule.can_give(cube, not value)
+
+
+def _spanning(cnf: Cnf, value: int, opened: int) -> tuple[int, int]:
+    return cnf.any_of([-value, opened]), cnf.any_of([value, opened])
 
 
 def trap_space(cnf: Cnf, rules: Rules, state: Sequence[int], around: bool) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from satgrn.consistent import model_counting
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
-from satgrn.consistent.rejection import PATIENCE, RejectionSampler, rejection_sampler
+from satgrn.consistent.rejection import PATIENCE, PATIENCE_WITH_STATES, RejectionSampler, rejection_sampler
 from satgrn.distribution import edge_frequencies, edges_of
 from satgrn.errors import StoppedError
 from satgrn.result import Count
@@ -49,8 +49,9 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
     ):
         return _exact(consistent)
     known = _with_one_filling(consistent, run.share(budget.Counting.ONE_FILLING))
+    patience = 5 * PATIENCE_WITH_STATES if consistent.constraints.statements else PATIENCE
     if sampler := rejection_sampler(consistent):
-        sampler.draw(PILOT, PATIENCE, run.share(budget.Counting.PILOT))
+        sampler.draw(PILOT, patience, run.share(budget.Counting.PILOT))
     many = sampler is not None and len(sampler.kept) >= PILOT // 3 and sampler.estimate()[0] > WORTH_LISTING
     countable = run.solver == "auto" and not consistent.constraints.lazy
     if (
@@ -70,7 +71,7 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
     hint = ('With the extra, pip install ".[count]", the count may be exact.',)
     notes = hint if countable and not model_counting.available() else ()
     if sampler:
-        sampler.draw(PRECISE, PATIENCE, run)
+        sampler.draw(PRECISE, patience, run)
     found = (
         _approximate(consistent, sampler)
         if sampler and len(sampler.kept) >= PILOT // 3

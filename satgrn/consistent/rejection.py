@@ -14,18 +14,21 @@ from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
 
 BATCH = 500
-PATIENCE = 3000
-"""The most draws for each network kept."""
+PATIENCE, PATIENCE_WITH_STATES = 3000, 40
+"""The most draws for each network kept; and the same where a test may need a solver."""
 Z_95 = 1.96
 
 
 def consistent_fit(consistent: ConsistentSet, rules: Rules, run: Run) -> Fit | None:
     run.check()
     constraints, most = consistent.constraints, consistent.fewest + consistent.slack
-    case: Case | None = Case(constraints.network(rules), constraints.problem, run)
-    if case and len(case.missed) <= most:
-        case = best_case(constraints, case.network, run)
-    return Fit(case.network, len(case.missed)) if case and len(case.missed) <= most else None
+    case = Case(constraints.network(rules), constraints.problem, run)
+    if len(case.missed) > most:
+        return None
+    if not constraints.statements:
+        return Fit(case.network, len(case.missed)) if constraints.admits(case) else None
+    found = best_case(constraints.but(max_mismatches=most), case.network, run)
+    return Fit(found.network, len(found.missed), found.states) if found else None
 
 
 @dataclass

@@ -6,11 +6,12 @@ from itertools import cycle, islice
 from random import Random
 
 from satgrn.consistent.consistent_set import ConsistentSet
-from satgrn.consistent.metropolis import metropolis
-from satgrn.consistent.rejection import PATIENCE, rejection_sampler
+from satgrn.consistent.metropolis import metropolis, walk_fits
+from satgrn.consistent.rejection import PATIENCE, PATIENCE_WITH_STATES, rejection_sampler
 from satgrn.result import Fit
 from satgrn.runtime import budget
 from satgrn.runtime.run import Run
+from satgrn.search.statements import can_walk
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,22 @@ class Sample:
 
 
 def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIENCE) -> Sample:
-    if (
-        run.solver == "auto"
-        and not consistent.list_briefly(run.share(budget.Sampling.BRIEF_LISTING))
-        and (sampler := rejection_sampler(consistent))
-    ):
-        sampler.draw(n, patience, run.share(budget.Sampling.REJECTION))
-        if len(sampler.kept) == n:
-            return Sample(tuple(sampler.kept), True)
-        if not consistent.extend(5 * patience, run.share(budget.Sampling.LISTING)):
-            fits = [*sampler.kept, *islice(metropolis(sampler, run), n - len(sampler.kept))]
-            if fits:
+    if run.solver == "auto" and not consistent.list_briefly(run.share(budget.Sampling.BRIEF_LISTING)):
+        walking, kept = can_walk(consistent.constraints), list[Fit]()
+        patience = min(patience, PATIENCE_WITH_STATES) if walking else patience
+        if sampler := rejection_sampler(consistent):
+            sampler.draw(n, patience, run.share(budget.Sampling.REJECTION))
+            if len(kept := sampler.kept) == n:
+                return Sample(tuple(kept), True)
+        if (sampler or walking) and not consistent.extend(5 * patience, run.share(budget.Sampling.LISTING)):
+            more = (
+                metropolis(sampler, run)
+                if sampler and not walking
+                else walk_fits(consistent, n - len(kept), run)
+            )
+            if fits := [*kept, *islice(more, n - len(kept))]:
                 note = (
-                    f"This sample is not exactly uniform: {len(sampler.kept):,} draws are, and the others "
+                    f"This sample is not exactly uniform: {len(kept):,} draws are, and the others "
                     "come from a random walk or, once time ran out, are repeats."
                 )
                 return Sample(tuple(islice(cycle(fits), n)), False, (note,))

@@ -11,6 +11,7 @@ from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Odds
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.metropolis import walk_fits
 from satgrn.consistent.sampling import sample_of
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support, edge_frequencies
@@ -21,6 +22,7 @@ from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
+from satgrn.search.statements import can_walk
 
 MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT = 12, 100
 MOST_LISTED, MOST_RULES = 20_000, 2_000_000
@@ -42,6 +44,8 @@ class Uniform:
         constraints, best, run = self.constraints, mode.outcome, replace(run, solver="auto")
         assert best.network and mode.objective.rule_prior
         odds = _odds(constraints, mode.objective.rule_prior)
+        if constraints.statements or not constraints.problem.data.series:
+            return self._under_statements(mode, odds, run)
         with suppress(StoppedError):
             if best.scan and not best.proved:
                 so_far = ConsistentSet(constraints.but(max_mismatches=None), best, run, sampled=True)
@@ -62,15 +66,34 @@ class Uniform:
                     return Support(ConsistentSet(alone, fit, run, sampled=True).product.shares(odds))
         return None
 
+    def _under_statements(self, mode: Mode, odds: Odds | None, run: Run) -> Support | None:
+        constraints, best = self.constraints, mode.outcome
+        fewest = best.bound // mode.objective.price == len(best.missed)
+        with suppress(StoppedError):
+            consistent = ConsistentSet(constraints, best, run, sampled=True, few=not fewest)
+            if fewest and consistent.list_briefly(run.share(Shares.BRIEF_LISTING)):
+                return _of_product(consistent, odds)
+            if can_walk(constraints):
+                fits = list(walk_fits(consistent, DRAWS_FOR_SUPPORT, run))
+            else:
+                fits = list(sample_of(consistent, DRAWS_FOR_SUPPORT, run, patience=10).fits) if fewest else []
+            # A draw that lacks the edge is added, so that few draws cannot make it sure.
+            shares = edge_frequencies([fit.network for fit in fits]).items()
+            if distinct := len({fit.network for fit in fits}):
+                return Support({edge: share * distinct / (distinct + 1) for edge, share in shares})
+        return None
+
     def draw(self, count: int, run: Run) -> Draws:
         consistent = ConsistentSet.of(self.constraints, run)
         most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
+        most = 3 * count if self.constraints.statements else most
+        symbolic = consistent.symbolic.symbolic if consistent.symbolic else None
         if consistent.extend(count + 1, run.share(Deciding.LISTING)) and consistent.product.count() <= most:
-            return Draws(
-                [consistent.fit(*each).network for each in consistent.product.stream()], "consistent", True
-            )
+            networks = [consistent.fit(*each).network for each in consistent.product.stream()]
+            return Draws(networks, "consistent", True, symbolic=symbolic)
         drawn = sample_of(consistent, count, run)
-        return Draws([fit.network for fit in drawn.fits], "consistent", notes=drawn.notes)
+        networks, states = [fit.network for fit in drawn.fits], [fit.states for fit in drawn.fits]
+        return Draws(networks, "consistent", notes=drawn.notes, states=states, symbolic=symbolic)
 
 
 def _of_product(consistent: ConsistentSet, odds: Odds | None) -> Support:

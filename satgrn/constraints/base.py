@@ -172,6 +172,10 @@ class Constraint(ABC):
         """Add its clauses for one series, whose literals are time x gene."""
         return
 
+    def complete(self, net: SymbolicNetwork) -> bool:
+        """For an export: add what refinement would, if that is little. Returns whether it is all there."""
+        return False
+
     def among(self, valid: SymbolicSet) -> "Diagram | None":
         """Those of the networks that meet it. None if it has no such form."""
         return None

@@ -23,6 +23,7 @@ from satgrn.constraints.statements.steady import Steady
 from satgrn.constraints.steady_states import SteadyRows, SteadyStates
 from satgrn.dynamics.fit import counted, observations
 from satgrn.model import MISSING, Cell, Dataset, Flags, Ints, Network, Rule, Statement, States
+from satgrn.model.states import holding
 from satgrn.problem import PROPERTIES, Mismatch, Problem, property_name
 from satgrn.runtime.run import Run
 
@@ -91,6 +92,12 @@ class Constraints:
         loose = self.but(require=_asked(kept), max_mismatches=max_mismatches)
         return replace(loose, options=options, properties=kept)
 
+    def without_samples(self) -> "Constraints":
+        """Without the statements that the steady samples make."""
+        samples = frozenset(self.problem.sample_statements)
+        options = tuple(each for each in self.options if each.asked not in samples)
+        return replace(self.but(waive=self.problem.waive | samples), options=options)
+
     def trusting(self, apart: bool = True) -> "Constraints":
         """With every known cell taken as true. Steady states then fix rows of the tables.
 
@@ -99,7 +106,7 @@ class Constraints:
         steady = [each for each in self.statements if isinstance(each, Steady)]
         if self.trusted or not steady:
             return replace(self, trusted=True)
-        rows = np.array([each.row(self.observations[each.target]) for each in steady])
+        rows = np.array([holding(self.observations[each.target], each.held) for each in steady])
         held = np.array([np.isin(self.genes, list(each.held)) for each in steady])
         uses = Counter(each.target for each in steady if MISSING in self.observations[each.target])
         ignoring = any(isinstance(each, Cell) for each in self.problem.waive)

@@ -10,8 +10,9 @@ from satgrn.decisions.information import ByGene
 from satgrn.decisions.starts import Start, observed_starts, resolve_start
 from satgrn.dynamics.basins import states_of
 from satgrn.errors import InputError, LimitError
-from satgrn.model import MISSING, Dataset, Ints
+from satgrn.model import MISSING, Ints
 from satgrn.model.states import PerturbationLike, StateLike, held_genes
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
@@ -28,22 +29,24 @@ class DesignSpace:
 
     def __init__(
         self,
-        data: Dataset,
+        problem: Problem,
         candidates: Sequence[Experiment | PerturbationLike],
         starts: Sequence[StateLike],
         any_start: bool,
     ) -> None:
-        genes = len(data.genes)
+        data, genes = problem.data, len(problem.genes)
         candidates = [candidates] if isinstance(candidates, str) else candidates
         starts = [starts] if isinstance(starts, str) else starts
         usual = [{}, *({gene: value} for gene in data.genes for value in (0, 1))]
         listed = [each if isinstance(each, Experiment) else Experiment(each) for each in candidates or usual]
         own = {
-            at: resolve_start(data, each.start) for at, each in enumerate(listed) if each.start is not None
+            at: resolve_start(problem, each.start) for at, each in enumerate(listed) if each.start is not None
         }
         if any_start and (len(starts) or own):
             raise InputError(f"{option('any_start')} leaves the start open. Give either it or start states.")
-        shared = [] if any_start else [resolve_start(data, each) for each in starts] or observed_starts(data)
+        shared = (
+            [] if any_start else [resolve_start(problem, each) for each in starts] or observed_starts(problem)
+        )
         if any_start and len(listed) << genes <= MOST_STARTS_LISTED:
             shared = [Start(state) for state in states_of(np.arange(1 << genes), genes)]
         if len(listed) * max(1, len(shared)) * genes > MOST_CELLS:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satgrn.distribution import Screen
-from satgrn.model import Flags, Floats, Ints, Network, Rule, States
+from satgrn.model import MISSING, Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
 
@@ -54,6 +54,8 @@ class Ensemble:
 
     ticks = 1
     screen: Screen | None = None
+    fillings: States | None = None
+    """Network x gene: a network's own start value for a gene that is not held, or MISSING."""
 
     def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:
         self.worth = worth
@@ -93,8 +95,16 @@ class Ensemble:
         return islice(self._run(trials, networks), 0, steps * self.ticks + 1, self.ticks)
 
     def _run(self, trials: Trials, networks: slice) -> Iterator[Words]:
-        choices = self.choices[networks]
-        return self._walk(starts_of(trials, len(choices)), packed(trials < HELD), choices)
+        return self._walk(self._starts(trials, networks), packed(trials < HELD), self.choices[networks])
+
+    def _starts(self, trials: Trials, networks: slice) -> Words:
+        """Word x network x gene."""
+        state = packed(trials % HELD == 1)[:, None].repeat(len(self.choices[networks]), axis=1)
+        if self.fillings is None:
+            return state
+        own = self.fillings[networks]
+        filled = (own != MISSING) * ALL & packed(trials < HELD)[:, None]
+        return np.asarray(state ^ (state ^ (own == 1) * ALL) & filled)
 
     def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
         """Brent's method, in rounds of doubling length. Only networks that are still moving go on.
@@ -102,7 +112,7 @@ class Ensemble:
         `BitParallel.settle` follows one network, of any width; this follows thousands of narrow ones.
         """
         choices, free = self.choices[networks], packed(trials < HELD)
-        state = starts_of(trials, len(choices))
+        state = self._starts(trials, networks)
         on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
         stride, batch = 4, 1 + WORDS_AT_ONCE // free.size
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
@@ -129,10 +139,6 @@ class Ensemble:
         return lambda state: (rules.outputs(state.reshape(len(state), -1)) & free | forced).reshape(
             state.shape
         )
-
-
-def starts_of(trials: Trials, networks: int) -> Words:
-    return packed(trials % HELD == 1)[:, None].repeat(networks, axis=1)
 
 
 def _round(walk: Iterator[Words], stride: int) -> tuple[Words, Words, Words, Words]:

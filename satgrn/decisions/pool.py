@@ -1,24 +1,34 @@
 """The networks that a decision is taken over."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import zip_longest
 from random import Random
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import LONGEST_CYCLE, Ensemble
+from satgrn.decisions.interleavings import Interleavings
 from satgrn.decisions.random_walks import RandomWalks
 from satgrn.distribution import Draws
-from satgrn.errors import LimitError, check_range
+from satgrn.errors import LimitError, StoppedError, check_range
 from satgrn.inference.distribution import draw_networks
+from satgrn.model import MISSING, Dynamics, Network, States
 from satgrn.problem import Problem
 from satgrn.result import Convergence
+from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
+from satgrn.search.statements import best_case
 from satgrn.text import option
 
 MAX_GENES = 2000
 DRAWS, FEWEST_DRAWS = 2000, 200
 CHECKED_DRAWS = 400
 """Where a draw is slow: its attractors must be checked, or its steps chosen."""
+FEWEST_WALKS = 2000
 USUAL_RULES, MOST_RULES = 200_000, 2_000_000
 """Networks x genes: by default, and at most."""
 
@@ -31,19 +41,25 @@ UNSETTLED = (
 class Basis(NamedTuple):
     """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws.
 
-    Under `async` dynamics a step is the data's typical interval, in which a gene may or may not switch.
+    Under `async` dynamics that were fitted, a step is the data's typical interval. Under those that were
+    `stated`, it visits as many random genes as there are.
     """
 
     over: Literal["plausible", "consistent"]
     networks: int
     exact: bool
-    dynamics: Literal["sync", "async"] = "sync"
+    dynamics: Dynamics = "sync"
     convergence: Convergence | None = None
+    stated: bool = False
 
     def json(self) -> dict[str, object]:
         plain = {"over": self.over, "networks": self.networks, "exact": self.exact}
         fitted = {"dynamics": self.dynamics, "convergence": self.convergence and self.convergence._asdict()}
-        return {**plain, **fitted} if self.over == "plausible" else dict(plain)
+        return (
+            {**plain, **fitted}
+            if self.over == "plausible"
+            else {**plain, **({"dynamics": self.dynamics} if self.stated else {})}
+        )
 
 
 def check_genes(genes: int) -> None:
@@ -54,25 +70,69 @@ def check_genes(genes: int) -> None:
         )
 
 
-def gather(problem: Problem, draws: int | None, run: Run) -> tuple[Ensemble, Basis, tuple[str, ...]]:
-    """The networks, shuffled so that any stretch of them is a fair sample; what they are; and notes."""
+class Pool(NamedTuple):
+    """The networks, shuffled so that any stretch of them is a fair sample. `drawn` is in the same order."""
+
+    ensemble: Ensemble
+    basis: Basis
+    drawn: Draws
+
+
+def gather(problem: Problem, draws: int | None, run: Run, start: str | None = None) -> Pool:
+    """Each network fills the empty cells of the state called `start` as it does in the statements."""
     check_genes(genes := len(problem.genes))
     constraints = Constraints.of(problem)
     if draws is None:
-        usual = CHECKED_DRAWS if constraints.lazy or problem.steps != (1, 1) else DRAWS
+        usual = (
+            CHECKED_DRAWS if constraints.lazy or constraints.statements or problem.steps != (1, 1) else DRAWS
+        )
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("draws", draws, 1, MOST_RULES // genes)
-    return ensemble_of(draw_networks(constraints, draws, run), run.seed)
+    drawn = draw_networks(
+        constraints, draws, run.share(Deciding.BEFORE_STATES) if constraints.statements else run
+    )
+    unfilled = start in constraints.observations and MISSING in problem.observed[start]
+    if drawn.rates is None and constraints.statements and (problem.statements or unfilled):
+        drawn = _with_states(constraints, drawn, run)
+    pool = pool_of(drawn, problem.stated_dynamics, run.seed)
+    if start and unfilled and all(pool.drawn.states or [{}]):
+        own = np.array([states[start] for states in pool.drawn.states])
+        pool.ensemble.fillings = np.where(problem.observed[start] == MISSING, own, MISSING).astype(np.int8)
+    return pool
 
 
-def ensemble_of(drawn: Draws, seed: int) -> tuple[Ensemble, Basis, tuple[str, ...]]:
-    order = list(range(len(drawn.networks)))
+def _with_states(constraints: Constraints, drawn: Draws, run: Run) -> Draws:
+    """If time runs out first, with fewer networks."""
+    found: dict[Network, Mapping[str, States]] = {}
+    with suppress(StoppedError):
+        for network, states in zip_longest(drawn.networks, drawn.states):
+            case = None if states or network in found else best_case(constraints, network, run)
+            found.setdefault(network, states or (case.states if case else {}))
+    if not (networks := [network for network in drawn.networks if found.get(network)]):
+        return drawn._replace(states=())
+    exact = drawn.exact and len(networks) == len(drawn.networks)
+    return drawn._replace(networks=networks, exact=exact, states=[found[network] for network in networks])
+
+
+def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
+    """Without `dynamics`, under those that were fitted. Few networks take several random walks each."""
+    count, walking = len(drawn.networks), dynamics not in (None, "sync")
+    order = list(range(count)) * (max(1, FEWEST_WALKS // count) if walking else 1)
     Random(seed).shuffle(order)
     networks = [drawn.networks[at] for at in order]
-    basis = Basis(drawn.over, len(order), drawn.exact, "sync", drawn.convergence)
-    worth = min(len(order), drawn.convergence.effective_draws) if drawn.convergence else math.inf
-    if drawn.rates is None:
-        return Ensemble(networks, worth), basis, drawn.notes
-    walks = RandomWalks(networks, worth, drawn.rates[order], seed)
-    walks.screen = drawn.screen
-    return walks, basis._replace(dynamics="async"), drawn.notes
+    basis = Basis(
+        drawn.over, count, drawn.exact and not walking, dynamics or "sync", drawn.convergence, walking
+    )
+    worth = min(count, drawn.convergence.effective_draws) if drawn.convergence else math.inf
+    if walking:
+        ensemble: Ensemble = Interleavings(networks, worth, dynamics == "permissive", seed)
+    elif dynamics or drawn.rates is None:
+        ensemble = Ensemble(networks, worth)
+    else:
+        ensemble, basis = (
+            RandomWalks(networks, worth, drawn.rates[order], seed),
+            basis._replace(dynamics="async"),
+        )
+    ensemble.screen = drawn.screen
+    states = [drawn.states[at] for at in order] if drawn.states else ()
+    return Pool(ensemble, basis, drawn._replace(networks=networks, states=states))

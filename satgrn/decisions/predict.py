@@ -8,12 +8,13 @@ import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.ensemble import HELD, Ensemble, Fates, trial, unpacked
+from satgrn.decisions.fates import Endings, Fate
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
-from satgrn.decisions.starts import resolve_start
+from satgrn.decisions.starts import held_inputs, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
 from satgrn.errors import check_range
 from satgrn.model import MISSING, Flags, Floats, States, state_text
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, values_text
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, holding, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
@@ -32,6 +33,7 @@ class Prediction(Tabular):
     In the attractor reached, each gene `ends_on`, `ends_off` or `oscillates`; `changed` is the
     probability that this differs from its fate without the perturbation. `proved` and `proved_end`
     hold the values that are proved for every consistent network, and MISSING (-1) elsewhere.
+    `fates` has the named states that the statements make attractors.
     """
 
     genes: tuple[str, ...]
@@ -46,6 +48,7 @@ class Prediction(Tabular):
     proved_end: States
     basis: Basis
     notes: tuple[str, ...]
+    fates: tuple[Fate, ...] = ()
 
     def _records(self) -> Records:
         columns = {f"t{time}": on for time, on in enumerate(self.on)}
@@ -66,29 +69,38 @@ def predict(
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Prediction:
-    """Follow `horizon` steps of the dynamics that were fitted, and then on to the attractor.
+    """Follow `horizon` steps of the stated dynamics, or else the fitted, and then on to the attractor.
 
-    `start` is a state, a series' name or SERIES@TIME; by default, the first observed start.
+    `start` is a state, its name, a series' name or SERIES@TIME; by default, the first observed start.
     """
     run = Run(**settings)
     check_range("horizon", horizon, 0, 1000)
-    origin = resolve_start(problem.data, start)
-    held = held_genes(perturbation, problem.genes)
-    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
+    origin = resolve_start(problem, start)
+    usual = held_inputs(problem, origin)
+    held = usual | held_genes(perturbation, problem.genes)
+    ensemble, basis, drawn = pool = gather(problem, draws, run.share(Deciding.DRAWS), origin.origin)
+    notes = drawn.notes + origin.notes * (ensemble.fillings is None)
     untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
     new = untried.among(held) if untried else {}
     tried = {gene: value for gene, value in held.items() if gene not in new}
-    trials = np.array([trial(origin.state, each) for each in (held, {}, tried)])
+    trials = np.array([trial(origin.state, each) for each in (held, usual, tried)])
     paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in ensemble.paths(trials, horizon)])
     # The networks are at hand, so this short step finishes even past the time limit.
     fates = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
     shares, settled = _Shares.of(paths, fates, 0), fates.settled
     on, ends_on, ends_off, *_ = shares
-    if basis.exact and settled.all():
-        proved = Backbone(_unanimous(on == 1, on == 0), _unanimous(ends_on == 1, ends_off == 1))
-    elif basis.dynamics == "async":  # The proofs are about synchronous networks.
-        forced = np.where(trials[0] >= HELD, trials[0] % HELD, MISSING).astype(np.int8)
-        proved = Backbone(np.array([trials[0] % HELD, *[forced] * horizon]), forced)
+    endings, filling = Endings(problem, pool, origin, held, usual), ensemble.fillings is not None
+    named_fates = endings.fates(fates.on[0], fates.off[0], run)
+    unanimous = _unanimous(ends_on == 1, ends_off == 1)
+    if basis.exact and settled.all() and not filling:
+        proved = Backbone(_unanimous(on == 1, on == 0), unanimous)
+    elif basis.dynamics != "sync" or filling:  # The backbone follows one trajectory of each network.
+        forced = holding(np.full(len(problem.genes), MISSING), held)
+        first = (
+            holding(problem.observed[origin.origin], held) if origin.origin and filling else trials[0] % HELD
+        )
+        ends = endings.proved(unanimous, run.share(Deciding.BACKBONE)) if basis.stated or filling else forced
+        proved = Backbone(np.array([first, *[forced] * horizon]), ends)
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
@@ -108,10 +120,12 @@ def predict(
         shares = shares._replace(oscillates=shares.oscillates * ~apart, changed=changed)
         shares = shares.ending(untried.ends_on, apart)
     shares = shares.widened(ensemble, free)
-    if not held:
+    if held == usual:
         shares.changed[:] = 0
-    start_text, named = state_text(trials[0] % HELD), perturbation_of(perturbation)
-    return Prediction(problem.genes, start_text, named, *shares, *proved, basis, notes + origin.notes)
+    named = {problem.genes[gene]: value for gene, value in held.items()}
+    return Prediction(
+        problem.genes, state_text(proved.path[0]), named, *shares, *proved, basis, notes, named_fates
+    )
 
 
 class _Shares(NamedTuple):

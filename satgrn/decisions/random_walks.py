@@ -11,7 +11,6 @@ from satgrn.decisions.ensemble import (
     Fates,
     Trials,
     packed,
-    starts_of,
     unpacked,
 )
 from satgrn.model import Floats, Network
@@ -34,7 +33,7 @@ class RandomWalks(Ensemble):
 
     def _run(self, trials: Trials, networks: slice) -> Iterator[Words]:
         choices, rng = self.choices[networks], np.random.default_rng(self._seed)
-        state, chances = starts_of(trials, len(choices)), -np.expm1(-self._rates[networks] / self.ticks)
+        state, chances = self._starts(trials, networks), -np.expm1(-self._rates[networks] / self.ticks)
         update = self._update(state, packed(trials < HELD), choices)
         while True:
             yield state
@@ -44,7 +43,7 @@ class RandomWalks(Ensemble):
         """Only the order of the updates matters here, so the rates are scaled to suit the ticks."""
         choices, rates, free = self.choices[networks], self._rates[networks], packed(trials < HELD)
         chances = (CHANCE_A_TICK * rates / np.median(rates, axis=1, keepdims=True)).clip(0.06, 0.5)
-        state, rng = starts_of(trials, len(choices)), np.random.default_rng(self._seed)
+        state, rng = self._starts(trials, networks), np.random.default_rng(self._seed)
         on, off, active, batch = state.copy(), ~state, np.arange(len(choices)), 1 + WORDS_AT_ONCE // free.size
         for _ in range(ROUNDS):
             moving = np.zeros(len(choices), dtype=bool)

@@ -9,9 +9,10 @@ import numpy as np
 
 from satgrn.decisions.ensemble import HELD, Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
-from satgrn.decisions.starts import resolve_start
+from satgrn.decisions.starts import held_inputs, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried
 from satgrn.errors import InputError, StoppedError, check_range
+from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
 from satgrn.model.tabular import Records, Tabular
@@ -73,11 +74,18 @@ def reach(
     """
     run, genes = Run(**settings), problem.genes
     check_range("count", count, 1, 1000, "--top")
-    wanted, origin = pattern(target, genes, "The target"), resolve_start(problem.data, start)
+    if (
+        isinstance(target, str)
+        and problem.states
+        and (name := GeneMatcher(problem.states.names).find(target))
+    ):
+        target = problem.states[name]
+    wanted, origin = pattern(target, genes, "The target"), resolve_start(problem, start)
     named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
     if not named or wanted.ndim > 1:
         raise InputError("The target is one state that gives at least one gene a value.")
-    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH))
+    ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
+    notes, given = drawn.notes, held_inputs(problem, origin) | given
     chances = _Chances(ensemble, trial(origin.state, given), wanted, run)
 
     def useful(hold: Hold) -> bool:
@@ -113,7 +121,7 @@ def reach(
     )
     listed = [given, *(held_genes(route.perturbation, genes) for route in routes)]
     notes += (UNTRIED,) if untried and any(map(untried.among, listed)) else ()
-    notes += origin.notes + (() if chances.settled else (UNSETTLED,))
+    notes += origin.notes * (ensemble.fillings is None) + (() if chances.settled else (UNSETTLED,))
     basis = basis._replace(exact=proof)
     return Routes(genes, state_text(origin.state), state_text(wanted), found[()], routes, basis, notes)
 

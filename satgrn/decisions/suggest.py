@@ -27,6 +27,8 @@ SETTLED = 0.95
 """An edge is open while neither its presence nor its absence is this likely."""
 LEAST_CHANCE = 0.1
 FINALISTS = 64
+USUAL_LENGTH = 5
+"""Of an experiment, where the data have no series."""
 EXACT_OUTCOMES = 4_000_000
 """Experiments x networks that are told apart one by one."""
 
@@ -91,17 +93,20 @@ def suggest(
     """
     run, data = Run(**settings), problem.data
     if length is None:
-        length = int(np.clip(np.median([len(series.states) for series in data.series]), 2, 20))
+        length = int(
+            np.clip(np.median([len(series.states) for series in data.series] or USUAL_LENGTH), 2, 20)
+        )
     check_range("length", length, 2, 100)
     check_range("count", count, 1, 1000, "--batch" if batch else "--top")
-    space = DesignSpace(data, candidates, starts, any_start)
-    ensemble, basis, notes = gather(problem, draws, run.share(Deciding.DRAWS))
-    notes += tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
+    space = DesignSpace(problem, candidates, starts, any_start)
+    ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS))
+    notes = drawn.notes + tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
     shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}
     edges = {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
-    screen = ByGene.of(ensemble, length - 1, Precedents.of(data) if basis.over == "plausible" else None)
+    fitted = basis.over == "plausible" and (len(data.transitions.before) or drawn.rates is not None)
+    screen = ByGene.of(ensemble, length - 1, Precedents.of(data) if fitted else None)
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
     chosen: list[Suggestion] = []

@@ -12,7 +12,7 @@ from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
-from satgrn.text import amount
+from satgrn.text import amount, counted
 
 MOST_SETS = 3e8
 """Regulator sets over all genes. A constraint that keeps a search below this is not lifted to compare."""
@@ -21,12 +21,13 @@ MOST_SETS_COUNTED = 1e5
 
 def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tuple[str, ...]:
     """`best` has the fewest mismatches found under all constraints. If it is None, that is found here."""
-    if run.expired() or (best is not None and not best.missed):
+    if (best is not None and not best.missed) or (run.expired() and len(constraints.counted)):
         return ()
     if not len(constraints.counted):
-        cells = observations_text(constraints.problem.data, best.missed) if best else ""
-        known = "No network has" if best and best.proved else "No network was found that has"
-        return (f"{known} every observed value. One best fit overrules: {cells}.",) * bool(best)
+        if best is None:
+            return ()
+        cells = observations_text(constraints.problem.data, best.missed)
+        return (f"One best fit overrules {counted(len(best.missed), 'observed value')}: {cells}.",)
     stages = list(_stages(constraints))
     if len(stages) < 2:
         return ()
@@ -47,7 +48,7 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
             f" The consistent networks are now those with {fewest[-1]}, "
             f"in place of the {amount(total)} with {fewest[0]}, so the count can rise as well as fall."
         )
-    before, after = (Counter(gene for _, gene in each.missed) for each in (baseline, best))
+    before, after = (Counter(own.gene for own in each.missed) for each in (baseline, best))
     overruled = [
         each for each in best.missed if each not in baseline.missed and after[each.gene] > before[each.gene]
     ]

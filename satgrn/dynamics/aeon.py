@@ -73,8 +73,9 @@ class StateGraph:
         fixed = (states.vertices().enclosing_subspace() or {}).items()
         ones, zeros = (sum(1 << int(gene) for gene, value in fixed if value == bit) for bit in (True, False))
         size = states.vertices().cardinality()
-        listed = list(self.listed(states)) if size <= MOST_LISTED else None
-        return Trap(Subcube(ones, zeros), size, listed, lambda state: self.state(state).is_subset(states))
+        if size <= MOST_LISTED:
+            return Trap.of(list(self.listed(states)), len(self._variables))
+        return Trap(Subcube(ones, zeros), size, None, lambda state: self.state(state).is_subset(states))
 
     def _saturated(self, states: StateSet, step: Callable[[aeon.VariableId, StateSet], StateSet]) -> StateSet:
         """Saturation: the last variable that adds a state always goes first, which keeps diagrams small."""

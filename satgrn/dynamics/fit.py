@@ -50,6 +50,12 @@ def observations(problem: Problem, statements: Iterable[Statement]) -> dict[str,
     return rows
 
 
+def observed_values(problem: Problem) -> int:
+    """How many values a network must reproduce, in transitions and in full states."""
+    rows = observations(problem, (*problem.statements, *problem.sample_statements)).values()
+    return problem.data.observations + sum(int((row != MISSING).sum()) for row in rows)
+
+
 def overruled(problem: Problem, states: Mapping[str, States]) -> tuple[Cell, ...]:
     """The known cells that these full states contradict."""
     wrong = ((name, state + problem.observed[name] == 1) for name, state in states.items())

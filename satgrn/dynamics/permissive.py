@@ -44,7 +44,7 @@ class Permissive(Semantics):
         if allowed.admits(self._trap(around)):
             return None
         spaces = TrapSpaces(self.logic, around, self.run)
-        spaces.avoid(allowed)
+        spaces.avoid(*allowed)
         return next((trap for trap in map(self._trap, spaces.minimal()) if not allowed.admits(trap)), None)
 
     def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:

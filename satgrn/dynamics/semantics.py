@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.trap_spaces import TrapSpaces
 from satgrn.runtime.run import Run
 
 MOST_LISTED = 1 << 10
@@ -71,6 +72,19 @@ class Semantics(ABC):
 
     @abstractmethod
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool: ...
+
+    def fixed_points(self, start: int | None = None) -> Iterator[Trap]:
+        """Those that can be reached. They are the same under all dynamics, and need no diagram."""
+        around = Subcube() if start is None else self.logic.closure(Subcube.at(start, self.genes))
+        for point in TrapSpaces(self.logic, around, self.run).points():
+            if start is None or self.reaches(start, point).holds:
+                yield Trap.of([point.ones], self.genes)
+
+    def can_end_in(self, start: int, cube: Subcube) -> bool:
+        """As `attractor_inside`, but quicker for a single state."""
+        if cube.fixed.bit_count() < self.genes:
+            return self.attractor_inside(cube, start)
+        return not self.logic.unstable(cube.ones, range(self.genes)) and self.reaches(start, cube).holds
 
     def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
         """An attractor that can be reached and is not allowed, if there is one."""

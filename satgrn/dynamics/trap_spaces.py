@@ -1,8 +1,7 @@
 """The subcubes that no update of a known network can leave, by SAT."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from satgrn.dynamics.semantics import Allowed
 from satgrn.dynamics.subcubes import Logic, Subcube, members
 from satgrn.runtime.run import Run
 from satgrn_encodings.cnf import Cnf, constant
@@ -34,11 +33,11 @@ class TrapSpaces:
         ones, zeros = (sum(1 << g for g, may in enumerate(self._may) if not model[may[v]]) for v in (0, 1))
         return Subcube(ones, zeros)
 
-    def avoid(self, allowed: Allowed) -> None:
-        """Have `minimal` pass over allowed ones where it can, since they may be millions."""
+    def avoid(self, cubes: Sequence[Subcube], points: bool) -> None:
+        """Have `minimal` pass over those inside the cubes, or just such `points`. They may be millions."""
         cnf = self._cnf
-        moving = [cnf.all_of(self._may[gene]) for gene in self._free] * allowed.points
-        for cube in allowed.cubes:
+        moving = [cnf.all_of(self._may[gene]) for gene in self._free] * points
+        for cube in cubes:
             cnf.add(-self._wanted, *moving, *(self._may[g][not value] for g, value in cube.values().items()))
         # In a minimal space, a gene that is free can leave either value.
         for gene in self._free:
@@ -46,6 +45,11 @@ class TrapSpaces:
                 leaving = (term for term in cover if term.values().get(gene) != bool(value))
                 ways = (cnf.all_of(-each for each in self._apart(term)) for term in leaving)
                 cnf.add(-self._wanted, -cnf.all_of(self._may[gene]), *ways)
+
+    def points(self) -> Iterator[Subcube]:
+        for gene in self._free:
+            self._cnf.add(*(-literal for literal in self._may[gene]))
+        return self.minimal()
 
     def minimal(self) -> Iterator[Subcube]:
         """Two minimal spaces never meet, so one clause rules out each that is found."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.ensemble import HELD
-from satgrn.decisions.pool import check_genes, ensemble_of
+from satgrn.decisions.pool import check_genes, pool_of
 from satgrn.errors import InputError, check_range
 from satgrn.inference.distribution import draw_networks
 from satgrn.model import MISSING, Dataset, Floats, Series
@@ -133,7 +133,7 @@ class _Tests(NamedTuple):
     def predicted(self, problem: Problem, run: Run) -> tuple[Floats, bool]:
         """The probability that each value is 1, and whether the fit was cut short."""
         drawn = draw_networks(Constraints.of(problem), DRAWS, run)
-        ensemble = ensemble_of(drawn, run.seed)[0]
+        ensemble = pool_of(drawn, None, run.seed).ensemble
         steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
         shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
         return ensemble.likely(shares).reshape(self.trials.shape), drawn.cut_short

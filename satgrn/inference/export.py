@@ -9,8 +9,10 @@ from satgrn.candidates.costs import Candidate
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
+from satgrn.distribution import NetworkDistribution
 from satgrn.errors import StoppedError
-from satgrn.posterior.distribution import Posterior
+from satgrn.inference.distribution import distribution_of
+from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Encode
 from satgrn.runtime.run import Run, Settings
@@ -64,7 +66,8 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     check_search_size(constraints.spaces)
     objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
     if weighted:
-        objective, menus = _objective(constraints, run)
+        distribution = distribution_of(constraints, run)
+        constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:
         best = optimise(constraints, FEWEST, run.share(Encode.FEWEST))
@@ -81,20 +84,28 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
         notes.append(
             f"Each gene chooses from its {MENU_LENGTH} cheapest rules and that of the best network found."
         )
-    if refined := tuple(each.name for each in constraints.properties if each.lazy):
-        notes.append(f"Not in this file, since satgrn enforces them by refinement: {', '.join(refined)}.")
-    formulation = Formulation(constraints, constraints.genes, run, menus)
+    formulation = Formulation(
+        constraints.trusting(False) if most == 0 else constraints, constraints.genes, run, menus
+    )
+    lazy = (each for each in (*constraints.options, *constraints.properties) if each.lazy)
+    if refined := tuple(each.name for each in lazy if not each.complete(formulation)):
+        notes.append(
+            f"Not wholly in this file, since satgrn enforces them by refinement: {', '.join(refined)}."
+        )
     if most is not None:
         formulation.limit_mismatches(most)
     terms = formulation.objective(objective) if objective else None
-    cnf = formulation.cnf
-    return Encoding(cnf.variables, cnf.clauses, terms, _legend(formulation), refined, tuple(notes))
+    cnf, legend = formulation.cnf, _legend(formulation)
+    return Encoding(cnf.variables, cnf.clauses, terms, legend, refined, tuple(notes))
 
 
-def _objective(constraints: Constraints, run: Run) -> tuple[Objective, dict[int, Menu]]:
+def _objective(distribution: NetworkDistribution, run: Run) -> tuple[Objective, dict[int, Menu]]:
+    constraints = distribution.constraints
     if constraints.problem.noise == 0:
         return Objective.fewest_then(default_prior(constraints.problem)), {}
-    best = Posterior(constraints).mode(run.share(Encode.BEST))
+    if isinstance(distribution, StatePosterior):
+        return distribution.objective, {}
+    best = distribution.mode(run.share(Encode.BEST))
     if not (costs := best.objective.surrogate) or best.outcome.network is None:
         return best.objective, {}
     menus, chosen = {}, best.outcome.network.tables
@@ -105,6 +116,7 @@ def _objective(constraints: Constraints, run: Run) -> tuple[Objective, dict[int,
 
 
 def _legend(formulation: Formulation) -> dict[str, Any]:
+    """A slot that is a whole pool's gene is true where the table depends on it."""
     data = formulation.constraints.problem.data
     rules: dict[str, Any] = {
         data.genes[gene]: {
@@ -133,4 +145,6 @@ def _legend(formulation: Formulation) -> dict[str, Any]:
         if literal > TRUE
     ]
     misses = {data.genes[g]: [each for each in own if each != FALSE] for g, own in formulation.misses.items()}
-    return {"true": TRUE, "rules": rules, "empty_cells": cells, "mismatches": misses}
+    states = {name: dict(zip(data.genes, own, strict=True)) for name, own in formulation.named.items()}
+    legend = {"true": TRUE, "rules": rules, "empty_cells": cells, "mismatches": misses}
+    return legend | ({"states": states} if states else {})

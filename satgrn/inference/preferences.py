@@ -19,6 +19,7 @@ from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.search.statements import best_case
 
 MOST_CANDIDATES = 3000
 MOST_STATES = 1 << 24
@@ -47,7 +48,7 @@ def preferred(constraints: Constraints, mode: Mode, run: Run) -> tuple[Outcome, 
         share = run.share(1 / (len(names) - at))
         stricter = _requiring(state.constraints, name)
         outcome = state.outcome
-        if not _meets(stricter, outcome.network, share):
+        if not _meets(stricter, outcome, share):
             outcome = optimise(
                 stricter, objective, share.share(Solve.ONE_ATTRACTOR) if name == "coherent" else share
             )
@@ -72,10 +73,19 @@ def _requiring(constraints: Constraints, name: object) -> Constraints:
     return constraints.requiring(one_attractor if name == "coherent" else parse(name, constraints.problem))
 
 
-def _meets(constraints: Constraints, network: Network | None, run: Run) -> bool:
+def _meets(constraints: Constraints, outcome: Outcome, run: Run) -> bool:
+    """In the full states that it has, if those are all that are needed."""
     with suppress(StoppedError):
-        return network is not None and constraints.admits(Case(network, constraints.problem, run))
+        if outcome.network and constraints.observations.keys() == outcome.states.keys():
+            return constraints.admits(Case(outcome.network, constraints.problem, run, states=outcome.states))
     return False
+
+
+def _case(constraints: Constraints, network: Network) -> Case:
+    """Of a network that is known to be valid."""
+    run = Run(time_limit=None)
+    found = best_case(constraints, network, run) if constraints.statements else None
+    return found or Case(network, constraints.problem, run)
 
 
 def _most_coherent(state: _Progress, objective: Objective, later: Sequence[object], run: Run) -> None:
@@ -94,18 +104,27 @@ def _most_coherent(state: _Progress, objective: Objective, later: Sequence[objec
             run.share(Solve.COHERENT),
         )
     if state.dearest < math.inf:
-        costs = (objective.cost(each.tables, len(constraints.verified(each))) for each in networks)
+        costs = (objective.cost(each.tables, _case(constraints, each).missed) for each in networks)
         networks, complete = list(compress(networks, (cost <= state.dearest for cost in costs))), False
     scores = [coherency(successors(network)) if genes <= MAX_TABULATED else 0 for network in networks]
     networks = [network for network, score in zip(networks, scores, strict=True) if score == max(scores)]
     for name in later:
-        meeting = [network for network in networks if _meets(_requiring(constraints, name), network, run)]
+        stricter = _requiring(constraints, name)
+        outcomes = (Outcome(False, "", each, states=_case(constraints, each).states) for each in networks)
+        meeting = [each.network for each in outcomes if each.network and _meets(stricter, each, run)]
         state.met[str(name)], networks = bool(meeting), meeting or networks
-    missed = [constraints.verified(network) for network in networks]
-    cost, at = min((objective.cost(n.tables, len(missed[at])), at) for at, n in enumerate(networks))
+    cases = [_case(constraints, network) for network in networks]
+    cost, at = min((objective.cost(case.network.tables, case.missed), at) for at, case in enumerate(cases))
     state.proved &= complete and not run.expired()
     bound = cost if state.proved else min(cost, state.outcome.bound)
-    state.outcome = replace(state.outcome, network=networks[at], missed=missed[at], cost=cost, bound=bound)
+    state.outcome = replace(
+        state.outcome,
+        network=networks[at],
+        missed=cases[at].missed,
+        states=cases[at].states,
+        cost=cost,
+        bound=bound,
+    )
     among = "all candidates" if complete else f"the {len(scores):,} candidates examined"
     figure = f"Coherency {max(scores):.3f} is the highest of {among}."
     state.notes += (

@@ -20,22 +20,27 @@ from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.search.statements import fitted_states
 
 MOST_SETS_TO_COUNT = 2e6
+MOST_CELLS_AT_REST = 5000
 MOST_EDGES, FAINT = 2500, 0.01
 """Beyond that many edges, those outside the best network with less support are left out."""
 
 
 def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     """Never raises for want of an answer: the result's status says what was found and proved."""
-    run, constraints = Run(**settings), Constraints.of(problem)
-    distribution, search = distribution_of(constraints), run.share(Solve.SEARCH)
+    run, whole = Run(**settings), Constraints.of(problem)
+    distribution, search = distribution_of(whole, run), run.share(Solve.SEARCH)
+    constraints = distribution.constraints
     mode = distribution.mode(search.share(Solve.PLAIN) if problem.prefer else search)
     if (outcome := mode.outcome).infeasible:
         return Result("infeasible", problem.genes, outcome.solver, **explain(constraints, run)._asdict())
     if outcome.network is None:
         return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
     answer, met = preferred(constraints, mode, search) if problem.prefer else (outcome, {})
+    if len(constraints.statements) < len(whole.statements):
+        answer = _with_steady_samples(whole, answer, run.share(Solve.STEADY_SAMPLES))
     result = Result(
         "optimal" if answer.proved else "feasible",
         problem.genes,
@@ -51,9 +56,9 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
         convergence=mode.convergence,
         given=frozenset(edge[:2] for edge in problem.prior.edges if edge.status == "required"),
-        mismatch_bound=_fewest_possible(mode, answer) if constraints.statements else None,
+        mismatch_bound=_fewest_possible(mode) if constraints.statements else None,
         states=_named(problem, answer.states),
-        dynamics=constraints.statements[0].dynamics if constraints.statements else problem.dynamics,
+        dynamics=whole.statements[0].dynamics if answer.states else problem.dynamics,
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(
@@ -63,13 +68,30 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     )
     if problem.noise != 0 and mode.update != "graded":
         result = replace(result, consistent=_quick_count(constraints, outcome, share))
-    impact = () if mode.update == "graded" else impact_notes(constraints, None if mode.rate else outcome, run)
+    impact = (
+        ()
+        if mode.update == "graded"
+        else impact_notes(constraints, None if mode.rate and len(constraints.counted) else outcome, run)
+    )
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))
 
 
-def _fewest_possible(mode: Mode, answer: Outcome) -> int | None:
+def _with_steady_samples(constraints: Constraints, answer: Outcome, run: Run) -> Outcome:
+    """A model of levels does not make its network rest in them, so their mismatches are counted now."""
+    assert answer.network
+    if constraints.most_mismatches.sum() <= MOST_CELLS_AT_REST:
+        found = fitted_states(constraints, answer.network, run)
+        if found.network and found.proved:
+            return replace(answer, missed=found.missed, states=found.states)
+    note = (
+        "The mismatches leave out the steady samples, for which no resting states of this network were found."
+    )
+    return replace(answer, notes=(*answer.notes, note))
+
+
+def _fewest_possible(mode: Mode) -> int | None:
     objective = mode.objective
-    return min(answer.bound, mode.outcome.bound) // objective.price if objective.mismatches_first else None
+    return mode.outcome.bound // objective.price if objective.mismatches_first else None
 
 
 def _named(problem: Problem, states: Mapping[str, States]) -> NamedStates | None:

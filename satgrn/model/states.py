@@ -77,3 +77,10 @@ def start_state(given: StateLike, genes: Sequence[str]) -> States:
     if (state == MISSING).any():
         raise InputError("The start state needs a 0 or a 1 for each gene; none can be left open.")
     return state
+
+
+def holding(state: States, held: Mapping[int, int]) -> States:
+    """The state with the held genes at their held values."""
+    state = state.astype(np.int8)
+    state[list(held)] = list(held.values())
+    return state

@@ -13,12 +13,14 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
-from satgrn.model import Network, Rule
+from satgrn.model import Cell, Rule
 from satgrn.posterior.fitted import FittedModel, ObservationModel
 from satgrn.posterior.mcmc import Guard
 from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
+from satgrn.search.objective import Outcome
+from satgrn.search.statements import best_case
 
 INDEPENDENT_DRAWS = 2000
 ENOUGH_SHARE, ENOUGH_INDEPENDENT = 0.4, 150
@@ -40,32 +42,44 @@ def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> Fit
 
 
 def by_guarded_chains(
-    model: ObservationModel, constraints: Constraints, start: Network, run: Run
+    model: ObservationModel, constraints: Constraints, start: Outcome, run: Run
 ) -> FittedModel:
+    assert start.network
     share = run.share(Solving.GUARDED_CHAINS)
-    fitted = model.fit(share, Guard(start.tables, _test(constraints, share, quick=True)))
+    fitted = model.fit(share, Guard(start.network.tables, _test(constraints, share, True, start)))
     return only_valid(fitted, constraints, start, run)
 
 
-def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Network, run: Run) -> FittedModel:
+def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Outcome, run: Run) -> FittedModel:
     """Without the draws that break a constraint. If none is left, the valid `fallback` stands in."""
-    assert fitted.samples
-    kept = _passing(fitted.samples.draws, _test(constraints, run))
+    assert fitted.samples and fallback.network
+    kept = _passing(fitted.samples.draws, _test(constraints, run, like=fallback))
     if not kept:
         return fitted.given(
-            Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.tables))], False, False)
+            Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.network.tables))], False, False)
         )
     return fitted if len(kept) == len(fitted.samples.draws) else fitted.given(fitted.samples.keeping(kept))
 
 
-def _test(constraints: Constraints, run: Run, quick: bool = False) -> Callable[[tuple[Rule, ...]], bool]:
-    costly = needs_conditioning(constraints)
+def _test(
+    constraints: Constraints, run: Run, quick: bool = False, like: Outcome | None = None
+) -> Callable[[tuple[Rule, ...]], bool]:
+    """Of the states' cells, only those may be overruled that the network `like` overrules."""
+    costly, states = needs_conditioning(constraints), dict(like.states if like else {})
+    if constraints.statements:
+        cells = {each for each in (like.missed if like else ()) if isinstance(each, Cell)}
+        constraints = constraints.but(waive=constraints.problem.waive | cells).trusting(apart=False)
 
     @lru_cache(maxsize=1 << 12)
     def test(rules: tuple[Rule, ...]) -> bool:
         if costly:
             run.check()
-        return constraints.admits(Case(constraints.network(rules), constraints.problem, run, quick))
+        case = Case(constraints.network(rules), constraints.problem, run, quick, dict(states))
+        if case.states.keys() == constraints.observations.keys() and constraints.admits(case):
+            return True
+        found = best_case(constraints, case.network, run) if constraints.statements else None
+        states.update(found.states if found else {})
+        return found is not None
 
     return test
 

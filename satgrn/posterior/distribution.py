@@ -43,7 +43,9 @@ MAYBE_PERFECT = (
 class Posterior:
     def __init__(self, constraints: Constraints) -> None:
         self.constraints, problem = constraints, constraints.problem
-        self._plain = measured_levels(problem.data) is None and not problem.data.has_steady
+        self._plain = measured_levels(problem.data) is None and (
+            bool(problem.sample_statements) or not problem.data.has_steady
+        )
         """Whether the data are just transitions between states, so that mismatches tell all."""
         few = 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
         self._few = few and (self._plain or problem.implies_sync)
@@ -182,9 +184,9 @@ class Posterior:
                 return start
             self._valid, share = start.network, run.share(Solving.CONDITIONING)
             if conditioned:
-                self._fitted = conditioning.by_guarded_chains(self._model, constraints, start.network, share)
+                self._fitted = conditioning.by_guarded_chains(self._model, constraints, start, share)
             else:
-                self._fitted = conditioning.only_valid(fitted, constraints, start.network, share)
+                self._fitted = conditioning.only_valid(fitted, constraints, start, share)
         else:
             self._fitted = fitted
         return None
@@ -214,4 +216,4 @@ class Posterior:
         problem = self.constraints.problem
         if problem.implies_sync:
             return Objective(mismatch_price(fitted.data.rate), default_prior(problem))
-        return Objective(0, surrogate=surrogate.costs)
+        return Objective(0, surrogate=surrogate.costs, overruling=surrogate.margin)

@@ -24,9 +24,10 @@ SEPARATED, RESTLESS = 0.9, 0.25
 
 def observation_model(constraints: Constraints, update: str) -> ObservationModel:
     problem, data = constraints.problem, constraints.problem.data
+    resting = data.has_steady and not problem.sample_statements
     if update == "graded" or not len(data.transitions.before):
         return GradedModel(constraints)
-    if update == "auto" and (data.has_steady or (measured_levels(data) is not None and not _steps(data))):
+    if update == "auto" and (resting or (measured_levels(data) is not None and not _steps(data))):
         return GradedModel(constraints)
     return BinaryModel(constraints, update, problem.lag or (1 if problem.implies_sync else _lag(data)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from satgrn.candidates.default_prior import TABLES
 from satgrn.constraints.system import Constraints
 from satgrn.posterior.fitted import FittedModel
-from satgrn.result import Convergence
+from satgrn.posterior.samples import Samples
 from satgrn.text import counted, option, plural
 
 UPDATES = {
@@ -22,8 +22,7 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
         chosen = " ".join([option("update", update), *[option("lag", lag)] * (lag > 1)])
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes
-    if fitted.samples and not fitted.samples.convergence.converged:
-        yield _unconverged(fitted.samples.convergence, fitted.samples.complete)
+    yield from unconverged(fitted.samples) if fitted.samples else ()
 
 
 def weak_fit(constraints: Constraints) -> Iterator[str]:
@@ -37,13 +36,16 @@ def weak_fit(constraints: Constraints) -> Iterator[str]:
         )
 
 
-def _unconverged(convergence: Convergence, complete: bool) -> str:
+def unconverged(samples: Samples) -> tuple[str, ...]:
+    convergence, complete = samples.convergence, samples.complete
+    if convergence.converged:
+        return ()
     worth = counted(convergence.effective_draws, "independent draw")
     cause = "have not converged" if complete else "were cut short"
     remedy = "More data or a prior would help." if complete else f"Raise {option('time_limit')}."
     return (
         f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
-        f"and one may be off by {2 * convergence.error:.1f}. {remedy}"
+        f"and one may be off by {2 * convergence.error:.1f}. {remedy}",
     )
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from satgrn.dynamics.attractors import Attractors, attractors
 from satgrn.errors import StoppedError
 from satgrn.model import Edge, Network, state_text
+from satgrn.model.states import pattern
 from satgrn.problem import Problem
 from satgrn.report.drawing import network_svg
+from satgrn.report.fates import branches, overruled
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
 from satgrn.result import Result
-from satgrn.verdict import edge_text, signal_text, support_text, unexplained_text
+from satgrn.verdict import edge_text, signal_text, statements_text, support_text, unexplained_text
 
 ATTRACTORS_SHOWN = 12
 ATTRACTOR_SECONDS = 5
@@ -31,10 +33,11 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     for edge in sorted(known.values(), key=lambda edge: -(edge.support or 0)):
         if (edge.support or 0) >= LEAST_RIVAL and len(rivals[edge.target]) < RIVALS_SHOWN:
             rivals[edge.target].append(edge)
+    dynamics = problem.stated_dynamics or "sync"
     try:
-        found = attractors(network, limit=ATTRACTORS_SHOWN, time_limit=ATTRACTOR_SECONDS)
+        found = attractors(network, dynamics=dynamics, limit=ATTRACTORS_SHOWN, time_limit=ATTRACTOR_SECONDS)
     except StoppedError:
-        found = Attractors(network.genes, (), False, "sat")
+        found = Attractors(network.genes, (), False, "sat", dynamics=dynamics)
     states = (state_text(state) for each in data.series if not each.perturbation for state in each.states)
     blocks = _attractor_blocks(found)
     return {
@@ -48,16 +51,25 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
         "misses": Counter(observation.gene for observation in result.missed),
         "attractors": found,
         "attractor_maps": heat_maps(network.genes, blocks, "The attractors") if blocks else [],
-        "state_graphs": state_graphs(network, {state for state in states if "?" not in state}),
+        "state_graphs": state_graphs(network, {s for s in states if "?" not in s})
+        if dynamics == "sync"
+        else [],
+        "statements": statements_text(result, problem) if result.states else "",
+        "branches": branches(network, result, problem),
+        "overruled": overruled(result, problem),
     }
 
 
 def _attractor_blocks(found: Attractors) -> list[Block]:
     blocks = []
     for number, attractor in enumerate(found.attractors, 1):
-        states = np.array([list(map(int, state)) for state in attractor.states[:STATES_SHOWN]], dtype=np.int8)
+        cycle = found.dynamics == "sync"
+        texts = attractor.states[:STATES_SHOWN] if cycle else [attractor.outline]
+        states = np.array([pattern(text, found.genes, "") for text in texts])
         title = (
-            f"{number} (first {len(states)} states)" if len(states) < len(attractor.states) else str(number)
+            f"{number} (first {len(states)} states)"
+            if cycle and len(states) < len(attractor.states)
+            else str(number)
         )
         plain = np.zeros(states.shape, dtype=bool)
         blocks.append(Block(title, [""] * len(states), states, plain, plain[0]))

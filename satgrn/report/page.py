@@ -7,9 +7,10 @@ from importlib.metadata import version
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from satgrn.dynamics.fit import observed_values
 from satgrn.evaluation.compare import Comparison
-from satgrn.model import Dataset
-from satgrn.problem import Observation, Problem
+from satgrn.model import Cell, Dataset
+from satgrn.problem import Mismatch, Problem
 from satgrn.report.curves import curves
 from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
@@ -48,7 +49,7 @@ def compare_report(comparison: Comparison, problem: Problem, command: str = "") 
     return _page("compare.html", problem, (), command, comparison=comparison, **details)
 
 
-def _page(name: str, problem: Problem, missed: tuple[Observation, ...], command: str, **more: object) -> str:
+def _page(name: str, problem: Problem, missed: tuple[Mismatch, ...], command: str, **more: object) -> str:
     data = problem.data
     templates = Environment(
         loader=PackageLoader("satgrn.report"),
@@ -60,9 +61,11 @@ def _page(name: str, problem: Problem, missed: tuple[Observation, ...], command:
     return templates.get_template(name).render(
         problem=problem,
         data=data,
-        observations=data.observations,
+        observations=observed_values(problem),
         missed=missed,
-        heat_maps=heat_maps(data.genes, _series_blocks(data, missed), "The data"),
+        heat_maps=heat_maps(
+            data.genes, [*_state_blocks(problem, missed), *_series_blocks(data, missed)], "The data"
+        ),
         curves=curves(data),
         command=command,
         version=version("satgrn"),
@@ -70,7 +73,7 @@ def _page(name: str, problem: Problem, missed: tuple[Observation, ...], command:
     )
 
 
-def _series_blocks(data: Dataset, missed: tuple[Observation, ...]) -> list[Block]:
+def _series_blocks(data: Dataset, missed: tuple[Mismatch, ...]) -> list[Block]:
     blocks = []
     for series in data.series:
         held = ", ".join(f"{gene}={value}" for gene, value in series.perturbation.items())
@@ -78,8 +81,25 @@ def _series_blocks(data: Dataset, missed: tuple[Observation, ...]) -> list[Block
         marks = np.zeros(series.states.shape, dtype=bool)
         title += f" ({held})" if held else ""
         blocks.append(Block(title, series.times, data.states(series), marks, data.held(series)))
-    for transition, gene in missed:
-        blocks[data.transitions.series[transition]].missed[data.transitions.time[transition] + 1, gene] = True
+    places = {rest.name: (rest.series, rest.row) for rest in data.rests}
+    places |= {rest.start: (rest.series, rest.start_row) for rest in data.rests if rest.start}
+    for each in missed:
+        if not isinstance(each, Cell):
+            at = each.transition
+            blocks[data.transitions.series[at]].missed[data.transitions.time[at] + 1, each.gene] = True
+        elif each.state in places:
+            blocks[places[each.state][0]].missed[places[each.state][1], each.gene] = True
+    return blocks
+
+
+def _state_blocks(problem: Problem, missed: tuple[Mismatch, ...]) -> list[Block]:
+    blocks, free = [], np.zeros(len(problem.genes), dtype=bool)
+    if states := problem.states:
+        cells = set(missed)
+        marks = np.array([[Cell(name, gene) in cells for gene in range(len(free))] for name in states.names])
+        blocks.append(Block("states", states.names, states.values, marks, free))
+    if (rows := problem.steady_states) is not None and not problem.data.series:
+        blocks.append(Block("steady states", [""] * len(rows), rows, np.zeros(rows.shape, dtype=bool), free))
     return blocks
 
 

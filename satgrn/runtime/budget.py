@@ -9,7 +9,7 @@ class Solve:
     SEARCH = 0.9
     PLAIN = 0.5  # Of SEARCH, if there are preferences. They share the rest evenly.
     ONE_ATTRACTOR, COHERENT = 0.6, 0.5  # Of the preference for coherency.
-    SUPPORT = 0.7
+    STEADY_SAMPLES, SUPPORT = 0.1, 0.7
     IMPACT = 0.15
 
 
@@ -36,6 +36,7 @@ class Coupled:
 class Stating:
     """Any search for a best network under statements."""
 
+    MODE = 0.75  # Of Solve.SEARCH or Deciding.DRAWS, for a posterior. Its chains get the rest.
     FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.12  # Where there are no transitions.
     TRUSTING, ANY_NETWORK, FIRST_TRY, ANNEALING = 0.5, 0.5, 0.5, 0.8
     EACH_DEPTH, DIAGRAM = 0.3, 0.6  # Of any try.
@@ -49,6 +50,7 @@ class Counting:
 
 class Sampling:
     BRIEF_LISTING, REJECTION, LISTING, LAST_LISTING = 0.2, 0.6, 0.3, 0.9
+    WALK = 0.9
 
 
 class Shares:
@@ -69,6 +71,8 @@ class Deciding:
     """predict, reach and suggest."""
 
     DRAWS, DRAWS_FOR_REACH = 0.7, 0.6
+    BEFORE_STATES = 0.8  # Of DRAWS, under statements.
+    FATES = 0.5
     LISTING = 0.3  # Of DRAWS. A posterior shares them out as in Mode.
     BACKBONE = 0.9
     WITNESS = 0.5  # Of BACKBONE.

@@ -70,7 +70,7 @@ class CoupledSearch:
 
     def _keep(self, case: Case, proved: Collection[Constraint] = ()) -> None:
         """Keep the network if it is better and valid."""
-        cost = self._objective.cost(case.network.tables, len(case.missed))
+        cost = self._objective.cost(case.network.tables, case.missed)
         if (self.best.network is None or cost < self.best.cost) and self._constraints.admits(case, proved):
             self.best = replace(
                 self.best, network=case.network, missed=case.missed, cost=cost, states=case.states

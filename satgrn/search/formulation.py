@@ -80,6 +80,7 @@ class Formulation:
         self._unknown = np.isin(constraints.genes, genes) & constraints.coupled_genes
         self.misses: dict[int, list[int]] = defaultdict(list)
         """Each gene's mismatches, less those in its menu's errors."""
+        self._overruled: list[int] = []
         self.named = {name: self._full_state(row) for name, row in constraints.observations.items()}
         self.cells: list[list[list[int]]] = []
         """Series x time x gene."""
@@ -118,6 +119,7 @@ class Formulation:
 
     def objective(self, objective: Objective) -> CostTerms:
         terms = [(objective.price, miss) for misses in self.misses.values() for miss in misses]
+        terms += [(objective.overruling, miss) for miss in self._overruled]
         terms += [term for rule in self.listed.values() for term in rule.costs]
         if prior := objective.rule_prior:
             for gene, rule in self.slots.items():
@@ -175,7 +177,8 @@ class Formulation:
             return self.state(observed)
         literals = [self.cnf.new() for _ in observed]
         for gene in np.flatnonzero(observed != MISSING).tolist():
-            self.misses[gene].append(signed(literals[gene], not observed[gene]))
+            self._overruled.append(signed(literals[gene], not observed[gene]))
+            self.misses[gene].append(self._overruled[-1])
         return literals
 
     def state(self, partial: States) -> list[int]:

@@ -9,17 +9,21 @@ from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.scan.exhaustive import Scan
 from satgrn.constraints.system import Constraints
-from satgrn.model import Network, Rule, States
+from satgrn.model import Cell, Network, Rule, States
 from satgrn.problem import Mismatch
 
 
 @dataclass(frozen=True, eq=False)
 class Objective:
-    """`price` for each mismatch plus the rule prior; or else `surrogate` costs, which include the data."""
+    """`price` for each mismatch plus the rule prior; or else `surrogate` costs, which include the series.
+
+    A cell of a state costs `overruling` more.
+    """
 
     price: int
     rule_prior: RulePrior | None = None
     surrogate: Costs | None = None
+    overruling: int = 0
 
     @classmethod
     def fewest_then(cls, rule_prior: RulePrior) -> "Objective":
@@ -29,8 +33,9 @@ class Objective:
     def mismatches_first(self) -> bool:
         return self.surrogate is None and (self.rule_prior is None or self.price >= self.rule_prior.ceiling)
 
-    def cost(self, rules: Sequence[Rule], mismatches: int) -> int:
-        return self.price * mismatches + sum(map(self.rule_cost, range(len(rules)), rules))
+    def cost(self, rules: Sequence[Rule], missed: Sequence[Mismatch]) -> int:
+        cells = self.overruling and self.overruling * sum(isinstance(each, Cell) for each in missed)
+        return self.price * len(missed) + cells + sum(map(self.rule_cost, range(len(rules)), rules))
 
     def rule_cost(self, gene: int, rule: Rule) -> int:
         prices = self.surrogate or self.rule_prior

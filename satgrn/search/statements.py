@@ -23,9 +23,7 @@ MANY_CELLS = 2000
 
 def can_walk(constraints: Constraints) -> bool:
     """Whether the chain of `search.walk` covers the problem."""
-    return (
-        bool(constraints.statements) and not len(constraints.counted) and not constraints.problem.steady_end
-    )
+    return not len(constraints.counted) and not constraints.problem.steady_end
 
 
 def fits_a_diagram(constraints: Constraints, run: Run) -> bool:

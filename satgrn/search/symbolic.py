@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from satgrn.constraints.base import Constraint
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Dynamics, Rule, States
 from satgrn.runtime.run import Run
@@ -42,12 +41,31 @@ class SymbolicSet:
         found = found if also is None else found & also
         return self.numbers.taken(found.for_some(name for own in self.sets.cells for name in own.values()))
 
-    def always(self, constraint: Constraint, run: Run) -> bool | None:
-        """True if it holds in every network, False if in none, and otherwise None."""
+    def within(self, run: Run) -> "SymbolicSet":
+        """The same set, whose further work goes by this run's clock."""
         self._run = run
-        holding = constraint.among(self)
-        assert holding is not None
-        return False if not self.valid & holding else None if self.valid - holding else True
+        return self
+
+    def ends_in(self, dynamics: Dynamics, held: Mapping[int, int], start: States | str, end: States) -> bool:
+        """Whether in every network, all attractors that the start can reach lie inside the pattern."""
+        moves = self.moving(dynamics, held)
+        straying = moves.straying(moves.kept_in(self.row(end)))
+        return not self.sets.holds_at(straying, {**self._start(start), **moves.held})
+
+    def can_end_in(
+        self, dynamics: Dynamics, held: Mapping[int, int], start: States | str, end: str
+    ) -> bool | None:
+        """Whether the start can reach an attractor inside the named state. None if the networks differ."""
+        moves = self.moving(dynamics, held)
+        basin = moves.basin(moves.kept_in({**self.pattern(end), **moves.held}))
+        able = self.sets.holds_at(basin, {**self._start(start), **moves.held})
+        return False if not able else None if self.valid - able else True
+
+    def _start(self, start: States | str) -> Values:
+        """A named state has its known values, and its full state's elsewhere."""
+        if not isinstance(start, str):
+            return self.row(start)
+        return {**self.full_state(start), **self.row(self._constraints.problem.observed[start])}
 
     @cached_property
     def numbers(self) -> Space:

@@ -8,31 +8,51 @@ from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attrac
 from satgrn.io import read_model
 from satgrn.model.states import named_values
 from satgrn.text import counted
-from satgrn_cli.decision_options import ModelFile, Perturb
+from satgrn_cli.decision_options import STATE_HELP, ModelFile, Moving, Perturb, chance_text
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
+
+MOST_SHOWN = 8
+"""States of an attractor that is no cycle. A larger one is shown with `?` for the genes that move."""
 
 
 def command(
     model: ModelFile,
     perturb: Perturb = None,
+    dynamics: Moving = "sync",
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="STATE", help=f"Only those reached from here, with their chances. {STATE_HELP}."
+        ),
+    ] = None,
     fixed_points: Annotated[bool, typer.Option("--fixed-points", help="Leave out the cycles.")] = False,
     limit: Annotated[int, typer.Option(metavar="N", help="List at most this many.")] = DEFAULT_LIMIT,
     method: Annotated[
         Method, typer.Option(help="table gives basins and coherency; auto takes it up to 22 genes.")
     ] = "auto",
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Stop the SAT search with those found so far.")
+        float, typer.Option(metavar="SECONDS", help="Stop the search with those found so far.")
     ] = 60,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Fixes the random walks.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """List a model's fixed points and cycles under synchronous update."""
+    """List a model's attractors, or those that a start can reach, with the chance of each."""
     network, held = read_model(model), named_values(perturb or (), "--perturb")
-    with RunOptions(time_limit=time_limit).settings() as settings:
-        found = attractors(network, held, limit=limit, fixed_points=fixed_points, method=method, **settings)
+    with RunOptions(time_limit=time_limit, seed=seed).settings() as settings:
+        found = attractors(
+            network,
+            held,
+            limit=limit,
+            fixed_points=fixed_points,
+            method=method,
+            dynamics=dynamics,
+            start=start,
+            **settings,
+        )
     note(*found.notes)
     if as_json:
-        listed = [each._asdict() for each in found.attractors]
+        listed = [each.json() for each in found.attractors]
         print_json(vars(found) | {"attractors": listed, "fixed_points_only": fixed_points})
     else:
         _print(found, "fixed point" if fixed_points else "attractor")
@@ -42,15 +62,20 @@ def _print(found: Attractors, kind: str) -> None:
     count = len(found.attractors)
     summary = counted(count, kind)
     summary = f"{summary}, and no other" if found.complete else f"At least {summary}"
+    summary = f"From {found.start}: {summary[0].lower()}{summary[1:]}" if found.start else summary
     print(summary + ("." if found.coherency is None else f". Coherency {found.coherency:.3f}."))
     if not count:
         return
     print(f"Genes: {', '.join(found.genes)}\n")
     rows = []
-    for number, (states, basin) in enumerate(found.attractors, 1):
-        share = [f"{basin:,} ({basin / found.states:.1%})"] if basin and found.states else []
-        rows.append(
-            [number, "fixed point" if len(states) == 1 else f"cycle of {len(states)}", *share, states[0]]
+    for number, each in enumerate(found.attractors, 1):
+        share = [f"{each.basin:,} ({each.basin / found.states:.1%})"] if each.basin and found.states else []
+        share += [chance_text(each.chance or 0, count == 1 and found.complete)] * bool(found.start)
+        states = (
+            each.states if found.dynamics == "sync" or 0 < len(each.states) <= MOST_SHOWN else [each.outline]
         )
+        rows.append([number, each.kind(found.dynamics), *share, states[0]])
         rows += [[*[""] * (2 + len(share)), state] for state in states[1:]]
-    print_table(["#", "kind", *["basin"] * bool(found.states), "states"], rows)
+    print_table(
+        ["#", "kind", *["basin"] * bool(found.states), *["chance"] * bool(found.start), "states"], rows
+    )

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from satgrn.decisions.fates import Fate
 from satgrn.decisions.predict import Prediction, predict
 from satgrn.decisions.reach import Routes, reach
+from satgrn.decisions.starts import resolve_start
 from satgrn.model import MISSING, state_text
 from satgrn.model.states import named_values, values_text
 from satgrn_cli.data_options import DataOptions
@@ -30,7 +32,7 @@ def command(
         typer.Option(
             metavar="STATE",
             help="Rank the single and double perturbations that lead to this state instead. "
-            "01?0 or B=1,D=0 leaves genes open.",
+            "It may be a named state; 01?0 or B=1,D=0 leaves genes open.",
         ),
     ] = None,
     top: Annotated[int, typer.Option(metavar="N", help="Perturbations to list for --target.")] = 10,
@@ -54,7 +56,7 @@ def command(
     elif isinstance(answer, Routes):
         _show_routes(answer, held)
     else:
-        _show_prediction(answer)
+        _show_prediction(answer, resolve_start(problem, start).origin)
 
 
 def _plain(answer: Prediction | Routes) -> dict[str, object]:
@@ -64,12 +66,15 @@ def _plain(answer: Prediction | Routes) -> dict[str, object]:
     return arrays | {
         "proved": list(map(state_text, answer.proved)),
         "proved_end": state_text(answer.proved_end),
+        "fates": [fate._asdict() for fate in answer.fates],
     }
 
 
-def _show_prediction(answer: Prediction) -> None:
+def _show_prediction(answer: Prediction, origin: str | None) -> None:
     held = answer.perturbation
     under = f" with {values_text(held)}" if held else ""
+    if answer.fates:
+        _show_fates(answer, f"from {origin or answer.start}{under}")
     print(f"The probability that each gene is on, from {answer.start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     steps = [f"step {step}" for step in range(1, len(answer.on))]
@@ -88,6 +93,31 @@ def _show_prediction(answer: Prediction) -> None:
     print("attractor: the gene is on throughout the attractor reached.")
     if held:
         print("changed: the gene ends otherwise than without the perturbation.")
+
+
+def _show_fates(answer: Prediction, experiment: str) -> None:
+    print(f"The fates {experiment}.", end="\n\n")
+    held = bool(answer.perturbation)
+    rows = (
+        [
+            each.state,
+            _verdict(each, held),
+            *(chance_text(p, False) for p in (each.chance, each.reachable, *[each.before] * held)),
+        ]
+        for each in answer.fates
+    )
+    print_table(["fate", "", "chance", "reachable", *["before"] * held], rows)
+    print("\nchance: a random walk ends there. reachable: the share of the networks in which one can.\n")
+
+
+def _verdict(fate: Fate, perturbed: bool) -> str:
+    """Only a proof earns `every`."""
+    lost = "removed" if perturbed and fate.before > 0.5 else "out of reach"
+    kept = "kept" if perturbed and fate.before > 0.5 else "reachable"
+    if fate.proved:
+        return f"{kept if fate.proved == 'reachable' else lost} in every consistent network"
+    share = max(fate.reachable, 1 - fate.reachable)
+    return f"{kept if fate.reachable > 0.5 else lost} in {'nearly all' if share > 0.95 else 'most'}"
 
 
 def _cells(answer: Prediction, gene: int) -> list[str]:

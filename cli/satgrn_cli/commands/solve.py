@@ -6,6 +6,7 @@ from functools import partial
 import typer
 
 from satgrn.diagnosis.explanation import explanation_lines
+from satgrn.dynamics.fit import observed_values
 from satgrn.errors import StoppedError
 from satgrn.inference.solve import solve
 from satgrn.model import Network
@@ -13,7 +14,7 @@ from satgrn.model.formula import quoted
 from satgrn.problem import Problem
 from satgrn.result import LIKELY, Result, result_json
 from satgrn.text import amount, counted, some
-from satgrn.verdict import edge_text, signal_text, support_text, unexplained_text
+from satgrn.verdict import edge_text, signal_text, statements_text, support_text, unexplained_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
@@ -100,8 +101,10 @@ def _print_search(result: Result, problem: Problem) -> None:
     model = f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
     print(
         f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in "
-        f"{problem.data.observations:,} observations (cost {result.cost}{proof}{model})."
+        f"{observed_values(problem):,} observations (cost {result.cost}{proof}{model})."
     )
+    if result.states:
+        print(statements_text(result, problem))
     if (found := result.consistent) and not result.noise:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"

@@ -31,6 +31,9 @@ class HasAttractor(StatementConstraint):
         for gene, value in known.items():
             net.cnf.add(-net.cnf.differ(rules[gene].output(state), value))
 
+    def complete(self, net: SymbolicNetwork) -> bool:
+        return self.dynamics == "permissive"
+
     def depths(self) -> Sequence[int]:
         return () if self.dynamics == "permissive" else (2,)
 

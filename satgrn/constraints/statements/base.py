@@ -9,7 +9,8 @@ from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork,
 from satgrn.constraints.nogoods import from_facts
 from satgrn.dynamics.semantics import Fact, Proof, Semantics
 from satgrn.dynamics.subcubes import Subcube
-from satgrn.model import Cell, Dynamics, Flags, Statement, States
+from satgrn.model import Cell, Dynamics, Flags, Statement
+from satgrn.model.states import holding
 from satgrn.problem import Problem
 from satgrn.result import Member
 from satgrn_encodings.cnf import constant
@@ -89,15 +90,11 @@ class StatementConstraint(Constraint):
         return case.moving(dynamics or self.dynamics, self.held)
 
     def _state(self, case: Case, name: str) -> int:
-        return self._subcube(case.states[name]).ones
+        return Subcube.of(holding(case.states[name], self.held)).ones
 
     def _goal(self, case: Case, name: str) -> Subcube:
-        return self._subcube(case.states[name] if self.statement.kind == "->" else case.pattern(name))
-
-    def _subcube(self, values: States) -> Subcube:
-        values = values.copy()
-        values[list(self.held)] = list(self.held.values())
-        return Subcube.of(values)
+        values = case.states[name] if self.statement.kind == "->" else case.pattern(name)
+        return Subcube.of(holding(values, self.held))
 
     def _rules(self, net: SymbolicNetwork) -> Mapping[int, EncodedRule]:
         return {gene: rule for gene, rule in net.rules.items() if gene not in self.held}

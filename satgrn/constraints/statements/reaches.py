@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
 
 DEPTHS = (2, 8, 24)
+MOST_RANKED, MOST_UNROLLED = 60, 6
+"""Genes up to which an export has the whole statement, under `permissive` and otherwise."""
 
 
 class Reaches(StatementConstraint):
@@ -37,6 +39,15 @@ class Reaches(StatementConstraint):
         ends = self._literals(net, self.start), self._literals(net, self.target)
         steady = Statement("steady", None, (self.target,), self.statement.held) in net.statements
         net.notes[self] = Opening(net.cnf, self._rules(net), *ends, steady)
+
+    def complete(self, net: SymbolicNetwork) -> bool:
+        """No path that matters is longer than the number of states, and no opening than that of genes."""
+        genes = len(net.rules)
+        if self.dynamics == "permissive" and genes <= MOST_RANKED:
+            net.notes[self].rank()
+        elif genes <= MOST_UNROLLED:
+            self.ensure(net, (1 << genes) - 1)
+        return genes <= (MOST_RANKED if self.dynamics == "permissive" else MOST_UNROLLED)
 
     def depths(self) -> Sequence[int]:
         return () if self.dynamics == "permissive" else DEPTHS

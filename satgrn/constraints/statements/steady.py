@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.dynamics.semantics import Proof
-from satgrn.model import States
 
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
@@ -18,10 +17,6 @@ class Steady(StatementConstraint):
         free = [gene for gene in range(len(case.network.genes)) if gene not in self.held]
         moving, number = self._moving(case), self._state(case, self.target)
         return Proof(not moving.logic.unstable(number, free), lambda: [moving.fact(g, number) for g in free])
-
-    def row(self, values: States) -> States:
-        """The state with its held genes."""
-        return self._subcube(values).pattern(len(values))
 
     def encode(self, net: SymbolicNetwork) -> None:
         state = self._literals(net, self.target)

@@ -14,19 +14,22 @@ from satgrn.search.walk.arrays import Position, demands_of, in_kernel, positive,
 from satgrn.search.walk.moves import Costs, Scratch, advance
 
 MOVES_AT_ONCE = 20_000
-MOVES_A_TEST = 2000
+MOVES_A_TEST = 400
 """A plain check is charged as this many moves at least, so that the work stays what was asked for."""
 
 
 class Walk:
-    """It begins at a valid case. Without a `prior`, all rules weigh the same."""
+    """It begins at a valid case. Without a `prior`, all rules weigh the same.
+
+    The `tested` constraints are those that the plain check enforces.
+    """
 
     def __init__(self, constraints: Constraints, start: Case, prior: RulePrior | None) -> None:
         self._constraints, rules = constraints, start.network.tables
         self._demands, values = demands_of(constraints, start)
         self._rules, self._tables = rules_of(constraints, prior, rules)
         own = {each for each in constraints.statements if in_kernel(each)}
-        self._unenforced = [each for each in constraints.lazy if each not in own]
+        self.tested = [each for each in constraints.lazy if each not in own]
         first, genes, places = (
             self._rules.first,
             len(rules),
@@ -71,10 +74,10 @@ class Walk:
         work = self._scratch()
         while moves > 0:
             run.check()
-            stride = min(moves, round(self._stride) if self._unenforced else MOVES_AT_ONCE)
+            stride = min(moves, round(self._stride) if self.tested else MOVES_AT_ONCE)
             before, seed = self._at.copied(), int(self._random.integers(1 << 31))
             overruled = advance(self._rules, self._demands, self._at, costs, work, stride, seed)
-            kept, moves = not self._unenforced, moves - max(stride, MOVES_A_TEST)
+            kept, moves = not self.tested, moves - max(stride, MOVES_A_TEST)
             try:
                 kept = (
                     kept
@@ -99,7 +102,7 @@ class Walk:
 
     def _passes(self, run: Run) -> bool:
         case = self.case(run)
-        return not any(True for each in self._unenforced for _ in each.violations(case))
+        return not any(True for each in self.tested for _ in each.violations(case))
 
     def _scratch(self) -> Scratch:
         (rows, genes), width = self._at.values.shape, self._at.edges.shape[1]

@@ -1,0 +1,142 @@
+"""What holds of the attractors that a start can reach: in each drawn network, and provably in all."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import reduce
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from satgrn.constraints.base import Case
+from satgrn.constraints.system import Constraints
+from satgrn.decisions.pool import Pool
+from satgrn.decisions.starts import Start
+from satgrn.dynamics.subcubes import Subcube
+from satgrn.errors import StoppedError
+from satgrn.model import MISSING, Dynamics, Flags, States
+from satgrn.model.states import holding
+from satgrn.problem import Problem
+from satgrn.runtime.budget import Deciding
+from satgrn.runtime.run import Run
+from satgrn.search.objective import FEWEST
+from satgrn.search.optimise import optimise
+from satgrn.search.statements import fits_a_diagram
+from satgrn_encodings.backend import UndecidedError
+
+if TYPE_CHECKING:
+    from satgrn.search.symbolic import SymbolicSet
+
+Held = Mapping[int, int]
+
+
+class Fate(NamedTuple):
+    """A named state that some attractor lies inside. `chance` is that of ending there, by random walks.
+
+    In some share of networks it is `reachable` with the perturbation, was so `before`, or is `removed`.
+    `proved` says whether it is `reachable` or `unreachable` in every consistent network.
+    """
+
+    state: str
+    chance: float
+    reachable: float
+    before: float
+    removed: float
+    proved: Literal["reachable", "unreachable"] | None
+
+
+class Endings:
+    """Of one experiment, in which genes are `held`. Those in `usual` are held without it too."""
+
+    def __init__(self, problem: Problem, pool: Pool, start: Start, held: Held, usual: Held) -> None:
+        self._problem, self._pool, self._start, self._held, self._usual = problem, pool, start, held, usual
+        self._dynamics: Dynamics = pool.basis.dynamics
+        self._open = pool.ensemble.fillings is not None
+        ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
+        self._names = list(dict.fromkeys(name for targets in ends for name in targets))
+        self._symbolic, self._tried = pool.drawn.symbolic, False
+
+    def fates(self, on: Flags, off: Flags, run: Run) -> tuple[Fate, ...]:
+        """`on` and `off` are network x gene, as the random walks ended."""
+        found: list[list[list[bool]]] = []
+        with suppress(StoppedError):
+            for case in self._cases(run.share(Deciding.FATES)) if self._names else ():
+                found.append([self._reachable(case, held) for held in (self._held, self._usual)])
+        if not found:
+            return ()
+        now, before = np.array(found).transpose(1, 2, 0)
+        every = self._pool.drawn.exact and len(found) == self._pool.basis.networks and not self._open
+        fates = []
+        for name, own, earlier in zip(self._names, now, before, strict=True):
+            wanted = np.array([holding(self._pattern(name, at), self._held) for at in range(len(on))])
+            chance = (~(on & (wanted == 0) | off & (wanted == 1)).any(axis=1)).mean()
+            proved = own.all() == own.any() and (every or self._always(name, bool(own[0]), run))
+            shares = np.array([chance, own.mean(), earlier.mean(), (earlier & ~own).mean()])
+            word: Literal["reachable", "unreachable"] = "reachable" if own[0] else "unreachable"
+            fates.append(
+                Fate._make([name, *self._pool.ensemble.likely(shares).tolist(), word if proved else None])
+            )
+        return tuple(fates)
+
+    def proved(self, claimed: States, run: Run) -> States:
+        """Those of the claimed values that hold in every attractor that any consistent network can reach."""
+        proved, genes = holding(np.full_like(claimed, MISSING), self._held), len(claimed)
+        with suppress(StoppedError, UndecidedError):
+            if symbolic := self._diagram(run):
+                for gene in np.flatnonzero(claimed != proved).tolist():
+                    value = np.where(np.arange(genes) == gene, claimed, MISSING)
+                    if symbolic.ends_in(self._dynamics, self._held, self._origin, value):
+                        proved[gene] = claimed[gene]
+            elif self._pool.drawn.exact and not self._open:
+                start = Subcube.of(holding(self._start.state, self._held)).ones
+                moves = (case.moving(self._dynamics, self._held) for case in self._cases(run))
+                cubes = (trap.cube for each in moves for trap in each.attractors(start))
+                proved = reduce(lambda a, b: Subcube(a.ones & b.ones, a.zeros & b.zeros), cubes).pattern(
+                    genes
+                )
+        return proved
+
+    @property
+    def _origin(self) -> States | str:
+        return self._start.origin if self._start.origin and self._open else self._start.state
+
+    def _cases(self, run: Run) -> Iterator[Case]:
+        """Each draw once, though it may have taken several walks."""
+        drawn = self._pool.drawn
+        places = {network: at for at, network in enumerate(drawn.networks)}.values()
+        for at in places if drawn.exact else range(self._pool.basis.networks):
+            run.check()
+            yield Case(
+                drawn.networks[at], self._problem, run, states=drawn.states[at] if drawn.states else {}
+            )
+
+    def _reachable(self, case: Case, held: Held) -> list[bool]:
+        start, name = self._start.state, self._start.origin
+        if name and self._open:
+            start = np.where(self._problem.observed[name] == MISSING, case.states[name], start)
+        moves, number = case.moving(self._dynamics, held), Subcube.of(holding(start, held)).ones
+        return [moves.can_end_in(number, Subcube.of(holding(case.pattern(n), held))) for n in self._names]
+
+    def _pattern(self, name: str, at: int) -> States:
+        states, known = self._pool.drawn.states, self._problem.observed[name]
+        return np.where(known == MISSING, MISSING, states[at].get(name, known) if states else known)
+
+    def _always(self, name: str, reachable: bool, run: Run) -> bool:
+        with suppress(StoppedError, UndecidedError):
+            symbolic = self._diagram(run)
+            return bool(
+                symbolic and symbolic.can_end_in(self._dynamics, self._held, self._origin, name) is reachable
+            )
+        return False
+
+    def _diagram(self, run: Run) -> "SymbolicSet | None":
+        """Of the consistent networks, whichever the pool was drawn from."""
+        constraints = Constraints.of(self._problem)
+        if not (self._symbolic or self._tried) and fits_a_diagram(constraints, run):
+            from satgrn.search.symbolic import SymbolicSet
+
+            self._tried, best, most = True, optimise(constraints, FEWEST, run), self._problem.max_mismatches
+            if best.network:
+                # Should the search be unfinished, this lets in more networks, which can only cost proofs.
+                most = len(best.missed) if most is None else most
+                self._symbolic = SymbolicSet(constraints if most else constraints.trusting(), most, run)
+        return self._symbolic and self._symbolic.within(run)

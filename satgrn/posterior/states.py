@@ -1,0 +1,141 @@
+"""The posterior where there are states and no transitions. docs/behaviour.md defines it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from satgrn.candidates.default_prior import SIZES, default_prior
+from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior, mismatch_price
+from satgrn.candidates.space import check_search_size
+from satgrn.constraints.base import Case
+from satgrn.constraints.system import Constraints
+from satgrn.distribution import Draws, Mode, Support
+from satgrn.errors import InfeasibleError, StoppedError
+from satgrn.model import MISSING, Floats, Rule
+from satgrn.posterior.remarks import unconverged
+from satgrn.posterior.samples import SIGNS, Draw, Samples
+from satgrn.runtime.budget import Stating
+from satgrn.runtime.run import Run
+from satgrn.search.objective import FEWEST, Objective, Outcome
+from satgrn.search.optimise import optimise
+from satgrn.text import option
+
+WRONG, RIGHT = 1, 49
+"""The Beta prior of the share of wrong values."""
+INPUTS, REGULATED = 1, 4
+"""The same for the share of genes that only keep what something unmeasured has set."""
+DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 400_000
+
+
+class StatePosterior:
+    def __init__(self, constraints: Constraints) -> None:
+        self.constraints, statements = constraints, constraints.statements
+        reached = {each.target for each in statements if each.statement.kind == "->"}
+        resting = [each for each in statements if each.statement.kind == "steady"]
+        self._unreached = len(constraints.states) + sum(each.target not in reached for each in resting)
+        """Steady states that come from nowhere. A gene that keeps its value fits those, whatever they are."""
+        self._rival = self._unreached > 0 and not constraints.problem.only_prior
+        self._samples: Samples | None = None
+
+    def mode(self, run: Run) -> Mode:
+        constraints, rate = self.constraints, self.constraints.problem.noise
+        check_search_size(constraints.spaces)
+        objective = self.objective
+        if not (outcome := optimise(constraints, objective, run.share(Stating.MODE))).network:
+            return Mode(objective, outcome)
+        work = len(constraints.spaces) * (len(constraints.statements) + 1)
+        self._samples = samples = self._sampled(
+            outcome, np.clip(CHECKED_VALUES // work, FEWEST_DRAWS, DRAWS), run
+        )[0]
+        return Mode(
+            objective, outcome, rate or 0, notes=unconverged(samples), convergence=samples.convergence
+        )
+
+    def edge_support(self, mode: Mode, run: Run) -> Support:
+        """A gene that stands in for an outside cause has no edge to itself."""
+        assert self._samples and mode.outcome.network
+        draws, at = self._samples.draws, self.constraints.problem.data.positions
+        if self._rival:
+            draws = [
+                draw._replace(rules=tuple(map(_regulation, *zip(*enumerate(draw.rules), strict=True))))
+                for draw in draws
+            ]
+        shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
+        support, weight = Samples(draws).support, 1 - 1 / (self._samples.convergence.effective_draws + 1)
+        signs = {edge: shown.get(edge) or SIGNS[int(np.argmax(own))] for edge, own in support.items()}
+        chances = {edge: round(weight * own[SIGNS.index(signs[edge])], 6) for edge, own in support.items()}
+        spaces = enumerate(self.constraints.spaces)
+        bound = (
+            (source, gene) for gene, space in spaces for source in space.required if source in space.signs
+        )
+        return Support(chances | dict.fromkeys(bound, 1.0), signs)
+
+    def draw(self, count: int, run: Run) -> Draws:
+        check_search_size(self.constraints.spaces)
+        if (outcome := optimise(self.constraints, FEWEST, run.share(Stating.MODE))).infeasible:
+            raise InfeasibleError
+        if not outcome.network:
+            raise StoppedError(
+                f"The search ended before any network met the constraints. Raise {option('time_limit')}."
+            )
+        samples, cases = self._sampled(outcome, count, run)
+        return Draws(
+            [case.network for case in cases],
+            "plausible",
+            notes=unconverged(samples),
+            convergence=samples.convergence,
+            cut_short=not samples.complete,
+            states=[case.states for case in cases],
+        )
+
+    @property
+    def objective(self) -> Objective:
+        rate = self.constraints.problem.noise
+        return Objective(mismatch_price(rate), self.prior) if rate else Objective.fewest_then(self.prior)
+
+    @property
+    def prior(self) -> RulePrior:
+        """For the best network. A gene that activates itself pays for each state that this could explain."""
+        prior, toll = (
+            default_prior(self.constraints.problem),
+            round(self._unreached * UNITS_PER_NAT * math.log(2)),
+        )
+        prices = [prior.prices(gene, gene) for gene in self.constraints.genes]
+        listed = [{**own, g: (prices[g][0] + toll, prices[g][1])} for g, own in enumerate(prior.listed)]
+        return replace(prior, listed=listed)
+
+    def _sampled(self, best: Outcome, count: int, run: Run) -> tuple[Samples, list[Case]]:
+        from satgrn.search.walk.chain import Walk
+        from satgrn.search.walk.sampling import walked
+
+        assert best.network
+        constraints, problem = self.constraints, self.constraints.problem
+        start = Case(best.network, problem, run, states=best.states)
+        walk = Walk(constraints, start, default_prior(problem))
+        cells = sum(int((row != MISSING).sum()) for row in constraints.observations.values())
+        overruled = _beta_binomial(cells, WRONG, RIGHT)
+        if problem.noise:
+            overruled = np.arange(cells + 1) * mismatch_price(problem.noise) / UNITS_PER_NAT
+        genes = len(problem.genes)
+        # Rules cost what they do above a constant, and a constant has half of the first share.
+        inputs = _beta_binomial(genes, INPUTS, REGULATED) + np.arange(genes + 1) * math.log(SIZES[0] / 2)
+        costs = walk.costs(overruled, 1, math.log(2), inputs if self._rival else None)
+        chains = walked(constraints, walk, costs, count, run)
+        draws = [Draw(tuple(case.network.tables), None, at) for at, own in enumerate(chains) for case in own]
+        cases = [case for own in chains for case in own]
+        return Samples(
+            draws or [Draw(tuple(best.network.tables))], len(draws) >= count, bool(draws)
+        ), cases or [start]
+
+
+def _regulation(gene: int, rule: Rule) -> Rule:
+    return Rule.constant(0) if (rule.regulators, rule.table) == ((gene,), "01") else rule
+
+
+def _beta_binomial(trials: int, hits: int, misses: int) -> Floats:
+    """The cost in nats of one outcome with so many hits, for each number of them."""
+    whole = math.lgamma(trials + hits + misses)
+    return np.array(
+        [whole - math.lgamma(n + hits) - math.lgamma(trials - n + misses) for n in range(trials + 1)]
+    )

@@ -1,0 +1,74 @@
+"""What the report says about named states: the fates reached from each, and the cells overruled."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.dynamics.attractors import Attractor, attractors
+from satgrn.errors import StoppedError
+from satgrn.model import MISSING, Cell, Network
+from satgrn.model.states import held_genes, holding, pattern, values_text
+from satgrn.problem import Problem
+from satgrn.result import Result
+from satgrn.runtime.run import Run
+
+SECONDS, MOST_STARTS, MOST_FATES = 8, 30, 200
+
+
+class Branch(NamedTuple):
+    """The chance of each named fate from one start. `others` counts the attractors that have no name."""
+
+    start: str
+    held: str
+    fates: dict[str, float]
+    others: int
+    complete: bool
+
+
+def branches(network: Network, result: Result, problem: Problem) -> list[Branch]:
+    """For each start of an arrow, as far as a few seconds allow."""
+    statements, found, run = (*problem.statements, *problem.sample_statements), [], Run(time_limit=SECONDS)
+    starts = list(dict.fromkeys((each.start, each.held) for each in statements if each.start))[:MOST_STARTS]
+    for at, (name, held) in enumerate(starts if result.states else ()):
+        assert result.states
+        seconds, holds = max(run.remaining / (len(starts) - at), 0.01), dict(held)
+        names = [
+            n for each in statements if each.held in (held, ()) and each.kind != "->" for n in each.targets
+        ]
+        with suppress(StoppedError):
+            reached = attractors(
+                network,
+                holds,
+                dynamics=problem.dynamics or "permissive",
+                start=result.states[name],
+                limit=MOST_FATES,
+                time_limit=seconds,
+            )
+            fates: dict[str, float] = {}
+            labels = [_label(each, names, holds, result, problem) for each in reached.attractors]
+            for each, label in zip(reached.attractors, labels, strict=True):
+                fates[label] = fates.get(label, 0) + (each.chance or 0)
+            found.append(Branch(name, values_text(holds), fates, labels.count(""), reached.complete))
+    return found
+
+
+def _label(
+    attractor: Attractor, names: list[str], held: dict[str, int], result: Result, problem: Problem
+) -> str:
+    """The first of the named states that it lies inside, or nothing."""
+    outline, holds = pattern(attractor.outline, problem.genes, ""), held_genes(held, problem.genes)
+    for name in names:
+        known = problem.observed[name]
+        values = result.states[name] if result.states and name in result.states.names else known
+        if ((own := holding(np.where(known == MISSING, MISSING, values), holds)) == outline)[
+            own != MISSING
+        ].all():
+            return name
+    return ""
+
+
+def overruled(result: Result, problem: Problem) -> list[tuple[str, str, int]]:
+    """The state, the gene and the observed value."""
+    cells = (each for each in result.missed if isinstance(each, Cell))
+    return [(state, problem.genes[gene], int(problem.observed[state][gene])) for state, gene in cells]
