@@ -98,9 +98,9 @@ def statements(draw, genes, kinds=KINDS):
 
 
 @st.composite
-def stated_problems(draw, kinds=KINDS, mixed=False, **fixed):
+def stated_problems(draw, kinds=KINDS, mixed=False, shapes=((2, 2), (3, 1), (3, 2)), **fixed):
     """With statements alone or, if `mixed`, also with series, steady samples and properties."""
-    count, k = draw(st.sampled_from([(2, 2), (3, 1), (3, 2)]))
+    count, k = draw(st.sampled_from(shapes))
     genes, dynamics = tuple("ABC"[:count]), fixed.get("dynamics") or draw(st.sampled_from(DYNAMICS))
     prior = draw(priors(genes) if (count, k) == (3, 2) else sometimes(priors(genes), Prior()))
     data, properties = None, []

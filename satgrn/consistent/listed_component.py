@@ -92,7 +92,7 @@ class ListedComponent:
         """None stands for a model that was refused, so that the caller can watch its clock."""
         statements, seen = self._constraints.statements, {self.listed[0][1]}
         large = len(self.genes) > FEW_GENES
-        depths = sorted({depth for each in statements for depth in each.depths() if large})
+        depths = sorted({depth for each in statements for depth in each.depths if large})
         try:
             for found in chain(self._variants() if large else (), *map(self._solved, [*depths, 0])):
                 yield None if found is None or found[1] in seen else found

@@ -92,7 +92,7 @@ class SymbolicNetwork(Protocol):
     cnf: Cnf
     rules: Mapping[int, EncodedRule]
     statements: Collection[Statement]
-    notes: dict["Constraint", Any]
+    notes: dict[Hashable, Any]
     """What a constraint keeps of its own variables, for its lemmas."""
 
     def full_state(self, name: str) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from satgrn.constraints.base import Case, Constraint, Lemma
 from satgrn.constraints.system import Constraints
@@ -16,7 +17,7 @@ from satgrn.search.heuristics.refitting import completed, constant_network, refi
 from satgrn.search.independent import gene_by_gene
 from satgrn.search.objective import ANY, Objective, Outcome
 from satgrn.search.refinement import refined
-from satgrn_encodings.backend import Incumbent, Model
+from satgrn_encodings.backend import Incumbent, Model, UndecidedError
 
 MANY_GENES = 100
 """From here on the solver rarely beats the heuristics, whose own proofs can take most of the time."""
@@ -123,8 +124,13 @@ class CoupledSearch:
         if most is not None and self._objective.mismatches_first and self._objective.price:
             self._refuted |= bound // self._objective.price > most
 
-    def _minimise(self, lists: CandidateLists, run: Run, escapes: bool, depth: int = 0) -> set[int]:
-        """Returns the genes that take the escape in the optimum. A `depth` ensures the statements."""
+    def _minimise(
+        self, lists: CandidateLists, run: Run, escapes: bool, depth: int = 0, patience: float = inf
+    ) -> set[int]:
+        """Returns the genes that take the escape in the optimum. A `depth` ensures the statements.
+
+        Raises UndecidedError once there are more lemmas than `patience`.
+        """
         constraints, objective = self._constraints, self._objective
         best = Incumbent(self.best.cost if self.best.network else None)
         most = constraints.problem.max_mismatches
@@ -142,11 +148,13 @@ class CoupledSearch:
         for lemma in self._lemmas:
             formulation.learn(lemma)
         solver, self._lemmas = formulation.solver(), formulation.lemmas
-        if self.best.network:
+        if self.best.network and not self._known:
             solver.prefer(formulation.literals(self.best.network.tables))
 
         def accept(model: Model) -> bool:
             run.report("Solving", len(self._lemmas))
+            if len(self._lemmas) > patience:
+                raise UndecidedError
             if any(model[menu.escape] for menu in formulation.listed.values()):
                 return True
             if case := refined(formulation, model):

@@ -1,7 +1,7 @@
 """The constraints as clauses: one encoding for both solvers and for export."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
-from satgrn.constraints.base import Constraint, Lemma, Nogood
+from satgrn.constraints.base import Lemma, Nogood
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.subcubes import covers
 from satgrn.model import MISSING, AnyRule, Cell, Flags, Form, Network, Rule, Statement, States
@@ -59,7 +59,7 @@ class Formulation:
     ) -> None:
         self.constraints, self.run, self.cnf = constraints, run, Cnf()
         self.menus, self.lemmas, self._known = menus or {}, list[Lemma](), known
-        self.notes: dict[Constraint, Any] = {}
+        self.notes: dict[Hashable, Any] = {}
         self.statements: Collection[Statement] = {each.statement for each in constraints.statements}
         self.slots: dict[int, SlotRule | PoolTable] = {}
         self.listed: dict[int, MenuRule] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from satgrn.constraints.base import Case, Constraint
 from satgrn.constraints.system import Constraints
@@ -19,6 +20,8 @@ from satgrn_encodings.backend import UndecidedError
 
 MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS = 40, 200_000
 MANY_CELLS = 2000
+PATIENCE = 60
+"""Lemmas for a first try at refinement alone, which settles most small problems."""
 
 
 def can_walk(constraints: Constraints) -> bool:
@@ -146,7 +149,7 @@ class StatementSearch(CoupledSearch):
 
     def _search(self, filling: Dataset | None) -> None:
         constraints, objective = self._constraints, self._objective
-        if self._open and not constraints.trusted and constraints.observations:
+        if self._open and not constraints.trusted and constraints.observations and not self._known:
             self._try_trusting(filling)
         priced, cells = objective.rule_prior or objective.surrogate, constraints.most_mismatches.sum()
         if self._open and objective is not ANY and not self.best.network and (priced or cells > MANY_CELLS):
@@ -178,8 +181,8 @@ class StatementSearch(CoupledSearch):
         from satgrn.search.optimise import optimise
 
         constraints, objective, run = self._constraints, self._objective, self._run.share(Stating.TRUSTING)
-        if (trusting := constraints.trusting(apart=not self._known)).statements:
-            search = StatementSearch(trusting, objective, run, self._known)
+        if (trusting := constraints.trusting()).statements:
+            search = StatementSearch(trusting, objective, run)
             self._adopt(trial := search.run(None, filling))
             self._lemmas = search._lemmas
         elif (trial := optimise(trusting, objective, run, filling=filling)).network:
@@ -191,14 +194,20 @@ class StatementSearch(CoupledSearch):
     def _solve(self) -> None:
         """Short paths find networks. Diagrams, or else refinement, prove that there is no better."""
         constraints, objective = self._constraints, self._objective
-        depths = sorted({depth for each in constraints.statements for depth in each.depths()})
-        for depth in (depth for depth in depths if self._open):
-            with suppress(StoppedError):
-                run = self._run.share(Stating.EACH_DEPTH)
-                self._minimise(CandidateLists(constraints, objective, run), run, False, depth)
+        depths = sorted({depth for each in constraints.statements for depth in each.depths})
         priced = objective.rule_prior or objective.surrogate
-        refining = any(each.lazy and each.statement.kind != "->" for each in constraints.statements) or depths
-        if self._open and (refining or constraints.attractors) and not priced and not self._known:
+        refined = constraints.attractors or any(
+            each.depths or each.statement.kind == "=>" for each in constraints.statements
+        )
+        tries = [0] * bool(refined and not priced and len(constraints.spaces) <= MOST_SYMBOLIC_GENES) + depths
+        for depth in (depth for depth in tries if self._open):
+            with suppress(StoppedError, UndecidedError):
+                run, patience = (
+                    self._run.share(Stating.EACH_DEPTH),
+                    inf if depth else len(self._lemmas) + PATIENCE,
+                )
+                self._minimise(CandidateLists(constraints, objective, run), run, not depth, depth, patience)
+        if self._open and refined and not priced and not self._known:
             with suppress(StoppedError, UndecidedError):
                 self._by_diagram(self._run.share(Stating.DIAGRAM))
         if self._open:

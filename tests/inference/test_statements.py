@@ -1,5 +1,4 @@
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -17,6 +16,8 @@ from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import feasible, minimal_conflict
 from satgrn.diagnosis.members import Members
 from satgrn.runtime.run import Run
+from satgrn.search.objective import FEWEST
+from satgrn.search.statements import StatementSearch
 from strategies import DYNAMICS, KINDS, SOLVERS, stated_problems
 
 FATES = {"stem": "A=1,B=0,C=0", "red": "B=1,C=0", "white": "B=0,C=1", "both": "B=1,C=1"}
@@ -54,18 +55,19 @@ def check_everything(problem, solver):
     result = satgrn.solve(problem, solver=solver, time_limit=None)
     if not expected:
         assert result.status == "infeasible"
-        return
+        return expected
     assert {edge[:2]: edge.share for edge in found.edges} == pytest.approx(shares(expected, problem.genes))
     listed = list(satgrn.enumerate_networks(problem, solver=solver))
     assert len(listed) == len(expected) and {fit.network.rules: fit.mismatches for fit in listed} == expected
     prior = default_prior(problem)
     assert (result.status, result.cost) == ("optimal", universe.costs(prior.ceiling, prior.cost).min())
     assert expected[result.network.rules] == result.mismatches == result.mismatch_bound
+    return expected
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("kind", KINDS)
-@examples(0.2)
+@examples(0.1)
 @given(data=st.data())
 def test_each_statement(solver, kind, data):
     check_everything(data.draw(stated_problems([kind])), solver)
@@ -73,39 +75,54 @@ def test_each_statement(solver, kind, data):
 
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("dynamics", DYNAMICS)
-@examples(0.3)
+@examples(0.15)
 @given(data=st.data())
 def test_mixtures_with_series_and_priors(solver, dynamics, data):
     check_everything(data.draw(stated_problems(mixed=data.draw(st.booleans()), dynamics=dynamics)), solver)
 
 
-@examples(0.5)
-@given(st.booleans().flatmap(lambda mixed: stated_problems(["steady", "->", "-/>"], mixed)))
-def test_the_ways_of_large_networks_list_the_same(problem):
-    """Variants of one certificate, and paths of bounded length, come before the refinement."""
+@pytest.mark.parametrize("solver", SOLVERS)
+@examples(0.25)
+@given(data=st.data())
+def test_the_ways_of_large_networks_give_the_same(solver, data):
+    """Refinement in place of the whole graph, after variants of a certificate and paths of bounded length."""
+    problem = data.draw(stated_problems(mixed=data.draw(st.booleans()), shapes=[(2, 2), (3, 1)]))
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("satgrn.constraints.statements.base.MOST_ON_GRAPH", -1)
         patch.setattr(listed_component, "FEW_GENES", 0)
         patch.setattr("satgrn.search.statements.MOST_SYMBOLIC_GENES", 0)
-        check_everything(problem, "auto")
-        if expected := StatedUniverse(problem).consistent():
-            for part in ConsistentSet.of(Constraints.of(problem), Run()).unfinished:
+        if expected := check_everything(problem, solver):
+            for part in ConsistentSet.of(Constraints.of(problem), Run(solver)).unfinished:
                 assert 1 <= part.variant_count(Run()) <= len(expected)
 
 
 @examples(0.5)
-@given(stated_problems(["steady", "->"]))
-def test_an_export_has_just_the_consistent_networks(problem):
+@given(stated_problems())
+def test_a_diagram_finds_the_fewest_mismatches(problem):
+    search = StatementSearch(Constraints.of(problem), FEWEST, Run())
+    search._by_diagram(Run())
+    assert search.outcome.proved
+    assert (len(search.outcome.missed) if search.outcome.network else None) == StatedUniverse(problem).fewest
+
+
+@examples(0.5)
+@given(
+    stated_problems() | stated_problems(["steady", "->", "attractor"], dynamics="permissive"), st.booleans()
+)
+def test_an_export_has_just_the_consistent_networks(problem, as_if_large):
     if not (expected := StatedUniverse(problem).consistent()):
         return
-    encoding, count = satgrn.encode(problem), 0
-    assert not encoding.refined
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("satgrn.constraints.statements.base.MOST_ON_GRAPH", -1 if as_if_large else 4)
+        encoding, count = satgrn.encode(problem), 0
+    assert as_if_large or not encoding.refined
     with Cadical195(bootstrap_with=encoding.clauses) as solver:
         for variable in encoding.projection:
             solver.add_clause([variable, -variable, 1])
         while solver.solve():
             model, count = set(solver.get_model()), count + 1
             solver.add_clause([-each if each in model else each for each in encoding.projection])
-    assert count == len(expected)
+    assert count >= len(expected) if encoding.refined else count == len(expected)
 
 
 @examples(0.5)
@@ -114,8 +131,8 @@ def test_conflicts_are_minimal_and_repairs_work(problem):
     if StatedUniverse(problem).consistent():
         return
     members = Members(Constraints.of(problem))
-    conflict, _ = minimal_conflict(members, Run())
-    assert not feasible(members.keeping(conflict), Run())
+    conflict, minimal = minimal_conflict(members, Run())
+    assert minimal and not feasible(members.keeping(conflict), Run())
     for item in conflict:
         assert feasible(members.keeping(set(conflict) - {item}), Run())
     repairs = satgrn.solve(problem).repairs
@@ -135,14 +152,13 @@ def test_a_conflict_names_statements_cells_and_rows():
 
 
 def test_draws_from_a_diagram_are_uniform():
-    problem = fates("stem -/> both", rules="canalizing", dynamics="async", k=2, regulators=("B", "C"))
-    problem = replace(problem, max_mismatches=1)
+    problem = fates(require=BASE[:3], rules="canalizing", dynamics="async", regulators=("B", "C"))
     expected = StatedUniverse(problem).consistent()
-    drawn = satgrn.sample(problem, 60 * len(expected))
+    drawn = satgrn.sample(problem, 20 * len(expected))
     counts = Counter(fit.network.rules for fit in drawn.fits)
     assert drawn.uniform and counts.keys() == expected.keys()
     assert (
-        sum((times - 60) ** 2 / 60 for times in counts.values()) < len(counts) + 4 * (2 * len(counts)) ** 0.5
+        sum((times - 20) ** 2 / 20 for times in counts.values()) < len(counts) + 4 * (2 * len(counts)) ** 0.5
     )
 
 

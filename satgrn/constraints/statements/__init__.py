@@ -2,6 +2,7 @@
 
 - `encode` adds clauses that every valid network meets. They suffice for `steady`, and under `permissive` for
   `attractor` and, with loop formulas, for `->`. Nogoods refine the rest, so bounds are proved.
+  Up to four genes, `on_graph` states it outright instead.
 - `ensure` adds clauses that only valid networks meet, such as a path of bounded length. They find networks
   quickly, and prove nothing.
 - `among` is exact, on decision diagrams, for up to a few dozen genes.

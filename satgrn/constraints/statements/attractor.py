@@ -8,6 +8,7 @@ from satgrn.constraints.statements.base import SHALLOW, StatementConstraint
 from satgrn.dynamics.semantics import Proof
 from satgrn_encodings.cnf import constant
 from satgrn_encodings.reachability import excludes, trap_space
+from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
@@ -19,26 +20,23 @@ class HasAttractor(StatementConstraint):
     def proof(self, case: Case) -> Proof:
         return Proof(self._moving(case).attractor_inside(self._goal(case, self.target)))
 
-    def encode(self, net: SymbolicNetwork) -> None:
-        """Under `sync` and `async`, at least one state of the pattern has no update that leaves it."""
+    def relax(self, net: SymbolicNetwork) -> None:
         if self.dynamics == "permissive":
-            return self._trapped(net)
-        rules, known = self._rules(net), self._known(net, self.target)
-        state = [
-            known.get(g) or (net.cnf.new() if g in rules else constant(self.held[g]))
-            for g in sorted(net.rules)
-        ]
-        for gene, value in known.items():
-            net.cnf.add(-net.cnf.differ(rules[gene].output(state), value))
+            self._trapped(net)
+        else:
+            self._state_in(net, [self.target])
+
+    def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
+        return net.cnf.any_of(graph.kept_in(net.pattern(self.target)))
 
     def complete(self, net: SymbolicNetwork) -> bool:
-        return self.dynamics == "permissive"
+        return self.dynamics == "permissive" or self._tiny
 
-    def depths(self) -> Sequence[int]:
+    def _depths(self) -> Sequence[int]:
         return () if self.dynamics == "permissive" else (2,)
 
     def ensure(self, net: SymbolicNetwork, depth: int) -> None:
-        if self.dynamics != "permissive" and depth <= SHALLOW:
+        if self.depths and depth <= SHALLOW:
             self._trapped(net)
 
     def among(self, valid: SymbolicSet) -> "Diagram":

@@ -15,10 +15,12 @@ from satgrn.problem import Problem
 from satgrn.result import Member
 from satgrn_encodings.cnf import constant
 from satgrn_encodings.rules import EncodedRule
+from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
     from satgrn_encodings.network_sets import Transitions, Values
 
+MOST_ON_GRAPH = 4
 SHALLOW = 8
 """The depth up to which statements on all trajectories are ensured. Past it they could block the others."""
 
@@ -33,6 +35,7 @@ class StatementConstraint(Constraint):
         self.start, self.target = statement.start or "", statement.targets[0]
         self.held = {problem.data.positions[gene]: value for gene, value in statement.held}
         self.dynamics: Dynamics = problem.dynamics or "permissive"
+        self._tiny = self.lazy and len(problem.genes) - len(self.held) <= MOST_ON_GRAPH
 
     @property
     def asked(self) -> Statement:
@@ -52,8 +55,30 @@ class StatementConstraint(Constraint):
     def violations(self, case: Case) -> list[Violation]:
         return [] if (proof := self.proof(case)).holds else [self._refutation(case, proof)]
 
+    def encode(self, net: SymbolicNetwork) -> None:
+        if not self._tiny:
+            return self.relax(net)
+        key = self.statement.held
+        net.notes[key] = net.notes.get(key) or StateGraph(net.cnf, self._rules(net), self.held, self.dynamics)
+        net.cnf.add(self.on_graph(net, net.notes[key]))
+
+    @abstractmethod
+    def relax(self, net: SymbolicNetwork) -> None:
+        """Add clauses that every network meets in which it holds."""
+
+    def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
+        """The literal that says that it holds."""
+        raise NotImplementedError
+
+    def complete(self, net: SymbolicNetwork) -> bool:
+        return self._tiny
+
+    @property
     def depths(self) -> Sequence[int]:
         """Those at which `ensure` adds anything."""
+        return () if self._tiny else self._depths()
+
+    def _depths(self) -> Sequence[int]:
         return ()
 
     def ensure(self, net: SymbolicNetwork, depth: int) -> None:
@@ -108,6 +133,34 @@ class StatementConstraint(Constraint):
     def _known(self, net: SymbolicNetwork, name: str) -> dict[int, int]:
         """The pattern, less the held genes, which always match."""
         return {gene: value for gene, value in net.pattern(name).items() if gene not in self.held}
+
+    def _on(self, net: SymbolicNetwork, graph: StateGraph, name: str) -> list[int]:
+        """Whether the full state is each state of the graph."""
+        return graph.matching(dict(enumerate(net.full_state(name))))
+
+    def _ahead(self, net: SymbolicNetwork) -> list[str]:
+        """The start, and the states that other statements make it reach with the same genes held."""
+        names, own = [self.start], [each for each in net.statements if each.held == self.statement.held]
+        for name in names:
+            names += sorted({e.targets[0] for e in own if (e.kind, e.start) == ("->", name)} - set(names))
+        return names
+
+    def _rests(self, net: SymbolicNetwork, name: str) -> bool:
+        return Statement("steady", None, (name,), self.statement.held) in net.statements
+
+    def _differences(self, net: SymbolicNetwork, state: Sequence[int], name: str) -> list[int]:
+        return [net.cnf.differ(state[gene], value) for gene, value in self._known(net, name).items()]
+
+    def _state_in(self, net: SymbolicNetwork, names: Sequence[str]) -> list[int]:
+        """A state of one of these patterns that has no update which leaves that pattern."""
+        cnf, rules, chosen = net.cnf, self._rules(net), [net.cnf.new() for _ in names]
+        state = [cnf.new() if gene in rules else constant(self.held[gene]) for gene in range(len(net.rules))]
+        cnf.add(*chosen)
+        for choice, name in zip(chosen, names, strict=True):
+            for gene, value in self._known(net, name).items():
+                cnf.add(-choice, -cnf.differ(state[gene], value))
+                cnf.add(-choice, -cnf.differ(rules[gene].output(state), value))
+        return state
 
     def _transitions(self, valid: SymbolicSet) -> "Transitions":
         return valid.moving(self.dynamics, self.held)

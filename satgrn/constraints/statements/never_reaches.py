@@ -7,6 +7,7 @@ from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
 from satgrn.constraints.statements.base import SHALLOW, StatementConstraint
 from satgrn.dynamics.semantics import Proof
 from satgrn_encodings.reachability import excludes, trap_space
+from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
@@ -23,16 +24,21 @@ class NeverReaches(StatementConstraint):
             found = self._moving(case).reaches(*ends)
         return found._replace(holds=not found.holds)
 
-    def encode(self, net: SymbolicNetwork) -> None:
-        start = self._literals(net, self.start)
-        net.cnf.add(*(net.cnf.differ(start[g], value) for g, value in self._known(net, self.target).items()))
+    def relax(self, net: SymbolicNetwork) -> None:
+        for name in self._ahead(net):
+            net.cnf.add(*self._differences(net, self._literals(net, name), self.target))
 
-    def depths(self) -> Sequence[int]:
+    def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
+        return -graph.meet(
+            self._on(net, graph, self.start), graph.basin(graph.matching(net.pattern(self.target)))
+        )
+
+    def _depths(self) -> Sequence[int]:
         return (2,)
 
     def ensure(self, net: SymbolicNetwork, depth: int) -> None:
         """Some trap space holds the start, and no state of the pattern."""
-        if depth <= SHALLOW:
+        if self.depths and depth <= SHALLOW:
             trap = trap_space(net.cnf, self._rules(net), self._literals(net, self.start), around=True)
             known = self._known(net, self.target).items()
             net.cnf.add(*(excludes(net.cnf, trap[gene], value) for gene, value in known))

@@ -8,17 +8,17 @@ from satgrn.constraints.base import Case, Lemma, SymbolicNetwork, SymbolicSet, V
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.dynamics.semantics import Proof
 from satgrn.dynamics.subcubes import Logic, Subcube, members
-from satgrn.model import Statement
 from satgrn_encodings.backend import Model
 from satgrn_encodings.intervals import reached
 from satgrn_encodings.reachability import Opening, swept
+from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
 
 DEPTHS = (2, 8, 24)
-MOST_RANKED, MOST_UNROLLED = 60, 6
-"""Genes up to which an export has the whole statement, under `permissive` and otherwise."""
+MOST_RANKED = 60
+"""Genes up to which an export has the whole statement under `permissive`."""
 
 
 class Reaches(StatementConstraint):
@@ -35,26 +35,24 @@ class Reaches(StatementConstraint):
             return [Violation(lemma=partial(self._loop_formulas, loosest.logic, start))]
         return [] if self.dynamics == "permissive" else super().violations(case)
 
-    def encode(self, net: SymbolicNetwork) -> None:
+    def relax(self, net: SymbolicNetwork) -> None:
         ends = self._literals(net, self.start), self._literals(net, self.target)
-        steady = Statement("steady", None, (self.target,), self.statement.held) in net.statements
-        net.notes[self] = Opening(net.cnf, self._rules(net), *ends, steady)
+        net.notes[self] = Opening(net.cnf, self._rules(net), *ends, self._rests(net, self.target))
+
+    def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
+        return graph.meet(self._on(net, graph, self.start), graph.basin(self._on(net, graph, self.target)))
 
     def complete(self, net: SymbolicNetwork) -> bool:
-        """No path that matters is longer than the number of states, and no opening than that of genes."""
-        genes = len(net.rules)
-        if self.dynamics == "permissive" and genes <= MOST_RANKED:
+        if ranked := self.dynamics == "permissive" and not self._tiny and len(net.rules) <= MOST_RANKED:
             net.notes[self].rank()
-        elif genes <= MOST_UNROLLED:
-            self.ensure(net, (1 << genes) - 1)
-        return genes <= (MOST_RANKED if self.dynamics == "permissive" else MOST_UNROLLED)
+        return ranked or self._tiny
 
-    def depths(self) -> Sequence[int]:
+    def _depths(self) -> Sequence[int]:
         return () if self.dynamics == "permissive" else DEPTHS
 
     def ensure(self, net: SymbolicNetwork, depth: int) -> None:
         """A path of so many synchronous updates, or of so many asynchronous sweeps."""
-        if self.dynamics == "permissive":
+        if not self.depths:
             return
         cnf, rules, goal = net.cnf, self._rules(net), self._literals(net, self.target)
         path = [self._literals(net, self.start)]

@@ -18,7 +18,7 @@ class Steady(StatementConstraint):
         moving, number = self._moving(case), self._state(case, self.target)
         return Proof(not moving.logic.unstable(number, free), lambda: [moving.fact(g, number) for g in free])
 
-    def encode(self, net: SymbolicNetwork) -> None:
+    def relax(self, net: SymbolicNetwork) -> None:
         state = self._literals(net, self.target)
         for gene, rule in self._rules(net).items():
             output = rule.output(state)
