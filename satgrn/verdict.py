@@ -23,6 +23,8 @@ def signal_text(result: Result, noiseless: bool) -> str:
     likely = sum(LIKELY <= (edge.support or 0) < SURE for edge in result.edges)
     tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more)"
     tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
+    if result.given and result.signal == "none":
+        return f"Beside the {counted(len(result.given), 'edge')} that the prior requires, no edge is likely."
     if noiseless:
         return f"If no reading is wrong beyond those that must be: {tally}."
     return {
@@ -46,3 +48,9 @@ def statements_text(result: Result, problem: Problem) -> str:
     if fewest == result.mismatches:
         return f"{text} No network has fewer mismatches, but a simpler one may exist."
     return f"{text} No network has fewer than {counted(fewest, 'mismatch')}."
+
+
+def sure_texts(result: Result) -> list[str]:
+    """What the prior requires is no finding, so it comes last, or not at all if there is nothing else."""
+    edges = sorted(result.sure_edges, key=lambda edge: edge[:2] in result.given)
+    return [edge_text(edge) for edge in edges if result.signal != "none" or edge[:2] not in result.given]

@@ -21,6 +21,7 @@ from satgrn.search.refinement import refined
 from satgrn.search.statements import best_case
 from satgrn_encodings.backend import Model
 
+MOST_DEPTHS = 5
 FEW_GENES = 12
 """Up to here a solver lists networks under statements fast enough on its own."""
 
@@ -92,7 +93,7 @@ class ListedComponent:
         """None stands for a model that was refused, so that the caller can watch its clock."""
         statements, seen = self._constraints.statements, {self.listed[0][1]}
         large = len(self.genes) > FEW_GENES
-        depths = sorted({depth for each in statements for depth in each.depths if large})
+        depths = sorted({depth for each in statements for depth in each.depths if large})[:MOST_DEPTHS]
         try:
             for found in chain(self._variants() if large else (), *map(self._solved, [*depths, 0])):
                 yield None if found is None or found[1] in seen else found

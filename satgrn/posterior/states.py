@@ -25,7 +25,7 @@ WRONG, RIGHT = 1, 49
 """The Beta prior of the share of wrong values."""
 INPUTS, REGULATED = 1, 4
 """The same for the share of genes that only keep what something unmeasured has set."""
-DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 400_000
+DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 200_000
 
 
 class StatePosterior:

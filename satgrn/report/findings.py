@@ -14,7 +14,7 @@ from satgrn.report.fates import branches, overruled
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
 from satgrn.result import Result
-from satgrn.verdict import edge_text, signal_text, statements_text, support_text, unexplained_text
+from satgrn.verdict import signal_text, statements_text, support_text, sure_texts, unexplained_text
 
 ATTRACTORS_SHOWN = 12
 ATTRACTOR_SECONDS = 5
@@ -43,7 +43,7 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     return {
         "drawing": network_svg(network, result.edges, problem.prior),
         "signal": signal_text(result, problem.noise == 0) if result.support_kind != "none" else "",
-        "sure": [edge_text(edge) for edge in result.sure_edges],
+        "sure": sure_texts(result),
         "unexplained": unexplained_text(result),
         "support_text": support_text,
         "own": own,

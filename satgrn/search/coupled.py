@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from math import inf
 
 from satgrn.constraints.base import Case, Constraint, Lemma
@@ -129,7 +130,7 @@ class CoupledSearch:
     ) -> set[int]:
         """Returns the genes that take the escape in the optimum. A `depth` ensures the statements.
 
-        Raises UndecidedError once there are more lemmas than `patience`.
+        Raises UndecidedError after more than `patience` models.
         """
         constraints, objective = self._constraints, self._objective
         best = Incumbent(self.best.cost if self.best.network else None)
@@ -151,9 +152,11 @@ class CoupledSearch:
         if self.best.network and not self._known:
             solver.prefer(formulation.literals(self.best.network.tables))
 
+        models = count()
+
         def accept(model: Model) -> bool:
             run.report("Solving", len(self._lemmas))
-            if len(self._lemmas) > patience:
+            if next(models) > patience:
                 raise UndecidedError
             if any(model[menu.escape] for menu in formulation.listed.values()):
                 return True

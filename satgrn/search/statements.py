@@ -19,9 +19,9 @@ from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 from satgrn_encodings.backend import UndecidedError
 
 MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS = 40, 200_000
-MANY_CELLS = 2000
-PATIENCE = 60
-"""Lemmas for a first try at refinement alone, which settles most small problems."""
+FEW_GENES, MANY_CELLS = 12, 2000
+PATIENCE = 25
+"""Models for a first try at refinement alone, which settles most small problems."""
 
 
 def can_walk(constraints: Constraints) -> bool:
@@ -86,6 +86,8 @@ class StatementSearch(CoupledSearch):
             constraints = constraints.trusting(apart=False)
         super().__init__(constraints, objective, run)
         self._known, self._timed = known, len(constraints.counted) > 0
+        self._depth = 0
+        """That at which the best network was found."""
 
     def run(
         self, start: Network | None, filling: Dataset | None, states: Mapping[str, States] | None = None
@@ -131,7 +133,11 @@ class StatementSearch(CoupledSearch):
         if first.network and first.proved:
             if not first.missed:
                 self._constraints = self._constraints.trusting(apart=False)
-            self._run, self._lemmas = self._run.share(Stating.TIES), fewest._lemmas
+            self._run, self._lemmas, self._depth = (
+                self._run.share(Stating.TIES),
+                fewest._lemmas,
+                fewest._depth,
+            )
             self._solve()
 
     def _simplify(self) -> None:
@@ -184,7 +190,7 @@ class StatementSearch(CoupledSearch):
         if (trusting := constraints.trusting()).statements:
             search = StatementSearch(trusting, objective, run)
             self._adopt(trial := search.run(None, filling))
-            self._lemmas = search._lemmas
+            self._lemmas, self._depth = search._lemmas, search._depth
         elif (trial := optimise(trusting, objective, run, filling=filling)).network:
             self._consider(trial.network)
         if objective.mismatches_first and objective.price:
@@ -195,23 +201,31 @@ class StatementSearch(CoupledSearch):
         """Short paths find networks. Diagrams, or else refinement, prove that there is no better."""
         constraints, objective = self._constraints, self._objective
         depths = sorted({depth for each in constraints.statements for depth in each.depths})
-        priced = objective.rule_prior or objective.surrogate
-        refined = constraints.attractors or any(
-            each.depths or each.statement.kind == "=>" for each in constraints.statements
+        refined = (
+            depths or constraints.attractors or any(c.statement.kind == "=>" for c in constraints.statements)
         )
-        tries = [0] * bool(refined and not priced and len(constraints.spaces) <= MOST_SYMBOLIC_GENES) + depths
-        for depth in (depth for depth in tries if self._open):
-            with suppress(StoppedError, UndecidedError):
-                run, patience = (
-                    self._run.share(Stating.EACH_DEPTH),
-                    inf if depth else len(self._lemmas) + PATIENCE,
-                )
-                self._minimise(CandidateLists(constraints, objective, run), run, not depth, depth, patience)
+        priced = objective.rule_prior or objective.surrogate
+        if refined and len(constraints.spaces) <= FEW_GENES and not self._timed:
+            self._try(0, PATIENCE)
+        for depth in (depth for depth in depths if depth >= self._depth):
+            self._try(depth)
+            if priced and self.best.network:
+                break
         if self._open and refined and not priced and not self._known:
             with suppress(StoppedError, UndecidedError):
                 self._by_diagram(self._run.share(Stating.DIAGRAM))
         if self._open:
             self._prove()
+
+    def _try(self, depth: int, patience: float = inf) -> None:
+        before, run = self.best.network, self._run.share(Stating.EACH_DEPTH)
+        with suppress(StoppedError, UndecidedError):
+            if self._open:
+                self._minimise(
+                    CandidateLists(self._constraints, self._objective, run), run, not depth, depth, patience
+                )
+        if self.best.network is not before:
+            self._depth = max(self._depth, depth)
 
     def _by_diagram(self, run: Run) -> None:
         """With room for ever more mismatches, until some network fits."""

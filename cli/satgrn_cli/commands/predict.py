@@ -117,7 +117,8 @@ def _verdict(fate: Fate, perturbed: bool) -> str:
     if fate.proved:
         return f"{kept if fate.proved == 'reachable' else lost} in every consistent network"
     share = max(fate.reachable, 1 - fate.reachable)
-    return f"{kept if fate.reachable > 0.5 else lost} in {'nearly all' if share > 0.95 else 'most'}"
+    many = "nearly all" if share > 0.95 else "most" if share > 0.6 else "about half"
+    return f"{kept if fate.reachable > 0.5 else lost} in {many}"
 
 
 def _cells(answer: Prediction, gene: int) -> list[str]:

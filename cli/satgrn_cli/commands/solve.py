@@ -14,7 +14,7 @@ from satgrn.model.formula import quoted
 from satgrn.problem import Problem
 from satgrn.result import LIKELY, Result, result_json
 from satgrn.text import amount, counted, some
-from satgrn.verdict import edge_text, signal_text, statements_text, support_text, unexplained_text
+from satgrn.verdict import edge_text, signal_text, statements_text, support_text, sure_texts, unexplained_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
@@ -63,7 +63,7 @@ def _page(result: Result, problem: Problem, command_line: str) -> str:
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     """First what can be trusted, then the rules, and last how the search went."""
-    sure = [edge_text(edge) for edge in result.sure_edges]
+    sure = sure_texts(result)
     if result.support_kind != "none":
         print(signal_text(result, problem.noise == 0))
     lines = [*sure[:MOST_SURE], *[f"and {len(sure) - MOST_SURE:,} more"] * (len(sure) > MOST_SURE)]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from satgrn_encodings.network_sets import Transitions, Values
 
 MOST_ON_GRAPH = 4
-SHALLOW = 8
+SHALLOW = 9
 """The depth up to which statements on all trajectories are ensured. Past it they could block the others."""
 
 

@@ -16,7 +16,8 @@ from satgrn_encodings.state_graph import StateGraph
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
 
-DEPTHS = (2, 8, 24)
+DEPTHS = (2, 4, 6, 9, 14, 22, 34)
+"""A path that is too short is soon refuted, and one that is longer than need be is slow to find."""
 MOST_RANKED = 60
 """Genes up to which an export has the whole statement under `permissive`."""
 
@@ -63,7 +64,7 @@ class Reaches(StatementConstraint):
                 else swept(cnf, rules, path[-1])
             )
             path.append(later)
-        ends = path if self.dynamics == "sync" else path[-1:]
+        ends = path if self.dynamics == "sync" and not self._rests(net, self.target) else path[-1:]
         cnf.add(*(-cnf.any_of(map(cnf.differ, end, goal)) for end in ends))
 
     def among(self, valid: SymbolicSet) -> "Diagram":

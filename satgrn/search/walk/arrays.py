@@ -1,7 +1,9 @@
 """A problem and a chain's position in it, as the compiled moves take them."""
 
 import math
+from collections.abc import Collection
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -93,11 +95,14 @@ def demands_of(constraints: Constraints, case: Case) -> tuple[Demands, States]:
     holdings = [{}, *(each.held for each in constraints.statements)]
     held = np.array([[own.get(gene, MISSING) for gene in range(genes)] for own in holdings], np.int8)
     reached = {each.target for each in constraints.statements if each.statement.kind == "->"}
+    resting = [(each.target, each.held) for each in constraints.statements if each.statement.kind == "steady"]
     rests, arrows, named = [(len(names) + at, 0, True) for at in range(len(plain))], [], []
     for at, each in enumerate(constraints.statements, 1):
         kind, goal = each.statement.kind, names.index(each.target)
         if kind == "steady":
             rests.append((goal, at, each.target not in reached))
+        elif kind == "->" and (each.target, each.held) in resting and _acyclic(constraints, each.held):
+            continue  # Every trajectory then ends in the one fixed point.
         elif kind == "->" or (kind == "-/>" and in_kernel(each)):
             arrows.append((names.index(each.start), goal, at, kind == "->"))
             named.append((problem.observed[each.target] != MISSING) | (kind == "->"))
@@ -113,6 +118,15 @@ def demands_of(constraints: Constraints, case: Case) -> tuple[Demands, States]:
         np.array(named, bool).reshape(-1, genes),
         problem.dynamics == "sync",
     ), np.maximum(values, 0)
+
+
+def _acyclic(constraints: Constraints, held: Collection[int]) -> bool:
+    pools = {gene: space.pool.tolist() for gene, space in enumerate(constraints.spaces) if gene not in held}
+    try:
+        TopologicalSorter(pools).prepare()
+    except CycleError:
+        return False
+    return True
 
 
 def rules_of(constraints: Constraints, prior: RulePrior | None, start: list[Rule]) -> tuple[Rules, list[str]]:

@@ -70,6 +70,11 @@ def advance(
             continue
         if not renewed:
             _copy_out(at, gene, work.new)
+        same = row < 0
+        for each in range(3 + work.old[0]):
+            same &= work.old[each] == work.new[each]
+        if same:
+            continue
         was_input, rise = _is_input(rules, at, gene), -_rule_cost(rules, at, gene, costs)
         _copy_in(rules, at, gene, work.new)
         flipped, settled = _settle(rules, demands, at, work, gene, row, 0, room)
@@ -206,7 +211,8 @@ def _settle(
     rows, genes = at.values.shape
     most, known = done + room, 0
     for row in range(rows):
-        work.queue[0], head, tail = gene, 0, 1
+        work.queue[0], head = gene, 0
+        tail = int(row == forced or demands.first_rest[row] < demands.first_rest[row + 1])
         while head < tail:
             next_gene, head = work.queue[head], head + 1
             if (row == forced and head == 1) or _restless(rules, demands, at, next_gene, row):

@@ -11,7 +11,7 @@ from satgrn.search.walk.chain import Walk
 from satgrn.search.walk.moves import Costs
 
 CHAINS = 4
-MOVES_A_GENE, FEWEST_MOVES, MOST_MOVES = 15_000, 200_000, 1_500_000
+MOVES_A_GENE, FEWEST_MOVES, MOST_MOVES = 8_000, 160_000, 1_500_000
 """For each chain. The burn-in is half as many again, and takes at most half of the time."""
 
 
