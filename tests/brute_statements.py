@@ -13,8 +13,8 @@ from satgrn.model import Statement
 def closure(edges):
     """Network x state x state."""
     reach = (edges | np.eye(edges.shape[1], dtype=bool)).astype(np.float32)
-    for _ in range(edges.shape[1].bit_length()):
-        reach = (reach @ reach > 0).astype(np.float32)
+    while ((wider := (reach @ reach > 0).astype(np.float32)) != reach).any():
+        reach = wider
     return reach > 0
 
 

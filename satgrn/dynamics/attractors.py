@@ -169,7 +169,11 @@ def _by_semantics(
     moves, genes = SEMANTICS[dynamics](logic, run if start is None else run.share(0.7)), len(network.genes)
     search = moves.fixed_points(origin) if fixed_points else moves.attractors(origin)
     traps, notes = _listed(search, limit, moves.run)
-    shares = [None] * len(traps) if origin is None else chances(moves, origin, traps, run)
+    shares = (
+        [None] * len(traps)
+        if origin is None
+        else chances(moves, origin, traps, not (notes or fixed_points), run)
+    )
     found = []
     for trap, chance in zip(checked(moves, traps), shares, strict=True):
         texts = [f"{state:0{genes}b}"[::-1] for state in trap.states or ()]

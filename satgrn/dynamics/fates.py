@@ -1,6 +1,7 @@
 """Where random walks end, and a check of attractors by the plain simulator."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from random import Random
 
@@ -9,30 +10,37 @@ import numpy as np
 from satgrn.dynamics.semantics import Semantics, Trap
 from satgrn.dynamics.subcubes import Subcube, members
 from satgrn.dynamics.synchronous import Synchronous
+from satgrn.errors import StoppedError
 from satgrn.runtime.run import Run
 
-WALKS, FEWEST_WALKS = 2000, 20
-STRETCHES = 50
-"""A walk that has entered none of the attractors after so many looks is given up."""
+WALKS, STRETCHES = 2000, 200
+"""A walk that has entered no attractor after so many stretches, each a step a gene, is given up."""
 
 
-def chances(moves: Semantics, start: int, traps: Sequence[Trap], run: Run) -> Sequence[float | None]:
-    """The share of random walks that ends in each. There are fewer walks if time runs out."""
-    if isinstance(moves, Synchronous) or not traps:
+def chances(
+    moves: Semantics, start: int, traps: Sequence[Trap], every: bool, run: Run
+) -> Sequence[float | None]:
+    """The share of random walks that ends in each, or None if no walk ended in time.
+
+    If these are `every` attractor that can be reached, walks that are given up do not count.
+    """
+    if every and len(traps) < 2:
         return [1.0] * len(traps)
     points = {trap.cube.ones: at for at, trap in enumerate(traps) if trap.size == 1}
     larger = [(at, trap) for at, trap in enumerate(traps) if trap.size > 1]
     random, ends = Random(run.seed), list[int]()
-    while len(ends) < WALKS and (len(ends) < FEWEST_WALKS or not run.expired()):
-        walk, state, end = moves.walk(start, random), start, None
-        for _ in range(STRETCHES):
-            state = [state, *(stretch := list(islice(walk, 2 * moves.genes)))][-1]
-            inside = (at for at, trap in larger if trap.cube.has(state) and trap.has(state))
-            if (end := points.get(state, next(inside, None))) is not None or not stretch:
-                break
-        ends.append(len(traps) if end is None else end)
-    shares: list[float] = (np.bincount(ends, minlength=len(traps) + 1) / len(ends)).round(4).tolist()
-    return shares[:-1]
+    with suppress(StoppedError):
+        for _ in range(WALKS):
+            walk, state, end = moves.walk(start, random), start, None
+            for _ in range(STRETCHES):
+                run.check()
+                state = [state, *(stretch := list(islice(walk, moves.genes)))][-1]
+                inside = (at for at, trap in larger if trap.cube.has(state) and trap.has(state))
+                if (end := points.get(state, next(inside, None))) is not None or not stretch:
+                    break
+            ends += [end] if end is not None else [len(traps)] * (not every)
+    counts = np.bincount(np.array(ends, int), minlength=len(traps))[: len(traps)].tolist()
+    return [round(count / len(ends), 4) if ends else None for count in counts]
 
 
 def checked(moves: Semantics, traps: Sequence[Trap]) -> Iterator[Trap]:

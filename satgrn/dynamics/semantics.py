@@ -115,7 +115,7 @@ class Semantics(ABC):
         able = logic.unstable(start, range(self.genes))
         while able | moving:
             gene = random.choice(list(members(able | moving)))
-            bit, lingers = 1 << gene, since < 4 * self.genes and self._lingers(random)
+            bit, lingers = 1 << gene, since < 2 * self.genes and self._lingers(random)
             turns = bool(able & bit) and (lingers or not moving & bit)
             state, moving = state ^ bit * turns, moving & ~bit | bit * (turns and lingers)
             ones, zeros = state & ~moving, ~(state | moving)

@@ -8,17 +8,18 @@ from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Draws, NetworkDistribution
 from satgrn.posterior.distribution import Posterior
 from satgrn.posterior.states import StatePosterior
-from satgrn.posterior.steady_samples import reads_as_levels
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from satgrn.search.statements import can_walk
 
 
-def distribution_of(constraints: Constraints, run: Run) -> NetworkDistribution:
-    """Its constraints may lack the steady samples' statements, if its model reads those samples as levels."""
-    if constraints.problem.noise == 0:
+def distribution_of(constraints: Constraints) -> NetworkDistribution:
+    """Its constraints lack the steady samples' statements if its model reads those samples as levels."""
+    problem = constraints.problem
+    if problem.noise == 0:
         return Uniform(constraints)
-    if reads_as_levels(constraints, run):
+    levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
+    if levels and problem.data.series and not problem.implies_sync:
         return Posterior(constraints.without_samples())
     return StatePosterior(constraints) if can_walk(constraints) else Posterior(constraints)
 
@@ -32,6 +33,6 @@ def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[Consi
 
 def draw_networks(constraints: Constraints, count: int, run: Run) -> Draws:
     with explaining(constraints, run):
-        draws = distribution_of(constraints, run).draw(count, run)
+        draws = distribution_of(constraints).draw(count, run)
     impact = impact_notes(constraints, None, run) if draws.rates is None and len(constraints.counted) else ()
     return draws._replace(notes=impact + draws.notes)

@@ -66,7 +66,7 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     check_search_size(constraints.spaces)
     objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
     if weighted:
-        distribution = distribution_of(constraints, run)
+        distribution = distribution_of(constraints)
         constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:

@@ -31,7 +31,7 @@ MOST_EDGES, FAINT = 2500, 0.01
 def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     """Never raises for want of an answer: the result's status says what was found and proved."""
     run, whole = Run(**settings), Constraints.of(problem)
-    distribution, search = distribution_of(whole, run), run.share(Solve.SEARCH)
+    distribution, search = distribution_of(whole), run.share(Solve.SEARCH)
     constraints = distribution.constraints
     mode = distribution.mode(search.share(Solve.PLAIN) if problem.prefer else search)
     if (outcome := mode.outcome).infeasible:

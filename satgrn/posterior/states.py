@@ -1,6 +1,7 @@
 """The posterior where there are states and no transitions. docs/behaviour.md defines it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +13,22 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support
 from satgrn.errors import InfeasibleError, StoppedError
-from satgrn.model import MISSING, Floats, Rule
+from satgrn.model import MISSING, Floats, Network, Rule
 from satgrn.posterior.remarks import unconverged
 from satgrn.posterior.samples import SIGNS, Draw, Samples
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.search.statements import StatementSearch
 from satgrn.text import option
 
 WRONG, RIGHT = 1, 49
 """The Beta prior of the share of wrong values."""
 INPUTS, REGULATED = 1, 4
 """The same for the share of genes that only keep what something unmeasured has set."""
+SCREEN = 10
+"""Steady states from which on a perfect fit is given up, if it rests on genes that keep their value."""
 DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 200_000
 
 
@@ -36,6 +40,7 @@ class StatePosterior:
         self._unreached = len(constraints.states) + sum(each.target not in reached for each in resting)
         """Steady states that come from nowhere. A gene that keeps its value fits those, whatever they are."""
         self._rival = self._unreached > 0 and not constraints.problem.only_prior
+        self._cells = sum(int((row != MISSING).sum()) for row in constraints.observations.values())
         self._samples: Samples | None = None
 
     def mode(self, run: Run) -> Mode:
@@ -45,9 +50,17 @@ class StatePosterior:
         if not (outcome := optimise(constraints, objective, run.share(Stating.MODE))).network:
             return Mode(objective, outcome)
         work = len(constraints.spaces) * (len(constraints.statements) + 1)
-        self._samples = samples = self._sampled(
-            outcome, np.clip(CHECKED_VALUES // work, FEWEST_DRAWS, DRAWS), run
-        )[0]
+        count = np.clip(CHECKED_VALUES // work, FEWEST_DRAWS, DRAWS)
+        samples, cases = self._sampled(outcome, count, run.share(Stating.CHAINS))
+        if not rate and self._unreached >= SCREEN and _idle(outcome.network, cases):
+            rate = (sum(len(case.missed) for case in cases) / len(cases) + WRONG) / (
+                self._cells + WRONG + RIGHT
+            )
+            objective = Objective(mismatch_price(rate), self.prior)
+            likeliest = min(cases, key=lambda case: objective.cost(case.network.tables, case.missed))
+            search = StatementSearch(constraints, objective, run.share(Stating.NOISY))
+            outcome = search.run(likeliest.network, None, likeliest.states)
+        self._samples = samples
         return Mode(
             objective, outcome, rate or 0, notes=unconverged(samples), convergence=samples.convergence
         )
@@ -57,10 +70,7 @@ class StatePosterior:
         assert self._samples and mode.outcome.network
         draws, at = self._samples.draws, self.constraints.problem.data.positions
         if self._rival:
-            draws = [
-                draw._replace(rules=tuple(map(_regulation, *zip(*enumerate(draw.rules), strict=True))))
-                for draw in draws
-            ]
+            draws = [draw._replace(rules=_regulation(draw.rules)) for draw in draws]
         shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
         support, weight = Samples(draws).support, 1 - 1 / (self._samples.convergence.effective_draws + 1)
         signs = {edge: shown.get(edge) or SIGNS[int(np.argmax(own))] for edge, own in support.items()}
@@ -113,10 +123,9 @@ class StatePosterior:
         constraints, problem = self.constraints, self.constraints.problem
         start = Case(best.network, problem, run, states=best.states)
         walk = Walk(constraints, start, default_prior(problem))
-        cells = sum(int((row != MISSING).sum()) for row in constraints.observations.values())
-        overruled = _beta_binomial(cells, WRONG, RIGHT)
+        overruled = _beta_binomial(self._cells, WRONG, RIGHT)
         if problem.noise:
-            overruled = np.arange(cells + 1) * mismatch_price(problem.noise) / UNITS_PER_NAT
+            overruled = np.arange(self._cells + 1) * mismatch_price(problem.noise) / UNITS_PER_NAT
         genes = len(problem.genes)
         # Rules cost what they do above a constant, and a constant has half of the first share.
         inputs = _beta_binomial(genes, INPUTS, REGULATED) + np.arange(genes + 1) * math.log(SIZES[0] / 2)
@@ -129,8 +138,19 @@ class StatePosterior:
         ), cases or [start]
 
 
-def _regulation(gene: int, rule: Rule) -> Rule:
-    return Rule.constant(0) if (rule.regulators, rule.table) == ((gene,), "01") else rule
+def _keeps(gene: int, rule: Rule) -> bool:
+    return (rule.regulators, rule.table) == ((gene,), "01")
+
+
+def _regulation(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+    return tuple(Rule.constant(0) if _keeps(gene, rule) else rule for gene, rule in enumerate(rules))
+
+
+def _idle(network: Network, cases: Sequence[Case]) -> bool:
+    """Whether a perfect fit has a gene keep its value, where most draws blame wrong readings."""
+    kept = [gene for gene, rule in enumerate(network.tables) if _keeps(gene, rule)]
+    draws = [case.network.tables for case in cases if case.missed]
+    return any(2 * sum(not _keeps(gene, rules[gene]) for rules in draws) > len(cases) for gene in kept)
 
 
 def _beta_binomial(trials: int, hits: int, misses: int) -> Floats:

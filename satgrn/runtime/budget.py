@@ -36,7 +36,7 @@ class Coupled:
 class Stating:
     """Any search for a best network under statements."""
 
-    MODE = 0.75  # Of Solve.SEARCH or Deciding.DRAWS, for a posterior. Its chains get the rest.
+    MODE, CHAINS, NOISY = 0.75, 0.9, 0.05  # Of Solve.SEARCH or Deciding.DRAWS, for a posterior.
     FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.08  # Where there are no transitions.
     TRUSTING, ANY_NETWORK, FIRST_TRY, ANNEALING = 0.5, 0.5, 0.5, 0.8
     EACH_DEPTH, DIAGRAM = 0.3, 0.6  # Of any try.

@@ -70,7 +70,7 @@ def _print(found: Attractors, kind: str) -> None:
     rows = []
     for number, each in enumerate(found.attractors, 1):
         share = [f"{each.basin:,} ({each.basin / found.states:.1%})"] if each.basin and found.states else []
-        share += [chance_text(each.chance or 0, count == 1 and found.complete)] * bool(found.start)
+        share += ["?" if each.chance is None else chance_text(each.chance, count == 1)] * bool(found.start)
         states = (
             each.states if found.dynamics == "sync" or 0 < len(each.states) <= MOST_SHOWN else [each.outline]
         )

@@ -14,7 +14,7 @@ from satgrn.search.walk.chain import Walk
 
 HOT, COLD, PRIOR = 3.5, 8.0, 0.5
 """The price of an overruled cell in nats, at first and at last, and the weight of the rule prior."""
-STAGES, MOVES_A_GENE = 200, 2000
+WORK_A_STAGE, WORK_A_GENE = 2_000_000, 2_000_000
 
 
 def annealed(constraints: Constraints, start: Case, run: Run) -> Iterator[Case]:
@@ -28,13 +28,11 @@ def annealed(constraints: Constraints, start: Case, run: Run) -> Iterator[Case]:
         with suppress(StoppedError):
             while done < 1:
                 costs = walk.costs(cells * (HOT + (COLD - HOT) * done), PRIOR)
-                walk.advance(min(MOVES_A_GENE * genes, 100_000), costs, run, adapting=True)
+                walk.advance(WORK_A_STAGE, costs, run, adapting=True)
                 if walk.overruled < fewest:
                     best, fewest = walk.case(run), walk.overruled
                 spent = run.elapsed - began
-                done = max(
-                    done + min(1, 100_000 / (MOVES_A_GENE * genes)) / STAGES, spent / (spent + run.remaining)
-                )
+                done = max(done + WORK_A_STAGE / (WORK_A_GENE * genes), spent / (spent + run.remaining))
         return best
 
     return run.map(cool, range(2))

@@ -17,6 +17,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import fixed_point
 from satgrn.model import MISSING, Flags, Floats, Form, Ints, Rule, States, tables
 
+MOST_EXTRA = 20
 HARD = 1 << 20
 """The stake of a cell that cannot be overruled."""
 
@@ -26,8 +27,10 @@ class Rules(NamedTuple):
 
     A unate table is kept with all signs positive, and a rule flips inputs. Input j is bit j of a row. The
     tables of one size run from `sized[size]`, and are proposed in proportion to the steps in `chances`.
+    The `lottery` has each gene once, and then again for each extra proposal that its many rules call for.
     """
 
+    lottery: Ints
     first: Ints
     required: Ints
     widest: Ints
@@ -154,7 +157,10 @@ def rules_of(constraints: Constraints, prior: RulePrior | None, start: list[Rule
     sources, targets = np.array(pairs, np.int64).reshape(-1, 2).T
     order = np.argsort(sources, kind="stable")
     prices = [prior.prices(gene, source) if prior else (0, 0) for source, gene in pairs]
+    rests = sum(each.statement.kind == "steady" for each in constraints.statements) + len(constraints.states)
+    extra = [min(space.regulator_sets // 8, rests // 2, MOST_EXTRA) for space in spaces]
     return Rules(
+        np.concatenate([constraints.genes, np.repeat(constraints.genes, extra)]),
         np.cumsum([0, *map(len, pools)]),
         np.array([len(space.required) for space in spaces]),
         np.maximum(widest, [len(rule.regulators) for rule in start]),

@@ -13,9 +13,8 @@ from satgrn.runtime.run import Run
 from satgrn.search.walk.arrays import Position, demands_of, in_kernel, positive, rules_of
 from satgrn.search.walk.moves import Costs, Scratch, advance
 
-MOVES_AT_ONCE = 20_000
-MOVES_A_TEST = 400
-"""A plain check is charged as this many moves at least, so that the work stays what was asked for."""
+WORK_AT_ONCE, WORK_A_TEST = 500_000, 600
+"""Work is in nominal tenths of a microsecond, and not in time, so that a seed repeats a run."""
 
 
 class Walk:
@@ -48,7 +47,8 @@ class Walk:
         read = np.bincount(np.array([s for rule in rules for s in rule.regulators], int), minlength=genes)
         marks = np.zeros((2, len(self._demands.arrows), genes), bool)
         self._at = Position(values, size, table, flips, edges, read, *marks)
-        self._random, self._stride = np.random.default_rng(0), 10.0 * genes
+        self._random, self._work_a_move = np.random.default_rng(0), 30.0
+        self._stride = 10.0 * genes if self.tested else float(WORK_AT_ONCE)
         self.overruled = len(start.missed)
 
     def fork(self, seed: tuple[int, int]) -> "Walk":
@@ -69,25 +69,26 @@ class Walk:
             float(ambiguity),
         )
 
-    def advance(self, moves: int, costs: Costs, run: Run, adapting: bool = False) -> None:
-        """Refusing the stretches that end outside a set keeps a reversible chain to its target within it."""
-        work = self._scratch()
-        while moves > 0:
+    def advance(self, work: float, costs: Costs, run: Run, adapting: bool = False) -> None:
+        """Refusing the stretches that end outside a set keeps a reversible chain to its target within it.
+
+        For that, the number of moves must not depend on the path, so it is learnt only while `adapting`.
+        """
+        scratch = self._scratch()
+        while work > 0:
             run.check()
-            stride = min(moves, round(self._stride) if self.tested else MOVES_AT_ONCE)
-            before, seed = self._at.copied(), int(self._random.integers(1 << 31))
-            overruled = advance(self._rules, self._demands, self._at, costs, work, stride, seed)
-            kept, moves = not self.tested, moves - max(stride, MOVES_A_TEST)
+            moves = max(1, round(min(min(work, WORK_AT_ONCE) / self._work_a_move, self._stride)))
+            before, seed = self._at.copied(), int(self._random.integers(1 << 62))
+            overruled, spent = advance(self._rules, self._demands, self._at, costs, scratch, moves, seed)
+            work -= moves * self._work_a_move + WORK_A_TEST * len(self.tested) + 1
+            kept = not self.tested or not any(np.any(a != b) for a, b in zip(before, self._at, strict=True))
             try:
-                kept = (
-                    kept
-                    or not any(np.any(a != b) for a, b in zip(before, self._at, strict=True))
-                    or self._passes(run)
-                )
+                kept = kept or self._passes(run)
             finally:
                 self._at, self.overruled = (self._at, overruled) if kept else (before, self.overruled)
             if adapting:
-                self._stride = float(np.clip(self._stride * (1.2 if kept else 0.85), 1, MOVES_AT_ONCE))
+                self._work_a_move += min(0.5, moves / 2000) * (spent / moves - self._work_a_move)
+                self._stride = min(max(self._stride * (1.2 if kept else 0.85), 1), WORK_AT_ONCE)
 
     def case(self, run: Run) -> Case:
         at, own = self._at, self._constraints
@@ -107,6 +108,7 @@ class Walk:
     def _scratch(self) -> Scratch:
         (rows, genes), width = self._at.values.shape, self._at.edges.shape[1]
         return Scratch(
+            np.zeros(1, np.uint64),
             self._at.values.copy(),
             np.zeros(4 * rows * genes + 2, np.int64),
             np.zeros(4 * (genes + len(self._rules.readers)), np.int64),

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.model import Flags, Floats, Ints, States
+from satgrn.runtime.bits import Words
 from satgrn.runtime.jit import inlined, vectorised
 from satgrn.search.walk.arrays import Demands, Position, Rules
 
-NEW_RULE, WITH_FLIP, SETTLING = 0.85, 0.1, 0.3
-"""The share of moves with a new rule; and of those, the shares that flip a cell and that may settle."""
-MOST_OVERRULED = 12
-"""Known cells that one move may flip. More would hardly be accepted."""
+NEW_RULE, WITH_FLIP = 0.8, 0.15
+"""The share of a gene's ordinary moves that give a new rule, and the share of those that flip a cell too."""
+MOST_OWN, MOST_OVERRULED = 3, 12
+"""Known cells that one move may flip, of its own gene and in all. More would hardly be accepted."""
 LONGEST = 2000
 """Synchronous updates after which an arrow counts as not met."""
 
@@ -33,6 +34,7 @@ class Costs(NamedTuple):
 
 
 class Scratch(NamedTuple):
+    random: Words
     before: States
     log: Ints
     queue: Ints
@@ -48,11 +50,11 @@ class Scratch(NamedTuple):
 @vectorised
 def advance(
     rules: Rules, demands: Demands, at: Position, costs: Costs, work: Scratch, moves: int, seed: int
-) -> int:
-    """Returns the number of overruled cells."""
-    np.random.seed(seed)
+) -> tuple[int, int]:
+    """Returns the number of overruled cells, and the work done, in nominal tenths of a microsecond."""
+    work.random[0] = seed
     rows, genes = at.values.shape
-    wrong, inputs = 0, 0
+    wrong, inputs, spent = 0, 0, moves
     for gene in range(genes):
         inputs += _is_input(rules, at, gene)
         for row in range(rows):
@@ -61,13 +63,15 @@ def advance(
     for arrow in range(len(demands.arrows)):
         _follow(rules, demands, at, work, arrow)
     for _ in range(moves):
-        gene, renewed, row = np.random.randint(genes), np.random.random() < NEW_RULE, -1
-        if not renewed or np.random.random() < WITH_FLIP:
-            row = demands.movable[np.random.randint(len(demands.movable))] if len(demands.movable) else -1
-        room = len(work.log) // 2 if row >= 0 or np.random.random() < SETTLING else 0
-        _copy_out(at, gene, work.old)
-        if renewed and not _propose(rules, gene, work.new):
+        ticket = _below(work, len(rules.lottery))
+        gene, renewed, row = rules.lottery[ticket], ticket >= genes or _uniform(work) < NEW_RULE, -1
+        if ticket < genes and len(demands.movable) and (not renewed or _uniform(work) < WITH_FLIP):
+            row = demands.movable[_below(work, len(demands.movable))]
+        if renewed and not (
+            _propose(rules, work, gene, work.new) and _promising(rules, demands, at, gene, work.new)
+        ):
             continue
+        _copy_out(at, gene, work.old)
         if not renewed:
             _copy_out(at, gene, work.new)
         same = row < 0
@@ -77,8 +81,8 @@ def advance(
             continue
         was_input, rise = _is_input(rules, at, gene), -_rule_cost(rules, at, gene, costs)
         _copy_in(rules, at, gene, work.new)
-        flipped, settled = _settle(rules, demands, at, work, gene, row, 0, room)
-        more, accepted = 0, False
+        flipped, settled = _settle(rules, demands, at, work, gene, row, 0)
+        more, accepted, spent = 0, False, spent + 4 + len(demands.rests) // 2 + 2 * flipped
         if settled:
             for each in range(flipped):
                 r, g = divmod(work.log[each], genes)
@@ -92,11 +96,9 @@ def advance(
             if costs.ambiguity:
                 rise += costs.ambiguity * _ambiguity_change(rules, demands, at, work, gene, flipped)
             _flip(work.before, work.log, 0, flipped)
-            accepted = (
-                rise < -np.log(np.random.random())
-                and _reversible(rules, demands, at, work, gene, row, flipped, room)
-                and _arrows_hold(rules, demands, at, work, gene)
-            )
+            if rise < -np.log(_uniform(work)) and _reversible(rules, demands, at, work, gene, row, flipped):
+                spent += len(demands.arrows) * (2 + genes // 3 * (demands.synchronous or at.read[gene] > 0))
+                accepted = _arrows_hold(rules, demands, at, work, gene)
             if accepted:
                 wrong, inputs = wrong + more, now
                 _flip(work.before, work.log, 0, flipped)
@@ -105,18 +107,32 @@ def advance(
         if not accepted:
             _flip(at.values, work.log, 0, flipped)
             _copy_in(rules, at, gene, work.old)
-    return wrong
+    return wrong, spent
 
 
 @inlined
-def _propose(rules: Rules, gene: int, rule: Ints) -> bool:
+def _uniform(work: Scratch) -> float:
+    """SplitMix64, between 0 and 1. Numba's own generator took most of a proposal's time."""
+    work.random[0] += np.uint64(0x9E3779B97F4A7C15)
+    mixed = (work.random[0] ^ work.random[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return float((np.int64(mixed >> np.uint64(12)) + 0.5) / 2.0**52)
+
+
+@inlined
+def _below(work: Scratch, count: int) -> int:
+    return int(_uniform(work) * count)
+
+
+@inlined
+def _propose(rules: Rules, work: Scratch, gene: int, rule: Ints) -> bool:
     """A size, a table, regulators and signs, whatever the present rule is. False if they are not allowed."""
     first, required = rules.first[gene], rules.required[gene]
-    size = np.random.randint(required, rules.widest[gene] + 1)
+    size = required + _below(work, rules.widest[gene] + 1 - required)
     low, high = rules.sized[size], rules.sized[size + 1]
     if low == high:
         return False
-    point = rules.chances[low] + np.random.random() * (rules.chances[high] - rules.chances[low])
+    point = rules.chances[low] + _uniform(work) * (rules.chances[high] - rules.chances[low])
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if rules.chances[middle] <= point else (low, middle)
@@ -124,14 +140,32 @@ def _propose(rules: Rules, gene: int, rule: Ints) -> bool:
     for slot in range(size):
         edge, taken = first + slot, slot >= required
         while taken:
-            edge, taken = np.random.randint(first + required, rules.first[gene + 1]), False
+            edge, taken = first + required + _below(work, rules.first[gene + 1] - first - required), False
             for other in range(required, slot):
                 taken |= rule[3 + other] == edge
         rule[3 + slot], bound = edge, rules.bound[edge]
         if rules.unate[low]:
-            rule[2] |= (bound < 0 or (bound == 0 and np.random.random() < 0.5)) << slot
+            rule[2] |= (bound < 0 or (bound == 0 and _uniform(work) < 0.5)) << slot
         elif bound != 0 and rules.signs[low, slot] != bound:
             return False
+    return True
+
+
+@inlined
+def _promising(rules: Rules, demands: Demands, at: Position, gene: int, rule: Ints) -> bool:
+    """Most proposals miss many known values of their gene, which is quick to see."""
+    missed = 0
+    for rest in range(len(demands.rests)):
+        row, holding, line = demands.rests[rest, 0], demands.rests[rest, 1], rule[2]
+        for slot in range(rule[0]):
+            source = rules.source[rule[3 + slot]]
+            line ^= (
+                at.values[row, source] if demands.held[holding, source] < 0 else demands.held[holding, source]
+            ) << slot
+        if demands.held[holding, gene] < 0 and rules.outputs[rule[1], line] != at.values[row, gene]:
+            missed += demands.stake[row, gene]
+            if missed > MOST_OWN:
+                return False
     return True
 
 
@@ -205,11 +239,11 @@ def _restless(rules: Rules, demands: Demands, at: Position, gene: int, row: int)
 
 @inlined
 def _settle(
-    rules: Rules, demands: Demands, at: Position, work: Scratch, gene: int, forced: int, done: int, room: int
+    rules: Rules, demands: Demands, at: Position, work: Scratch, gene: int, forced: int, done: int
 ) -> tuple[int, bool]:
     """Flip the gene in the `forced` row, and what is then restless. The flips go in the log after `done`."""
     rows, genes = at.values.shape
-    most, known = done + room, 0
+    most, known = done + len(work.log) // 2, 0
     for row in range(rows):
         work.queue[0], head = gene, 0
         tail = int(row == forced or demands.first_rest[row] < demands.first_rest[row + 1])
@@ -230,12 +264,14 @@ def _settle(
 
 @inlined
 def _reversible(
-    rules: Rules, demands: Demands, at: Position, work: Scratch, gene: int, row: int, flipped: int, room: int
+    rules: Rules, demands: Demands, at: Position, work: Scratch, gene: int, row: int, flipped: int
 ) -> bool:
     if flipped == 0:
         return True
+    if not _promising(rules, demands, at, gene, work.old):
+        return False
     _copy_in(rules, at, gene, work.old)
-    done, same = _settle(rules, demands, at, work, gene, row, flipped, room)
+    done, same = _settle(rules, demands, at, work, gene, row, flipped)
     for each in range(done):
         r, g = divmod(work.log[each], at.values.shape[1])
         same &= at.values[r, g] == work.before[r, g]
@@ -248,13 +284,17 @@ def _reversible(
 def _ambiguity_change(
     rules: Rules, demands: Demands, at: Position, work: Scratch, gene: int, flipped: int
 ) -> int:
-    """Where nothing says which of its two stable values a gene has, each is half as likely."""
+    """A gene that is stable at either value has each half of the time, unless it only keeps a known start."""
     change = 0
     for sign in (1, -1):
         for rest in range(len(demands.rests)):
             row, holding = demands.rests[rest, 0], demands.rests[rest, 1]
             for each in range(0, len(at.size)) if work.touched[row] else range(gene, gene + 1):
-                undecided = demands.rests[rest, 2] or demands.observed[row, each] < 0
+                undecided = (
+                    demands.rests[rest, 2]
+                    or demands.observed[row, each] < 0
+                    or not _is_input(rules, at, each)
+                )
                 if undecided and at.read[each] and demands.held[holding, each] < 0:
                     change += sign * (_output(rules, demands, at, each, rest, 1) != at.values[row, each])
         _flip(at.values, work.log, 0, flipped)

@@ -11,16 +11,19 @@ from satgrn.search.walk.chain import Walk
 from satgrn.search.walk.moves import Costs
 
 CHAINS = 4
-MOVES_A_GENE, FEWEST_MOVES, MOST_MOVES = 8_000, 160_000, 1_500_000
-"""For each chain. The burn-in is half as many again, and takes at most half of the time."""
+HEATS = (1.5, 1.25, 1.1, 1)
+WORK_A_GENE, FEW_GENES = 400_000, 16
+"""For each chain; past a few genes it grows with their square root. The burn-in is half as much again."""
 
 
 def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run: Run) -> list[list[Case]]:
     """Each chain's draws, in order, and each checked by plain code. There are fewer if the run expires.
 
-    All begin at one network, so they first roam with no rule prior, which takes them far apart.
+    All begin at one network, so they first run hot, which takes them apart. Not so with unmeasured
+    genes: a pathway through those that heat has broken is seldom rebuilt.
     """
-    moves = min(max(MOVES_A_GENE * len(constraints.spaces), FEWEST_MOVES), MOST_MOVES)
+    genes = len(constraints.spaces)
+    work = WORK_A_GENE * min(genes, (FEW_GENES * genes) ** 0.5)
     each, warming = -(-count // CHAINS), run.share(0.5)
     chains, drawn = (
         [first.fork((run.seed, at)) for at in range(CHAINS)],
@@ -35,12 +38,13 @@ def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run:
         for _ in range(turns):
             list(run.map(attempt, range(CHAINS)))
 
-    def warm(own: Costs) -> Callable[[int], None]:
-        return lambda at: chains[at].advance(moves // 8, own, warming, adapting=True)
+    def warm(heat: float) -> Callable[[int], None]:
+        own = costs._replace(overruled=costs.overruled / heat, prior=costs.prior / heat)
+        return lambda at: chains[at].advance(work / 8, own, warming, adapting=True)
 
     def draw(at: int) -> None:
         for _ in range(min(-(-each // 4), each - len(drawn[at]))):
-            chains[at].advance(max(moves // each, 1), costs, run)
+            chains[at].advance(work / each, costs, run)
             if not constraints.admits(case := chains[at].case(run), chains[at].tested):
                 raise AssertionError(
                     f"A chain reached a network that breaks the constraints:\n{case.network}"
@@ -48,7 +52,7 @@ def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run:
             drawn[at].append(case)
             run.report("Weighing rules", sum(map(len, drawn)), each * CHAINS)
 
-    in_turns(1, warm(costs._replace(prior=0.0)))
-    in_turns(3, warm(costs))
+    for heat in HEATS:
+        in_turns(1, warm(1 if constraints.problem.unmeasured else heat))
     in_turns(4, draw)
     return drawn
