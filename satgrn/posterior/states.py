@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -66,7 +67,7 @@ class StatePosterior:
         )
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
-        """A gene that stands in for an outside cause has no edge to itself."""
+        """A gene's edge to itself may stand for an unmeasured cause, so it counts for less."""
         assert self._samples and mode.outcome.network
         draws, at = self._samples.draws, self.constraints.problem.data.positions
         if self._rival:
@@ -75,6 +76,10 @@ class StatePosterior:
         support, weight = Samples(draws).support, 1 - 1 / (self._samples.convergence.effective_draws + 1)
         signs = {edge: shown.get(edge) or SIGNS[int(np.argmax(own))] for edge, own in support.items()}
         chances = {edge: round(weight * own[SIGNS.index(signs[edge])], 6) for edge, own in support.items()}
+        listed = {
+            at[edge.source] for edge in self.constraints.problem.prior.edges if edge.source == edge.target
+        }
+        chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t and s not in listed}
         spaces = enumerate(self.constraints.spaces)
         bound = (
             (source, gene) for gene, space in spaces for source in space.required if source in space.signs
@@ -122,6 +127,18 @@ class StatePosterior:
         assert best.network
         constraints, problem = self.constraints, self.constraints.problem
         start = Case(best.network, problem, run, states=best.states)
+        # The best fit also fits the noise, in ways that are hard to leave. Where it can, a chain begins idle.
+        own = zip(
+            constraints.spaces,
+            best.network.tables,
+            (Rule((g,), "01") for g in constraints.genes),
+            strict=True,
+        )
+        idle = replace(
+            start, network=constraints.network([keeps if s.admits(keeps) else r for s, r, keeps in own])
+        )
+        with suppress(StoppedError):
+            start = idle if self._rival and constraints.admits(idle) else start
         walk = Walk(constraints, start, default_prior(problem))
         overruled = _beta_binomial(self._cells, WRONG, RIGHT)
         if problem.noise:

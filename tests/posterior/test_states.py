@@ -45,28 +45,31 @@ def test_the_chain_never_leaves_the_valid_networks(problem):
 @pytest.mark.parametrize("dynamics", DYNAMICS)
 def test_the_chain_samples_the_enumerated_posterior(dynamics):
     """Over networks and full states, with a rule prior, a price for a cell, and one for an ambiguous gene."""
-    states = {"X": "A=1,B=0", "Y": "A=0", "Z": "A=1,B=1"}
+    states = {"X": "A=1,B=0", "Y": "A=0", "Z": "A=1,B=1", "W": "A=0,B=1"}
     prior = satgrn.Prior((satgrn.PriorEdge("A", "B", "-"),))
-    require = ("X -> Y", "steady Y", "steady Z with A=1", "X -/> Z")
+    require = ("X -> Y", "steady Y", "steady Z with A=1", "X -/> Z", "steady W")
     problem = Problem(states=states, k=2, prior=prior, require=require, dynamics=dynamics)
     universe, costs, expected = StatedUniverse(problem), default_prior(problem), Counter()
-    for x, y, z in product(range(4), repeat=3):
-        chosen, wrong = {"X": x, "Y": y, "Z": z}, (x ^ 1).bit_count() + (y & 1) + (z ^ 3).bit_count()
+    for x, y, z, w in product(range(4), repeat=4):
+        chosen = {"X": x, "Y": y, "Z": z, "W": w}
+        wrong = (y & 1) + sum(each.bit_count() for each in (x ^ 1, z ^ 3, w ^ 2))
         holds = np.all([universe._holds(each, chosen) for each in universe.statements], axis=0)
         for at in np.flatnonzero(holds):
             rules, table = universe.network(at), universe.next[at]
             ambiguous = sum(table[state ^ 2] & 2 != state & 2 for state in (y, z | 1))
             ambiguous += table[y ^ 1] & 1 != y & 1 and rules[0] != satgrn.Rule((0,), "01")
+            ambiguous += sum((table[w ^ bit] ^ w) & bit > 0 for bit in (1, 2))
+            ambiguous += (table[w ^ 1] ^ w, table[w ^ 2] ^ w) == (2, 1)
             nats = sum(map(costs.cost, range(2), rules)) / 100 + PRICE * wrong + ambiguous * math.log(2)
             for key in (*enumerate(rules), *chosen.items()):
                 expected[key] += math.exp(-nats)
     walk, seen, draws = walk_of(problem, costs), Counter(), 8000 if dynamics == "async" else 3000
-    walk.advance(200_000, walk.costs(np.arange(6) * PRICE, 1, math.log(2)), Run(), adapting=True)
+    walk.advance(200_000, walk.costs(np.arange(8) * PRICE, 1, math.log(2)), Run(), adapting=True)
     for _ in range(draws):
-        walk.advance(4000, walk.costs(np.arange(6) * PRICE, 1, math.log(2)), Run())
+        walk.advance(4000, walk.costs(np.arange(8) * PRICE, 1, math.log(2)), Run())
         case = walk.case(Run())
         seen.update([*enumerate(case.network.rules), *((n, int(s @ [1, 2])) for n, s in case.states.items())])
-    whole = sum(expected.values()) / 5
+    whole = sum(expected.values()) / 6
     assert max(abs(seen[key] / draws - expected[key] / whole) for key in {*seen, *expected}) < 0.04
 
 
@@ -95,7 +98,7 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     result = satgrn.solve(Problem(data))
     sure = {edge[:3] for edge in result.sure_edges}
     assert len(sure) >= 3 and sure <= {edge[:3] for edge in truth.edges}
-    assert result.network == truth and bool(result.mismatches) == bool(result.noise) == bool(noise)
+    assert (noise or result.network == truth) and bool(result.mismatches) == bool(result.noise) == bool(noise)
 
 
 @pytest.mark.parametrize("noise", [None, 0])

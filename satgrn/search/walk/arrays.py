@@ -16,6 +16,7 @@ from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import fixed_point
 from satgrn.model import MISSING, Flags, Floats, Form, Ints, Rule, States, tables
+from satgrn.runtime.bits import Words
 
 MOST_EXTRA = 20
 HARD = 1 << 20
@@ -79,6 +80,33 @@ class Position(NamedTuple):
 
     def copied(self) -> "Position":
         return Position._make(np.array(each) for each in self)
+
+
+class Costs(NamedTuple):
+    """In nats: of so many `overruled` cells and of so many `inputs`, genes that only keep their value.
+
+    The rule prior is multiplied by `prior`. A gene or a loop that would stay either way costs `ambiguity`.
+    """
+
+    overruled: Floats
+    inputs: Floats
+    prior: float
+    ambiguity: float
+
+
+class Scratch(NamedTuple):
+    random: Words
+    before: States
+    log: Ints
+    queue: Ints
+    old: Ints
+    new: Ints
+    touched: Flags
+    loops: Ints
+    cube: States
+    closed: Flags
+    opened: Flags
+    lacking: Flags
 
 
 def in_kernel(statement: StatementConstraint) -> bool:

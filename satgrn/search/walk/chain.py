@@ -10,8 +10,8 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.model import Floats, Rule
 from satgrn.runtime.run import Run
-from satgrn.search.walk.arrays import Position, demands_of, in_kernel, positive, rules_of
-from satgrn.search.walk.moves import Costs, Scratch, advance
+from satgrn.search.walk.arrays import Costs, Position, Scratch, demands_of, in_kernel, positive, rules_of
+from satgrn.search.walk.moves import advance
 
 WORK_AT_ONCE, WORK_A_TEST = 500_000, 600
 """Work is in nominal tenths of a microsecond, and not in time, so that a seed repeats a run."""
@@ -115,6 +115,7 @@ class Walk:
             np.zeros(3 + width, np.int64),
             np.zeros(3 + width, np.int64),
             np.zeros(rows, bool),
+            np.zeros((2, len(self._demands.rests)), np.int64),
             np.zeros((3, genes), np.int8),
             np.zeros(genes, bool),
             self._at.opened.copy(),

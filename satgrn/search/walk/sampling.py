@@ -7,11 +7,12 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
 from satgrn.runtime.run import Run
+from satgrn.search.walk.arrays import Costs
 from satgrn.search.walk.chain import Walk
-from satgrn.search.walk.moves import Costs
 
 CHAINS = 4
-HEATS = (1.5, 1.25, 1.1, 1)
+HEATS = (1, 0.5, 0.2, 0)
+HOTTEST, HOTTEST_ON_A_PRIOR = 3, 1.5
 WORK_A_GENE, FEW_GENES = 400_000, 16
 """For each chain; past a few genes it grows with their square root. The burn-in is half as much again."""
 
@@ -19,8 +20,8 @@ WORK_A_GENE, FEW_GENES = 400_000, 16
 def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run: Run) -> list[list[Case]]:
     """Each chain's draws, in order, and each checked by plain code. There are fewer if the run expires.
 
-    All begin at one network, so they first run hot, which takes them apart. Not so with unmeasured
-    genes: a pathway through those that heat has broken is seldom rebuilt.
+    All begin at one network, so they first run hot, which takes them apart. The fewer the ways to
+    rebuild a pathway that heat has broken, the less of it they get.
     """
     genes = len(constraints.spaces)
     work = WORK_A_GENE * min(genes, (FEW_GENES * genes) ** 0.5)
@@ -52,7 +53,9 @@ def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run:
             drawn[at].append(case)
             run.report("Weighing rules", sum(map(len, drawn)), each * CHAINS)
 
+    problem = constraints.problem
+    hottest = 1 if problem.unmeasured else HOTTEST_ON_A_PRIOR if problem.only_prior else HOTTEST
     for heat in HEATS:
-        in_turns(1, warm(1 if constraints.problem.unmeasured else heat))
+        in_turns(1, warm(hottest**heat))
     in_turns(4, draw)
     return drawn
