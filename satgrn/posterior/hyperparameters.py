@@ -12,8 +12,9 @@ RISING, FALLING = 1, 2
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
 IDLENESS = 2.0 ** np.arange(0, 6)
-UNREGULATED = (1.0, 3.0)
-"""The beta prior on the share of genes that have no regulator."""
+UNREGULATED, REGULATED = 1, (3, 12)
+"""The beta prior on the share of genes that have no regulator. It guards against chance likeness, which is a
+risk of few series, so its second count is that of the unperturbed courses, within these bounds."""
 FIRMNESS = 12.0
 """How many genes' worth of weight the usual values have against this network's own."""
 
@@ -64,7 +65,12 @@ class Hyperparameters(NamedTuple):
 
 
 def draw_hyperparameters(
-    edges: Edges, choices: RuleChoices, rng: np.random.Generator, usual_sizes: bool, hubs: Hubs
+    edges: Edges,
+    choices: RuleChoices,
+    rng: np.random.Generator,
+    usual_sizes: bool,
+    hubs: Hubs,
+    courses: int = 0,
 ) -> Hyperparameters:
     """A draw from their posterior, given one network."""
     genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.mean()))
@@ -73,7 +79,7 @@ def draw_hyperparameters(
     shares = SIZES[sizes] if usual_sizes else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
     shares = shares / shares.sum() + 0.05 * SIZES[sizes]
     if not usual_sizes:
-        unregulated = rng.beta(UNREGULATED[0] + counts[0], UNREGULATED[1] + genes - counts[0])
+        unregulated = rng.beta(UNREGULATED + counts[0], np.clip(courses, *REGULATED) + genes - counts[0])
         shares *= (1 - unregulated) / (shares[1:-1].sum() or 1)
         shares[0] = unregulated
     orders = np.cumsum(

@@ -3,12 +3,16 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from satgrn.candidates.default_prior import TABLES
 from satgrn.constraints.system import Constraints
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.samples import Samples
-from satgrn.text import counted, option, plural
+from satgrn.problem import Problem
+from satgrn.text import counted, option, plural, some
 
+NEEDS_MORE, MOST_NAMED = 0.9, 12
 UPDATES = {
     "sync": "every gene takes its rule's value",
     "async": "a gene takes its rule's value only some of the time",
@@ -47,6 +51,19 @@ def unconverged(samples: Samples) -> tuple[str, ...]:
         f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
         f"and one may be off by {2 * convergence.error:.1f}. {remedy}",
     )
+
+
+def wider_than(size: int, samples: Samples) -> list[int]:
+    """The genes that nearly always have more regulators."""
+    shares = np.mean([[len(rule.regulators) > size for rule in draw.rules] for draw in samples.draws], axis=0)
+    return list(np.flatnonzero(shares >= NEEDS_MORE).tolist())
+
+
+def too_narrow(problem: Problem, widened: Samples) -> tuple[str, ...]:
+    """From chains that went on with more than k regulators allowed."""
+    wide = [problem.genes[gene] for gene in wider_than(problem.k, widened)]
+    note = f"More than {counted(problem.k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
+    return (f"{note} Try {option('k', problem.k + 1)}.",) if wide else ()
 
 
 def _rules(constraints: Constraints) -> int:

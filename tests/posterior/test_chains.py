@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from brute_force import allowed_rules
@@ -21,13 +21,22 @@ from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.arrays import Priors
 from satgrn.posterior.graded.chain import GradedChain
 from satgrn.posterior.graded.courses import Courses
-from satgrn.posterior.graded.kalman import DRIVE_TIME, FIGURES, gains, smooth
+from satgrn.posterior.graded.kalman import (
+    DRIVE_TIME,
+    FIGURES,
+    add_treatments,
+    gains,
+    smooth,
+    whiten_inputs,
+    whiten_levels,
+)
 from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.hyperparameters import Hyperparameters
 from satgrn.posterior.mcmc import run_chains
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.run import Run
+from satgrn.search.objective import Outcome
 
 GENES, TIMES = ("A", "B"), np.array([0, 1, 3.0])
 SIZES, OWN, NESTED = np.array([0.3, 0.4, 1.2, 0, 0, 0, 0]) + 1e-30, 0.4, 0.97
@@ -135,7 +144,7 @@ class Levels(Tiny):
     def chain(self, guard, rng):
         chain = GradedChain(self.given, np.tile(np.log(self.THETA), (2, 1)), 12, 0, rng)
         chain.start_from(guard.start if guard else [None] * 2, self.constraints.spaces)
-        held = np.log(self.THETA), np.full(5, 1e-9), np.zeros(1), np.zeros(1), np.zeros((2, 1))
+        held = np.log(self.THETA), np.full(5, 1e-9), np.zeros(1), np.zeros((1, 2)), np.zeros((2, 1))
         chain.priors, chain.begin = Priors(HYPER, *held, *self.EFFECTS, 1.0), lambda number: None
         return chain
 
@@ -208,7 +217,7 @@ def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
         valid = np.reshape([not has_cycle(rules) for rules in networks], weights.shape)
         assert weights[~valid].sum() > 0.1 * weights.sum()
         weights, start = weights * valid, model.constraints.network([Rule((), "0")] * 2)
-        fitted = conditioning.by_guarded_chains(model, model.constraints, start, run)
+        fitted = conditioning.by_guarded_chains(model, model.constraints, Outcome(True, "", start), run)
     else:
         fitted = model.fit(run)
     seen = Counter(draw.rules for draw in fitted.samples.draws)
@@ -256,10 +265,43 @@ def test_the_smoother_gives_the_gaussian_conditionals(seed):
     model = Levels(np.random.default_rng(seed).random((2, 3, 2)))
     model.THETA, model.CONSTANT = model.THETA * [1, 1, 1, 1, 0] + 1e-12, 0
     (rows, levels, *_), (mean, slope, covariance) = model.given, model.gaussian(0, Rule((), "0"))
+    assume(len(rows.kinds) == 2)  # Two random series may pass for replicates.
     figures, found = np.zeros((FIGURES, 6)), np.zeros((4, 6))
-    gains(0, np.log(model.THETA), np.zeros(len(rows.kinds)), rows, levels, figures, np.zeros(len(rows.kinds)))
+    gains(
+        0,
+        np.log(model.THETA),
+        np.zeros((len(rows.kinds), 2)),
+        rows,
+        levels,
+        figures,
+        np.zeros(len(rows.kinds)),
+    )
     smooth(levels.values[0], levels.start[0], figures, found)
     precision = np.linalg.inv(covariance)
     scores = precision @ (levels.values[0] - mean - slope)
     assert found[1] == pytest.approx(levels.values[0] - model.THETA[1] ** 2 * levels.noise[0] * scores)
     assert found[2:] == pytest.approx(np.array([scores, np.ones(6)]) / np.diag(precision))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_filter_integrates_a_treatment_out(seed):
+    model, sd = Levels(np.random.default_rng(seed).random((2, 3, 2))), 0.5
+    model.THETA, model.CONSTANT = model.THETA * [1, 1, 1, 1, 0] + 1e-12, 0
+    (rows, levels, *_), (mean, slope, covariance) = model.given, model.gaussian(0, Rule((), "0"))
+    rows, errors = rows._replace(treated=np.array([0, 1, 0, 0, 1, 1.0])), levels.values[0] - mean - slope
+    decay = np.exp(-model.THETA[0] * rows.gaps) * (rows.gaps > 0)
+    inputs = np.repeat(np.eye(2), 3, axis=0) * (rows.treated * (1 - decay))[:, None]
+    effects = sd * np.linalg.solve(np.eye(6) - np.diag(decay[1:], -1), inputs)
+    covariance = covariance + effects @ effects.T
+    figures, logdets, white, added = np.zeros((FIGURES, 6)), np.zeros(2), np.zeros(6), np.zeros(6)
+    gains(0, np.log(model.THETA), np.array([[0, sd]] * 2), rows, levels, figures, logdets)
+    whiten_levels(levels.values[0], levels.start[0], figures, white)
+    add_treatments(white, rows, figures, added)
+    scores = np.linalg.solve(covariance, errors)
+    assert (logdets.sum(), white @ white) == pytest.approx(
+        (np.linalg.slogdet(covariance)[1], errors @ scores)
+    )
+    assert added == pytest.approx(sd * inputs @ effects.T @ scores)
+    columns = inputs.T.copy()
+    whiten_inputs(*columns, figures)
+    assert sd * columns @ white == pytest.approx(effects.T @ scores)

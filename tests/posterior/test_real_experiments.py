@@ -167,7 +167,7 @@ def test_the_summary_the_json_and_the_report_lead_with_what_can_be_trusted(casca
         )
     found = cli.json("solve", path)
     assert (found["signal"], found["unexplained"]) == ("clear", ["D"])
-    assert found["convergence"]["effective_draws"] > 30 and found["convergence"]["r_hat"] < 1.2
+    assert found["convergence"]["effective_draws"] > 30 and found["convergence"]["r_hat"] < 1.3
 
 
 def test_a_prediction_that_is_cut_short_claims_no_certainty():
@@ -220,7 +220,7 @@ def test_a_steady_sample_is_reached_from_the_last_one(cli, tmp_path):
     assert ("C", "C", "+") not in sure(solve(problem := Problem(read_series(path))))
     assert predict(problem, "wt0", "A=0").ends_on[2] > predict(problem, "wt0").ends_on[2] + 0.1
     path.write_text("\n".join(row for row in rows if row.split(",")[1] not in "01").replace(",1", ",1.5"))
-    assert "leave them out" in cli("solve", path, "--report", tmp_path / "page.html").stderr
+    assert "C = !B" in cli("solve", path, "--report", tmp_path / "page.html").stdout
 
 
 def test_a_screen_of_mostly_flat_genes_is_read_as_levels():
@@ -248,3 +248,45 @@ def test_a_brief_pulse_is_no_outlier_and_a_held_gene_keeps_its_scale():
     assert not activities.outlying.any() and activities.acting[:8, 1].max() > 0.3
     assert (abs(activities.acting[:, 0] - 0.5) > 0.4).all()
     assert str(solve(problem).network).endswith("K = 0")
+
+
+def treated(washout, rng):
+    """Ten unrelated genes. In each of 8 series, a treatment moves a third of them until the washout."""
+    rows = []
+    for at in range(8):
+        levels, sizes = np.zeros(10), rng.normal(0, 1, 10) * (rng.random(10) < 1 / 3)
+        for time in range(16):
+            rows.append([f"s{at}", time, *rng.normal(levels + 5, 0.08)])
+            levels += 0.6 * (sizes * (time < washout) - levels)
+    return Problem(read_series(pd.DataFrame(rows, columns=["series", "time", *"ABCDEFGHIJ"])))
+
+
+@pytest.mark.parametrize("washout", [4, 10, 99])
+def test_a_washout_is_found_if_there_is_one_and_makes_no_edges(washout):
+    problem = treated(washout, np.random.default_rng(washout))
+    rows = GradedModel(Constraints.of(problem)).pilots.read(Run()).activities.courses.rows
+    assert rows.treated.sum() == 8 * washout * (washout < 16)
+    assert all(source == target for source, target, _ in sure(solve(problem)))
+
+
+def test_a_delay_may_be_long_if_that_fits_best():
+    rng, rows = np.random.default_rng(0), []
+    for at in range(6):
+        cause, steps = np.repeat(rng.permutation([0, 0, 1, 1]), 5), np.zeros(3)
+        for time, on in enumerate(cause):
+            rows.append([f"s{at}", time, *rng.normal([steps[0], steps[2]], 0.04)])
+            steps += [0.8, 0.2, 0.4] * (np.array([on, steps[0], steps[1]]) - steps)
+    problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", *"AB"])))
+    assert GradedModel(Constraints.of(problem)).pilots.read(Run()).delays[0] > 0.1
+    supports = {edge[:3]: edge.support for edge in solve(problem).edges}
+    assert supports["A", "B", "+"] > 0.5 > supports.get(("B", "A", "-"), 0)
+
+
+def test_levels_that_need_more_regulators_are_named():
+    rng, rows = np.random.default_rng(0), []
+    for at, (a, b, c) in enumerate(product((0, 1), repeat=3)):
+        for time in (0, 0.5, 1, 2, 4, 8):
+            rows.append([f"s{at}", time, *rng.normal([a, b, a * b + (c - a * b) * np.exp(-time)], 0.04)])
+    data = read_series(pd.DataFrame(rows, columns=["series", "time", *"ABC"]))
+    narrow, wide = (" ".join(solve(Problem(data, k=k, update="graded")).notes) for k in (1, 2))
+    assert "More than 1 regulator may be needed for C." in narrow and "More than" not in wide

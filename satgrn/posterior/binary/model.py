@@ -15,11 +15,12 @@ from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import RULED, Timeline, denoised, intervals
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS, Guard, SamplerParams, run_chains
+from satgrn.posterior.remarks import too_narrow
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import Samples
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
-from satgrn.text import counted, option, some
+from satgrn.text import option
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,6 @@ PARAMS = BinaryParams(effort=16, chains=8, rounds=60, fewest_rounds=15)
 MOST_STEPS_BY_CLOCK = 4
 UNLIKE = 4.0
 """The z-score at which intervals of different lengths fit differently."""
-NEEDS_MORE, MOST_NAMED = 0.9, 12
 
 
 class BinaryModel:
@@ -150,11 +150,9 @@ class BinaryModel:
             )
         if len(self.choices.widest) > MOST_FOR_PAIRS or (chains[0].choices.widest <= k).all():
             return ()
-        draws = run_chains(chains, range(1000, 1000 + rounds), 1000 + rounds // 2, run).draws
-        shares = np.mean([[len(rule.regulators) > k for rule in draw.rules] for draw in draws], axis=0)
-        wide = [self.problem.genes[gene] for gene in np.flatnonzero(shares >= NEEDS_MORE)]
-        note = f"More than {counted(k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
-        return (f"{note} Try {option('k', k + 1)}.",) if wide else ()
+        return too_narrow(
+            self.problem, run_chains(chains, range(1000, 1000 + rounds), 1000 + rounds // 2, run)
+        )
 
     @property
     def _sweep_seconds(self) -> float:

@@ -94,7 +94,7 @@ class State(NamedTuple):
 class Priors(NamedTuple):
     """`means` and `spreads` are those of the genes' log parameters. `responses` and `push_shares` are logs.
 
-    `pushes` are the standard deviations of an outside push on one course. The likelihood has a `power`.
+    `pushes` has a row, as in `gains`, for each kind of push on one course. The likelihood has a `power`.
     """
 
     hyper: Hyperparameters
@@ -155,7 +155,7 @@ class Work(NamedTuple):
         )
         by_curve = (curves, curves), curves, curves, (cells, curves)
         by_cell = (cells, cells), cells, (WIDEST + 1, cells + 2), tables, (2, tables)
-        shapes = (*by_row, *[courses] * 3, *by_curve, *by_cell, *[genes] * 4, PARAMETERS, 2)
+        shapes = (*by_row, courses, (courses, 2), courses, *by_curve, *by_cell, *[genes] * 4, PARAMETERS, 2)
         directions = np.vstack([np.ones(cells), (np.arange(cells) >> np.arange(WIDEST)[:, None] & 1) - 0.5])
         return cls._make([*map(np.zeros, shapes), directions, np.zeros((2, WIDEST), np.int64)])
 

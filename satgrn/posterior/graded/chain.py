@@ -6,9 +6,9 @@ from math import ceil
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Flags, Floats, Rule
+from satgrn.model import Flags, Floats, Ints, Rule
 from satgrn.model.tables import signs
-from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work
+from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work, all_tables
 from satgrn.posterior.graded.kalman import RATE
 from satgrn.posterior.graded.rewiring import HIGHEST
 from satgrn.posterior.graded.sweep import sweep
@@ -19,8 +19,8 @@ from satgrn.posterior.samples import SIGNS, chain_form, rules_from
 MEANS, MEANS_SD = np.log([4, 0.1, 0.08, 0.05, 0.03]), np.array([1, 1.5, 1.5, 1.5, 1.5])
 SPREADS = np.array([0.7, 0.6, 0.9, 0.9, 1.8])
 """Hyperpriors on the mean and the spread, over the genes, of each log parameter."""
-PUSHES, PUSH_PRIOR = np.array([0, 0.2, 0.7]), np.array([8, 1, 1])
-"""The sizes of an unrecorded push on one gene in one course, and a Dirichlet prior on their shares."""
+PUSHES, PUSH_PRIOR = np.array([[0, 0], [0.2, 0], [0.7, 0], [0, 0.5]]), np.array([8, 1, 1, 3])
+"""Unrecorded pushes on a gene in a course, and their shares' Dirichlet prior. The last needs a washout."""
 AMPLITUDE, AMPLITUDE_SD, OFFSET, CONSTANT, DEVIATION = 0.8, 0.35, 0.15, 0.3, 0.1
 """In units of a gene's range. See `evidence`."""
 PSEUDO_COUNT = 7
@@ -47,7 +47,7 @@ class GradedChain:
         theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
-        self.hubs, self.delay = TRANSCRIPTS, 0.0
+        self.hubs, self.courses, self.delay = TRANSCRIPTS, 0, 0.0
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
     @property
@@ -69,6 +69,12 @@ class GradedChain:
             for j, (source, sign) in enumerate(zip(regulators, way, strict=True)):
                 state.slopes[gene, j] = slope = SIGNS.index(sign or "+") + 1
                 state.degrees[source, slope] += source != gene
+
+    def widen(self, widest: Ints) -> None:
+        """Let each gene have so many regulators from now on."""
+        choices, tables = self.given.choices._replace(widest=widest), all_tables(int(widest.max()))
+        self.given = self.given._replace(choices=choices, tables=tables)
+        self.work = Work.sized(self.given)
 
     def adopt(self, other: "GradedChain", genes: Flags) -> None:
         """Take over these genes' rules and parameters."""
@@ -111,7 +117,9 @@ class GradedChain:
         """A `fresh` chain has nothing to learn from yet."""
         state, rng, given, genes = self.state, self.rng, self.given, len(self.state.sizes)
         present = np.arange(WIDEST) < state.sizes[:, None]
-        hyper = draw_hyperparameters(self._edges, given.choices, rng, usual_sizes=fresh, hubs=self.hubs)
+        hyper = draw_hyperparameters(
+            self._edges, given.choices, rng, usual_sizes=fresh, hubs=self.hubs, courses=self.courses
+        )
 
         def spread(usual: Floats | float, values: Floats) -> Floats:
             squares = PSEUDO_COUNT * usual**2 + (values**2).sum(axis=0)
@@ -130,8 +138,9 @@ class GradedChain:
             deviation = float(spread(DEVIATION, state.shifts[:, 1:][present]))
         self.spreads = 1.5 * SPREADS if fresh else spread(SPREADS, state.theta - means)
         responses = log_shares(np.full(len(given.activities), 3), state.regulators[:, 1][present])
+        used = slice(None if given.rows.treated.any() else -1)
         pushes = np.array(
-            [log_shares(PUSH_PRIOR, state.pushed[:, given.rows.kinds == kind]) for kind in (0, 1)]
+            [log_shares(PUSH_PRIOR[used], state.pushed[:, given.rows.kinds == kind]) for kind in (0, 1)]
         )
         effects = AMPLITUDE, AMPLITUDE_SD, offset, CONSTANT, deviation
-        return Priors(hyper, means, self.spreads, responses, PUSHES, pushes, *effects, float(power))
+        return Priors(hyper, means, self.spreads, responses, PUSHES[used], pushes, *effects, float(power))

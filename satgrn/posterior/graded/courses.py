@@ -1,6 +1,6 @@
 """The series as rows for the filter: replicates averaged, real times, and curves that all may share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +17,14 @@ class Rows(NamedTuple):
 
     The unit of time is a typical course's length. A row's gap is the time since the row before: 0 for a
     first row, and infinite for a steady one. `curves` is curve x row. With standard normal weights, they
-    make a course that all series share.
+    make a course that all series share. `treated` is 1 where a row's gap ends by the washout, if any.
     """
 
     starts: Ints
     kinds: Ints
     gaps: Floats
     curves: Floats
+    treated: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +71,29 @@ class Courses:
         means, readings, holds, skips = map(np.concatenate, (levels, counts, held, skipped))
         states = np.concatenate([data.states(series) for series in data.series])
         usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
-        return cls(Rows(starts, kinds, gaps, curves), means, readings, holds, skips, usual)
+        return cls(
+            Rows(starts, kinds, gaps, curves, np.zeros(len(gaps))), means, readings, holds, skips, usual
+        )
 
     @property
     def interval(self) -> float:
         """The typical time between two samples."""
         gaps = self.rows.gaps[(self.rows.gaps > 0) & np.isfinite(self.rows.gaps)]
         return float(np.median(gaps)) if len(gaps) else 0.25
+
+    @property
+    def unperturbed(self) -> int:
+        """How many time courses hold no gene."""
+        return int((self.held[self.rows.gaps == 0] == MISSING).all(axis=1).sum())
+
+    @property
+    def times(self) -> Floats:
+        """Each row's, from the start of its course."""
+        return np.concatenate([*map(np.cumsum, np.split(self.rows.gaps, self.rows.starts[1:-1]))])
+
+    def treated_until(self, washout: float) -> "Courses":
+        treated = (self.rows.gaps > 0) & (self.times <= washout + 1e-9)
+        return replace(self, rows=self.rows._replace(treated=treated.astype(np.float64)))
 
     @property
     def course(self) -> Ints:

@@ -18,7 +18,9 @@ from satgrn.posterior.graded.screen import screen_of
 from satgrn.posterior.graded.sweep import SMOOTH
 from satgrn.posterior.hyperparameters import SCREEN
 from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains
+from satgrn.posterior.remarks import too_narrow, wider_than
 from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.posterior.samples import Samples
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 
@@ -31,11 +33,10 @@ class GradedParams(SamplerParams):
     """How often in the burn-in the activities are smoothed again, under the networks found so far."""
 
 
-PARAMS = GradedParams(effort=30, chains=4, rounds=150, fewest_rounds=12)
+PARAMS = GradedParams(effort=30, chains=6, rounds=150, fewest_rounds=12)
 LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
-DELAY_SHARES = (1, 0.4)
-"""Of the longest likely delay, for the chains in turn. A short one favours siblings, a long one ancestors."""
 FIRST_RESCUE, STUCK_NATS = 2, 12
+MOST_WIDENED, WIDER_ROUNDS = 80, 24
 
 
 class GradedModel:
@@ -50,7 +51,8 @@ class GradedModel:
         params, given = self.params, self.pilots.given(reading)
         seconds = (self._steps + 6) * len(reading.theta) * step_seconds(given)
         seconds += guard.sweep_seconds if guard else 0
-        count = params.chains if seconds * params.chains * 3 * params.fewest_rounds <= params.effort else 2
+        plans = (params.chains, params.rounds), (4, 3 * params.fewest_rounds)
+        count = next((count for count, rounds in plans if count * rounds * seconds <= params.effort), 2)
         rounds = int(np.clip(params.effort / count / seconds, params.fewest_rounds, params.rounds))
         chains = [self._chain(given, reading, at, rounds // 3, run, guard) for at in range(count)]
         shortlists = self.pilots.shortlists(reading)
@@ -60,7 +62,20 @@ class GradedModel:
         samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
         problem = self.constraints.problem
         data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
-        return FittedModel.sampled("graded", problem.lag or 1, data, samples)
+        notes = self._too_narrow(chains[:2], samples, run) if samples.complete and not guard else ()
+        return FittedModel.sampled("graded", problem.lag or 1, data, samples, notes)
+
+    def _too_narrow(self, chains: list[GradedChain], samples: Samples, run: Run) -> tuple[str, ...]:
+        """If some gene fills its k slots, let finished chains go on with one more."""
+        problem = self.constraints.problem
+        widest = np.minimum(self.choices.pool_sizes, min(problem.k + 1, WIDEST))
+        if len(widest) > MOST_WIDENED or widest.max() <= problem.k or not wider_than(problem.k - 1, samples):
+            return ()
+        for chain in chains:
+            chain.widen(widest)
+        return too_narrow(
+            problem, run_chains(chains, range(1000, 1000 + WIDER_ROUNDS), 1000 + WIDER_ROUNDS // 2, run)
+        )
 
     def _burn_in(
         self, chains: list[GradedChain], reading: Reading, rounds: int, run: Run, guard: Guard | None
@@ -109,13 +124,14 @@ class GradedModel:
         self, given: Given, reading: Reading, number: int, burn_in: int, run: Run, guard: Guard | None
     ) -> GradedChain:
         problem, spaces = self.constraints.problem, self.constraints.spaces
-        delay = reading.delay * (1 if problem.lag else DELAY_SHARES[number % 2])
+        delay = reading.delays[number % 2]
         given, rng = (
             given._replace(activities=reading.activities.sensed(delay)),
             np.random.default_rng([run.seed, number]),
         )
         chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, rng)
         chain.interval, chain.delay = self.pilots.courses.interval, delay
+        chain.courses = self.pilots.courses.unperturbed
         if any(series.perturbation and not series.steady.all() for series in problem.data.series):
             chain.hubs = SCREEN
         if guard or self.choices.fixed.any():

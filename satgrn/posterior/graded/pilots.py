@@ -7,33 +7,37 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Floats
-from satgrn.posterior.graded.activities import Activities
+from satgrn.model import Floats, Ints
+from satgrn.posterior.graded.activities import CLEAR_NATS, Activities
 from satgrn.posterior.graded.arrays import SHORTLIST, FixedRows, Given, all_tables
-from satgrn.posterior.graded.chain import GradedChain
+from satgrn.posterior.graded.chain import PUSH_PRIOR, PUSHES, GradedChain
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.kalman import NOISE, RATE
 from satgrn.posterior.graded.rewiring import single_gains
-from satgrn.posterior.graded.sweep import OUTLIER_VARIANCE, OUTLIERS
+from satgrn.posterior.graded.sweep import OUTLIER_VARIANCE, OUTLIERS, push_scores
 from satgrn.posterior.mcmc import run_chains
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.runtime.run import Run
 
-DELAYS, KEPT_EVIDENCE = (0.0, 0.02, 0.035, 0.05, 0.07, 0.1), 0.5
-DENSE = 12
+DELAYS, KEPT_EVIDENCE = (0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.2, 0.3), 0.5
+USUAL_DELAY, TIED_NATS, SHORTER = 0.1, 1.0, 0.4
+DENSE, SPARSE_DELAYS = 12, (0.0, 0.02)
 """With fewer samples a course, a delay cannot be told from the target's own slowness."""
-PROBED_GENES, GENES_AT_ONCE = 48, 256
+PROBED_GENES, GENES_AT_ONCE, MOST_WASHOUTS = 48, 256, 100
 PILOT_ROUNDS, PILOT_STREAM = 24, 4
 RESTLESS = np.log([4, 0.15, 0.3, 0.1, 0.1])
 """Parameters to begin with, under which a gene may move as it likes."""
 
 
 class Reading(NamedTuple):
-    """`theta` holds each gene's parameters without regulators, to start from."""
+    """`theta` holds each gene's parameters without regulators, to start from.
+
+    The chains take the `delays` in turn. A short one favours siblings, and a long one ancestors.
+    """
 
     activities: Activities
     theta: Floats
-    delay: float = 0.0
+    delays: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,9 @@ class Pilots:
         rows = FixedRows(fixed.inputs[used].copy(), fixed.weights[used].copy())
         tables = all_tables(max(1, int(self.choices.widest.max())))
         return Given(
-            self.courses.rows,
+            own.courses.rows,
             own.levels(regulated),
-            own.sensed(reading.delay),
+            own.sensed(reading.delays[0]),
             own.previous,
             choices,
             tables,
@@ -75,7 +79,22 @@ class Pilots:
         reading = Reading(
             activities, reading.theta - np.log(width)[:, None] * (np.arange(len(RESTLESS)) != RATE)
         )
-        return reading._replace(delay=self._delay(reading, run))
+        lag, dense = self.constraints.problem.lag, np.diff(self.courses.rows.starts).max() >= DENSE
+        delays = ((lag - 1) * self.courses.interval,) * 2 if lag else SPARSE_DELAYS
+        if dense:
+            reading, chain = self._with_washout(reading, run)
+            if not lag and not run.expired():
+                delays = (longest := self._delay(reading, chain)), SHORTER * longest
+        return reading._replace(delays=delays)
+
+    def _with_washout(self, reading: Reading, run: Run) -> tuple[Reading, GradedChain]:
+        """If there is one, the levels are smoothed again. What a gene reads of itself must not look ahead."""
+        own, (_, chain) = reading.activities, self._unregulated(reading, run)
+        if run.expired() or not (washout := self._washout(reading, chain)):
+            return reading, chain
+        own = replace(own, courses=self.courses.treated_until(washout))
+        found, chain = self._unregulated(reading._replace(activities=own), run)
+        return found._replace(activities=replace(own, smoothed=found.activities.smoothed)), chain
 
     def _unregulated(self, reading: Reading, run: Run) -> tuple[Reading, GradedChain]:
         """Fit each gene on its own, which denoises it and finds its outliers."""
@@ -91,14 +110,27 @@ class Pilots:
         denoised = replace(reading.activities, filtered=filtered, smoothed=smoothed, outlying=outlying)
         return Reading(denoised, chain.state.theta), chain
 
-    def _delay(self, reading: Reading, run: Run) -> float:
-        """Genes with a common cause move at once, so take the longest delay that keeps most evidence."""
-        if (lag := self.constraints.problem.lag) or np.diff(self.courses.rows.starts).max() < DENSE:
-            return ((lag or 1) - 1) * self.courses.interval
-        _, chain = self._unregulated(reading, run)
-        if run.expired():
-            return 0.0
-        genes = np.argsort(-reading.activities.acting.std(axis=0), kind="stable")[:PROBED_GENES]
+    def _washout(self, reading: Reading, chain: GradedChain) -> float:
+        """The time at which many genes turn back at once, as when a treatment ends. 0 if none stands out."""
+        times = np.unique(self.courses.times[np.isfinite(self.courses.times)].round(9))
+        times = times[np.unique(np.linspace(0, len(times) - 1, MOST_WASHOUTS).round().astype(int))]
+        shares = np.log(PUSH_PRIOR / PUSH_PRIOR.sum())
+        priors = chain.priors._replace(pushes=PUSHES, push_shares=np.array([shares, shares]))
+        scores, evidence = np.zeros((len(PUSHES), len(self.courses.rows.kinds))), np.zeros(len(times))
+        for at, time in enumerate(times.tolist()):
+            given = chain.given._replace(rows=self.courses.treated_until(time).rows)
+            for gene in _probed(reading).tolist():
+                push_scores(gene, given, chain.state, priors, chain.work, scores)
+                evidence[at] += np.logaddexp.reduce(scores).sum()
+        clear = evidence.max() > max(evidence[0], evidence[-1]) + CLEAR_NATS
+        return float(times[evidence.argmax()]) if clear else 0.0
+
+    def _delay(self, reading: Reading, chain: GradedChain) -> float:
+        """Genes with a common cause move at once, so take the longest delay that keeps most evidence.
+
+        An unusually long one must fit as well as any. Otherwise a slow edge goes to a quicker sibling.
+        """
+        genes = _probed(reading)
         given = chain.given._replace(
             activities=np.array([reading.activities.sensed(each)[0] for each in DELAYS])
         )
@@ -108,8 +140,11 @@ class Pilots:
             single_gains(gene, genes, given, chain.state, priors, chain.work, gains[at])
             gains[at, :, at] = 0
         evidence = gains.max(axis=2).sum(axis=0)
+        kept = (evidence >= KEPT_EVIDENCE * evidence.max()) & (np.array(DELAYS) <= USUAL_DELAY)
         return (
-            DELAYS[np.flatnonzero(evidence >= KEPT_EVIDENCE * evidence.max())[-1]] if evidence.any() else 0.0
+            DELAYS[np.flatnonzero(kept | (evidence > evidence.max() - TIED_NATS))[-1]]
+            if evidence.any()
+            else 0.0
         )
 
     def shortlists(self, reading: Reading) -> np.ndarray:
@@ -119,7 +154,7 @@ class Pilots:
         heading = (own.acting - decay * np.roll(own.acting, 1, axis=0)) / (1 - decay)
         weights = own.known * (gaps > 0)[:, None]
         heading = (heading - (heading * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1)) * weights
-        sensed = own.sensed(reading.delay)[0, :, 1:]
+        sensed = own.sensed(reading.delays[0])[0, :, 1:]
         sensed = (sensed - sensed.mean(axis=1, keepdims=True)) / (sensed.std(axis=1, keepdims=True) + 0.05)
         shortlists = np.full((len(sensed), SHORTLIST), -1)
         for genes in np.array_split(np.arange(len(sensed)), ceil(len(sensed) / GENES_AT_ONCE)):
@@ -130,3 +165,8 @@ class Pilots:
                 np.take_along_axis(allowed, best, axis=1), columns[best], -1
             )
         return shortlists
+
+
+def _probed(reading: Reading) -> Ints:
+    """The genes that move most."""
+    return np.argsort(-reading.activities.acting.std(axis=0), kind="stable")[:PROBED_GENES]

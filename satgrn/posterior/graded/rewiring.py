@@ -116,7 +116,8 @@ def _copy(regulators: Any, theta: Any, to_regulators: Any, to_theta: Any) -> Non
 @vectorised
 def set_pushes(gene: int, state: Any, prior: Any, work: Any) -> None:
     for course in range(len(work.pushes)):
-        work.pushes[course] = prior.pushes[state.pushed[gene, course]]
+        for part in range(2):
+            work.pushes[course, part] = prior.pushes[state.pushed[gene, course], part]
 
 
 @vectorised
@@ -166,6 +167,8 @@ def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any,
     if _score(gene, regulators, size, side, -np.inf, given, prior, work) > -np.inf:
         _draw_table(gene, given.tables, state, prior, work, rng)
     state.scores[gene] = base + fit
+    for course, kind in enumerate(given.rows.kinds):
+        state.scores[gene] += prior.push_shares[kind, state.pushed[gene, course]]
     _count_edges(gene, ONE, state)
 
 

@@ -10,7 +10,16 @@ from satgrn.posterior.graded.evidence import (
     inputs_of,
     prepare,
 )
-from satgrn.posterior.graded.kalman import SHARED, gains, smooth, whiten_inputs, whiten_levels
+from satgrn.posterior.graded.kalman import (
+    EARLIER,
+    LATER,
+    SHARED,
+    add_treatments,
+    gains,
+    smooth,
+    whiten_inputs,
+    whiten_levels,
+)
 from satgrn.posterior.graded.rewiring import ONE, rewire, set_pushes
 from satgrn.posterior.mcmc import REST, RULE
 from satgrn.runtime.jit import vectorised
@@ -62,6 +71,37 @@ def _try_decoys(gene: int, residual: Any, given: Any, state: Any, work: Any, rng
 
 
 @vectorised
+def _score_push(
+    gene: int, push: int, values: Any, inputs: Any, given: Any, state: Any, prior: Any, work: Any
+) -> None:
+    """Fill `work.logdets` with each course's log of prior x likelihood, were it pushed in this way."""
+    rows, figures, residual, scores = given.rows, work.figures[0], work.white[1, 0], work.logdets
+    for course in range(len(scores)):
+        work.pushes[course, 0], work.pushes[course, 1] = prior.pushes[push, 0], prior.pushes[push, 1]
+    gains(gene, state.theta[gene], work.pushes, rows, given.levels, figures, scores)
+    whiten_levels(values, inputs, figures, residual)
+    for course in range(len(scores)):
+        own = residual[rows.starts[course] : rows.starts[course + 1]]
+        scores[course] = (
+            prior.push_shares[rows.kinds[course], push] - prior.power * (scores[course] + dot(own, own)) / 2
+        )
+
+
+@vectorised
+def push_scores(gene: int, given: Any, state: Any, prior: Any, work: Any, out: Any) -> None:
+    """Fill `out`, push x course, for a gene without regulators."""
+    figures, inputs, levels = work.figures[0], work.earlier[2], given.levels
+    set_pushes(gene, state, prior, work)
+    gains(gene, state.theta[gene], work.pushes, given.rows, levels, figures, work.logdets)
+    for i in range(len(inputs)):
+        inputs[i] = levels.start[gene, i] + state.levels[gene, 0] * (figures[EARLIER, i] + figures[LATER, i])
+    for push in range(len(out)):
+        _score_push(gene, push, levels.values[gene], inputs, given, state, prior, work)
+        for course in range(len(work.logdets)):
+            out[push, course] = work.logdets[course]
+
+
+@vectorised
 def settle(gene: int, denoise: int, given: Any, state: Any, prior: Any, work: Any, rng: Any) -> None:
     """Draw the shared course and each course's push. Denoising also tries decoys."""
     rows, levels, theta, size = given.rows, given.levels, state.theta[gene], state.sizes[gene]
@@ -87,21 +127,18 @@ def settle(gene: int, denoise: int, given: Any, state: Any, prior: Any, work: An
         for i in range(len(values)):
             values[i] -= shared[m] * rows.curves[m, i]
     if denoise:
-        _denoise(gene, values, inputs, smoothed, denoise == OUTLIERS, given, work, rng)
         whiten_levels(values, inputs, figures, residual)
+        treated = work.earlier[8]
+        for i in range(len(inputs)):
+            treated[i] = inputs[i]
+        add_treatments(residual, rows, figures, treated)
+        _denoise(gene, values, treated, smoothed, denoise == OUTLIERS, given, work, rng)
         _try_decoys(gene, residual, given, state, work, rng)
     best[:] = -np.inf
     for push in range(len(prior.pushes)):
-        work.pushes[:] = prior.pushes[push]
-        gains(gene, theta, work.pushes, rows, levels, figures, work.logdets)
-        whiten_levels(values, inputs, figures, residual)
+        _score_push(gene, push, values, inputs, given, state, prior, work)
         for course in range(len(best)):
-            own = residual[rows.starts[course] : rows.starts[course + 1]]
-            score = (
-                prior.push_shares[rows.kinds[course], push]
-                - prior.power * (work.logdets[course] + dot(own, own)) / 2
-            )
-            score -= math.log(rng.standard_exponential() + 1e-300)
+            score = work.logdets[course] - math.log(rng.standard_exponential() + 1e-300)
             if score > best[course]:
                 best[course], state.pushed[gene, course] = score, push
 
