@@ -31,11 +31,26 @@ Nogood = Mapping[int, Behaviour]
 Spaces = tuple[RuleSpace, ...]
 
 
+class Routed(dict[str, States]):
+    """Full states, with the order in which genes flip on the way of some asynchronous arrows.
+
+    In a large network a path is hard to find, and easy to check.
+    """
+
+    def __init__(self, states: Mapping[str, States], routes: Mapping[Statement, Sequence[int]]) -> None:
+        super().__init__(states)
+        self.routes = routes
+
+
+def routes_of(states: Mapping[str, States]) -> Mapping[Statement, Sequence[int]]:
+    return states.routes if isinstance(states, Routed) else {}
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """A network under test, with a choice of full `states`. Its mismatches are worked out if anyone asks.
 
-    A `quick` test may miss violations that only a proof would find.
+    A `quick` test may miss violations that only a proof would find, and long paths.
     """
 
     network: Network
@@ -92,6 +107,8 @@ class SymbolicNetwork(Protocol):
     cnf: Cnf
     rules: Mapping[int, EncodedRule]
     statements: Collection[Statement]
+    paths: dict[Statement, list[list[int]]]
+    """For an asynchronous arrow, the states after each sweep over the genes."""
     notes: dict[Hashable, Any]
     """What a constraint keeps of its own variables, for its lemmas."""
 

@@ -1,7 +1,7 @@
 """Asynchronous dynamics: state by state while those are few, and then on decision diagrams."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import islice
 from random import Random
@@ -20,11 +20,11 @@ STEPS_A_GENE = 20
 
 
 class Asynchronous(Semantics):
-    def reaches(self, start: int, goal: Subcube) -> Proof:
-        """Best first, by the number of genes that differ from the goal."""
+    def reaches(self, start: int, goal: Subcube, patient: bool = True) -> Proof:
+        """Best first, by the number of genes that differ. Unless `patient`, a goal not soon found is missed."""
         logic, parents = self.logic, {start: start}
         waiting = [(0, start, logic.unstable(start, range(self.genes)), list[int]())]
-        for _ in range(MOST_VISITED):
+        for _ in range(MOST_VISITED if patient else MOST_VISITED // 10):
             if not waiting:
                 return Proof(False, lambda: self._staying(parents))
             self.run.check()
@@ -36,9 +36,19 @@ class Asynchronous(Semantics):
                 if (later := state ^ 1 << gene) not in parents:
                     parents[later], distance = state, (goal.ones & ~later | goal.zeros & later).bit_count()
                     heapq.heappush(waiting, (distance, later, able, list({gene, *logic.readers[gene]})))
+        if not patient:
+            return Proof(False)
         if not (loosest := Permissive(logic, self.run).reaches(start, goal)).holds:
             return loosest
         return Proof(not self._ahead(start).intersect(self._graph.subcube(goal)).is_empty())
+
+    def along(self, start: int, goal: Subcube, route: Sequence[int]) -> Proof:
+        """Whether flipping these genes in turn is a way to the goal."""
+        facts, state = [], start
+        for gene in route:
+            facts.append(self.fact(gene, state))
+            state = state & ~(1 << gene) | facts[-1].value << gene
+        return Proof(goal.has(state), lambda: facts)
 
     def attractors(self, start: int | None = None) -> Iterator[Trap]:
         left = self._candidates(start)

@@ -65,7 +65,7 @@ def _test(
     constraints: Constraints, run: Run, quick: bool = False, like: Outcome | None = None
 ) -> Callable[[tuple[Rule, ...]], bool]:
     """Of the states' cells, only those may be overruled that the network `like` overrules."""
-    costly, states = needs_conditioning(constraints), dict(like.states if like else {})
+    costly, states = needs_conditioning(constraints), [like.states if like else {}]
     if constraints.statements:
         cells = {each for each in (like.missed if like else ()) if isinstance(each, Cell)}
         constraints = constraints.but(waive=constraints.problem.waive | cells).trusting(apart=False)
@@ -74,11 +74,11 @@ def _test(
     def test(rules: tuple[Rule, ...]) -> bool:
         if costly:
             run.check()
-        case = Case(constraints.network(rules), constraints.problem, run, quick, dict(states))
+        case = Case(constraints.network(rules), constraints.problem, run, quick, states[0])
         if case.states.keys() == constraints.observations.keys() and constraints.admits(case):
             return True
         found = best_case(constraints, case.network, run) if constraints.statements else None
-        states.update(found.states if found else {})
+        states[0] = found.states if found else states[0]
         return found is not None
 
     return test

@@ -19,7 +19,7 @@ from satgrn.posterior.remarks import unconverged
 from satgrn.posterior.samples import SIGNS, Draw, Samples
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
-from satgrn.search.objective import FEWEST, Objective, Outcome
+from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import StatementSearch
 from satgrn.text import option
@@ -48,7 +48,7 @@ class StatePosterior:
         constraints, rate = self.constraints, self.constraints.problem.noise
         check_search_size(constraints.spaces)
         objective = self.objective
-        if not (outcome := optimise(constraints, objective, run.share(Stating.MODE))).network:
+        if not (outcome := self._best(objective, run)).network:
             return Mode(objective, outcome)
         work = len(constraints.spaces) * (len(constraints.statements) + 1)
         count = np.clip(CHECKED_VALUES // work, FEWEST_DRAWS, DRAWS)
@@ -88,7 +88,7 @@ class StatePosterior:
 
     def draw(self, count: int, run: Run) -> Draws:
         check_search_size(self.constraints.spaces)
-        if (outcome := optimise(self.constraints, FEWEST, run.share(Stating.MODE))).infeasible:
+        if (outcome := self._best(FEWEST, run)).infeasible:
             raise InfeasibleError
         if not outcome.network:
             raise StoppedError(
@@ -119,6 +119,15 @@ class StatePosterior:
         prices = [prior.prices(gene, gene) for gene in self.constraints.genes]
         listed = [{**own, g: (prices[g][0] + toll, prices[g][1])} for g, own in enumerate(prior.listed)]
         return replace(prior, listed=listed)
+
+    def _best(self, objective: Objective, run: Run) -> Outcome:
+        """The chains' time goes to the search if that has found nothing."""
+        found = optimise(self.constraints, objective, run.share(Stating.MODE))
+        if found.network or found.proved or not (late := optimise(self.constraints, ANY, run)).network:
+            return found
+        return replace(
+            late, proved=False, cost=objective.cost(late.network.tables, late.missed), bound=found.bound
+        )
 
     def _sampled(self, best: Outcome, count: int, run: Run) -> tuple[Samples, list[Case]]:
         from satgrn.search.walk.chain import Walk

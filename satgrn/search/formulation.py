@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
-from satgrn.constraints.base import Lemma, Nogood
+from satgrn.constraints.base import Lemma, Nogood, Routed
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.subcubes import covers
 from satgrn.model import MISSING, AnyRule, Cell, Flags, Form, Network, Rule, Statement, States
@@ -59,6 +60,7 @@ class Formulation:
     ) -> None:
         self.constraints, self.run, self.cnf = constraints, run, Cnf()
         self.menus, self.lemmas, self._known = menus or {}, list[Lemma](), known
+        self.paths: dict[Statement, list[list[int]]] = {}
         self.notes: dict[Hashable, Any] = {}
         self.statements: Collection[Statement] = {each.statement for each in constraints.statements}
         self.slots: dict[int, SlotRule | PoolTable] = {}
@@ -161,8 +163,15 @@ class Formulation:
                 rules[gene] = self.menus[gene].candidates[at].rule
         return rules
 
-    def full_states(self, model: Model) -> dict[str, States]:
-        return {name: np.array([model[each] for each in own], np.int8) for name, own in self.named.items()}
+    def full_states(self, model: Model) -> Routed:
+        states = {name: np.array([model[each] for each in own], np.int8) for name, own in self.named.items()}
+        routes = {
+            statement: [
+                g for now, later in pairwise(path) for g in self.rules if model[now[g]] != model[later[g]]
+            ]
+            for statement, path in self.paths.items()
+        }
+        return Routed(states, routes)
 
     def full_state(self, name: str) -> list[int]:
         return self.named[name]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from satgrn.constraints.base import Case, Lemma, SymbolicNetwork, SymbolicSet, Violation
+from satgrn.constraints.base import Case, Lemma, SymbolicNetwork, SymbolicSet, Violation, routes_of
 from satgrn.constraints.statements.base import StatementConstraint
+from satgrn.dynamics.asynchronous import Asynchronous
 from satgrn.dynamics.semantics import Proof
 from satgrn.dynamics.subcubes import Logic, Subcube, members
 from satgrn_encodings.backend import Model
@@ -28,7 +29,11 @@ class Reaches(StatementConstraint):
     meaning = "{start} can reach {targets}"
 
     def proof(self, case: Case) -> Proof:
-        return self._moving(case).reaches(self._state(case, self.start), self._goal(case, self.target))
+        moving, ends = self._moving(case), (self._state(case, self.start), self._goal(case, self.target))
+        if not isinstance(moving, Asynchronous):
+            return moving.reaches(*ends)
+        found = moving.along(*ends, routes_of(case.states).get(self.statement, ()))
+        return found if found.holds else moving.reaches(*ends, patient=not case.quick)
 
     def violations(self, case: Case) -> list[Violation]:
         loosest, start = self._moving(case, "permissive"), self._state(case, self.start)
@@ -64,6 +69,8 @@ class Reaches(StatementConstraint):
                 else swept(cnf, rules, path[-1])
             )
             path.append(later)
+        if self.dynamics == "async":
+            net.paths[self.statement] = path
         ends = path if self.dynamics == "sync" and not self._rests(net, self.target) else path[-1:]
         cnf.add(*(-cnf.any_of(map(cnf.differ, end, goal)) for end in ends))
 

@@ -1,12 +1,14 @@
 """One chain. What its compiled moves do not enforce is tested after each few of them, by the plain check."""
 
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from satgrn.candidates.rule_prior import RulePrior
-from satgrn.constraints.base import Case
+from satgrn.constraints.base import Case, Routed, routes_of
+from satgrn.constraints.statements.reaches import Reaches
 from satgrn.constraints.system import Constraints
 from satgrn.model import Floats, Rule
 from satgrn.runtime.run import Run
@@ -49,7 +51,7 @@ class Walk:
         self._at = Position(values, size, table, flips, edges, read, *marks)
         self._random, self._work_a_move = np.random.default_rng(0), 30.0
         self._stride = 10.0 * genes if self.tested else float(WORK_AT_ONCE)
-        self.overruled = len(start.missed)
+        self.overruled, self._routes = len(start.missed), routes_of(start.states)
 
     def fork(self, seed: tuple[int, int]) -> "Walk":
         other = copy(self)
@@ -98,12 +100,15 @@ class Walk:
         rules = [
             _rule(tuple(sources[:size]), self._tables[table], flips) for sources, size, table, flips in rows
         ]
-        states = dict(zip(own.observations, at.values.copy(), strict=False))
+        states = Routed(dict(zip(own.observations, at.values.copy(), strict=False)), self._routes)
         return Case(own.network(rules), own.problem, run, states=states)
 
     def _passes(self, run: Run) -> bool:
         case = self.case(run)
-        return not any(True for each in self.tested for _ in each.violations(case))
+        quick = replace(case, quick=True)
+        return not any(
+            True for c in self.tested for _ in c.violations(quick if isinstance(c, Reaches) else case)
+        )
 
     def _scratch(self) -> Scratch:
         (rows, genes), width = self._at.values.shape, self._at.edges.shape[1]
