@@ -1,7 +1,7 @@
 """Published problems of states and statements, through the command.
 
-FOLDER holds arabidopsis, myeloid, pluripotency, signalling and haematopoiesis; docs/performance.md gives their
-sources. With CASPO naming that program, it is run on the signalling panel too.
+FOLDER holds arabidopsis, myeloid, pluripotency, signalling and haematopoiesis; docs/performance.md gives
+their sources. With CASPO naming that program, it is run on the signalling panel too.
 """
 
 import argparse

@@ -99,12 +99,21 @@ def predict(
         first = (
             holding(problem.observed[origin.origin], held) if origin.origin and filling else trials[0] % HELD
         )
-        ends = endings.proved(unanimous, run.share(Deciding.BACKBONE)) if basis.stated or filling else forced
+        ends = (
+            endings.proved(unanimous, run.share(Deciding.BACKBONE_OF_STATES))
+            if basis.stated or filling
+            else forced
+        )
         proved = Backbone(np.array([first, *[forced] * horizon]), ends)
     else:
         basis = basis._replace(exact=False)
         run.report("Proving what holds in every network", 0)
-        proved = backbone(problem, trials[0], horizon, run.share(Deciding.BACKBONE))
+        proved = backbone(
+            problem,
+            trials[0],
+            horizon,
+            run.share(Deciding.BACKBONE_OF_STATES if drawn.states else Deciding.BACKBONE),
+        )
     if (proved.path == (on < 0.5))[on != 0.5].any():
         notes += (OVERFITTED,)
     if not settled.all():

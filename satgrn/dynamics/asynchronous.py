@@ -21,7 +21,7 @@ STEPS_A_GENE = 20
 
 class Asynchronous(Semantics):
     def reaches(self, start: int, goal: Subcube, patient: bool = True) -> Proof:
-        """Best first, by the number of genes that differ. Unless `patient`, a goal not soon found is missed."""
+        """Best first, by the number of genes that differ. Unless `patient`, a far goal is missed."""
         logic, parents = self.logic, {start: start}
         waiting = [(0, start, logic.unstable(start, range(self.genes)), list[int]())]
         for _ in range(MOST_VISITED if patient else MOST_VISITED // 10):

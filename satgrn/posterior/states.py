@@ -51,7 +51,7 @@ class StatePosterior:
         if not (outcome := self._best(objective, run)).network:
             return Mode(objective, outcome)
         work = len(constraints.spaces) * (len(constraints.statements) + 1)
-        count = np.clip(CHECKED_VALUES // work, FEWEST_DRAWS, DRAWS)
+        count = min(max(CHECKED_VALUES // work, FEWEST_DRAWS), DRAWS)
         samples, cases = self._sampled(outcome, count, run.share(Stating.CHAINS))
         if not rate and self._unreached >= SCREEN and _idle(outcome.network, cases):
             rate = (sum(len(case.missed) for case in cases) / len(cases) + WRONG) / (

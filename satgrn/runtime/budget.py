@@ -37,7 +37,7 @@ class Stating:
     """Any search for a best network under statements."""
 
     MODE, CHAINS, NOISY = 0.75, 0.9, 0.05  # Of Solve.SEARCH or Deciding.DRAWS, for a posterior.
-    FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.08  # Where there are no transitions.
+    FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.06  # Where there are no transitions.
     TRUSTING, ANY_NETWORK, FIRST_TRY, ANNEALING = 0.5, 0.5, 0.5, 0.8
     EACH_DEPTH, DIAGRAM = 0.3, 0.6  # Of any try.
     ONE_NETWORK = 0.1
@@ -74,5 +74,5 @@ class Deciding:
     BEFORE_STATES = 0.8  # Of DRAWS, under statements.
     FATES = 0.5
     LISTING = 0.3  # Of DRAWS. A posterior shares them out as in Mode.
-    BACKBONE = 0.9
+    BACKBONE, BACKBONE_OF_STATES = 0.9, 0.25
     WITNESS = 0.5  # Of BACKBONE.

@@ -18,7 +18,7 @@ from satgrn.search.independent import series_floor
 from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 from satgrn_encodings.backend import UndecidedError
 
-MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS = 40, 200_000
+MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS, MOST_SYMBOLIC_CELLS = 40, 200_000, 300
 FEW_GENES, MANY_CELLS = 12, 2000
 PATIENCE = 25
 """Models for a first try at refinement alone, which settles most small problems."""
@@ -32,7 +32,8 @@ def can_walk(constraints: Constraints) -> bool:
 def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
     """Whether it is worth trying. The synchronous properties have quicker ways of their own."""
     problem, demanded = constraints.problem, constraints.attractors
-    transitions = problem.data.transitions
+    transitions, rows = problem.data.transitions, constraints.observations.values()
+    cells = (((row == MISSING) | (not constraints.trusted)).sum() for row in rows)
     return bool(
         run.solver == "auto"
         and (
@@ -40,6 +41,7 @@ def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
         )
         and len(constraints.spaces) <= MOST_SYMBOLIC_GENES
         and sum(space.regulator_sets for space in constraints.spaces) <= MOST_SYMBOLIC_SETS
+        and sum(cells) <= MOST_SYMBOLIC_CELLS
         and MISSING not in transitions.before
         and MISSING not in transitions.after
         and (problem.steps == (1, 1) or not len(transitions.before))
