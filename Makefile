@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	@$(BIN)/satgrn solve examples/hmec.csv
+	@cd examples/blood && ../../$(BIN)/satgrn predict --states states.csv --behaviour fates.txt --prior prior.csv --only-prior -k 4 --noise 0 --perturb Gfi1=0
 
 test: .venv/installed-test
 	$(BIN)/pytest -q -n auto
