@@ -95,13 +95,13 @@ class ProblemOptions:
 
     def problem(self, series: DataOptions) -> Problem:
         """Read the files that the options name, and say how."""
-        data = series.load() if series.data or not (self.states or self.steady_states) else None
+        data = series.load() if series.data else None
         states = self.states and io.read_states(self.states, data)
         steady = self.steady_states and io.read_steady_table(self.steady_states, data)
         note(*(line for table in (states, steady) if table for line in table.notes))
-        if data is None:
-            series.check_unused()
         data = data or without_series(states, steady)
+        if not series.data:
+            series.check_unused()
         prior = self._prior(data)
         whole = with_unmeasured(data, prior) if self.unmeasured else data
         if added := whole.genes[len(data.genes) :]:

@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.candidates.evidence import Evidence
 from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.dynamics.fit import fixed_point
-from satgrn.model import MISSING, Flags, States, state_text
+from satgrn.model import MISSING, Flags, Network, States, state_text
 from satgrn.problem import Problem
 from satgrn.result import Member
 from satgrn.text import option
@@ -23,7 +23,7 @@ class SteadyStates(Constraint):
 
     def __init__(self, states: States, held: Flags | None = None) -> None:
         self.states: States = states
-        self._held = np.zeros(states.shape, dtype=bool) if held is None else held
+        self.held = np.zeros(states.shape, dtype=bool) if held is None else held
 
     @classmethod
     def of(cls, problem: Problem) -> "SteadyStates | None":
@@ -34,30 +34,37 @@ class SteadyStates(Constraint):
         return option("steady_states")
 
     def violations(self, case: Case) -> Iterator[Violation]:
-        for row, held in zip(self.states, self._held, strict=True):
-            values = {case.network.genes[gene]: int(row[gene]) for gene in np.flatnonzero(held)}
-            if fixed_point(case.network.perturbed(values) if values else case.network, row) is None:
-                yield Violation()
+        return (Violation() for state in self.settled(case.network) if state is None)
+
+    def settled(self, network: Network) -> Iterator[States | None]:
+        """A fixed point for each row, where there is one."""
+        for row, held in zip(self.states, self.holdings, strict=True):
+            values = {network.genes[gene]: value for gene, value in held.items()}
+            yield fixed_point(network.perturbed(values) if values else network, row)
+
+    @property
+    def holdings(self) -> list[dict[int, int]]:
+        rows = zip(self.states, self.held, strict=True)
+        return [{gene: int(row[gene]) for gene in np.flatnonzero(held).tolist()} for row, held in rows]
 
     def fixed_rows(self, problem: Problem) -> Evidence:
-        return Evidence.of(self.states, self.states, ~self._held, fixed=True)
+        return Evidence.of(self.states, self.states, ~self.held, fixed=True)
 
     def coupling(self, problem: Problem, readable: Flags) -> Coupling:
         return Coupling((self.states == MISSING).any(axis=0) & readable)
 
     def encode(self, net: SymbolicNetwork) -> None:
-        for row, held in zip(self.states, self._held, strict=True):
+        for row, held in zip(self.states, self.held, strict=True):
             net.keep(net.state(row), held)
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         sets, found = valid.sets, []
-        for row, held in zip(self.states, self._held, strict=True):
-            moves = valid.moving("sync", {gene: row[gene] for gene in np.flatnonzero(held).tolist()})
-            found.append(sets.having(moves.steady({**sets.state, **valid.row(row)})))
+        for row, held in zip(self.states, self.holdings, strict=True):
+            found.append(sets.having(valid.moving("sync", held).steady({**sets.state, **valid.row(row)})))
         return sets.space.all_of(found)
 
     def filled(self, states: States) -> "SteadyStates":
-        return SteadyStates(states, self._held)
+        return SteadyStates(states, self.held)
 
     def members(self, problem: Problem) -> Iterator[tuple[int, None]]:
         return ((at, None) for at in range(len(self.states)))

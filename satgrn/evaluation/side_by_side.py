@@ -34,6 +34,7 @@ def compare(
     **settings: Unpack[Settings],
 ) -> Comparison:
     """Each method gets the whole time limit, and the problem's `k` and prior if it can use them."""
+    problem.data.check_transitions("A comparison")
     genes, notes = problem.genes, _unequal_terms(problem, methods)
     true = None if truth is None else true_edges(truth, genes)[0]
     names: list[Method | Literal["solve"]] = ["solve", *dict.fromkeys(methods)]

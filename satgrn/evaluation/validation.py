@@ -65,6 +65,7 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     run, data = Run(**settings), problem.data
     check_range("folds", folds, 2)
     check_genes(len(data.genes))
+    data.check_transitions("Validation")
     splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
     guesses, truths = [], []
     for fold, (shown, hidden) in enumerate(splits):

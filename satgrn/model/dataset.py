@@ -133,6 +133,10 @@ class Dataset(Tabular):
             raise unknown_gene(name, self.genes, where)
         return self.positions[name]
 
+    def check_transitions(self, job: str) -> None:
+        if not len(self.transitions.before):
+            raise InputError(f"{job} needs time series, and the data hold only states and steady samples.")
+
     def held(self, series: Series) -> Flags:
         held = np.zeros(len(self.genes), dtype=bool)
         held[[self.positions[name] for name in series.perturbation]] = True

@@ -105,7 +105,7 @@ def _state_blocks(problem: Problem, missed: tuple[Mismatch, ...]) -> list[Block]
 
 def _number(count: int) -> str:
     """Short enough for a tile. A count can have more digits than a float holds."""
-    if count < 10**9:
+    if count < 10**7:
         return f"{count:,}"
     mantissa, exponent = f"{Decimal(count):.2e}".split("e+")
     return f"{mantissa} × 10{exponent.translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}"

@@ -16,6 +16,7 @@ from satgrn.search.coupled import CoupledSearch
 from satgrn.search.heuristics.certificates import simplified
 from satgrn.search.independent import series_floor
 from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+from satgrn.search.series import optimise_series
 from satgrn_encodings.backend import UndecidedError
 
 MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS, MOST_SYMBOLIC_CELLS = 40, 200_000, 300
@@ -84,17 +85,22 @@ class StatementSearch(CoupledSearch):
     def __init__(
         self, constraints: Constraints, objective: Objective, run: Run, known: Network | None = None
     ) -> None:
-        if constraints.problem.max_mismatches == 0:
-            constraints = constraints.trusting(apart=False)
         super().__init__(constraints, objective, run)
         self._known, self._timed = known, len(constraints.counted) > 0
         self._depth = 0
         """That at which the best network was found."""
+        self._plain: Constraints | None = None
+        """The same problem without statements, if there is one."""
+        if constraints.problem.max_mismatches == 0:
+            self._trust()
 
     def run(
         self, start: Network | None, filling: Dataset | None, states: Mapping[str, States] | None = None
     ) -> Outcome:
         objective, network = self._objective, start or self._known
+        if self._plain:
+            self._without_statements(self._plain, filling)
+            return self.outcome
         with suppress(StoppedError):
             if network and states:
                 self._keep(Case(network, self._constraints.problem, self._run, states=states))
@@ -109,6 +115,22 @@ class StatementSearch(CoupledSearch):
             else:
                 self._search(filling)
         return self.outcome
+
+    def _trust(self) -> None:
+        if not self._known and not (plain := self._constraints.trusting()).statements:
+            self._plain = plain
+        self._constraints = self._constraints.trusting(apart=False)
+
+    def _without_statements(self, plain: Constraints, filling: Dataset | None) -> None:
+        found = optimise_series(plain, self._objective, self._run, self.best.network, filling)
+        if found.network:
+            # The lazy constraints are proved already, and steady states alone decide the full states.
+            bare = replace(
+                self._constraints, properties=tuple(c for c in self._constraints.properties if not c.lazy)
+            )
+            self._adopt(fitted_states(bare, found.network, replace(self._run, time_limit=None)))
+        self._raise_bound(found.bound)
+        self._refuted |= found.infeasible
 
     @property
     def _open(self) -> bool:
@@ -130,11 +152,13 @@ class StatementSearch(CoupledSearch):
         self._adopt(first)
         self._raise_bound(first.bound * self._objective.price)
         self._refuted |= first.infeasible
+        if first.network and not first.missed:
+            self._trust()
+        if self._plain:
+            return self._without_statements(self._plain, None)
         if first.network:
             self._simplify()
         if first.network and first.proved:
-            if not first.missed:
-                self._constraints = self._constraints.trusting(apart=False)
             self._run, self._lemmas, self._depth = (
                 self._run.share(Stating.TIES),
                 fewest._lemmas,
@@ -186,15 +210,11 @@ class StatementSearch(CoupledSearch):
 
     def _try_trusting(self, filling: Dataset | None) -> None:
         """Known cells are mostly right, and as constants they make a far smaller formula."""
-        from satgrn.search.optimise import optimise
-
         constraints, objective, run = self._constraints, self._objective, self._run.share(Stating.TRUSTING)
-        if (trusting := constraints.trusting()).statements:
-            search = StatementSearch(trusting, objective, run)
-            self._adopt(trial := search.run(None, filling))
-            self._lemmas, self._depth = search._lemmas, search._depth
-        elif (trial := optimise(trusting, objective, run, filling=filling)).network:
-            self._consider(trial.network)
+        search = StatementSearch(constraints, objective, run)
+        search._trust()
+        self._adopt(trial := search.run(None, filling))
+        self._lemmas, self._depth = search._lemmas, search._depth
         if objective.mismatches_first and objective.price:
             overruling = objective.price * (1 + series_floor(constraints, self._run))
             self._raise_bound(overruling if trial.infeasible else min(trial.bound, overruling))

@@ -92,7 +92,7 @@ def test_every_command_takes_statements(cli, file, tmp_path):
     }
     assert "Nothing is said of the states" in cli("count", *given[:2], code=2).stderr
     assert "none is given" in cli("count", *given, "--genes", "A", code=2).stderr
-    assert "no series" in cli("count", code=2).stderr
+    assert "There are no data" in cli("count", code=2).stderr
 
 
 def test_steady_states_need_no_series(cli, file):

@@ -12,6 +12,8 @@ from brute_force import NEVER
 from brute_statements import StatedUniverse
 from satgrn import NamedStates, Problem
 from satgrn.candidates.default_prior import default_prior
+from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.metropolis import walk_fits
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.runtime.run import Run
@@ -40,6 +42,16 @@ def test_the_chain_never_leaves_the_valid_networks(problem):
         walk.advance(3000, walk.costs(np.arange(10) * 0.3), Run())
         case = walk.case(Run())
         assert constraints.admits(case) and walk.overruled == len(case.missed) >= fewest[case.network.rules]
+
+
+def test_the_chain_holds_genes_in_steady_states_that_stand_apart(monkeypatch):
+    monkeypatch.setattr("satgrn.search.statements.MOST_SYMBOLIC_GENES", 0)
+    problem = Problem(
+        states={"X": "A=1,B=0,C=1", "Y": "B=1"}, k=1, require=("steady X with A=1", "steady Y with C=0")
+    )
+    consistent = ConsistentSet.of(Constraints.of(problem), Run())
+    drawn = {fit.network.rules for fit in walk_fits(consistent, 2000, Run())}
+    assert drawn == StatedUniverse(replace(problem, dynamics="sync")).consistent().keys()
 
 
 @pytest.mark.parametrize("dynamics", DYNAMICS)

@@ -7,6 +7,7 @@ import pytest
 from satgrn.dynamics.fit import mismatches
 from satgrn.evaluation.compare import Comparison, Entry
 from satgrn.evaluation.generators import imperfect_prior, random_network, random_series
+from satgrn.inference.solve import solve
 from satgrn.model import Edge, Network, Rule
 from satgrn.problem import Problem
 from satgrn.report.drawing import network_svg
@@ -121,3 +122,16 @@ def test_the_drawing_alone_is_xml_with_the_likely_edges_of_other_networks():
 def test_a_network_without_edges_still_shows_its_genes():
     picture = ElementTree.fromstring(network_svg(Network(("A", "B"), (Rule.constant(0),) * 2)))
     assert [each.get("data-gene") for each in picture.iter() if each.get("data-gene")] == ["A", "B"]
+
+
+def test_fates_and_overruled_cells_stay_text(browser, tmp_path):
+    stem, red = ODD_NAMES[0], "red & <i>round"
+    states = {stem: "A=1,B=0,C=0", red: "B=1,C=0", "white": "B=0,C=1", "both": "B=1,C=1"}
+    said = [f"steady {red}", "steady white", f"{stem} -> {red}", f"{stem} -> white", f"{stem} -/> both"]
+    problem = Problem(states=states, require=said, k=2, noise=0)
+    (page := tmp_path / "fates.html").write_text(solve_report(solve(problem), problem), encoding="utf-8")
+    browser.open(page)
+    text = browser.value("document.querySelector('#fates').innerText")
+    assert all(words in text for words in (stem, red, "white", "Overruled", "permissive"))
+    assert browser.value("document.querySelectorAll('#data .mismatch').length") == 1
+    assert browser.value(CLASHING_LABELS) == []

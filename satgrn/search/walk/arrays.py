@@ -13,8 +13,8 @@ from satgrn.candidates.rule_prior import UNITS_PER_NAT, WIDEST_TABULATED, RulePr
 from satgrn.candidates.tables import SMALL
 from satgrn.constraints.base import Case
 from satgrn.constraints.statements.base import StatementConstraint
+from satgrn.constraints.steady_states import SteadyStates
 from satgrn.constraints.system import Constraints
-from satgrn.dynamics.fit import fixed_point
 from satgrn.model import MISSING, Flags, Floats, Form, Ints, Rule, States, tables
 from satgrn.runtime.bits import Words
 
@@ -118,17 +118,18 @@ def demands_of(constraints: Constraints, case: Case) -> tuple[Demands, States]:
     """And the rows' values. The full states come first, in the order of `constraints.observations`."""
     problem, full, genes = constraints.problem, constraints.observations, len(constraints.spaces)
     names = [*full, *(name for name in problem.observed if name not in full)]
-    plain = [row for each in constraints.options if each.states is not None for row in each.states]
+    given = [each for each in constraints.options if isinstance(each, SteadyStates)]
+    plain = [row for each in given for row in each.states]
     observed = np.array([*(full.get(name, problem.observed[name]) for name in names), *plain])
-    settled = [fixed_point(case.network, row) for row in plain]
+    settled = [state for each in given for state in each.settled(case.network)]
     values = np.array([*(case.states.get(name, problem.observed[name]) for name in names), *settled])
     soft = np.arange(len(observed)) < len(full) * (not constraints.trusted)
-    holdings = [{}, *(each.held for each in constraints.statements)]
-    held = np.array([[own.get(gene, MISSING) for gene in range(genes)] for own in holdings], np.int8)
+    holdings = [*(own for each in given for own in each.holdings), *(c.held for c in constraints.statements)]
+    held = np.array([[own.get(gene, MISSING) for gene in range(genes)] for own in [*holdings, {}]], np.int8)
     reached = {each.target for each in constraints.statements if each.statement.kind == "->"}
     resting = [(each.target, each.held) for each in constraints.statements if each.statement.kind == "steady"]
-    rests, arrows, named = [(len(names) + at, 0, True) for at in range(len(plain))], [], []
-    for at, each in enumerate(constraints.statements, 1):
+    rests, arrows, named = [(len(names) + at, at, True) for at in range(len(plain))], [], []
+    for at, each in enumerate(constraints.statements, len(plain)):
         kind, goal = each.statement.kind, names.index(each.target)
         if kind == "steady":
             rests.append((goal, at, each.target not in reached))
