@@ -35,11 +35,14 @@ def read_states(source: TableSource, data: Dataset | None = None) -> NamedStates
         if not name or name in names[:row]:
             fault = f"repeats the name {name!r}" if name else "has no name"
             raise InputError(f"{grid.row_place(row)} {fault}. Give each state a name of its own.")
-    genes, values = _states(_gene_columns(grid, matcher), matcher, data, blank=True)
+    kept = _gene_columns(grid, matcher, data is None)
+    genes, values = _states(kept, matcher, data, blank=True)
+    others = [name for name in grid.without([at]).header if name and name not in kept.header]
     note = (
         f"Read {grid.name}: {counted(len(names), 'state')} ({some(names)}), {counted(len(genes), 'gene')}, "
         f"{counted(int((values == MISSING).sum()), 'empty cell')}."
     )
+    note += f" These columns are not genes of 0 and 1, and were left out: {some(others)}." * bool(others)
     return NamedStates(genes, names, values, (note,))
 
 
@@ -54,7 +57,7 @@ def read_steady_states(source: TableSource, data: Dataset) -> States:
 def read_steady_table(source: TableSource, data: Dataset | None) -> NamedStates:
     """The same over the table's own genes, with the rows' numbers for names."""
     grid, matcher = _oriented(source, data)
-    genes, values = _states(_gene_columns(grid, matcher), matcher, data, blank=False)
+    genes, values = _states(_gene_columns(grid, matcher, data is None), matcher, data, blank=False)
     note = (
         f"Read {grid.name}: {counted(len(values), 'steady state')}, "
         f"{counted(int((values == MISSING).sum()), 'empty cell')}."
@@ -92,14 +95,17 @@ def _is_label(grid: Grid, at: int) -> bool:
     return keyword(grid.header[at]) in LABELS or is_text(grid.columns[at]) or (grid.turned and at == 0)
 
 
-def _gene_columns(grid: Grid, matcher: GeneMatcher) -> Grid:
+def _gene_columns(grid: Grid, matcher: GeneMatcher, alone: bool) -> Grid:
+    """With no data to name the genes, a column of 0 and 1 is one, whatever it is called."""
     kept = []
     for at, (name, cells) in enumerate(zip(grid.header, grid.columns, strict=True)):
-        if matcher.find(from_cell(name)):
+        if matcher.find(from_cell(name)) or (
+            alone and keyword(name) not in LABELS and {*cells} <= {"0", "1", ""}
+        ):
             kept.append(at)
         elif role(name) == "perturbation" and any(cell.lower() not in NO_PERTURBATION for cell in cells):
             raise InputError(
-                f"{grid.column_place(at)}: a state has no perturbation of its own. Name the state in "
+                f"{grid.column_place(at)}: these states are unperturbed. Name a perturbed one in "
                 f"{option('states')}, and hold genes in its statement, as in `steady X with A=0`."
             )
         elif not (role(name) or _is_label(grid, at)):

@@ -132,3 +132,10 @@ def test_a_panel_with_unmeasured_genes(cli, file):
     assert np.isposinf(satgrn.read_series(panel).series[0].clock[-1])
     assert not satgrn.read_series(panel, steady_last=False).has_steady
     assert "needs a prior" in cli("count", panel, "--unmeasured", code=2).stderr
+
+
+def test_no_column_of_a_table_of_states_is_lost_in_silence(file):
+    states = satgrn.read_states(file("states.csv", "state,Treatment,A,source\nx,1,0,blood\ny,0,1,marrow\n"))
+    assert states.genes == ("Treatment", "A") and "were left out: source" in states.notes[0]
+    with pytest.raises(InputError, match="holds no statement"):
+        Problem(states=states, behaviour=file("fates.txt", "# To do.\n"))

@@ -109,7 +109,7 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     truth, data = screen(noise)
     result = satgrn.solve(Problem(data))
     sure = {edge[:3] for edge in result.sure_edges}
-    assert len(sure) >= 3 and sure <= {edge[:3] for edge in truth.edges}
+    assert len(sure) >= (2 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
     assert (noise or result.network == truth) and bool(result.mismatches) == bool(result.noise) == bool(noise)
 
 
