@@ -112,7 +112,7 @@ class Problem:
     lag: int | None = None
     ignore: frozenset[Observation] = frozenset()
     states: _Read[NamedStatesLike, NamedStates | None] = _Read()
-    behaviour: PathLike | None = None
+    behaviour: PathLike | list[str] | tuple[str, ...] | None = None
     dynamics: Dynamics | None = None
     unmeasured: bool = False
     waive: frozenset[Cell | Statement] = frozenset()
@@ -135,7 +135,10 @@ class Problem:
         own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
         own["regulators"] = as_regulators(own["regulators"], data)
         own["steps"], own["noise"] = as_steps(own["steps"]), as_noise(own["noise"])
-        lines = io.behaviour_lines(self.behaviour) if self.behaviour else ()
+        if isinstance(self.behaviour, list | tuple):
+            lines = _placed(self.behaviour, "behaviour")
+        else:
+            lines = [*io.behaviour_lines(self.behaviour)] if self.behaviour else []
         own["require"], own["behaviour"] = self._demands([*_placed(self.require, "require"), *lines]), None
         own["prefer"] = self._demands(_placed(self.prefer, "prefer"), "coherent")
 
@@ -247,9 +250,7 @@ class Problem:
         if self.steps[1] > MAX_STEPS:
             raise LimitError(f"{steps} allows at most {MAX_STEPS} updates an interval.")
         check_choice("update", self.update, Update)
-        check_range(
-            "lag", self.lag, 1, max((len(series.states) for series in self.data.series), default=2) - 1
-        )
+        check_range("lag", self.lag, 1, max([2, *(len(series.states) for series in self.data.series)]) - 1)
         if self.implies_sync and (self.update not in ("auto", "sync") or self.lag not in (None, 1)):
             raise InputError(
                 f"{option('noise', 0)}, {steps} and {option('max_mismatches')} imply "

@@ -7,6 +7,8 @@ from satgrn.text import counted, some
 
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
 MOST_NAMED = 12
+FEWEST_TO_JUDGE = 10
+"""With fewer independent draws, no edge could be sure."""
 
 
 def edge_text(edge: Edge) -> str:
@@ -25,6 +27,8 @@ def signal_text(result: Result, noiseless: bool) -> str:
     tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
     if result.given and result.signal == "none":
         return f"Beside the {counted(len(result.given), 'edge')} that the prior requires, no edge is likely."
+    if result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE:
+        return f"The chains are too short to tell whether the data carry a signal: so far, {tally}."
     if noiseless:
         return f"If no reading is wrong beyond those that must be: {tally}."
     return {

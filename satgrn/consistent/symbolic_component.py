@@ -5,6 +5,7 @@ from itertools import pairwise
 from random import Random
 
 from satgrn.consistent.component import Odds, Rules, Usage, weight
+from satgrn.consistent.product import MOST_REMEMBERED
 from satgrn.constraints.system import Constraints
 from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
@@ -19,6 +20,7 @@ class SymbolicComponent:
     def __init__(self, constraints: Constraints, fewest: int, slack: int, making: Run, run: Run) -> None:
         self.genes, self.symbolic = tuple(constraints.genes), SymbolicSet(constraints, fewest + slack, making)
         self._constraints, self._fewest, self._run = constraints, fewest, run
+        self._seen: set[Rules] = set()
         within = [self.symbolic.networks(most) for most in range(fewest, fewest + slack + 1)]
         self._levels = [within[0], *(more - fewer for fewer, more in pairwise(within))]
 
@@ -48,9 +50,11 @@ class SymbolicComponent:
 
     def _checked(self, values: Sequence[bool], excess: int) -> Rules:
         rules = self.symbolic.decoded(values)
-        case = best_case(self._constraints, self._constraints.network(rules), self._run)
-        if case is None or len(case.missed) != self._fewest + excess:
-            raise AssertionError("A network does not fit as its decision diagram said.")
+        if rules not in self._seen:
+            case = best_case(self._constraints, self._constraints.network(rules), self._run)
+            if case is None or len(case.missed) != self._fewest + excess:
+                raise AssertionError("A network does not fit as its decision diagram said.")
+            self._seen |= {rules} if len(self._seen) < MOST_REMEMBERED else set()
         return rules
 
     def _weighted(self, odds: Odds) -> tuple[Space, list[Diagram]]:

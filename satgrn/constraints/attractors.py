@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicSet, Violation
+from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.constraints.counterexamples import Demand, counterexamples
 from satgrn.constraints.nogoods import from_facts, nogood
+from satgrn.constraints.statements import base
 from satgrn.dynamics.semantics import Allowed, Fact, Semantics
 from satgrn.dynamics.subcubes import Subcube
-from satgrn.model import Cell, Dynamics, Flags
+from satgrn.model import MISSING, Cell, Dynamics, Flags
 from satgrn.problem import Problem
+from satgrn_encodings.cnf import constant
+from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
@@ -55,6 +58,24 @@ class AttractorProperty(Constraint):
     def coupling(self, problem: Problem, readable: Flags) -> Coupling:
         """Cycle lengths multiply, and observed states do not mix, even between unconnected genes."""
         return Coupling(True, self.demand.observed is not None or self.demand.longest != 1)
+
+    def encode(self, net: SymbolicNetwork) -> None:
+        """On the whole graph of a few genes. Synchronous nogoods are quick enough without."""
+        if self.dynamics == "sync" or len(net.rules) > base.MOST_ON_GRAPH or not net.statements:
+            return
+        cnf, demand = net.cnf, self.demand
+        graph = net.notes[()] = net.notes.get(()) or StateGraph(cnf, net.rules, {}, self.dynamics)
+        allowed = [-cnf.any_of(row[:state] + row[state + 1 :]) for state, row in enumerate(graph.reach)]
+        if demand.observed is not None:
+            rows = ({g: constant(v) for g, v in enumerate(row) if v != MISSING} for row in demand.observed)
+            seen = list(map(graph.matching, (*rows, *map(net.pattern, self.named))))
+            allowed = [
+                cnf.all_of([own, cnf.any_of(each[at] for each in seen)]) for at, own in enumerate(allowed)
+            ]
+        if demand.single:
+            cnf.ladder(allowed)
+        for arrives in graph.basin(allowed):
+            cnf.add(arrives)
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         sets, moves, demand = valid.sets, valid.moving(self.dynamics), self.demand

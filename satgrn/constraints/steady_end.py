@@ -7,6 +7,7 @@ import numpy as np
 from satgrn.candidates.evidence import Evidence
 from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, Violation
 from satgrn.dynamics.fit import fixed_point
+from satgrn.errors import InputError
 from satgrn.model import MISSING, Dataset, Flags, States
 from satgrn.problem import Problem
 
@@ -33,6 +34,10 @@ class SteadyEnd(Constraint):
 
 
 def parse(text: str, problem: Problem) -> Constraint:
+    if not problem.data.series:
+        raise InputError(
+            "steady-end speaks of the ends of series, and there is none. Say `steady X` of a state."
+        )
     return SteadyEnd()
 
 

@@ -71,10 +71,9 @@ class Endings:
             chance = (~(on & (wanted == 0) | off & (wanted == 1)).any(axis=1)).mean()
             proved = own.all() == own.any() and (every or self._always(name, bool(own[0]), run))
             shares = np.array([chance, own.mean(), earlier.mean(), (earlier & ~own).mean()])
+            shares = shares if proved else self._pool.ensemble.likely(shares)
             word: Literal["reachable", "unreachable"] = "reachable" if own[0] else "unreachable"
-            fates.append(
-                Fate._make([name, *self._pool.ensemble.likely(shares).tolist(), word if proved else None])
-            )
+            fates.append(Fate._make([name, *shares.tolist(), word if proved else None]))
         return tuple(fates)
 
     def proved(self, claimed: States, run: Run) -> States:

@@ -19,7 +19,7 @@ from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run, Settings
-from satgrn.text import option
+from satgrn.text import option, some
 
 Hold = tuple[tuple[int, int], ...]
 """Pairs of a gene and the value that it is held at."""
@@ -80,6 +80,8 @@ def reach(
         and (name := GeneMatcher(problem.states.names).find(target))
     ):
         target = problem.states[name]
+    elif isinstance(target, str) and problem.states and "=" not in target and target.strip("01? "):
+        raise InputError(f"There is no state {target!r}. The states are {some(problem.states.names, 10)}.")
     wanted, origin = pattern(target, genes, "The target"), resolve_start(problem, start)
     named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
     if not named or wanted.ndim > 1:

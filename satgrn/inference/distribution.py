@@ -19,8 +19,11 @@ def distribution_of(constraints: Constraints) -> NetworkDistribution:
     if problem.noise == 0:
         return Uniform(constraints)
     levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
-    if levels and problem.data.series and not problem.implies_sync:
-        return Posterior(constraints.without_samples())
+    if levels and problem.data.has_steady and not problem.implies_sync:
+        from satgrn.posterior.model_selection import is_graded
+
+        if is_graded(problem.data, problem.update):
+            return Posterior(constraints.without_samples())
     return StatePosterior(constraints) if can_walk(constraints) else Posterior(constraints)
 
 

@@ -58,7 +58,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         given=frozenset(edge[:2] for edge in problem.prior.edges if edge.status == "required"),
         mismatch_bound=_fewest_possible(mode) if constraints.statements else None,
         states=_named(problem, answer.states),
-        dynamics=whole.statements[0].dynamics if answer.states else problem.dynamics,
+        dynamics=problem.dynamics or ("permissive" if answer.states else None),
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(

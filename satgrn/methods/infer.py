@@ -89,6 +89,7 @@ def infer(
 ) -> Inferred:
     """Options left out take the paper's defaults. One that this method lacks gets a note."""
     run, known = Run(**settings), options_of(method)
+    data.check_transitions(method)
     options = {
         "k": k,
         "prior": read if (read := as_prior(prior, data)).edges else None,

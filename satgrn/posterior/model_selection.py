@@ -22,12 +22,16 @@ SEPARATED, RESTLESS = 0.9, 0.25
 """The share of the levels' variance that two clear states explain, and of the states that then change."""
 
 
+def is_graded(data: Dataset, update: str) -> bool:
+    levels = measured_levels(data) is not None
+    if update == "graded" or (levels and not len(data.transitions.before)):
+        return True
+    return update == "auto" and levels and not _steps(data)
+
+
 def observation_model(constraints: Constraints, update: str) -> ObservationModel:
     problem, data = constraints.problem, constraints.problem.data
-    resting = data.has_steady and not problem.sample_statements
-    if update == "graded" or not len(data.transitions.before):
-        return GradedModel(constraints)
-    if update == "auto" and (resting or (measured_levels(data) is not None and not _steps(data))):
+    if is_graded(data, update) or not len(data.transitions.before):
         return GradedModel(constraints)
     return BinaryModel(constraints, update, problem.lag or (1 if problem.implies_sync else _lag(data)))
 

@@ -49,7 +49,7 @@ def unconverged(samples: Samples) -> tuple[str, ...]:
     remedy = "More data or a prior would help." if complete else f"Raise {option('time_limit')}."
     return (
         f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
-        f"and one may be off by {2 * convergence.error:.1f}. {remedy}",
+        f"and one may be off by {max(2 * convergence.error, 0.1):.1f}. {remedy}",
     )
 
 

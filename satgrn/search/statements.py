@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from math import inf
 
 from satgrn.constraints.base import Case, Constraint
 from satgrn.constraints.system import Constraints
+from satgrn.dynamics.fit import fillings
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Dataset, Network, States
 from satgrn.runtime.budget import Stating
@@ -21,13 +23,16 @@ from satgrn_encodings.backend import UndecidedError
 
 MOST_SYMBOLIC_GENES, MOST_SYMBOLIC_SETS, MOST_SYMBOLIC_CELLS = 40, 200_000, 300
 FEW_GENES, MANY_CELLS = 12, 2000
+GRACE_SECONDS = 0.3
+MOST_TO_TRY = 4
+"""Empty cells up to which every filling is tried before a solver is."""
 PATIENCE = 25
 """Models for a first try at refinement alone, which settles most small problems."""
 
 
 def can_walk(constraints: Constraints) -> bool:
     """Whether the chain of `search.walk` covers the problem."""
-    return not len(constraints.counted) and not constraints.problem.steady_end
+    return not len(constraints.counted)
 
 
 def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
@@ -68,12 +73,16 @@ def fitted_states(
 ) -> Outcome:
     """The same, with the best so far if time runs out."""
     rows, problem = constraints.observations, constraints.problem
-    if complete := not any(MISSING in row for row in rows.values()):
-        case = Case(network, problem, run, states=rows)
-        if valid := constraints.admits(case):
-            return Outcome(True, "kernel", network, case.missed, cost := len(case.missed), cost, states=rows)
+    unknown = sum(int((row == MISSING).sum()) for row in rows.values())
+    if tried := unknown <= MOST_TO_TRY and not (unknown and problem.data.rests and len(constraints.counted)):
+        for states in product(*map(fillings, rows.values())):
+            case = Case(network, problem, run, states=dict(zip(rows, states, strict=True)))
+            if constraints.admits(case):
+                return Outcome(
+                    True, "kernel", network, case.missed, cost := len(case.missed), cost, states=case.states
+                )
     allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.tables, strict=True))
-    if not allowed or (complete and not valid and (not rows or constraints.trusted)):
+    if not allowed or (tried and (not rows or constraints.trusted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
     search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
     return search.run(None, None, guess)
@@ -114,10 +123,29 @@ class StatementSearch(CoupledSearch):
                 self._break_ties()
             else:
                 self._search(filling)
+        if (
+            self._open
+            and self.best.network
+            and self.best.missed
+            and not (self._known or self._constraints.trusted)
+        ):
+            # A search that was cut short may not have given its network the best full states.
+            grace = Run(time_limit=GRACE_SECONDS, stop=self._run.stop)
+            with suppress(StoppedError):
+                better = fitted_states(self._constraints, self.best.network, grace, self.best.states)
+                if better.network:
+                    self._keep(
+                        Case(better.network, self._constraints.problem, grace, states=better.states),
+                        self._constraints.lazy,
+                    )
         return self.outcome
 
     def _trust(self) -> None:
-        if not self._known and not (plain := self._constraints.trusting()).statements:
+        # Surrogate costs know nothing of the rows that steady states would fix.
+        if (
+            not (self._known or self._objective.surrogate)
+            and not (plain := self._constraints.trusting()).statements
+        ):
             self._plain = plain
         self._constraints = self._constraints.trusting(apart=False)
 
@@ -271,4 +299,5 @@ class StatementSearch(CoupledSearch):
                 self._adopt(fitted_states(constraints, constraints.network(rules), self._run))
                 return
             self._refuted |= most == highest
-            lowest, more = most + 1, 2 * more + (most > lowest or lowest > 0)
+            # Where two tries find nothing, often nothing fits at all, and only the last would show that.
+            lowest, more = most + 1, highest if more else int(lowest > 0)

@@ -177,3 +177,13 @@ def test_a_preferred_statement_is_met_if_that_costs_no_mismatch():
     result = satgrn.solve(fates(noise=0, prefer=("stem -/> both", "stem => red | white")))
     assert result.preferences == {"stem -/> both": False, "stem => red | white": True}
     assert (result.status, result.mismatches) == ("optimal", 0)
+
+
+def test_a_preferred_statement_needs_no_required_one():
+    result = satgrn.solve(fates(noise=0, require=(), prefer="steady red"))
+    assert result.preferences == {"steady red": True} and result.dynamics == "permissive"
+
+
+def test_steady_end_needs_series():
+    with pytest.raises(satgrn.InputError, match="steady-end speaks"):
+        satgrn.count(fates("steady-end"))

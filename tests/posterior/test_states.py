@@ -144,3 +144,27 @@ def test_statements_bind_the_posterior_of_a_noisy_series():
     assert {edge[:3] for edge in result.sure_edges} == {edge[:3] for edge in truth.edges}
     fates = {fate.state: fate for fate in satgrn.predict(problem, "start", "A=0").fates}
     assert fates["right"].reachable > 0.95 and fates["left"].removed > 0.9
+
+
+def test_a_steady_state_binds_the_surrogate_of_a_noisy_series():
+    truth = satgrn.random_network(5, 2, "canalizing", seed=3)
+    data = satgrn.random_series(truth, 8, 6, noise=0.05, seed=3)
+    result = satgrn.solve(Problem(data, k=2, states={"X": "10101"}, require="steady X"))
+    assert result.noise > 0 and (result.network.step(result.states["X"]) == result.states["X"]).all()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_panel_of_levels_shows_its_cascade():
+    rng, series = np.random.default_rng(0), []
+    for at, (stimulus, held) in enumerate([(0, None), (1, None), (1, 0), (0, 1)] * 3):
+        middle = stimulus if held is None else held
+        states = np.array([[stimulus, held or 0, 0], [stimulus, middle, middle]])
+        holds = {"S": stimulus} | ({} if held is None else {"X": held})
+        series.append(
+            satgrn.Series(states, str(at), ("0", "steady"), holds, 4 * states + rng.normal(1, 0.3, (2, 3)))
+        )
+    result = satgrn.solve(Problem(satgrn.Dataset(tuple("SXY"), tuple(series), np.full(3, 3.0))))
+    truth = {("S", "X", "+"), ("X", "Y", "+")}
+    assert (
+        {edge[:3] for edge in result.sure_edges} <= truth <= {e[:3] for e in result.edges if e.support > 0.5}
+    )

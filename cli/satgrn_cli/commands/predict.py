@@ -107,7 +107,8 @@ def _show_fates(answer: Prediction, experiment: str) -> None:
         for each in answer.fates
     )
     print_table(["fate", "", "chance", "reachable", *["before"] * held], rows)
-    print("\nchance: a random walk ends there. reachable: the share of the networks in which one can.\n")
+    print("\nchance: a random walk ends there. reachable: the share of the networks in which one can.")
+    print(*["A fate need not match in a held gene.\n"] * held)
 
 
 def _verdict(fate: Fate, perturbed: bool) -> str:

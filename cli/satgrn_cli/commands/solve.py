@@ -97,6 +97,10 @@ def _print_search(result: Result, problem: Problem) -> None:
     proof = "" if result.status == "optimal" else f", and none is below {result.bound}"
     if result.update == "graded":
         print(f"{result.status.capitalize()} under the graded model (cost {result.cost}{proof}).")
+        if problem.statements:
+            print(
+                f"It meets {counted(len(problem.statements), 'statement')} under {result.dynamics} dynamics."
+            )
         return
     model = f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
     print(

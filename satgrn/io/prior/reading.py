@@ -20,7 +20,7 @@ from satgrn.io.prior.sif import without_gates
 from satgrn.io.rows import TextRows
 from satgrn.io.table import Table, TableSource, collector_paused, parse_table, read_table
 from satgrn.model import Dataset, Edge, Flags, Network, Prior, PriorEdge
-from satgrn.text import counted, some
+from satgrn.text import counted, option, some
 
 
 @collector_paused()
@@ -113,7 +113,8 @@ def _rows(
     if not edges and genes is not None:
         where = f"{listed.table.name} has no edge between two of the data's genes"
         remedy = (
-            f"If other columns have the genes, give {stating('source', 'N')} and {stating('target', 'N')}."
+            f"If other columns have the genes, give {stating('source', 'N')} and {stating('target', 'N')}. "
+            f"To add the prior's genes to the data, give {option('unmeasured', True)}."
         )
         try:
             for name in unknown[:1]:

@@ -170,7 +170,7 @@ class Activities:
         weights = np.linalg.solve(curves.T @ curves + 1e-3 * np.eye(len(rows.curves)), curves.T @ own)
         share = ((curves @ weights) ** 2).sum(axis=0) / ((own**2).sum(axis=0) + 1e-9)
         common = (rows.curves.T @ weights)[(rows.gaps > 0) & np.isfinite(rows.gaps)]
-        return np.asarray(np.sqrt((common**2).mean(axis=0)) * share.clip(0, 1) ** 4)
+        return np.asarray(np.sqrt((common**2).sum(axis=0) / max(1, len(common))) * share.clip(0, 1) ** 4)
 
     def _centred(self, columns: Floats) -> Floats:
         """Less each course's mean."""

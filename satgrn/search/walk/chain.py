@@ -9,6 +9,7 @@ import numpy as np
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.constraints.base import Case, Routed, routes_of
 from satgrn.constraints.statements.reaches import Reaches
+from satgrn.constraints.steady_end import SteadyEnd
 from satgrn.constraints.system import Constraints
 from satgrn.model import Floats, Rule
 from satgrn.runtime.run import Run
@@ -30,7 +31,8 @@ class Walk:
         self._demands, values = demands_of(constraints, start)
         self._rules, self._tables = rules_of(constraints, prior, rules)
         own = {each for each in constraints.statements if in_kernel(each)}
-        self.tested = [each for each in constraints.lazy if each not in own]
+        ends = (each for each in constraints.properties if isinstance(each, SteadyEnd))
+        self.tested = [each for each in (*ends, *constraints.lazy) if each not in own]
         first, genes, places = (
             self._rules.first,
             len(rules),
