@@ -22,11 +22,11 @@ import satgrn
 COMMAND = Path(sys.executable).with_name("satgrn")
 
 
-def timed(command, folder):
+def timed(command, folder, stderr=subprocess.DEVNULL):
     """The output, the seconds and the peak megabytes."""
     began = time.perf_counter()
     with tempfile.TemporaryFile("w+") as printed:
-        process = subprocess.Popen(command, cwd=folder, stdout=printed, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(command, cwd=folder, stdout=printed, stderr=stderr)
         usage = os.wait4(process.pid, 0)[2]
         seconds = time.perf_counter() - began
         printed.seek(0)
@@ -89,7 +89,9 @@ def main():
             )
         if caspo := os.environ.get("CASPO"):
             text, seconds, _ = timed(
-                [caspo, "learn", panel.with_name("LiverDREAM_pkn.sif"), panel, "30"], scratch
+                [caspo, "learn", panel.with_name("LiverDREAM_pkn.sif"), panel, "30"],
+                scratch,
+                subprocess.STDOUT,
             )
             print(f"caspo: {re.search('MSE .*', text)[0]}, in {seconds:.1f} s")
 

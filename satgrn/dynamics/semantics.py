@@ -112,16 +112,27 @@ class Semantics(ABC):
         One gene moves at a time, drawn evenly from those that can.
         """
         logic, state, moving, since = self.logic, start, 0, 0
-        able = logic.unstable(start, range(self.genes))
-        while able | moving:
-            gene = random.choice(list(members(able | moving)))
+        able = set(members(logic.unstable(start, range(self.genes))))
+        # A gene that has come to rest stays listed until it is drawn, which spares a search for it.
+        listed, known = sorted(able), able.copy()
+        while listed:
+            gene = listed[at := random.randrange(len(listed))]
+            if not (between := moving >> gene & 1) and gene not in able:
+                listed[at] = listed[-1]
+                known.remove(gene)
+                listed.pop()
+                continue
             bit, lingers = 1 << gene, since < 2 * self.genes and self._lingers(random)
-            turns = bool(able & bit) and (lingers or not moving & bit)
+            turns = gene in able and (lingers or not between)
             state, moving = state ^ bit * turns, moving & ~bit | bit * (turns and lingers)
             ones, zeros = state & ~moving, ~(state | moving)
             for each in (gene, *logic.readers[gene]):
-                can = logic.giving(each, ~state >> each & 1, ones, zeros) is not None
-                able = able & ~(1 << each) | can << each
+                if logic.giving(each, ~state >> each & 1, ones, zeros) is None:
+                    able.discard(each)
+                    continue
+                able.add(each)
+                listed += [each] * (each not in known)
+                known.add(each)
             since = since + 1 if moving else 0
             if not moving:
                 yield state

@@ -38,6 +38,7 @@ class Stating:
 
     MODE, CHAINS, NOISY = 0.75, 0.9, 0.05  # Of Solve.SEARCH or Deciding.DRAWS, for a posterior.
     FEWEST, SIMPLIFYING, TIES = 0.85, 0.5, 0.06  # Where there are no transitions.
+    SYNCHRONOUS_TIES = 0.025  # Their proof seldom ends.
     TRUSTING, ANY_NETWORK, FIRST_TRY, ANNEALING = 0.5, 0.5, 0.5, 0.8
     EACH_DEPTH, DIAGRAM = 0.3, 0.6  # Of any try.
     ONE_NETWORK = 0.1

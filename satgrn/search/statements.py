@@ -78,9 +78,8 @@ def fitted_states(
         for states in product(*map(fillings, rows.values())):
             case = Case(network, problem, run, states=dict(zip(rows, states, strict=True)))
             if constraints.admits(case):
-                return Outcome(
-                    True, "kernel", network, case.missed, cost := len(case.missed), cost, states=case.states
-                )
+                cost = len(case.missed)
+                return Outcome(True, "kernel", network, case.missed, cost, cost, states=case.states)
     allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.tables, strict=True))
     if not allowed or (tried and (not rows or constraints.trusted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
@@ -123,22 +122,16 @@ class StatementSearch(CoupledSearch):
                 self._break_ties()
             else:
                 self._search(filling)
-        if (
-            self._open
-            and self.best.network
-            and self.best.missed
-            and not (self._known or self._constraints.trusted)
-        ):
-            # A search that was cut short may not have given its network the best full states.
-            grace = Run(time_limit=GRACE_SECONDS, stop=self._run.stop)
-            with suppress(StoppedError):
-                better = fitted_states(self._constraints, self.best.network, grace, self.best.states)
-                if better.network:
-                    self._keep(
-                        Case(better.network, self._constraints.problem, grace, states=better.states),
-                        self._constraints.lazy,
-                    )
+        if self._open and self.best.missed and not (self._known or self._constraints.trusted):
+            self._refit_states()
         return self.outcome
+
+    def _refit_states(self) -> None:
+        """A search that was cut short may not have given its network the best full states."""
+        assert self.best.network
+        grace = Run(time_limit=GRACE_SECONDS, stop=self._run.stop)
+        with suppress(StoppedError):
+            self._adopt(fitted_states(self._constraints, self.best.network, grace, self.best.states))
 
     def _trust(self) -> None:
         # Surrogate costs know nothing of the rows that steady states would fix.
@@ -170,7 +163,7 @@ class StatementSearch(CoupledSearch):
 
     def _adopt(self, other: Outcome) -> None:
         if other.network:
-            case = Case(other.network, self._constraints.problem, self._run, states=other.states)
+            case = Case(other.network, self._constraints.problem, Run(time_limit=None), states=other.states)
             self._keep(case, self._constraints.lazy)
 
     def _break_ties(self) -> None:
@@ -187,24 +180,18 @@ class StatementSearch(CoupledSearch):
         if first.network:
             self._simplify()
         if first.network and first.proved:
-            self._run, self._lemmas, self._depth = (
-                self._run.share(Stating.TIES),
-                fewest._lemmas,
-                fewest._depth,
-            )
+            ties = Stating.SYNCHRONOUS_TIES if self._constraints.problem.dynamics == "sync" else Stating.TIES
+            self._run = self._run.share(ties)
+            self._lemmas, self._depth = fewest._lemmas, fewest._depth
             self._solve()
 
     def _simplify(self) -> None:
         """Give each gene its cheapest rule that keeps the trajectories, until that gains nothing."""
         before = None
         while (best := self.best).network and best.cost != before:
-            case, before = (
-                Case(best.network, self._constraints.problem, self._run, states=best.states),
-                best.cost,
-            )
-            simpler = simplified(
-                self._constraints, self._objective, case, self._run.share(Stating.SIMPLIFYING)
-            )
+            case = Case(best.network, self._constraints.problem, self._run, states=best.states)
+            before, share = best.cost, self._run.share(Stating.SIMPLIFYING)
+            simpler = simplified(self._constraints, self._objective, case, share)
             self._keep(replace(case, network=simpler))
 
     def _search(self, filling: Dataset | None) -> None:
@@ -285,11 +272,8 @@ class StatementSearch(CoupledSearch):
         from satgrn.search.symbolic import SymbolicSet
 
         limits = (int(constraints.most_mismatches.sum()), constraints.problem.max_mismatches)
-        highest, lowest, more = (
-            min(each for each in limits if each is not None),
-            self.best.bound // (price or 1),
-            0,
-        )
+        highest = min(each for each in limits if each is not None)
+        lowest, more = self.best.bound // (price or 1), 0
         while self._open:
             symbolic = SymbolicSet(constraints, most := min(lowest + more, highest), run)
             fewest = next((level for level in range(lowest, most + 1) if symbolic.networks(level)), most + 1)
