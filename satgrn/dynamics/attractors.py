@@ -29,15 +29,19 @@ METHODS: dict[Dynamics, Literal["simulation", "symbolic", "sat"]] = {
 }
 
 
-class Attractor(NamedTuple):
+class _Pair(NamedTuple):
+    states: tuple[str, ...]
+    basin: int | None = None
+
+
+class Attractor(_Pair):
     """`states` begin at the lowest, in order of update under `sync`. `basin` counts those that lead here.
 
     One that is too large to list has no `states`, but their number, `size`, and a `pattern` in which the
     genes that move are `?`. `chance` is that of a random walk from the start ending here.
+    It unpacks as `states` and `basin`.
     """
 
-    states: tuple[str, ...]
-    basin: int | None = None
     size: int | None = None
     pattern: str | None = None
     chance: float | None = None
@@ -60,8 +64,8 @@ class Attractor(NamedTuple):
         )
 
     def json(self) -> dict[str, object]:
-        own = {key: value for key, value in self._asdict().items() if value is not None and value != ()}
-        return {**own, "basin": self.basin}
+        own = {"states": self.states, "size": self.size, "pattern": self.pattern, "chance": self.chance}
+        return {**{k: v for k, v in own.items() if v is not None and v != ()}, "basin": self.basin}
 
 
 @dataclass(frozen=True)
@@ -180,7 +184,8 @@ def _by_semantics(
         lowest = texts.index(min(texts)) if texts else 0
         states = (*texts[lowest:], *texts[:lowest]) if dynamics == "sync" else tuple(sorted(texts))
         size, outline = (None, None) if states else (trap.size, state_text(trap.cube.pattern(genes)))
-        found.append(Attractor(states, None, size, outline, chance))
+        found.append(each := Attractor(states))
+        each.size, each.pattern, each.chance = size, outline, chance
     found.sort(
         key=lambda each: (-(each.chance or 0), each.size or len(each.states), each.states, each.pattern)
     )

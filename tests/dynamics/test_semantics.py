@@ -1,6 +1,7 @@
+import sys
+from importlib import import_module
 from itertools import pairwise
 
-import mpbn
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -92,8 +93,16 @@ def test_attractors_and_walks(dynamics, network, start, fixed_points):
         assert dynamics != "async" or np.bitwise_count(path[1:] ^ path[:-1]).max() <= 1
 
 
+@pytest.fixture
+def mpbn():
+    """Importing it raises the recursion limit, on which the tests of deeply nested files rely."""
+    limit = sys.getrecursionlimit()
+    yield import_module("mpbn")
+    sys.setrecursionlimit(limit)
+
+
 @pytest.mark.parametrize("seed", range(12))
-def test_permissive_attractors_are_those_of_mpbn(seed, monkeypatch):
+def test_permissive_attractors_are_those_of_mpbn(seed, monkeypatch, mpbn):
     monkeypatch.setattr("satgrn.dynamics.fates.WALKS", 0)
     network = satgrn.random_network(12 + 4 * seed, 2 + seed % 2, seed=seed)
     peer = mpbn.MPBooleanNetwork({gene: network.rule_text(at) for at, gene in enumerate(network.genes)})
