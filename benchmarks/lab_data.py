@@ -62,7 +62,7 @@ def cultures(truth: Network, design: str, kinetics: str, rng: np.random.Generato
         rest = starts[0]
         for _ in range(600):
             rest = np.where(rng.random(genes) < rates * STEP, truth.step(rest), rest)
-        regulators = rng.permutation(sorted({s for rule in truth.tables for s in rule.regulators}))
+        regulators = rng.permutation(sorted({s for rule in truth.rules for s in rule.regulators}))
         plans = [(rest, {})] + [
             (rest, {at: 1 - int(rest[at])}) for at in regulators[:MOST_KNOCK_OUTS].tolist()
         ]

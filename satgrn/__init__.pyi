@@ -28,6 +28,7 @@ from .io import read_edges as read_edges
 from .io import read_model as read_model
 from .io import read_prior as read_prior
 from .io import read_series as read_series
+from .io import read_sketch as read_sketch
 from .io import read_states as read_states
 from .io import read_steady_states as read_steady_states
 from .io import write_prior as write_prior
@@ -42,6 +43,7 @@ from .model import Prior as Prior
 from .model import PriorEdge as PriorEdge
 from .model import Rule as Rule
 from .model import Series as Series
+from .model import Sketch as Sketch
 from .model import Statement as Statement
 from .problem import Observation as Observation
 from .problem import Problem as Problem
@@ -51,4 +53,6 @@ from .report.page import solve_report as solve_report
 from .result import Count as Count
 from .result import Fit as Fit
 from .result import Result as Result
+from .result import Revision as Revision
+from .revision.revise import revise as revise
 from .saving import save as save

@@ -1,7 +1,7 @@
 """The data and every constraint and preference on the networks that explain them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
@@ -11,9 +11,12 @@ from satgrn.errors import InputError, LimitError, check_choice, check_range
 from satgrn.io.files import PathLike
 from satgrn.io.gene_lists import Names
 from satgrn.io.given import (
+    ModelLike,
     NamedStatesLike,
     PriorLike,
     StatesLike,
+    as_changing,
+    as_model,
     as_named_states,
     as_noise,
     as_prior,
@@ -22,9 +25,10 @@ from satgrn.io.given import (
     as_steady_states,
     as_steady_table,
     as_steps,
+    with_all_genes,
     with_unmeasured,
-    without_series,
 )
+from satgrn.model import AnyRule, Sketch
 from satgrn.model.arrays import States
 from satgrn.model.dataset import Dataset
 from satgrn.model.prior import Prior
@@ -116,6 +120,8 @@ class Problem:
     dynamics: Dynamics | None = None
     unmeasured: bool = False
     waive: frozenset[Cell | Statement] = frozenset()
+    model: _Read[ModelLike, Sketch | None] = _Read()
+    change: _Read[Names | None, tuple[str, ...] | None] = _Read()
 
     def __post_init__(self) -> None:
         self._read(vars(self))
@@ -127,10 +133,13 @@ class Problem:
     def _read(self, own: dict[str, Any]) -> None:
         if not isinstance(data := own["data"], Dataset | None):
             raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
-        states, steady = as_named_states(own["states"], data), as_steady_table(own["steady_states"], data)
-        data = data or without_series(states, steady)
+        model = as_model(own["model"])
+        named = data or (Dataset(model.genes, ()) if model and isinstance(own["states"], Mapping) else None)
+        states, steady = as_named_states(own["states"], named), as_steady_table(own["steady_states"], data)
+        data, model = with_all_genes(data, model, states, steady)
         prior = as_prior(own["prior"], data, self.unmeasured)
-        own["data"] = data = with_unmeasured(data, prior) if self.unmeasured else data
+        data, model = with_all_genes(with_unmeasured(data, prior) if self.unmeasured else data, model)
+        own["data"], own["model"], own["change"] = data, model, as_changing(own["change"], model)
         own["states"] = states and io.over(states, data, option("states"))
         own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
         own["regulators"] = as_regulators(own["regulators"], data)
@@ -145,6 +154,12 @@ class Problem:
     @property
     def genes(self) -> tuple[str, ...]:
         return self.data.genes
+
+    @cached_property
+    def kept(self) -> dict[int, AnyRule]:
+        """The model's rules that stay as they are."""
+        changing, rules = set(self.change or ()), self.model.rules if self.model else {}
+        return {gene: rule for gene, rule in rules.items() if self.genes[gene] not in changing}
 
     @property
     def implies_sync(self) -> bool:

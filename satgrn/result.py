@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.model import NamedStates, States, state_text
+from satgrn.model import NamedStates, Sketch, States, state_text
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Mismatch, Problem
@@ -20,7 +20,15 @@ class Member:
     """One constraint in a conflict."""
 
     kind: Literal[
-        "observation", "required", "forbidden", "steady-state", "require", "only-prior", "statement", "cell"
+        "observation",
+        "required",
+        "forbidden",
+        "steady-state",
+        "require",
+        "only-prior",
+        "statement",
+        "cell",
+        "model",
     ]
     text: str
     gene: str | None = None
@@ -50,9 +58,9 @@ class Result(Tabular):
     """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges.
 
     `consistent` is the count of consistent networks, where that came at little extra cost.
-    `unexplained` genes move for reasons that the measured genes do not show. The prior requires the
-    `given` edges. Where the fewest mismatches come first, no network has fewer than `mismatch_bound`.
-    `states` are the full states in which the network meets the statements under `dynamics`.
+    `unexplained` genes move for reasons that the measured genes do not show. The prior or the
+    `model` requires the `given` edges. Where the fewest mismatches come first, no network has fewer than
+    `mismatch_bound`. `states` are the full states in which the network meets the statements under `dynamics`.
     """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
@@ -78,6 +86,7 @@ class Result(Tabular):
     mismatch_bound: int | None = None
     states: NamedStates | None = None
     dynamics: str | None = None
+    model: Sketch | None = field(default=None, compare=False, repr=False)
 
     @property
     def sure_edges(self) -> tuple[Edge, ...]:
@@ -111,6 +120,55 @@ class Result(Tabular):
 
     def _repr_svg_(self) -> str | None:
         return self.network.drawing(self.edges) if self.network else None
+
+
+@dataclass(frozen=True)
+class Change:
+    """`support` is the probability that the old rule is wrong, and `rule_support` that this one is right.
+
+    The rule `mends` some mismatches and `spoils` others, and `meets` the constraints that the old one broke.
+    `others` has the first of the `other_count` rules that were found to do about as well, with their support.
+    """
+
+    gene: str
+    before: str
+    after: str
+    support: float
+    rule_support: float
+    added: tuple[str, ...]
+    dropped: tuple[str, ...]
+    mends: tuple[Mismatch, ...]
+    spoils: tuple[Mismatch, ...]
+    meets: tuple[str, ...]
+    others: Mapping[str, float]
+    other_count: int
+
+
+class Alternative(NamedTuple):
+    """Other genes that could be changed instead, with their new rules."""
+
+    changed: Mapping[str, str]
+    support: float
+
+
+@dataclass(frozen=True)
+class Revision(Result):
+    """`added` has the rules of the genes that had none. Each of the `suspects` keeps its rule, which is wrong
+    with that probability. `mismatches_before` is None if the old model breaks a constraint."""
+
+    changed: tuple[Change, ...] = ()
+    added: Mapping[str, str] = field(default_factory=dict)
+    alternatives: tuple[Alternative, ...] = ()
+    suspects: Mapping[str, float] = field(default_factory=dict)
+    mismatches_before: int | None = None
+
+    def _records(self) -> Records:
+        return ("gene", "before", "after", "support"), (
+            (c.gene, c.before, c.after, c.support) for c in self.changed
+        )
+
+    def _caption(self) -> str:
+        return f"{counted(len(self.changed), 'changed rule')}." if self.network else super()._caption()
 
 
 @dataclass(frozen=True)
@@ -166,7 +224,7 @@ def result_json(result: Result) -> Json:
     answer |= {"signal": result.signal, "unexplained": list(result.unexplained)}
     if result.convergence:
         answer["convergence"] = result.convergence._asdict()
-    answer["missed"] = [each._asdict() | {"gene": result.genes[each.gene]} for each in result.missed]
+    answer["missed"] = _places(result.missed, result.genes)
     answer |= {
         key: own for key in ("mismatch_bound", "dynamics") if (own := getattr(result, key)) is not None
     }
@@ -182,4 +240,24 @@ def result_json(result: Result) -> Json:
         ]
     if result.repairs:
         answer["repairs"] = [{"text": each.text} for each in result.repairs]
+    if isinstance(result, Revision):
+        answer |= _revision_json(result)
     return answer | {"notes": list(result.notes)}
+
+
+def _revision_json(result: Revision) -> Json:
+    genes = result.genes
+    return {
+        "changed": [
+            vars(each) | {"mends": _places(each.mends, genes), "spoils": _places(each.spoils, genes)}
+            for each in result.changed
+        ],
+        "added": dict(result.added),
+        "alternatives": [each._asdict() for each in result.alternatives],
+        "suspects": dict(result.suspects),
+        "mismatches_before": result.mismatches_before,
+    }
+
+
+def _places(missed: tuple[Mismatch, ...], genes: tuple[str, ...]) -> list[Json]:
+    return [each._asdict() | {"gene": genes[each.gene]} for each in missed]

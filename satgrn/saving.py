@@ -6,7 +6,7 @@ from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.models import graphs
 from satgrn.io.results import Json, edge_json, network_json, stored_text
-from satgrn.model import Edge, Network, Prior
+from satgrn.model import Network, Prior
 from satgrn.result import Result, result_json
 
 RULE_FORMATS = (".bnet", ".sbml", ".xml", ".aeon", ".svg")
@@ -56,7 +56,7 @@ def save(
             f".json{', or its edges as .csv' * bool(answer.edges)}."
         )
     else:
-        text = _rules_text(kind, network, answer.edges, prior)
+        text = _rules_text(kind, network, answer, prior)
     write_atomically(path, text, inputs)
 
 
@@ -79,15 +79,16 @@ def _wiring(answer: Network | Result, network: Network | None) -> graphs.Wiring:
     )
 
 
-def _rules_text(kind: str, network: Network, edges: Sequence[Edge], prior: Prior | None) -> str:
+def _rules_text(kind: str, network: Network, answer: Network | Result, prior: Prior | None) -> str:
+    model = answer.model if isinstance(answer, Result) else None
     if kind == ".svg":
         from satgrn.report.drawing import network_svg
 
-        return network_svg(network, edges, prior)
+        return network_svg(network, answer.edges, prior)
     if kind in (".sbml", ".xml"):
         from satgrn.io.models.sbml_writing import sbml_text
 
         return sbml_text(network)
-    from satgrn.io.models.rule_writing import aeon_text, bnet_text
+    from satgrn.io.models.rule_writing import rules_text
 
-    return bnet_text(network) if kind == ".bnet" else aeon_text(network)
+    return rules_text(kind, network, model)

@@ -1,12 +1,15 @@
 """What of a result can be trusted, in a biologist's words. The terminal and the report both lead with it."""
 
-from satgrn.model import Edge, Sign
-from satgrn.problem import Problem
-from satgrn.result import LIKELY, SURE, Result
-from satgrn.text import counted, some
+from collections.abc import Sequence
+
+from satgrn.model import Cell, Dataset, Edge, Sign
+from satgrn.model.formula import quoted
+from satgrn.problem import Mismatch, Problem
+from satgrn.result import LIKELY, SURE, Change, Result, Revision
+from satgrn.text import counted, option, some
 
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
-MOST_NAMED = 12
+MOST_NAMED, SUSPECT = 12, 0.1
 FEWEST_TO_JUDGE = 10
 """With fewer independent draws, no edge could be sure."""
 
@@ -21,12 +24,16 @@ def support_text(support: float) -> str:
 
 
 def signal_text(result: Result, noiseless: bool) -> str:
-    sure = len(result.sure_edges)
-    likely = sum(LIKELY <= (edge.support or 0) < SURE for edge in result.edges)
+    found = [edge for edge in result.edges if not (result.model and edge[:2] in result.given)]
+    sure, likely = (
+        sum(low <= (edge.support or 0) < high for edge in found) for low, high in ((SURE, 2), (LIKELY, SURE))
+    )
     tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more)"
     tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
+    tally += ", beside the model's own" * bool(result.model)
     if result.given and result.signal == "none":
-        return f"Beside the {counted(len(result.given), 'edge')} that the prior requires, no edge is likely."
+        giver = "the model gives" if result.model else "the prior requires"
+        return f"Beside the {counted(len(result.given), 'edge')} that {giver}, no edge is likely."
     if result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE:
         return f"The chains are too short to tell whether the data carry a signal: so far, {tally}."
     if noiseless:
@@ -55,6 +62,84 @@ def statements_text(result: Result, problem: Problem) -> str:
 
 
 def sure_texts(result: Result) -> list[str]:
-    """What the prior requires is no finding, so it comes last, or not at all if there is nothing else."""
+    """What is given is no finding. A prior's edges come last, if there is anything else; a model's never."""
     edges = sorted(result.sure_edges, key=lambda edge: edge[:2] in result.given)
-    return [edge_text(edge) for edge in edges if result.signal != "none" or edge[:2] not in result.given]
+    shown = result.signal != "none" and not result.model
+    return [edge_text(edge) for edge in edges if shown or edge[:2] not in result.given]
+
+
+def revision_text(result: Revision, problem: Problem) -> str:
+    """The headline. Mismatches count single updates, which levels that drift do not make."""
+    counting = result.update == "sync" and result.lag == 1
+    before, after = result.mismatches_before, len(result.missed)
+    if result.changed:
+        fall = f" The mismatches go from {before:,} to {after:,}." if before is not None and counting else ""
+        rules = counted(len(result.changed), "rule")
+        return (
+            f"{rules} of the model must change.{fall}"
+            if problem.noise == 0
+            else f"The data speak for changing {rules} of the model.{fall}"
+        )
+    if not after:
+        return "The model fits: no rule changes."
+    if problem.noise == 0:
+        return f"No rule changes: no allowed change mends any of the {counted(after, 'mismatch')}."
+    if result.unexplained:
+        return "No rule changes, but the model fits poorly, and no small change mends that."
+    left = (
+        f" That leaves {counted(after, 'mismatch')}; {option('noise', 0)} would mend what it can." * counting
+    )
+    return f"No rule changes: the data do not speak against any beyond their noise.{left}"
+
+
+def change_texts(change: Change, result: Revision, problem: Problem) -> list[str]:
+    """What a change does, a line each."""
+    data, lines = problem.data, list[str]()
+    if change.mends and result.update != "graded":
+        spoilt = f", and makes {len(change.spoils):,}" * bool(change.spoils)
+        lines.append(
+            f"mends {counted(len(change.mends), 'mismatch')}{spoilt}: {observations_text(data, change.mends)}"
+        )
+    if change.meets:
+        lines.append(f"meets: {some(change.meets, 4, '; ', '; and ')}")
+    if change.others:
+        noiseless = problem.noise == 0
+        others = [rule if noiseless else f"{rule} ({support_text(p)})" for rule, p in change.others.items()]
+        rest = f"; and at least {change.other_count - len(others):,} more" * (
+            change.other_count > len(others)
+        )
+        lines.append(f"{'as small' if noiseless else 'other likely rules'}: {'; '.join(others)}{rest}")
+    return lines
+
+
+def alternative_texts(result: Revision) -> list[str]:
+    return [
+        ("; ".join(f"{quoted(gene)} = {rule}" for gene, rule in each.changed.items()) or "no change")
+        + f" ({support_text(each.support)})"
+        for each in result.alternatives
+    ]
+
+
+def suspects_text(result: Revision) -> str:
+    """Those that no alternative names."""
+    named = {gene for each in result.alternatives for gene in each.changed}
+    doubted = sorted(
+        ((p, gene) for gene, p in result.suspects.items() if p >= SUSPECT and gene not in named), reverse=True
+    )
+    names = some([f"{gene} ({support_text(p)})" for p, gene in doubted], MOST_NAMED)
+    return f"Kept, but perhaps at fault: {names}." if names else ""
+
+
+def place(data: Dataset, transition: int, later: bool = True) -> str:
+    """One end of a transition, in the user's terms."""
+    series = data.series[data.transitions.series[transition]]
+    time = f"time {series.times[data.transitions.time[transition] + later]}"
+    return f"{time} of series {series.name}" if len(data.series) > 1 and later else time
+
+
+def observations_text(data: Dataset, missed: Sequence[Mismatch]) -> str:
+    places = (
+        f"in {each.state}" if isinstance(each, Cell) else f"at {place(data, each[0])}" for each in missed
+    )
+    named = [f"{data.genes[each.gene]} {where}" for each, where in zip(missed, places, strict=True)]
+    return some(named, 8, "; ", "; and ")

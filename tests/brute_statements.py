@@ -48,7 +48,7 @@ def in_attractor(reach):
 class StatedUniverse(Universe):
     """A network's mismatches are the fewest over all choices of full states."""
 
-    def __init__(self, problem):
+    def __init__(self, problem, rules=None):
         self.dynamics = problem.dynamics
         self.statements = [each for each in problem.require if isinstance(each, Statement)]
         self.named = dict(zip(problem.states.names, problem.states.values, strict=True))
@@ -63,7 +63,7 @@ class StatedUniverse(Universe):
                 self.statements.append(Statement("->", f"start{at}", (f"end{at}",), held))
             series.append(each)
         self.properties = [each for each in problem.require if isinstance(each, str)]
-        super().__init__(replace(problem, require=(), max_mismatches=None))
+        super().__init__(replace(problem, require=(), max_mismatches=None), rules)
         valid, self.moves = self.mismatches < NEVER, cache(self._moves)
         errors = cache(lambda fills: self._errors(series, {starts[name]: state for name, state in fills}))
         full = sorted({name for each in self.statements for name in self._full(each)})

@@ -22,7 +22,7 @@ from satgrn_cli.terminal import BAD_INPUT, INFEASIBLE, INTERRUPTED, OUT_OF_TIME,
 COMMANDS = {
     "Infer networks": ("solve", "count", "enumerate", "sample", "validate"),
     "Decide what to do next": ("predict", "suggest"),
-    "Work with a model": ("attractors", "simulate", "score", "convert"),
+    "Work with a model": ("revise", "attractors", "simulate", "score", "convert"),
     "Compare with published methods": ("infer", "compare", "search-space"),
     "Prepare data": ("binarize", "generate", "encode"),
 }

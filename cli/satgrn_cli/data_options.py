@@ -1,5 +1,6 @@
 """The DATA argument, and the options that say how it is read."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -103,15 +104,18 @@ class DataOptions:
         """Every file that is read."""
         return [*(self.data or ()), *filter(None, [self.samples]), *list_file(self.genes)]
 
-    def check_unused(self) -> None:
-        """For a run without DATA."""
+    def given(self, unmeasured: Sequence[str] = ()) -> Dataset | None:
+        """The series, if there is any DATA."""
+        if self.data:
+            return self.load(unmeasured)
         if given := [each.name for each in fields(self)[1:] if getattr(self, each.name) != each.default]:
             raise InputError(f"{option(given[0])} says how to read DATA, and none is given. Leave it out.")
+        return None
 
-    def load(self) -> Dataset:
+    def load(self, unmeasured: Sequence[str] = ()) -> Dataset:
         """Read the series, and say how."""
         options = asdict(self)
-        data = read_series(options.pop("data") or (), **options)
+        data = read_series(options.pop("data") or (), unmeasured=unmeasured, **options)
         note(*data.notes)
         return data
 

@@ -8,9 +8,9 @@ import typer
 
 from satgrn import io
 from satgrn.errors import InputError
-from satgrn.io.given import with_unmeasured, without_series
+from satgrn.io.given import with_all_genes, with_unmeasured
 from satgrn.io.prior.meanings import Meaning
-from satgrn.model import Dataset, Prior
+from satgrn.model import Dataset, NamedStates, Prior
 from satgrn.model.statements import FORMS, Dynamics, Statement
 from satgrn.problem import PROPERTIES, Problem, RuleClass, Update
 from satgrn.text import counted, option, some
@@ -31,7 +31,41 @@ def _soft(text: str, **more: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class ProblemOptions:
+class StateOptions:
+    steady_states: Annotated[
+        Path | None, _hard("States that must be fixed points, one a row.", metavar="FILE")
+    ] = None
+    states: Annotated[
+        Path | None, _hard("Named states, one a row, for statements. DATA is then optional.", metavar="FILE")
+    ] = None
+    require: Annotated[
+        list[str] | None,
+        _hard(f"One of {', '.join(PROPERTIES)}; or a statement: {FORMS}. Repeatable.", metavar="PROPERTY"),
+    ] = None
+    behaviour: Annotated[
+        Path | None, _hard("Statements and properties to require, one a line.", metavar="FILE")
+    ] = None
+    dynamics: Annotated[
+        Dynamics | None,
+        _hard("How a network moves. Default: permissive with statements, else sync.", show_default=False),
+    ] = None
+
+    def tables(self, data: Dataset | None) -> tuple[NamedStates | None, NamedStates | None]:
+        """Read the named states and the steady ones, and say how."""
+        states = io.read_states(self.states, data) if self.states else None
+        steady = io.read_steady_table(self.steady_states, data) if self.steady_states else None
+        note(*(line for table in (states, steady) if table for line in table.notes))
+        return states, steady
+
+
+@dataclass(frozen=True)
+class ProblemOptions(StateOptions):
+    model: Annotated[
+        Path | None, _hard("Keep this model's rules. DATA is then optional.", metavar="FILE")
+    ] = None
+    change: Annotated[
+        str | None, _hard("The model's genes whose rules may change: A,B,C or a file.", metavar="LIST")
+    ] = None
     k: Annotated[int, _hard("The most regulators that a gene may have.", "-k", metavar="N")] = 3
     rules: Annotated[RuleClass, _hard("The class of rules; canalizing is nested canalizing.")] = "any"
     prior: Annotated[
@@ -49,23 +83,6 @@ class ProblemOptions:
     )
     regulators: Annotated[
         str | None, _hard("Only these genes may regulate: A,B,C or a file of names.", metavar="LIST")
-    ] = None
-    steady_states: Annotated[
-        Path | None, _hard("States that must be fixed points, one a row.", metavar="FILE")
-    ] = None
-    states: Annotated[
-        Path | None, _hard("Named states, one a row, for statements. DATA is then optional.", metavar="FILE")
-    ] = None
-    require: Annotated[
-        list[str] | None,
-        _hard(f"One of {', '.join(PROPERTIES)}; or a statement: {FORMS}. Repeatable.", metavar="PROPERTY"),
-    ] = None
-    behaviour: Annotated[
-        Path | None, _hard("Statements and properties to require, one a line.", metavar="FILE")
-    ] = None
-    dynamics: Annotated[
-        Dynamics | None,
-        _hard("How a network moves. Default: permissive with statements, else sync.", show_default=False),
     ] = None
     unmeasured: Annotated[
         bool, _hard("Add the prior's genes that the data lack, as unknown.", "--unmeasured")
@@ -90,18 +107,16 @@ class ProblemOptions:
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read."""
-        files = self.prior, self.steady_states, self.states, self.behaviour
-        return [*filter(None, files), *list_file(self.regulators)]
+        files = self.model, self.prior, self.steady_states, self.states, self.behaviour
+        return [*filter(None, files), *list_file(self.regulators), *list_file(self.change)]
 
     def problem(self, series: DataOptions) -> Problem:
         """Read the files that the options name, and say how."""
-        data = series.load() if series.data else None
-        states = self.states and io.read_states(self.states, data)
-        steady = self.steady_states and io.read_steady_table(self.steady_states, data)
-        note(*(line for table in (states, steady) if table for line in table.notes))
-        data = data or without_series(states, steady)
-        if not series.data:
-            series.check_unused()
+        model = io.read_sketch(self.model) if self.model else None
+        data = series.given(model.genes if model else ())
+        states, steady = self.tables(data)
+        data, model = with_all_genes(data, model, states, steady)
+        note(*model.notes if model else ())
         prior = self._prior(data)
         whole = with_unmeasured(data, prior) if self.unmeasured else data
         if added := whole.genes[len(data.genes) :]:
@@ -125,6 +140,8 @@ class ProblemOptions:
             behaviour=self.behaviour,
             dynamics=self.dynamics,
             unmeasured=self.unmeasured,
+            model=model,
+            change=self.change,
         )
         _check_states_are_used(problem)
         return problem

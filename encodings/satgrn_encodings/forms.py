@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
-from satgrn_encodings.slots import SlotRule
 from satgrn_encodings.truth_table import TruthTable
 
 
@@ -38,7 +37,7 @@ def nested(rule: TruthTable, width: int) -> int:
     return is_nested(tuple(rule.table[:: 1 << max(0, len(rule.slots) - width)]))
 
 
-def bind_sign(rule: SlotRule, gene: int, activates: bool) -> None:
+def bind_sign(rule: TruthTable, gene: int, activates: bool) -> None:
     """If the rule reads this gene, it has that sign. k clauses."""
     for slot, wrong in zip(rule.slots, rule.falls if activates else rule.rises, strict=True):
         rule.cnf.add(-slot.get(gene, FALSE), -wrong)

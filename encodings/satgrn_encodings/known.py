@@ -1,29 +1,32 @@
 """A rule that is given, of any width."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from satgrn_encodings.cnf import TRUE, Cnf
+from satgrn_encodings.cnf import Cnf, constant
 from satgrn_encodings.rules import Behaviour, Cube, Implicants, State
 
 
 class KnownRule:
-    """`covers[v]` are settings of genes that together hold the states with the output v."""
+    """`can_give` makes the gates that read it on a subcube."""
 
-    def __init__(self, cnf: Cnf, pool: Sequence[int], covers: Sequence[Implicants]) -> None:
-        self.cnf, self.pool, self._covers = cnf, pool, covers
+    def __init__(self, cnf: Cnf, pool: Sequence[int], can_give: Callable[[Cube, bool], int]) -> None:
+        self.cnf, self.pool, self._can_give = cnf, pool, can_give
 
     def output(self, state: State) -> int:
-        return self.can_give({gene: (-state[gene], state[gene]) for gene in self.pool}, True)
+        return self._can_give({gene: (-state[gene], state[gene]) for gene in self.pool}, True)
 
     def miss(self, state: State, value: int) -> int:
         return self.cnf.differ(self.output(state), value)
 
     def can_give(self, cube: Cube, value: bool) -> int:
-        return somewhere(self.cnf, self._covers[value], cube)
+        return self._can_give(cube, value)
 
     def departures(self, behaviour: Behaviour) -> list[int]:
-        others = ((cube, term) for cube, output in behaviour for term in self._covers[not output])
-        return [TRUE] * any(all(cube.get(gene, v) == v for gene, v in term) for cube, term in others)
+        return [self._can_give(fixed_cube(self.pool, cube), not output) for cube, output in behaviour]
+
+
+def fixed_cube(pool: Sequence[int], values: Mapping[int, bool]) -> Cube:
+    return {g: (constant(values.get(g, 0) == 0), constant(values.get(g, 1) == 1)) for g in pool}
 
 
 def somewhere(cnf: Cnf, terms: Implicants, cube: Cube) -> int:

@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from satgrn_encodings.backend import Model
-from satgrn_encodings.cnf import FALSE, TRUE, Cnf, constant, signed
+from satgrn_encodings.cnf import FALSE, TRUE, Cnf, signed
 from satgrn_encodings.counting import at_most, counter
+from satgrn_encodings.known import fixed_cube
 from satgrn_encodings.rules import Behaviour, Cube, State
 from satgrn_encodings.truth_table import TruthTable
 
@@ -63,10 +64,8 @@ class PoolTable(TruthTable):
     def departures(self, behaviour: Behaviour) -> list[int]:
         found = []
         for cube, output in behaviour:
-            bits = [
-                (constant(cube.get(g) is not True), constant(cube.get(g) is not False)) for g in self.pool
-            ]
-            found += self._somewhere(bits, not output)
+            bits = fixed_cube(self.pool, cube)
+            found += self._somewhere([bits[gene] for gene in self.pool], not output)
         return found
 
     def decode(self, model: Model) -> tuple[tuple[int, ...], str]:

@@ -34,12 +34,26 @@ class TruthTable(ABC):
     def miss(self, state: State, value: int) -> int:
         return self.cnf.differ(self.output(state), value)
 
+    def reads(self, gene: int) -> int:
+        return self.cnf.any_of(slot.get(gene, FALSE) for slot in self.slots)
+
+    def _depend_on(self, used: Sequence[int], first: int) -> None:
+        """The table depends on each slot from the `first` exactly if it is used."""
+        for own, rises, falls in zip(used, self.rises[first:], self.falls[first:], strict=True):
+            self.cnf.add(-own, rises, falls)
+            self.cnf.add(own, -rises)
+            self.cnf.add(own, -falls)
+
     def _somewhere(self, bits: Sequence[tuple[int, int]], value: bool) -> list[int]:
         """For each row: whether it has this value, and each of its bits may be as it is."""
+        return [self.cnf.all_of([signed(self.table[row], value), *own]) for row, own in self._rows(bits)]
+
+    def _rows(self, bits: Sequence[tuple[int, int]]) -> list[tuple[int, tuple[int, ...]]]:
+        """The rows that are not ruled out, each with the literals that allow it."""
         rows: list[tuple[int, tuple[int, ...]]] = [(0, ())]
         for may in bits:
             rows = [(2 * row + v, (*own, may[v])) for row, own in rows for v in (0, 1) if may[v] != FALSE]
-        return [self.cnf.all_of([signed(self.table[row], value), *own]) for row, own in rows]
+        return rows
 
     def _weight(self, slot: int) -> int:
         return len(self.table) >> slot + 1

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from satgrn.model import Rule
+from satgrn.model import AnyRule
 from satgrn.runtime.run import Run
 
 
 class Candidate(NamedTuple):
     cost: int
-    rule: Rule
+    rule: AnyRule
 
 
 class CandidateList(NamedTuple):
@@ -30,7 +30,7 @@ class CandidateList(NamedTuple):
 
 
 class Costs(Protocol):
-    def cost(self, gene: int, rule: Rule) -> int:
+    def cost(self, gene: int, rule: AnyRule) -> int:
         """The cost of any allowed rule, never negative."""
 
     def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:

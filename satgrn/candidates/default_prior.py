@@ -81,7 +81,7 @@ def default_prior(problem: Problem, trust: float = TRUST) -> RulePrior:
     listed: list[dict[int, tuple[int, int]]] = [{} for _ in range(genes)]
     for source, target, plus, minus in zip(rows.source.tolist(), rows.target.tolist(), *prices, strict=True):
         listed[target][source] = (plus, minus)
-    return RulePrior(shapes(min(problem.k, genes)), _prices(unlisted), listed)
+    return RulePrior(shapes(min(problem.k, genes)), _prices(unlisted), listed, problem.kept)
 
 
 def _prices(chances: Floats) -> Sequence[int]:

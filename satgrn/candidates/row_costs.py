@@ -11,7 +11,7 @@ from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
 from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.tables import tabulable
 from satgrn.candidates.target import Target, targets_of
-from satgrn.model import Rule
+from satgrn.model import AnyRule
 from satgrn.runtime.run import Run
 
 
@@ -28,8 +28,9 @@ class RowCosts:
     def targets(self) -> list[Target]:
         return targets_of(self.evidence, self.spaces, self.price, self.rule_prior)
 
-    def cost(self, gene: int, rule: Rule) -> int:
-        return self.price * self.targets[gene].error(rule) + self.rule_prior.cost(gene, rule)
+    def cost(self, gene: int, rule: AnyRule) -> int:
+        prior = self.rule_prior.cost(gene, rule) if self.spaces[gene].given is None else 0
+        return self.price * self.targets[gene].error(rule) + prior
 
     def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
         targets = [self.targets[gene] for gene in genes]

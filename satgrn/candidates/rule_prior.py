@@ -1,13 +1,13 @@
 """How implausible a rule is before the series are seen, in hundredths of a nat."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from satgrn.model import Form, Ints, Rule
+from satgrn.model import AnyRule, Form, Ints
 
 UNITS_PER_NAT = 100
 WIDEST_TABULATED = 5
@@ -20,12 +20,14 @@ class RulePrior:
     A regulator's price is `listed[target][source]`, a pair for the signs + and -, or else
     `unlisted[target]`. A rule that is not unate pays the higher of the pair. A rule of more than
     WIDEST_TABULATED regulators is priced as not unate. The searches rely on this: no figure is
-    negative, and `shapes` never falls from one form to the next.
+    negative, and `shapes` never falls from one form to the next. The genes that have a `kept` rule
+    cost nothing.
     """
 
     shapes: Ints
     unlisted: Sequence[int]
     listed: Sequence[Mapping[int, tuple[int, int]]]
+    kept: Collection[int] = ()
 
     @classmethod
     def flat(cls, genes: int, k: int) -> "RulePrior":
@@ -35,7 +37,9 @@ class RulePrior:
     def prices(self, target: int, source: int) -> tuple[int, int]:
         return self.listed[target].get(source) or (self.unlisted[target],) * 2
 
-    def cost(self, target: int, rule: Rule) -> int:
+    def cost(self, target: int, rule: AnyRule) -> int:
+        if target in self.kept:
+            return 0
         size = len(rule.regulators)
         form = rule.form if size <= WIDEST_TABULATED else Form.OTHER
         cost = int(self.shapes[size, form])

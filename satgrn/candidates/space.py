@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import comb
 
 import numpy as np
 
 from satgrn.errors import LimitError
-from satgrn.model import Form, Ints, Rule, Sign
+from satgrn.model import AnyRule, Form, Ints, Sign
 from satgrn.problem import Problem
 from satgrn.text import option
 
@@ -20,7 +20,8 @@ MAX_REGULATOR_SETS = 10**15
 class RuleSpace:
     """Rules of at most `k` regulators from `pool` (ascending), of `form` or a narrower one.
 
-    A regulator in `signs` may be absent, but if present has that sign.
+    A regulator in `signs` may be absent, but if present has that sign. If some rules are `given`, of any
+    width and each with its implausibility, there are no others. The `old` rule is allowed in any case.
     """
 
     pool: Ints
@@ -28,17 +29,41 @@ class RuleSpace:
     form: Form = Form.OTHER
     required: frozenset[int] = frozenset()
     signs: Mapping[int, Sign] = field(default_factory=dict)
+    given: Mapping[AnyRule, int] | None = None
+    old: AnyRule | None = None
+
+    @classmethod
+    def only(cls, given: Mapping[AnyRule, int]) -> "RuleSpace":
+        pool = sorted({source for rule in given for source in rule.regulators})
+        return cls(np.array(pool, np.int64), 0, given=given)
+
+    def signed(self, signs: Mapping[int, Sign]) -> "RuleSpace":
+        """With these signs too. A regulator that would need both is out."""
+        torn = [source for source, sign in signs.items() if self.signs.get(source, sign) != sign]
+        pool = np.setdiff1d(self.pool, torn) if torn else self.pool
+        return replace(self, pool=pool, signs={**self.signs, **signs})
 
     @property
     def widest(self) -> int:
-        return min(self.k, len(self.pool))
+        """Of the rules that are searched for."""
+        return min(self.k, len(self.pool)) if self.given is None else 0
+
+    @property
+    def certain(self) -> set[int]:
+        """The regulators that all its rules have, with one sign."""
+        if self.given is None:
+            return {source for source in self.required if source in self.signs}
+        edges = [set(zip(rule.regulators, rule.signs, strict=True)) for rule in self.given]
+        return {source for source, _ in set.intersection(*edges or [set()])}
 
     @cached_property
     def regulator_sets(self) -> int:
         return sum(comb(len(self.pool), size) for size in range(self.widest + 1))
 
-    def admits(self, rule: Rule) -> bool:
-        return (
+    def admits(self, rule: AnyRule) -> bool:
+        if self.given is not None:
+            return rule in self.given
+        return rule == self.old or (
             len(rule.regulators) <= self.k
             and rule.form <= self.form
             and self.required <= set(rule.regulators)

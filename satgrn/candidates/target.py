@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satgrn.candidates.costs import Candidate
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Flags, Floats, Ints, Rule, States
+from satgrn.model import AnyRule, Flags, Floats, Ints, States
 
 BROKEN = 1 << 30
 """The error of contradicting a fixed row. No allowed rule comes near it."""
@@ -56,8 +57,8 @@ class Target:
 
     @cached_property
     def sizes(self) -> range:
-        """The numbers of regulators that an allowed rule may have."""
-        possible = all(source in self.space.pool for source in self.space.required)
+        """The numbers of regulators that are searched."""
+        possible = self.space.given is None and all(s in self.space.pool for s in self.space.required)
         return range(len(self.space.required), self.space.widest + 1 if possible else 0)
 
     @cached_property
@@ -92,9 +93,15 @@ class Target:
         tally = tally.reshape(len(sets), rows + 1, 2)
         return Cells(tally[:, :rows, 0].astype(float), tally[:, :rows, 1].astype(float))
 
-    def error(self, rule: Rule) -> int:
+    def error(self, rule: AnyRule) -> int:
         known = (self.inputs[:, rule.regulators] >= 0).all(axis=1)
         return int(self.stakes[known] @ (rule.evaluate(self.inputs[known]) != (self.weights[known] > 0)))
+
+    @cached_property
+    def given(self) -> list[Candidate]:
+        """The space's given rules that keep the fixed rows. Only their errors cost anything."""
+        errors = ((self.error(rule), rule) for rule in self.space.given or ())
+        return [Candidate(self.price * error, rule) for error, rule in errors if error < BROKEN]
 
     def prices(self, sources: Ints) -> Ints:
         """The prices of these regulators, with a last axis for the signs + and -."""

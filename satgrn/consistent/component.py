@@ -5,9 +5,9 @@ from math import prod
 from random import Random
 from typing import Protocol
 
-from satgrn.model import Rule
+from satgrn.model import AnyRule
 
-Rules = tuple[Rule, ...]
+Rules = tuple[AnyRule, ...]
 """One rule for each of a component's genes."""
 Odds = Sequence[Mapping[int, int]]
 """For each target, how many times a rule counts for reading a regulator. The default is once."""
@@ -32,5 +32,5 @@ class Component(Protocol):
         """A uniform draw for each of these excesses."""
 
 
-def weight(odds: Odds | None, gene: int, rule: Rule) -> int:
+def weight(odds: Odds | None, gene: int, rule: AnyRule) -> int:
     return prod(odds[gene].get(source, 1) for source in rule.regulators) if odds else 1

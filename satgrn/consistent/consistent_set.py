@@ -12,6 +12,7 @@ from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Component, Rules
 from satgrn.consistent.filling_component import FillingComponent, TooTangledError
 from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.given_component import GivenComponent
 from satgrn.consistent.listed_component import ListedComponent
 from satgrn.consistent.product import Product
 from satgrn.constraints.system import Constraints
@@ -174,5 +175,11 @@ class ConsistentSet:
     def _fewest_alone(self, gene: int) -> int:
         return self._scan.shortlists[gene].candidates[0].cost // self._scan.targets[gene].price
 
-    def _alone(self, genes: Sequence[int], slack: int) -> list[GeneComponent]:
-        return [GeneComponent(self._scan, gene, slack, self.run, self.sampled) for gene in genes]
+    def _alone(self, genes: Sequence[int], slack: int) -> list[Component]:
+        given = self.constraints.given
+        return [
+            GivenComponent(gene, *given[gene])
+            if gene in given
+            else GeneComponent(self._scan, gene, slack, self.run, self.sampled)
+            for gene in genes
+        ]

@@ -12,12 +12,11 @@ from random import Random
 
 import numpy as np
 
-from satgrn.consistent.component import Odds, Rules, Usage, weight
-from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.component import Component, Odds, Rules, Usage, weight
 from satgrn.consistent.product import weighted_index
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import fillings
-from satgrn.model import MISSING, Rule
+from satgrn.model import MISSING, AnyRule
 from satgrn.runtime.run import Run
 
 MOST_EMPTY = 8
@@ -35,7 +34,7 @@ class FillingComponent:
     """`alone` holds each gene's rules that could fit within `fewest + slack` mismatches in all."""
 
     def __init__(
-        self, constraints: Constraints, alone: Sequence[GeneComponent], fewest: int, slack: int, run: Run
+        self, constraints: Constraints, alone: Sequence[Component], fewest: int, slack: int, run: Run
     ) -> None:
         self.genes = tuple(component.genes[0] for component in alone)
         self._fewest, self._slack = fewest, slack
@@ -141,8 +140,8 @@ class FillingComponent:
 
 
 def _by_profile(
-    constraints: Constraints, alone: Sequence[GeneComponent], most: int, run: Run
-) -> list[dict[bytes, list[Rule]]]:
+    constraints: Constraints, alone: Sequence[Component], most: int, run: Run
+) -> list[dict[bytes, list[AnyRule]]]:
     data, steady = constraints.problem.data, constraints.states
     cells = np.vstack([*map(data.states, data.series), steady])
     genes = [component.genes[0] for component in alone]
@@ -159,7 +158,7 @@ def _by_profile(
         evidence.append(constraints.filled(replace(data, series=series), rows).evidence)
     inputs, fixed = np.maximum(np.stack([each.inputs for each in evidence]), 0), evidence[0].fixed
     weights = np.stack([each.weights for each in evidence])
-    groups: list[dict[bytes, list[Rule]]] = [defaultdict(list) for _ in alone]
+    groups: list[dict[bytes, list[AnyRule]]] = [defaultdict(list) for _ in alone]
     for gene, component, own in zip(genes, alone, groups, strict=True):
         wanted = weights[..., gene] > 0
         stakes = np.abs(weights[0, :, gene]) * np.where(fixed[:, gene], HIGHEST, 1)

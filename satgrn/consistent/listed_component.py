@@ -37,7 +37,7 @@ class ListedComponent:
         self.fewest = sum(each.gene in own for each in best.missed)
         self.slack = min(slack, int(constraints.most_mismatches[list(genes)].sum()) - self.fewest)
         self._constraints, self._run, self._states = constraints, run, best.states
-        self._rules, self._elsewhere = best.network.tables, len(best.missed) - self.fewest
+        self._rules, self._elsewhere = best.network.rules, len(best.missed) - self.fewest
         self.listed = [(0, tuple(self._rules[gene] for gene in genes))]
         self.stopped: StoppedError | None = None
         self._more = self._search()
@@ -124,7 +124,7 @@ class ListedComponent:
                 excess = len(better.missed) - self.fewest
             if not 0 <= excess <= self.slack:
                 raise AssertionError("A listed network does not fit as the solver said.")
-            rules = network.tables
+            rules = network.rules
             yield excess, tuple(rules[gene] for gene in self.genes)
 
     def _alternatives(self, run: Run) -> Iterator[tuple[int, GeneComponent]]:

@@ -35,7 +35,7 @@ def metropolis(sampler: RejectionSampler, run: Run) -> Iterator[Fit]:
             for sweep in zip(*proposals, strict=True):
                 for component, proposal in zip(components, sweep, strict=True):
                     chosen = dict(zip(component.genes, proposal, strict=True))
-                    rules = tuple(chosen.get(*each) for each in enumerate(current.network.tables))
+                    rules = tuple(chosen.get(*each) for each in enumerate(current.network.rules))
                     current = consistent_fit(consistent, rules, run) or current
                 yield current
 

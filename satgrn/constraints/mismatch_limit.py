@@ -1,16 +1,16 @@
 """At most so many mismatches. This makes each observation a member of conflicts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from satgrn.constraints.base import Case, Constraint, Violation
 from satgrn.dynamics.fit import counted, observations
-from satgrn.model import MISSING, Cell, Dataset, state_text
+from satgrn.model import MISSING, Cell, state_text
 from satgrn.problem import Mismatch, Observation, Problem
 from satgrn.result import Member
-from satgrn.text import some
+from satgrn.verdict import place
 
 LONGEST_STATE = 24
 
@@ -52,21 +52,6 @@ class MismatchLimit(Constraint):
             {k for k in keys if isinstance(k, Observation)},
         )
         return replace(problem, ignore=problem.ignore | observed, waive=problem.waive | cells)
-
-
-def place(data: Dataset, transition: int, later: bool = True) -> str:
-    """One end of a transition, in the user's terms."""
-    series = data.series[data.transitions.series[transition]]
-    time = f"time {series.times[data.transitions.time[transition] + later]}"
-    return f"{time} of series {series.name}" if len(data.series) > 1 and later else time
-
-
-def observations_text(data: Dataset, missed: Sequence[Mismatch]) -> str:
-    places = (
-        f"in {each.state}" if isinstance(each, Cell) else f"at {place(data, each[0])}" for each in missed
-    )
-    named = [f"{data.genes[each.gene]} {where}" for each, where in zip(missed, places, strict=True)]
-    return some(named, 8, "; ", "; and ")
 
 
 MISMATCH_LIMIT = MismatchLimit()

@@ -10,7 +10,8 @@ import numpy as np
 from satgrn.constraints.base import Nogood
 from satgrn.constraints.counterexamples import Counterexample, Demand
 from satgrn.dynamics.semantics import Fact
-from satgrn.model import MISSING, Network, Rule, States
+from satgrn.dynamics.subcubes import covers
+from satgrn.model import MISSING, Network, States
 
 
 def nogood(network: Network, counterexample: Counterexample, demand: Demand) -> Nogood:
@@ -72,12 +73,9 @@ def _closed(network: Network, attractor: States, shown: set[tuple[int, int]]) ->
         if gene in cubes[time]:
             continue
         rule, earlier = network.rules[gene], (time - 1) % len(states)
-        assert isinstance(rule, Rule)
         cubes[time][gene] = states[time][gene]
-        holding = (
-            p for p in rule.implicants(states[time][gene]) if all(states[earlier][g] == v for g, v in p)
-        )
-        reasons = ([source for source, _ in prime] for prime in holding)
+        terms = (term.values() for term in covers(rule)[states[time][gene]])
+        reasons = ([*term] for term in terms if all(states[earlier][g] == v for g, v in term.items()))
         reason = min(reasons, key=lambda genes: sum(each not in cubes[earlier] for each in genes))
         waiting += [(earlier, source) for source in reason]
     return cubes

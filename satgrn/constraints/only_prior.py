@@ -34,7 +34,7 @@ class OnlyPrior(Constraint):
                 )
         for gene in set(at.values()) - set(listed):
             listed[gene][gene] = "+"
-        return cls(dict(listed))
+        return cls({gene: own for gene, own in listed.items() if gene not in problem.kept})
 
     @property
     def label(self) -> str:
@@ -53,7 +53,7 @@ class OnlyPrior(Constraint):
             space, pool = spaces[gene], np.array(sorted(listed), dtype=np.int64)
             allowed = np.searchsorted(space.pool, pool) < np.searchsorted(space.pool, pool, "right")
             signs = {source: sign for source, sign in listed.items() if sign}
-            narrowed[gene] = replace(space, pool=pool[allowed], signs={**signs, **space.signs})
+            narrowed[gene] = replace(space, pool=pool[allowed]).signed(signs)
         return tuple(narrowed)
 
     def members(self, problem: Problem) -> Iterator[tuple[int, int]]:

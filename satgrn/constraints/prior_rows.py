@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.base import Case, Constraint, Spaces, Violation
-from satgrn.model import Prior, PriorEdge
+from satgrn.model import AnyRule, Prior, PriorEdge
 from satgrn.problem import Problem
 from satgrn.result import Member
 from satgrn.text import option
@@ -31,24 +32,23 @@ class PriorRows(Constraint):
         return f"{option('prior')} (its required and forbidden rows)"
 
     def violations(self, case: Case) -> Iterator[Violation]:
-        for row, (source, target) in self.rows.items():
-            rule = case.network.rules[target]
-            sign = dict(zip(rule.regulators, rule.signs, strict=True)).get(source)
-            if sign if row.status == "forbidden" else not sign or row.sign not in (None, sign):
-                yield Violation()
+        rules = case.network.rules
+        return (Violation() for row, (s, target) in self.rows.items() if _breaks(rules[target], row, s))
 
     def narrow(self, spaces: Spaces) -> Spaces:
         narrowed, forbidden = list(spaces), defaultdict(list)
         for row, (source, target) in self.rows.items():
-            if row.status == "forbidden":
+            if (given := narrowed[target].given) is not None:
+                narrowed[target] = RuleSpace.only(
+                    {r: c for r, c in given.items() if not _breaks(r, row, source)}
+                )
+            elif row.status == "forbidden":
                 forbidden[target].append(source)
             else:
                 space, sign = narrowed[target], {source: row.sign} if row.sign else {}
-                narrowed[target] = replace(
-                    space, required=space.required | {source}, signs={**space.signs, **sign}
-                )
+                narrowed[target] = replace(space, required=space.required | {source}).signed(sign)
         for target, sources in forbidden.items():
-            pool = spaces[target].pool
+            pool = narrowed[target].pool
             narrowed[target] = replace(narrowed[target], pool=pool[~np.isin(pool, sources)])
         return tuple(narrowed)
 
@@ -70,3 +70,8 @@ class PriorRows(Constraint):
         rows = [row._replace(status="likely") if row in keys else row for row in kept]
         void = [PriorEdge(problem.genes[0], problem.genes[0], "+")] * problem.only_prior
         return replace(problem, prior=Prior(tuple(rows or void)))
+
+
+def _breaks(rule: AnyRule, row: PriorEdge, source: int) -> bool:
+    sign = dict(zip(rule.regulators, rule.signs, strict=True)).get(source)
+    return bool(sign if row.status == "forbidden" else not sign or row.sign not in (None, sign))

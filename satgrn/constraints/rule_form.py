@@ -1,4 +1,4 @@
-"""Every rule is unate, or nested canalizing. Like k, this is a conflict's premise and not a member."""
+"""Every new rule is unate, or nested canalizing. Like k, this is a conflict's premise and not a member."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,11 +26,14 @@ class RuleForm(Constraint):
         return option("rules", self.name)
 
     def violations(self, case: Case) -> Iterator[Violation]:
-        return (Violation() for rule in case.network.tables if rule.form > FORMS[self.name])
+        old, rules = case.problem.model.rules if case.problem.model else {}, enumerate(case.network.rules)
+        return (Violation() for gene, rule in rules if rule != old.get(gene) and rule.form > FORMS[self.name])
 
     def narrow(self, spaces: Spaces) -> Spaces:
-        narrowed = {space: replace(space, form=FORMS[self.name]) for space in set(spaces)}
-        return tuple(map(narrowed.__getitem__, spaces))
+        narrowed = {
+            space: replace(space, form=FORMS[self.name]) for space in set(spaces) if space.given is None
+        }
+        return tuple(narrowed.get(space, space) for space in spaces)
 
     def members(self, problem: Problem) -> tuple[()]:
         return ()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from satgrn.candidates.space import free_space
 from satgrn.constraints.attractors import AttractorProperty
 from satgrn.constraints.base import Case, Constraint, Coupling, Spaces
 from satgrn.constraints.mismatch_limit import MISMATCH_LIMIT
+from satgrn.constraints.model_rules import ModelRules
 from satgrn.constraints.only_prior import OnlyPrior
 from satgrn.constraints.prior_rows import PriorRows
 from satgrn.constraints.rule_form import RuleForm
@@ -22,12 +23,12 @@ from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.constraints.statements.steady import Steady
 from satgrn.constraints.steady_states import SteadyRows, SteadyStates
 from satgrn.dynamics.fit import counted, observations
-from satgrn.model import MISSING, Cell, Dataset, Flags, Ints, Network, Rule, Statement, States
+from satgrn.model import MISSING, AnyRule, Cell, Dataset, Flags, Ints, Network, Statement, States
 from satgrn.model.states import holding
 from satgrn.problem import PROPERTIES, Mismatch, Problem, property_name
 from satgrn.runtime.run import Run
 
-OPTIONS = (PriorRows, OnlyPrior, RuleForm, SteadyStates)
+OPTIONS = (ModelRules, PriorRows, OnlyPrior, RuleForm, SteadyStates)
 """The constraints that have a field of Problem to themselves."""
 
 
@@ -56,15 +57,13 @@ class Constraints:
     trusted: bool = False
 
     @classmethod
-    def of(cls, problem: Problem) -> "Constraints":
+    def of(cls, problem: Problem) -> Self:
         options: list[Constraint] = [each for kind in OPTIONS if (each := kind.of(problem))]
         options += [constraint_of(each, problem) for each in problem.sample_statements]
         return cls.made(problem, options, [parse(each, problem) for each in problem.require])
 
     @classmethod
-    def made(
-        cls, problem: Problem, options: Sequence[Constraint], properties: Sequence[Constraint]
-    ) -> "Constraints":
+    def made(cls, problem: Problem, options: Sequence[Constraint], properties: Sequence[Constraint]) -> Self:
         """With these constraints in place of the problem's own."""
         spaces = (free_space(problem),) * len(problem.genes)
         for each in (*options, *properties):
@@ -73,17 +72,17 @@ class Constraints:
             problem = replace(problem, require=_asked(properties))
         return cls(problem, tuple(options), tuple(properties), spaces)
 
-    def but(self, **changes: Any) -> "Constraints":
+    def but(self, **changes: Any) -> Self:
         """With other values for fields that no constraint is made from."""
         return replace(self, problem=replace(self.problem, **changes))
 
-    def requiring(self, extra: Constraint) -> "Constraints":
+    def requiring(self, extra: Constraint) -> Self:
         properties = (*self.properties, extra)
         return replace(
             self.but(require=_asked(properties)), properties=properties, spaces=extra.narrow(self.spaces)
         )
 
-    def relaxed(self, max_mismatches: int | None = None) -> "Constraints":
+    def relaxed(self, max_mismatches: int | None = None) -> Self:
         """Without the network-wide constraints, and with this limit on the mismatches."""
         options, kept = (
             tuple(each for each in own if not self._spans_network(each))
@@ -92,13 +91,13 @@ class Constraints:
         loose = self.but(require=_asked(kept), max_mismatches=max_mismatches)
         return replace(loose, options=options, properties=kept)
 
-    def without_samples(self) -> "Constraints":
+    def without_samples(self) -> Self:
         """Without the statements that the steady samples make."""
         samples = frozenset(self.problem.sample_statements)
         options = tuple(each for each in self.options if each.asked not in samples)
         return replace(self.but(waive=self.problem.waive | samples), options=options)
 
-    def trusting(self, apart: bool = True) -> "Constraints":
+    def trusting(self, apart: bool = True) -> Self:
         """With every known cell taken as true. Steady states then fix rows of the tables.
 
         Where nothing else is said of them, they can stand `apart` from their names, as plain steady states.
@@ -115,7 +114,7 @@ class Constraints:
         options, kept = (tuple(c for c in own if c not in steady) for own in (self.options, self.properties))
         return replace(self, options=(*options, SteadyStates(rows, held)), properties=kept, trusted=True)
 
-    def filled(self, data: Dataset, states: States) -> "Constraints":
+    def filled(self, data: Dataset, states: States) -> Self:
         """With other values for the empty cells of the data, and of the constraints' own `states`."""
         rows = iter(states)
         options, properties = (
@@ -126,13 +125,18 @@ class Constraints:
         )
         return replace(self.but(data=data), options=options, properties=properties)
 
-    def network(self, rules: Sequence[Rule]) -> Network:
+    def network(self, rules: Sequence[AnyRule]) -> Network:
         return Network(self.problem.genes, tuple(rules))
 
     def admits(self, case: Case, proved: Collection[Constraint | None] = ()) -> bool:
         """The one test of validity. Those in `proved` are known to hold. It may raise StoppedError."""
-        read = [rule.regulators for rule in case.network.rules]
-        if max(map(len, read)) > self.problem.k or not all(map(self._regulators.issuperset, read)):
+        k, allowed = self.problem.k, self._regulators.issuperset
+        beyond = (
+            (g, r)
+            for g, r in enumerate(case.network.rules)
+            if len(r.regulators) > k or not allowed(r.regulators)
+        )
+        if not all(self._excused(*each) for each in beyond):
             return False
         checks = (each for each in (*self.eager, *self.lazy) if each not in proved)
         return not any(True for each in checks for _ in each.violations(case))
@@ -147,6 +151,16 @@ class Constraints:
     @property
     def genes(self) -> range:
         return range(len(self.spaces))
+
+    @cached_property
+    def given(self) -> dict[int, list[AnyRule]]:
+        """The genes whose rules are listed outright."""
+        return {gene: [*space.given] for gene, space in enumerate(self.spaces) if space.given is not None}
+
+    @property
+    def certain_edges(self) -> list[tuple[int, int]]:
+        """Each (source, target) that all networks have, with one sign."""
+        return [(source, gene) for gene, space in enumerate(self.spaces) for source in space.certain]
 
     @cached_property
     def eager(self) -> tuple[Constraint, ...]:
@@ -251,9 +265,13 @@ class Constraints:
     @cached_property
     def _readable(self) -> Flags:
         flags = np.zeros(len(self.spaces), dtype=bool)
-        for pool in {id(space.pool): space.pool for space in self.spaces if space.k}.values():
+        for pool in {id(space.pool): space.pool for space in self.spaces if space.k or space.given}.values():
             flags[pool] = True
         return flags
+
+    def _excused(self, gene: int, rule: AnyRule) -> bool:
+        """Whether the gene may have this rule, though it goes beyond `k` or `regulators`."""
+        return rule == self.problem.kept.get(gene)
 
     def _spans_network(self, constraint: Constraint) -> bool:
         return constraint.lazy or constraint.coupling(self.problem, self._readable).joint

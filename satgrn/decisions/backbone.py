@@ -124,7 +124,7 @@ class _Refuter:
         formula.limit_mismatches(most)
         for gene, misses in formula.misses.items():
             at_most(formula.cnf, misses, possible.allowances[gene])
-        rules = {gene: rule for gene, rule in formula.slots.items() if trial[gene] < HELD}
+        rules = {gene: rule for gene, rule in formula.rules.items() if trial[gene] < HELD}
         self._states = [list(map(constant, trial % HELD))]
         for _ in range(depth):
             self._states.append(reached(formula.cnf, rules, self._states[-1], 1, 1))

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from satgrn.distribution import Screen
-from satgrn.model import MISSING, Flags, Floats, Ints, Network, Rule, States
+from satgrn.dynamics.diagrams import diagram_of
+from satgrn.model import MISSING, AnyRule, Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
 
@@ -19,6 +20,7 @@ HELD = 2
 LANES = 64
 WORDS_AT_ONCE = 1 << 13
 LONGEST_CYCLE = 1 << 10
+NARROW = 4
 
 
 class Rules(NamedTuple):
@@ -50,6 +52,7 @@ class Ensemble:
     """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's.
 
     They are `worth` so many independent draws. A step has `ticks`, in each of which genes may be updated.
+    A wide rule that all networks share is kept `apart`, so that the others need not be padded to its width.
     """
 
     ticks = 1
@@ -60,18 +63,27 @@ class Ensemble:
     def __init__(self, networks: Sequence[Network], worth: float = np.inf) -> None:
         self.worth = worth
         self.networks, self.genes = networks, networks[0].genes
-        self.rules: list[Rule] = []
+        self.rules: list[AnyRule] = []
         self.spans: list[slice] = []
         self.choices = np.empty((len(networks), len(self.genes)), dtype=np.int64)
         for gene, column in enumerate(zip(*(network.rules for network in networks), strict=True)):
-            seen: dict[Rule, int] = {}
+            seen: dict[AnyRule, int] = {}
             first = len(self.rules)
-            self.choices[:, gene] = [seen.setdefault(cast(Rule, rule), first + len(seen)) for rule in column]
+            self.choices[:, gene] = [seen.setdefault(rule, first + len(seen)) for rule in column]
             self.rules += seen
             self.spans.append(slice(first, len(self.rules)))
-        width = max(1, *(len(rule.regulators) for rule in self.rules))
-        regulators = [(0,) * (width - len(rule.regulators)) + rule.regulators for rule in self.rules]
-        digits = "".join(rule.table * (1 << width - len(rule.regulators)) for rule in self.rules)
+        shared = (
+            (gene, self.rules[span.start])
+            for gene, span in enumerate(self.spans)
+            if span.stop == span.start + 1
+        )
+        self.apart = {gene: diagram_of(rule) for gene, rule in shared if len(rule.regulators) > NARROW}
+        tables = cast(list[Rule], self.rules.copy())
+        for gene in self.apart:
+            tables[self.spans[gene].start] = Rule.constant(0)
+        width = max(1, *(len(rule.regulators) for rule in tables))
+        regulators = [(0,) * (width - len(rule.regulators)) + rule.regulators for rule in tables]
+        digits = "".join(rule.table * (1 << width - len(rule.regulators)) for rule in tables)
         ones = np.frombuffer(digits.encode(), dtype=np.uint8).reshape(len(self.rules), -1) == ord("1")
         self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
 
@@ -134,11 +146,18 @@ class Ensemble:
         count, genes = choices.shape
         rules = self.packed.take(choices.ravel())
         rules = rules._replace(regulators=rules.regulators + genes * np.arange(count).repeat(genes))
-        free = np.tile(free, count)
-        forced = start.reshape(len(start), -1) & ~free
-        return lambda state: (rules.outputs(state.reshape(len(state), -1)) & free | forced).reshape(
-            state.shape
-        )
+        forced = start & ~free[:, None]
+
+        def update(state: Words) -> Words:
+            def join(source: int, low: Words, high: Words) -> Words:
+                return low ^ state[..., source] & (low ^ high)
+
+            outputs = rules.outputs(state.reshape(len(state), -1)).reshape(state.shape)
+            for gene, diagram in self.apart.items():
+                outputs[..., gene] = diagram.fold(np.zeros(1, np.uint64), np.full(1, ALL), join)
+            return outputs & free[:, None] | forced
+
+        return update
 
 
 def _round(walk: Iterator[Words], stride: int) -> tuple[Words, Words, Words, Words]:

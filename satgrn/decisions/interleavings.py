@@ -1,6 +1,7 @@
 """An ensemble under `async` or `permissive` dynamics, in which each network takes one random walk."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -57,8 +58,16 @@ class Interleavings(Ensemble):
             inputs = [(state[:, every, sources], moving[:, every, sources]) for sources in rules.regulators]
             own, between = state[:, every, genes], moving[:, every, genes]
             lingers = (rng.random(len(every)) < 0.5 * self._permissive) * ALL
-            turns = _somewhere(rules.tables[:, None] ^ own, inputs) & free[:, genes] & (lingers | ~between)
+            turns = _somewhere(rules.tables[:, None] ^ own, inputs)
+            for gene, diagram in self.apart.items():
+                at = np.flatnonzero(genes == gene)
+                turns[:, at] = diagram.fold(own[:, at], ~own[:, at], partial(_either, state, moving, at))
+            turns &= free[:, genes] & (lingers | ~between)
             state[:, every, genes], moving[:, every, genes] = own ^ turns, turns & lingers
+
+
+def _either(state: Words, moving: Words, networks: Ints, source: int, low: Words, high: Words) -> Words:
+    return _somewhere(np.array([low, high]), [(state[:, networks, source], moving[:, networks, source])])
 
 
 def _somewhere(rows: Words, inputs: Sequence[tuple[Words, Words]]) -> Words:

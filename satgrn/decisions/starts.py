@@ -10,6 +10,7 @@ from satgrn.model import MISSING, Dataset, Series, States, state_text
 from satgrn.model.filling import from_neighbours
 from satgrn.model.states import StateLike, start_state
 from satgrn.problem import Problem
+from satgrn.text import option
 
 
 class Start(NamedTuple):
@@ -32,6 +33,10 @@ def observed_starts(problem: Problem) -> list[Start]:
     rows = () if problem.steady_states is None else np.maximum(problem.steady_states, 0)
     for start in found or [*(_named(problem, name) for name in problem.observed), *map(Start, rows)]:
         starts.setdefault(start.state.tobytes(), start)
+    if not starts:
+        raise InputError(
+            f"No state was observed to start from. Give one with {option('start', flag='--from')}."
+        )
     return list(starts.values())
 
 

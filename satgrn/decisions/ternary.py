@@ -1,6 +1,7 @@
 """Ternary simulation, gene by gene: the outputs that no rule within its allowance can give."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from satgrn.candidates.tables import class_errors, class_for, sets_per_call, tab
 from satgrn.candidates.target import Target
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.basins import states_of
+from satgrn.dynamics.diagrams import diagram_of
 from satgrn.model import MISSING, Flags, Form, Ints, States
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
@@ -46,6 +48,8 @@ class TernarySimulation:
 
     def _output(self, gene: int, state: States) -> int:
         target, seen = self._targets[gene], np.zeros(2, dtype=bool)
+        for rule in target.space.given or ():
+            return diagram_of(rule).fold(0, 1, partial(_ternary, state))
         pool = target.space.pool
         if MISSING not in state[pool]:
             here = (target.inputs[:, pool] == state[pool]).all(axis=1)
@@ -86,3 +90,7 @@ class TernarySimulation:
                         others = cells.least[:, None] - np.minimum(cells.off, cells.on)
                         outputs = others + np.stack(cells) <= allowance
                     yield Options(sets, outputs)
+
+
+def _ternary(state: States, gene: int, low: int, high: int) -> int:
+    return (low, high)[state[gene]] if state[gene] != MISSING else low if low == high else MISSING

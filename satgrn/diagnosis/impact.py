@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from satgrn.consistent.consistent_set import ConsistentSet
-from satgrn.constraints.mismatch_limit import observations_text
 from satgrn.constraints.system import Constraints
 from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.text import amount, counted
+from satgrn.verdict import observations_text
 
 MOST_SETS = 3e8
 """Regulator sets over all genes. A constraint that keeps a search below this is not lifted to compare."""

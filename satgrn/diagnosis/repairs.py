@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from satgrn.constraints.mismatch_limit import MISMATCH_LIMIT, observations_text
+from satgrn.constraints.mismatch_limit import MISMATCH_LIMIT
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import feasible
 from satgrn.diagnosis.members import Liftable, Members
@@ -16,6 +16,7 @@ from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
 from satgrn.text import counted, option
+from satgrn.verdict import observations_text
 
 MOST_EXTRA_REGULATORS = 2
 MOST_SETS_TO_TRY = 5e8

@@ -1,6 +1,7 @@
 """Known networks and wide rules in biodivine-aeon's decision diagrams."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 import biodivine_aeon as aeon
 
@@ -29,6 +30,22 @@ def terms_of(rule: AnyRule) -> tuple[Terms, Terms]:
         ) from None
     off, own = ([[(rule.regulators[int(v)], bit) for v, bit in term.items()] for term in f] for f in forms)
     return off, own
+
+
+def nodes_of(rule: AnyRule) -> list[tuple[int, int, int]]:
+    """As in `diagrams`. The genes go in the formula's order, which keeps those of one term together."""
+    genes = [*dict.fromkeys(gene for gene, _ in rule.formula.literals())]
+    diagram = aeon.BddVariableSet([f"g{gene}" for gene in genes]).eval_expression(_expression(rule))
+    nodes = (map(int, node.split(",")) for node in diagram.data_string().strip("|").split("|")[2:])
+    return [(genes[variable], low, high) for variable, low, high in nodes]
+
+
+def differing_share(one: AnyRule, other: AnyRule) -> Fraction:
+    """Of all states, those in which the two rules give different values."""
+    genes = dict.fromkeys(gene for rule in (one, other) for gene, _ in rule.formula.literals())
+    variables = aeon.BddVariableSet([f"g{gene}" for gene in genes])
+    differing = variables.eval_expression(f"({_expression(one)}) ^ ({_expression(other)})")
+    return Fraction(differing.cardinality(), 1 << len(genes))
 
 
 def _expression(rule: AnyRule) -> str:

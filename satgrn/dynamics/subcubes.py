@@ -88,6 +88,13 @@ def covers(rule: AnyRule) -> tuple[Cover, Cover]:
     return off, on
 
 
+def implicants(rule: AnyRule, output: bool) -> list[list[tuple[int, bool]]]:
+    """Settings of genes that together hold the states with this output. A table's are its primes."""
+    if isinstance(rule, Rule):
+        return rule.implicants(output)
+    return [[*term.values().items()] for term in covers(rule)[output]]
+
+
 class Logic:
     """`covers[gene][value]` are the rule's, and `readers[gene]` the genes that it regulates."""
 

@@ -1,30 +1,46 @@
 """How well a given network explains given series, by the papers' measures."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from satgrn.constraints.system import Constraints
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
-from satgrn.dynamics.fit import mismatches
+from satgrn.dynamics.fit import mismatches, observed_values
+from satgrn.errors import StoppedError
 from satgrn.evaluation.accuracy import Accuracy, Truth, accuracy
+from satgrn.evaluation.meeting import Verdict, verdicts
+from satgrn.io.files import PathLike
+from satgrn.io.given import NamedStatesLike, StatesLike
+from satgrn.io.models.matching import ONLY_DATA
 from satgrn.methods.path_score import PathScore, PathScorer
-from satgrn.model import Dataset, Edge, Network, Series
-from satgrn.problem import Problem
+from satgrn.model import Dataset, Dynamics, Edge, NamedStates, Network, Series
+from satgrn.problem import Demands, Problem
+from satgrn.runtime.run import Run
+from satgrn.search.statements import fitted_states
+
+APART = "The mismatches leave out the states, since none were found in which all statements hold at once."
 
 
 @dataclass(frozen=True)
 class Scores:
     """`observations` is the data's own count. `consistency` is each gene's share of its transitions
-    that the network gets right in one step, or None for a gene that every series holds."""
+    that the network gets right in one step, or None for a gene that every series holds.
+
+    `verdicts` say which statements and properties it meets. Without series there is no `path`.
+    """
 
     mismatches: int
     observations: int
-    path: PathScore
+    path: PathScore | None
     coherency: float | None
     consistency: Mapping[str, float | None]
     accuracy: Accuracy | None
     notes: tuple[str, ...]
+    verdicts: tuple[Verdict, ...] = ()
+    genes: tuple[str, ...] = ()
 
     @property
     def inconsistency(self) -> float:
@@ -32,47 +48,78 @@ class Scores:
 
 
 def score(
-    network: Network, data: Dataset, truth: Truth | None = None, edges: Iterable[Edge] | None = None
+    network: Network,
+    data: Dataset | None = None,
+    truth: Truth | None = None,
+    edges: Iterable[Edge] | None = None,
+    *,
+    states: NamedStatesLike = None,
+    require: Demands = (),
+    behaviour: PathLike | list[str] | None = None,
+    steady_states: StatesLike = None,
+    dynamics: Dynamics | None = None,
+    time_limit: float | None = 60,
 ) -> Scores:
-    """The data need each of the network's genes, in any order. `edges` are a method's own choice."""
-    notes = []
-    if others := len(set(data.genes) - set(network.genes)):
-        notes.append(f"Left out {others:,} genes of the data that the model does not have.")
-    data = _restricted(data, network.genes)
-    measured = None if truth is None else accuracy(network, truth, edges)
-
-    missed = mismatches(network, Problem(data))
+    """`edges` are a method's own choice. The keywords are as in Problem. Genes may be unmeasured."""
+    run, measured = Run(time_limit=time_limit), None if truth is None else accuracy(network, truth, edges)
+    stated = {"states": states, "require": require, "behaviour": behaviour, "steady_states": steady_states}
+    problem = _restricted(Problem(data, model=network, dynamics=dynamics, **stated))  # type: ignore[arg-type]
+    assert problem.model
+    data, network, notes = problem.data, problem.model.network(), [*problem.model.notes]
+    found, missed = verdicts(network, problem, run.share(0.7)), mismatches(network, problem)
     wrong = np.bincount([each.gene for each in missed], minlength=len(data.genes)).tolist()
     counted = (~data.transitions.held).sum(axis=0).tolist()
     consistency = {
         name: 1 - errors / total if total else None
         for name, errors, total in zip(data.genes, wrong, counted, strict=True)
     }
-    path = PathScorer(data)(network.step)
-    if data.empty_cells:
+    total, values = len(missed), data.observations
+    if problem.statements or problem.sample_statements:
+        together = _together(network, problem, run)
+        total, values = (total, values) if together is None else (together, observed_values(problem))
+        notes += [APART] * (together is None)
+    path = PathScorer(data)(network.step) if len(data.transitions.before) else None
+    if path and data.empty_cells:
         notes.append(
             "Empty cells took the values that suit the model best, except in the Haider-Pal score, "
             "where each took the gene's previous reading."
         )
-    if not path.complete:
+    if path and not path.complete:
         notes.append("The model's paths are too long to follow to their ends: its score is a lower bound.")
     small = len(network.genes) <= MAX_TABULATED
     if not small:
         notes.append(f"Coherency visits every state: {MAX_TABULATED} genes at most.")
     return Scores(
-        len(missed),
-        data.observations,
+        total,
+        values,
         path,
         coherency(successors(network)) if small else None,
         consistency,
         measured,
         (*notes, *(measured.notes if measured else ())),
+        tuple(found),
+        data.genes,
     )
 
 
-def _restricted(data: Dataset, genes: tuple[str, ...]) -> Dataset:
-    columns = [data.index(name, "The data need every gene of the model") for name in genes]
-    series = [
+def _together(network: Network, problem: Problem, run: Run) -> int | None:
+    """The fewest mismatches with which it meets all statements at once."""
+    with suppress(StoppedError):
+        alone = replace(problem, require=problem.statements, steady_states=None)
+        found = fitted_states(Constraints.of(alone), network, run)
+        return len(found.missed) if found.network and found.proved else None
+    return None
+
+
+def _restricted(problem: Problem) -> Problem:
+    """To the model's genes, in the data's spelling."""
+    assert problem.model
+    model, data, columns = problem.model, problem.data, list(problem.model.members)
+    genes = tuple(data.genes[gene] for gene in columns)
+    notes = [note for note in model.notes if not note.startswith(ONLY_DATA)]
+    if others := len(data.genes) - len(genes):
+        notes.append(f"Left out {others:,} genes of the data that the model does not have.")
+    series = (
         Series(
             each.states[:, columns],
             each.name,
@@ -81,5 +128,15 @@ def _restricted(data: Dataset, genes: tuple[str, ...]) -> Dataset:
             clock=each.clock,
         )
         for each in data.series
-    ]
-    return Dataset(genes, tuple(series))
+    )
+    states, steady = problem.states, problem.steady_states
+    return replace(
+        problem,
+        data=Dataset(genes, tuple(series)),
+        model=replace(
+            model.renumbered(genes, np.searchsorted(columns, range(len(data.genes))).tolist()),
+            notes=tuple(notes),
+        ),
+        states=states and NamedStates(genes, states.names, states.values[:, columns]),
+        steady_states=None if steady is None else steady[:, columns],
+    )

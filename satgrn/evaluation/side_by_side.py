@@ -23,7 +23,7 @@ ATTRACTOR_SECONDS = 2
 
 SOLVE_ONLY = (
     *("rules", "only_prior", "regulators", "steady_states", "require", "prefer"),
-    *("max_mismatches", "steps", "noise", "update", "lag", "dynamics"),
+    *("max_mismatches", "steps", "noise", "update", "lag", "dynamics", "model"),
 )
 
 

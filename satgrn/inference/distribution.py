@@ -18,13 +18,19 @@ def distribution_of(constraints: Constraints) -> NetworkDistribution:
     problem = constraints.problem
     if problem.noise == 0:
         return Uniform(constraints)
-    levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
-    if levels and problem.data.has_steady and not problem.implies_sync:
-        from satgrn.posterior.model_selection import is_graded
-
-        if is_graded(problem.data, problem.update):
-            return Posterior(constraints.without_samples())
+    if reads_levels(problem):
+        return Posterior(constraints.without_samples())
     return StatePosterior(constraints) if can_walk(constraints) else Posterior(constraints)
+
+
+def reads_levels(problem: Problem) -> bool:
+    """Whether there are steady samples, and the posterior takes them as levels."""
+    levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
+    if not levels or not problem.data.has_steady or problem.implies_sync:
+        return False
+    from satgrn.posterior.model_selection import is_graded
+
+    return is_graded(problem.data, problem.update)
 
 
 def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[ConsistentSet, tuple[str, ...]]:

@@ -12,6 +12,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
 from satgrn.errors import StoppedError
 from satgrn.inference.distribution import distribution_of
+from satgrn.io.results import rule_json
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Encode
@@ -108,7 +109,7 @@ def _objective(distribution: NetworkDistribution, run: Run) -> tuple[Objective, 
     best = distribution.mode(run.share(Encode.BEST))
     if not (costs := best.objective.surrogate) or best.outcome.network is None:
         return best.objective, {}
-    menus, chosen = {}, best.outcome.network.tables
+    menus, chosen = {}, best.outcome.network.rules
     for gene, menu in enumerate(costs.cheapest(constraints.genes, MENU_LENGTH, run.share(Encode.CANDIDATES))):
         candidates = sorted({*menu.candidates, Candidate(costs.cost(gene, chosen[gene]), chosen[gene])})
         menus[gene] = Menu(candidates, None)
@@ -132,11 +133,12 @@ def _legend(formulation: Formulation) -> dict[str, Any]:
                 {
                     "variable": choice,
                     "regulators": [data.genes[s] for s in rule.regulators],
-                    "table": rule.table,
+                    "table": rule_json(rule, data.genes)["table"],
                 }
                 for choice, (_, rule) in offered
             ]
         }
+    rules |= {data.genes[g]: {"kept": rule_json(rule, data.genes)} for g, rule in formulation.given.items()}
     cells = [
         {"series": series.name, "time": time, "gene": gene, "variable": literal}
         for series, states in zip(data.series, formulation.cells, strict=True)

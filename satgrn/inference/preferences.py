@@ -104,7 +104,7 @@ def _most_coherent(state: _Progress, objective: Objective, later: Sequence[objec
             run.share(Solve.COHERENT),
         )
     if state.dearest < math.inf:
-        costs = (objective.cost(each.tables, _case(constraints, each).missed) for each in networks)
+        costs = (objective.cost(each.rules, _case(constraints, each).missed) for each in networks)
         networks, complete = list(compress(networks, (cost <= state.dearest for cost in costs))), False
     scores = [coherency(successors(network)) if genes <= MAX_TABULATED else 0 for network in networks]
     networks = [network for network, score in zip(networks, scores, strict=True) if score == max(scores)]
@@ -114,7 +114,7 @@ def _most_coherent(state: _Progress, objective: Objective, later: Sequence[objec
         meeting = [each.network for each in outcomes if each.network and _meets(stricter, each, run)]
         state.met[str(name)], networks = bool(meeting), meeting or networks
     cases = [_case(constraints, network) for network in networks]
-    cost, at = min((objective.cost(case.network.tables, case.missed), at) for at, case in enumerate(cases))
+    cost, at = min((objective.cost(case.network.rules, case.missed), at) for at, case in enumerate(cases))
     state.proved &= complete and not run.expired()
     bound = cost if state.proved else min(cost, state.outcome.bound)
     state.outcome = replace(

@@ -45,7 +45,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         "optimal" if answer.proved else "feasible",
         problem.genes,
         answer.solver,
-        answer.network,
+        problem.model.as_written(answer.network) if problem.model and answer.network else answer.network,
         answer.missed,
         cost=answer.cost,
         bound=answer.bound,
@@ -55,9 +55,10 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         preferences=met,
         unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
         convergence=mode.convergence,
-        given=frozenset(edge[:2] for edge in problem.prior.edges if edge.status == "required"),
+        given=given_edges(whole),
+        model=problem.model,
         mismatch_bound=_fewest_possible(mode) if constraints.statements else None,
-        states=_named(problem, answer.states),
+        states=named_states(problem, answer.states),
         dynamics=problem.dynamics or ("permissive" if answer.states else None),
     )
     share = run.share(Solve.SUPPORT)
@@ -74,6 +75,14 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         else impact_notes(constraints, None if mode.rate and len(constraints.counted) else outcome, run)
     )
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))
+
+
+def given_edges(constraints: Constraints) -> frozenset[tuple[str, str]]:
+    """Those that the prior or the model requires."""
+    genes, spaces = constraints.problem.genes, enumerate(constraints.spaces)
+    return frozenset(
+        (genes[s], genes[gene]) for gene, space in spaces for s in space.required | space.certain
+    )
 
 
 def _with_steady_samples(constraints: Constraints, answer: Outcome, run: Run) -> Outcome:
@@ -94,7 +103,7 @@ def _fewest_possible(mode: Mode) -> int | None:
     return mode.outcome.bound // objective.price if objective.mismatches_first else None
 
 
-def _named(problem: Problem, states: Mapping[str, States]) -> NamedStates | None:
+def named_states(problem: Problem, states: Mapping[str, States]) -> NamedStates | None:
     return NamedStates(problem.genes, tuple(states), np.array([*states.values()])) if states else None
 
 

@@ -10,14 +10,16 @@ from numpy.typing import ArrayLike
 
 from satgrn import io
 from satgrn.errors import InputError
+from satgrn.io.files import PathLike
 from satgrn.io.gene_lists import Names
 from satgrn.io.names import GeneMatcher
 from satgrn.io.table import TableSource
-from satgrn.model import MISSING, Dataset, NamedStates, Network, Prior, States
+from satgrn.model import MISSING, Dataset, NamedStates, Network, Prior, Sketch, States
 from satgrn.model.statements import Statement, statement_of
 from satgrn.model.states import StateLike, pattern, perturbation_of
 from satgrn.text import option, some
 
+ModelLike = Sketch | Network | PathLike | None
 PriorLike = Prior | Network | TableSource | None
 StatesLike = NamedStates | TableSource | StateLike | Iterable[StateLike] | ArrayLike | None
 NamedStatesLike = NamedStates | TableSource | Mapping[str, StateLike] | None
@@ -96,16 +98,47 @@ def as_noise(given: float | str | None) -> float | None:
         raise InputError(f"{option('noise')} is auto or a rate such as 0.05, not {given!r}.") from None
 
 
-def without_series(*tables: object) -> Dataset:
-    """Just the genes of those that are tables of states."""
+def as_model(given: ModelLike) -> Sketch | None:
+    if given is None or isinstance(given, Sketch):
+        return given
+    return Sketch.of(given) if isinstance(given, Network) else io.read_sketch(given)
+
+
+def as_changing(given: Names | None, model: Sketch | None, keyword: str = "change") -> tuple[str, ...] | None:
+    """Genes of the model, in the data's spelling or the model's own."""
+    if given is None or given == ():
+        return None if given is None else ()
+    if model is None:
+        raise InputError(f"{option(keyword)} names rules of a model. Give one with {option('model')}.")
+    spellings = {name: model.genes[g] for g, name in model.source.identifiers.items()} if model.source else {}
+    spellings |= {name: name for name in model.genes}
+    return tuple(spellings[name] for name in io.read_gene_list(given, [*spellings], option(keyword)).genes)
+
+
+def with_all_genes(
+    data: Dataset | None, model: Sketch | None, *tables: object
+) -> tuple[Dataset, Sketch | None]:
+    """The data, with the genes that only the model has; and the model, over the same genes."""
+    data = data or _without_series(*tables, model=model)
+    if model is None:
+        return data, None
+    from satgrn.io.models.matching import matched
+
+    return matched(model, data)
+
+
+def _without_series(*tables: object, model: Sketch | None) -> Dataset:
+    """Just the genes of those that are tables of states; or else the model's."""
     spellings: dict[str, str] = {}
     for table in (each for each in tables if isinstance(each, NamedStates)):
         known = GeneMatcher(spellings)
         spellings |= {gene: gene for gene in table.genes if not known.find(gene)}
+    if model and not spellings:
+        return Dataset(model.genes, ())
     if not spellings:
         raise InputError(
-            f"There are no data. Give series, or a table of states with {option('states')} or "
-            f"{option('steady_states')}."
+            f"There are no data. Give series, a table of states with {option('states')} or "
+            f"{option('steady_states')}, or a {option('model')}."
         )
     return Dataset(tuple(spellings), ())
 

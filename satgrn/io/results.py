@@ -14,20 +14,19 @@ FORMAT, FORMAT_VERSION = "satgrn-result", 1
 Json = dict[str, Any]
 
 
-def rule_json(rule: AnyRule, genes: tuple[str, ...]) -> Json:
+def rule_json(rule: AnyRule, genes: tuple[str, ...], text: str | None = None) -> Json:
     """`table` is null for a rule that is too wide to have one."""
     table = rule.table if isinstance(rule, Rule) else None
     return {
         "regulators": [genes[at] for at in rule.regulators],
         "table": table,
-        "rule": rule_text(rule, genes),
+        "rule": text or rule_text(rule, genes),
     }
 
 
 def network_json(network: Network) -> Json:
-    return {
-        gene: rule_json(rule, network.genes) for gene, rule in zip(network.genes, network.rules, strict=True)
-    }
+    genes = network.genes
+    return {genes[at]: rule_json(rule, genes, network.rule_text(at)) for at, rule in enumerate(network.rules)}
 
 
 def edge_json(edge: Edge) -> Json:

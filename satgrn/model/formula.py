@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
@@ -28,6 +28,19 @@ class Formula:
         join = np.logical_and if self.op == "and" else np.logical_or
         values = (operand.evaluate(states) for operand in self.operands)
         return np.asarray(reduce(join, values, np.full(states.shape[:-1], self.op == "and")))
+
+    def literals(self, rising: bool = True) -> Iterator[tuple[int, bool]]:
+        """Each mention of a gene, in order, and whether it stands under an even number of `not`."""
+        if self.op == "gene":
+            yield self.gene, rising
+        for operand in self.operands:
+            yield from operand.literals(rising != (self.op == "not"))
+
+    def substituted(self, genes: Callable[[int], "Formula"]) -> "Formula":
+        if self.op == "gene":
+            return genes(self.gene)
+        operands = [operand.substituted(genes) for operand in self.operands]
+        return negation(operands[0]) if self.op == "not" else joined(self.op, operands)
 
     def text(self, name: Callable[[int], str], constants: Sequence[str] = "01") -> str:
         if self.op == "gene":

@@ -1,7 +1,7 @@
 """A Boolean network: one rule per gene."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import States
-from satgrn.model.formula import quoted
+from satgrn.model.formula import Formula, quoted
 from satgrn.model.rule import AnyRule, Rule
 from satgrn.model.states import PerturbationLike, perturbation_of
 from satgrn.model.tables import Sign, width
@@ -30,8 +30,11 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Network(Tabular):
+    """`formulas` has the rules of some genes as their authors wrote them."""
+
     genes: tuple[str, ...]
     rules: tuple[AnyRule, ...]
+    formulas: Mapping[int, Formula] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.rules) != len(self.genes) or len(set(self.genes)) != len(self.genes):
@@ -49,7 +52,12 @@ class Network(Tabular):
         return self.genes.index(name)
 
     def rule_text(self, gene: int) -> str:
+        if gene in self.formulas:
+            return formula_text(self.formulas[gene], self.genes)
         return rule_text(self.rules[gene], self.genes)
+
+    def formula(self, gene: int) -> Formula:
+        return self.formulas.get(gene) or self.rules[gene].formula
 
     @property
     def edges(self) -> tuple[Edge, ...]:
@@ -59,21 +67,18 @@ class Network(Tabular):
             for source, sign in zip(rule.regulators, rule.signs, strict=True)
         )
 
-    @property
-    def tables(self) -> list[Rule]:
-        """The rules that have a truth table. An inferred network has no others."""
-        return [rule for rule in self.rules if isinstance(rule, Rule)]
-
     def step(self, states: States) -> States:
         """The plain simulator: one synchronous update of each complete state."""
         return np.stack([rule.evaluate(states) for rule in self.rules], axis=-1).astype(np.int8)
 
+    def replacing(self, rules: Mapping[int, AnyRule]) -> "Network":
+        """With other rules for the genes of these numbers."""
+        return Network(self.genes, tuple(rules.get(gene, rule) for gene, rule in enumerate(self.rules)))
+
     def perturbed(self, held: PerturbationLike) -> "Network":
         """The network with these genes held: 0 for a knock-out, 1 for over-expression."""
-        rules = list(self.rules)
-        for name, value in perturbation_of(held).items():
-            rules[self.index(name, "The perturbation")] = Rule.constant(value)
-        return Network(self.genes, tuple(rules))
+        values = perturbation_of(held).items()
+        return self.replacing({self.index(name, "The perturbation"): Rule.constant(v) for name, v in values})
 
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph` with a `rule` on each gene and a `sign` on each edge."""
@@ -103,7 +108,11 @@ class Network(Tabular):
 def rule_text(rule: AnyRule, genes: tuple[str, ...]) -> str:
     if isinstance(rule, Rule):
         return _template(rule.table).format(*(quoted(genes[gene]) for gene in rule.regulators))
-    return rule.formula.text(lambda gene: quoted(genes[gene]))
+    return formula_text(rule.formula, genes)
+
+
+def formula_text(formula: Formula, genes: tuple[str, ...]) -> str:
+    return formula.text(lambda gene: quoted(genes[gene]))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,6 +1,6 @@
 """One gene's Boolean function."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
@@ -58,6 +58,9 @@ class Rule:
         """The prime implicants: each smallest setting of genes that forces this output."""
         return [[(self.regulators[at], v) for at, v in prime] for prime in tables.primes(self.table, output)]
 
+    def renumbered(self, numbers: Sequence[int] | Mapping[int, int]) -> "Rule":
+        return Rule.reduced([numbers[gene] for gene in self.regulators], self.table)
+
     def evaluate(self, states: States) -> Flags:
         """The output in each of these complete states."""
         row = np.zeros(states.shape[:-1], dtype=np.intp)
@@ -73,6 +76,16 @@ class WideRule:
     regulators: tuple[int, ...]
     signs: tuple[Sign, ...]
     formula: Formula
+
+    @property
+    def form(self) -> Form:
+        """As far as the signs show it."""
+        return Form.OTHER if "±" in self.signs else Form.UNATE
+
+    def renumbered(self, numbers: Sequence[int]) -> "WideRule":
+        signs = dict(sorted(zip((numbers[gene] for gene in self.regulators), self.signs, strict=True)))
+        formula = self.formula.substituted(lambda gene: literal(numbers[gene]))
+        return WideRule(tuple(signs), tuple(signs.values()), formula)
 
     def evaluate(self, states: States) -> Flags:
         return self.formula.evaluate(states)

@@ -13,7 +13,7 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
-from satgrn.model import Cell, Rule
+from satgrn.model import AnyRule, Cell
 from satgrn.posterior.fitted import FittedModel, ObservationModel
 from satgrn.posterior.mcmc import Guard
 from satgrn.posterior.samples import Draw, Samples
@@ -46,7 +46,7 @@ def by_guarded_chains(
 ) -> FittedModel:
     assert start.network
     share = run.share(Solving.GUARDED_CHAINS)
-    fitted = model.fit(share, Guard(start.network.tables, _test(constraints, share, True, start)))
+    fitted = model.fit(share, Guard(start.network.rules, _test(constraints, share, True, start)))
     return only_valid(fitted, constraints, start, run)
 
 
@@ -56,14 +56,14 @@ def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Outcome,
     kept = _passing(fitted.samples.draws, _test(constraints, run, like=fallback))
     if not kept:
         return fitted.given(
-            Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.network.tables))], False, False)
+            Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.network.rules))], False, False)
         )
     return fitted if len(kept) == len(fitted.samples.draws) else fitted.given(fitted.samples.keeping(kept))
 
 
 def _test(
     constraints: Constraints, run: Run, quick: bool = False, like: Outcome | None = None
-) -> Callable[[tuple[Rule, ...]], bool]:
+) -> Callable[[tuple[AnyRule, ...]], bool]:
     """Of the states' cells, only those may be overruled that the network `like` overrules."""
     costly, states = needs_conditioning(constraints), [like.states if like else {}]
     if constraints.statements:
@@ -71,7 +71,7 @@ def _test(
         constraints = constraints.but(waive=constraints.problem.waive | cells).trusting(apart=False)
 
     @lru_cache(maxsize=1 << 12)
-    def test(rules: tuple[Rule, ...]) -> bool:
+    def test(rules: tuple[AnyRule, ...]) -> bool:
         if costly:
             run.check()
         case = Case(constraints.network(rules), constraints.problem, run, quick, states[0])
@@ -84,7 +84,7 @@ def _test(
     return test
 
 
-def _passing(draws: Sequence[Draw], test: Callable[[tuple[Rule, ...]], bool]) -> list[Draw]:
+def _passing(draws: Sequence[Draw], test: Callable[[tuple[AnyRule, ...]], bool]) -> list[Draw]:
     """They are tested in a spread-out order, so that a stop leaves some of every chain."""
     passed = []
     with suppress(StoppedError):

@@ -58,11 +58,13 @@ class Posterior:
             return Mode(FEWEST, failed)
         assert self._fitted
         fitted, mode = self._fitted, self._best(self._fitted, run)
-        rules = mode.outcome.network.tables if mode.outcome.network else ()
+        rules = mode.outcome.network.rules if mode.outcome.network else ()
         return mode._replace(
             notes=(*mode.notes, *remarks(self.constraints, fitted)),
             unexplained=tuple(
-                g for g, rule in enumerate(rules) if fitted.data.moving[g] and not rule.regulators
+                g
+                for g, rule in enumerate(rules)
+                if fitted.data.moving[g] and not rule.regulators and g not in self.constraints.given
             ),
             convergence=fitted.convergence,
         )
@@ -100,7 +102,7 @@ class Posterior:
         An estimate counts one more draw that lacks the edge, so that few draws cannot make it sure.
         """
         assert self._fitted and mode.outcome.network
-        fitted, problem, spaces = self._fitted, self.constraints.problem, self.constraints.spaces
+        fitted, problem = self._fitted, self.constraints.problem
         at, varies = problem.data.positions, fitted.data.varies.tolist()
         shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
         vouched = {
@@ -113,13 +115,7 @@ class Posterior:
             if (varies[source] and varies[target]) or (source, target) in vouched:
                 sign = signs[source, target] = shown.get((source, target)) or SIGNS[int(np.argmax(by_sign))]
                 chances[source, target] = round(weight * by_sign[SIGNS.index(sign)], 6)
-        bound = (
-            (source, gene)
-            for gene, space in enumerate(spaces)
-            for source in space.required
-            if source in space.signs
-        )
-        return Support(chances | dict.fromkeys(bound, 1.0), signs)
+        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
 
     def draw(self, count: int, run: Run) -> Draws:
         if failed := self._fit(run):

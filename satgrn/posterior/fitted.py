@@ -19,6 +19,7 @@ class Denoised(NamedTuple):
 
     A gene `varies` if it is ever seen to differ, and is `moving` if it changes within a series beyond its
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
+    `pulls` is what the readings alone say of each rule's output in each state, in rough log-odds.
     """
 
     states: States
@@ -27,6 +28,7 @@ class Denoised(NamedTuple):
     moving: Flags
     filled: Dataset | None
     rate: float
+    pulls: Floats
     screen: Screen | None = None
 
 

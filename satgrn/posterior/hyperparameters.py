@@ -73,13 +73,13 @@ def draw_hyperparameters(
     courses: int = 0,
 ) -> Hyperparameters:
     """A draw from their posterior, given one network."""
-    genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.mean()))
+    genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.sum() / max(1, choices.open.sum())))
     sizes = np.arange(choices.widest.max() + 2)
-    counts = np.bincount(np.bincount(edges.targets, minlength=genes), minlength=len(sizes))
+    counts = np.bincount(np.bincount(edges.targets, minlength=genes)[choices.open], minlength=len(sizes))
     shares = SIZES[sizes] if usual_sizes else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
     shares = shares / shares.sum() + 0.05 * SIZES[sizes]
     if not usual_sizes:
-        unregulated = rng.beta(UNREGULATED + counts[0], np.clip(courses, *REGULATED) + genes - counts[0])
+        unregulated = rng.beta(UNREGULATED + counts[0], np.clip(courses, *REGULATED) + counts[1:].sum())
         shares *= (1 - unregulated) / (shares[1:-1].sum() or 1)
         shares[0] = unregulated
     orders = np.cumsum(

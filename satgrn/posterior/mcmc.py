@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from satgrn.errors import StoppedError
-from satgrn.model import Floats, Rule
+from satgrn.model import AnyRule, Floats
 from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.run import Run
 
@@ -28,12 +29,19 @@ class SamplerParams:
     """The most for each chain. Large problems get fewer, down to `fewest_rounds`. A third is burn-in."""
     fewest_rounds: int
 
+    def scaled(self, share: float) -> Self:
+        """With this share of the work, or little more."""
+        rounds = max(self.fewest_rounds, round(self.rounds * min(1, 2 * share)))
+        return replace(
+            self, effort=self.effort * share, rounds=rounds, chains=2 * ceil(self.chains * share / 2)
+        )
+
 
 class Guard(NamedTuple):
     """Holds chains to constraints on whole networks. They begin at `start`, and must pass the `test`."""
 
-    start: Sequence[Rule]
-    test: Callable[[tuple[Rule, ...]], bool]
+    start: Sequence[AnyRule]
+    test: Callable[[tuple[AnyRule, ...]], bool]
 
     @property
     def sweep_seconds(self) -> float:
@@ -56,7 +64,7 @@ class MarkovChain(Protocol):
 
     def visit(self, first: int, last: int, stages: int) -> None: ...
 
-    def rules(self, genes: slice = ...) -> list[Rule]: ...
+    def rules(self, genes: slice = ...) -> list[AnyRule]: ...
 
     def record(self) -> Floats | None:
         """Count the present state as a sample, and return its Draw's rates."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Dataset, Floats, Ints
-from satgrn.posterior.binary.model import BinaryModel
+from satgrn.posterior.binary import model as binary
 from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.fitted import ObservationModel
-from satgrn.posterior.graded.model import GradedModel
+from satgrn.posterior.graded import model as graded
 from satgrn.posterior.replicates import replicates
 
 PROBED_GENES, LONGEST_LAG = 64, 12
@@ -29,11 +29,13 @@ def is_graded(data: Dataset, update: str) -> bool:
     return update == "auto" and levels and not _steps(data)
 
 
-def observation_model(constraints: Constraints, update: str) -> ObservationModel:
+def observation_model(constraints: Constraints, update: str, effort: float = 1) -> ObservationModel:
+    """Its chains do this share of their usual work."""
     problem, data = constraints.problem, constraints.problem.data
     if is_graded(data, update) or not len(data.transitions.before):
-        return GradedModel(constraints)
-    return BinaryModel(constraints, update, problem.lag or (1 if problem.implies_sync else _lag(data)))
+        return graded.GradedModel(constraints, graded.PARAMS.scaled(effort))
+    lag = problem.lag or (1 if problem.implies_sync else _lag(data))
+    return binary.BinaryModel(constraints, update, lag, binary.PARAMS.scaled(effort))
 
 
 def _steps(data: Dataset) -> bool:

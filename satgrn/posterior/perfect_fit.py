@@ -19,7 +19,7 @@ def perfect_fit(constraints: Constraints, objective: Objective, filling: Dataset
     """Noisy data are given away by the first few genes, long before a whole search would end."""
     k = max(space.widest for space in constraints.spaces)
     if k > 3 and sum(space.regulator_sets for space in constraints.spaces) > MOST_WIDE_SETS:
-        narrower = tuple(replace(space, k=k - 1) for space in constraints.spaces)
+        narrower = tuple(replace(space, k=min(space.k, k - 1)) for space in constraints.spaces)
         outcome = perfect_fit(replace(constraints, spaces=narrower), objective, filling, run)
         return replace(outcome, proved=False, bound=0, scan=None)
     targets = FEWEST.row_costs(constraints, constraints.evidence).targets

@@ -7,6 +7,7 @@ import numpy as np
 
 from satgrn.candidates.default_prior import TABLES
 from satgrn.constraints.system import Constraints
+from satgrn.model import Flags
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.samples import Samples
 from satgrn.problem import Problem
@@ -53,15 +54,15 @@ def unconverged(samples: Samples) -> tuple[str, ...]:
     )
 
 
-def wider_than(size: int, samples: Samples) -> list[int]:
-    """The genes that nearly always have more regulators."""
+def wider_than(size: int, samples: Samples, among: Flags) -> list[int]:
+    """Those of the genes that nearly always have more regulators."""
     shares = np.mean([[len(rule.regulators) > size for rule in draw.rules] for draw in samples.draws], axis=0)
-    return list(np.flatnonzero(shares >= NEEDS_MORE).tolist())
+    return list(np.flatnonzero(among & (shares >= NEEDS_MORE)).tolist())
 
 
-def too_narrow(problem: Problem, widened: Samples) -> tuple[str, ...]:
+def too_narrow(problem: Problem, widened: Samples, among: Flags) -> tuple[str, ...]:
     """From chains that went on with more than k regulators allowed."""
-    wide = [problem.genes[gene] for gene in wider_than(problem.k, widened)]
+    wide = [problem.genes[gene] for gene in wider_than(problem.k, widened, among)]
     note = f"More than {counted(problem.k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
     return (f"{note} Try {option('k', problem.k + 1)}.",) if wide else ()
 

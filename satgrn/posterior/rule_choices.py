@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.default_prior import Rows
+from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
+from satgrn.dynamics.diagrams import Forest
 from satgrn.model import Flags, Floats, Ints
 from satgrn.problem import Problem
 
@@ -16,6 +18,9 @@ class RuleChoices(NamedTuple):
 
     Its rows run from `first_row[gene]`. A row's sign is 1, -1 or 0, and `binding` if it is a
     constraint. An `advising` row is a likely edge, and an `advised` gene has such rows.
+
+    A gene that is not `open` has one of its `given` rules, each of which costs its `nats`. Those that read
+    gene g are the `readers` from `first_reader[g]`.
     """
 
     pools: Ints
@@ -31,9 +36,18 @@ class RuleChoices(NamedTuple):
     binding: Flags
     advising: Flags
     advised: Flags
+    open: Flags
+    given: Forest
+    nats: Floats
+    first_reader: Ints
+    readers: Ints
 
     @classmethod
     def of(cls, problem: Problem, spaces: Sequence[RuleSpace], widest: int) -> "RuleChoices":
+        given = [space.given or {} for space in spaces]
+        read = [(s, gene) for gene, space in enumerate(spaces) if space.given for s in space.pool.tolist()]
+        read_genes, readers = np.array(sorted(read), np.int64).reshape(-1, 2).T.copy()
+        spaces = [RuleSpace.only({}) if space.given else space for space in spaces]
         pools = {id(space.pool): space.pool for space in spaces}
         starts = dict(zip(pools, np.cumsum([0, *map(len, pools.values())]).tolist(), strict=False))
         spans = np.array(
@@ -67,6 +81,11 @@ class RuleChoices(NamedTuple):
             table[4] > 0,
             table[5] > 0,
             np.bincount(targets, table[5], len(spaces)) > 0,
+            np.array([not own for own in given]),
+            Forest.of([[*own] for own in given]),
+            np.array([cost / UNITS_PER_NAT for own in given for cost in own.values()], float),
+            np.searchsorted(read_genes, np.arange(len(spaces) + 1)),
+            readers,
         )
 
     @property

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.model import Floats, Ints, Rule, Sign, States
+from satgrn.candidates.space import RuleSpace
+from satgrn.model import AnyRule, Floats, Ints, Rule, Sign, States
 from satgrn.result import Convergence
 
 SIGNS: tuple[Sign, ...] = ("+", "-", "±")
@@ -21,7 +22,7 @@ ENOUGH_DRAWS, LARGEST_ERROR = 30, 0.2
 class Draw(NamedTuple):
     """`rates` are each gene's updates in a typical interval, or None where all genes step together."""
 
-    rules: tuple[Rule, ...]
+    rules: tuple[AnyRule, ...]
     rates: Floats | None = None
     chain: int = 0
 
@@ -39,7 +40,7 @@ class Samples:
         return replace(self, draws=kept)
 
     @cached_property
-    def _counts(self) -> Counter[tuple[int, Rule]]:
+    def _counts(self) -> Counter[tuple[int, AnyRule]]:
         return Counter(each for draw in self.draws for each in enumerate(draw.rules))
 
     @cached_property
@@ -88,10 +89,20 @@ class Samples:
         return Convergence(converged, len(chains), total, effective, r_hat, round(error, 3))
 
 
-def rules_from(regulators: Ints, sizes: Ints, tables: np.ndarray) -> list[Rule]:
+def rules_from(regulators: Ints, sizes: Ints, tables: np.ndarray) -> list[AnyRule]:
     """From a chain's arrays, in which a table is a number and regulator j is bit j of its rows."""
     rows = zip(regulators.tolist(), sizes.tolist(), tables.tolist(), strict=True)
     return [_rule(tuple(sources[:size]), table) for sources, size, table in rows]
+
+
+def given_rules(spaces: Sequence[RuleSpace]) -> list[AnyRule]:
+    """In the order of `RuleChoices.given`."""
+    return [rule for space in spaces for rule in space.given or ()]
+
+
+def with_given(rules: Sequence[AnyRule], chosen: Ints, given: Sequence[AnyRule]) -> list[AnyRule]:
+    """`chosen` is -1 for a gene that keeps its entry in `rules`."""
+    return [rule if at < 0 else given[at] for rule, at in zip(rules, chosen.tolist(), strict=True)]
 
 
 def chain_form(rule: Rule, required: frozenset[int]) -> tuple[list[int], Ints]:

@@ -14,7 +14,7 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support
 from satgrn.errors import InfeasibleError, StoppedError
-from satgrn.model import MISSING, Floats, Network, Rule
+from satgrn.model import MISSING, AnyRule, Floats, Network, Rule
 from satgrn.posterior.remarks import unconverged
 from satgrn.posterior.samples import SIGNS, Draw, Samples
 from satgrn.runtime.budget import Stating
@@ -58,7 +58,7 @@ class StatePosterior:
                 self._cells + WRONG + RIGHT
             )
             objective = Objective(mismatch_price(rate), self.prior)
-            likeliest = min(cases, key=lambda case: objective.cost(case.network.tables, case.missed))
+            likeliest = min(cases, key=lambda case: objective.cost(case.network.rules, case.missed))
             search = StatementSearch(constraints, objective, run.share(Stating.NOISY))
             outcome = search.run(likeliest.network, None, likeliest.states)
         self._samples = samples
@@ -80,11 +80,7 @@ class StatePosterior:
             at[edge.source] for edge in self.constraints.problem.prior.edges if edge.source == edge.target
         }
         chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t and s not in listed}
-        spaces = enumerate(self.constraints.spaces)
-        bound = (
-            (source, gene) for gene, space in spaces for source in space.required if source in space.signs
-        )
-        return Support(chances | dict.fromkeys(bound, 1.0), signs)
+        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
 
     def draw(self, count: int, run: Run) -> Draws:
         check_search_size(self.constraints.spaces)
@@ -126,7 +122,7 @@ class StatePosterior:
         if found.network or found.proved or not (late := optimise(self.constraints, ANY, run)).network:
             return found
         return replace(
-            late, proved=False, cost=objective.cost(late.network.tables, late.missed), bound=found.bound
+            late, proved=False, cost=objective.cost(late.network.rules, late.missed), bound=found.bound
         )
 
     def _sampled(self, best: Outcome, count: int, run: Run) -> tuple[Samples, list[Case]]:
@@ -139,7 +135,7 @@ class StatePosterior:
         # The best fit also fits the noise, in ways that are hard to leave. Where it can, a chain begins idle.
         own = zip(
             constraints.spaces,
-            best.network.tables,
+            best.network.rules,
             (Rule((g,), "01") for g in constraints.genes),
             strict=True,
         )
@@ -157,25 +153,25 @@ class StatePosterior:
         inputs = _beta_binomial(genes, INPUTS, REGULATED) + np.arange(genes + 1) * math.log(SIZES[0] / 2)
         costs = walk.costs(overruled, 1, math.log(2), inputs if self._rival else None)
         chains = walked(constraints, walk, costs, count, run)
-        draws = [Draw(tuple(case.network.tables), None, at) for at, own in enumerate(chains) for case in own]
+        draws = [Draw(tuple(case.network.rules), None, at) for at, own in enumerate(chains) for case in own]
         cases = [case for own in chains for case in own]
         return Samples(
-            draws or [Draw(tuple(best.network.tables))], len(draws) >= count, bool(draws)
+            draws or [Draw(tuple(best.network.rules))], len(draws) >= count, bool(draws)
         ), cases or [start]
 
 
-def _keeps(gene: int, rule: Rule) -> bool:
-    return (rule.regulators, rule.table) == ((gene,), "01")
+def _keeps(gene: int, rule: AnyRule) -> bool:
+    return (rule.regulators, rule.signs) == ((gene,), ("+",))
 
 
-def _regulation(rules: Sequence[Rule]) -> tuple[Rule, ...]:
+def _regulation(rules: Sequence[AnyRule]) -> tuple[AnyRule, ...]:
     return tuple(Rule.constant(0) if _keeps(gene, rule) else rule for gene, rule in enumerate(rules))
 
 
 def _idle(network: Network, cases: Sequence[Case]) -> bool:
     """Whether a perfect fit has a gene keep its value, where most draws blame wrong readings."""
-    kept = [gene for gene, rule in enumerate(network.tables) if _keeps(gene, rule)]
-    draws = [case.network.tables for case in cases if case.missed]
+    kept = [gene for gene, rule in enumerate(network.rules) if _keeps(gene, rule)]
+    draws = [case.network.rules for case in cases if case.missed]
     return any(2 * sum(not _keeps(gene, rules[gene]) for rules in draws) > len(cases) for gene in kept)
 
 

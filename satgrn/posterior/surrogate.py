@@ -32,7 +32,7 @@ class Surrogate:
         self.unexplained: Flags = fitted.data.moving & ~self._supported
         if fitted.update == "sync":
             self.unexplained |= self._outdone(run)
-        self.unexplained &= [not space.required for space in constraints.spaces]
+        self.unexplained &= [not space.required and space.given is None for space in constraints.spaces]
 
     @property
     def costs(self) -> WideningCosts:
@@ -86,7 +86,7 @@ class Surrogate:
             listed[target][source] = (wrong, price) if signs[1] > signs[0] else (price, wrong)
         slots = min(self._constraints.problem.k, len(varies))
         shapes = empty * np.arange(slots, -1, -1)[:, None] + np.rint(stake * FORM_STAKES).astype(np.int64)
-        return RulePrior(shapes, [unlisted] * len(varies), listed)
+        return RulePrior(shapes, [unlisted] * len(varies), listed, self._constraints.given)
 
     @cached_property
     def _supported(self) -> Flags:

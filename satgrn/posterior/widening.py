@@ -8,7 +8,7 @@ import numpy as np
 from satgrn.candidates.costs import CandidateList
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Rule
+from satgrn.model import AnyRule
 from satgrn.runtime.run import Run
 
 MOST_STEPS = 2e12
@@ -20,7 +20,7 @@ GROWTH = 3
 class WideningCosts:
     whole: RowCosts
 
-    def cost(self, gene: int, rule: Rule) -> int:
+    def cost(self, gene: int, rule: AnyRule) -> int:
         return self.whole.cost(gene, rule)
 
     def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:

@@ -30,6 +30,12 @@ def arrow(curve: Sequence[complex], sign: Sign, colour: str, width: float, dashe
     return tag("path", d=path, fill="none", stroke=colour, stroke_width=width, stroke_dasharray=dashes) + head
 
 
+def highlight(curve: Sequence[complex], colour: str, kind: str) -> Markup:
+    """A broad band to lie under an arrow."""
+    path = f"M{_points(curve[:1])}C{_points(curve[1:])}"
+    return tag("path", d=path, fill="none", stroke=colour, stroke_width=12, class_=kind)
+
+
 def diamond(centre: complex) -> Markup:
     corners = [centre + 4.5 * 1j**turn for turn in range(4)]
     return tag("polygon", points=_points(corners), fill=YELLOW, stroke=INK, stroke_width=1)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from markupsafe import Markup
 
 from satgrn.model import Edge, Network, Prior, Sign
-from satgrn.report.arrows import along, arrow, diamond
+from satgrn.report.arrows import along, arrow, diamond, highlight
 from satgrn.report.layout import Layout, Link, layered, packed
 from satgrn.report.svg import (
     BLUE,
@@ -26,18 +26,36 @@ from satgrn.result import LIKELY, SURE
 from satgrn.verdict import VERBS
 
 COLOURS: dict[Sign, str] = {"+": BLUE, "-": VERMILION, "±": MUTED}
+MARKS = {"added": "#a8e6cf", "turned": "#ffe9a3", "removed": "#dcdcdc"}
 FAINTEST = 0.3
 GRADES = ((1, f"sure (support ≥ {SURE})"), (0.7, "likely"), (0.3, "a guess"))
 MOST_LAYERED = 70
 MARGIN = 16
 
 
-def network_svg(network: Network, edges: Iterable[Edge] = (), prior: Prior | None = None) -> str:
-    """A complete SVG file with its legend. `edges` give the support, as `Result.edges` does."""
+def network_svg(
+    network: Network,
+    edges: Iterable[Edge] = (),
+    prior: Prior | None = None,
+    before: Iterable[Edge] | None = None,
+) -> str:
+    """A complete SVG file with its legend. `edges` give the support, as `Result.edges` does.
+
+    With the edges that a revised model had `before`, it marks those that were added, turned or removed.
+    """
     given = {(edge.source, edge.target): edge for edge in edges}
     own = {(edge.source, edge.target): edge for edge in network.edges}
     drawn = [edge._replace(support=given.get(pair, edge).support) for pair, edge in own.items()]
     drawn += [edge for pair, edge in given.items() if pair not in own and (edge.support or 0) >= LIKELY]
+    others, marks = len(drawn) > len(own), dict[tuple[str, str], str]()
+    if before is not None:
+        old = {edge[:2]: edge for edge in before}
+        marks = {
+            pair: "turned" if pair in old else "added" for pair, edge in own.items() if edge != old.get(pair)
+        }
+        marks |= {pair: "removed" for pair in old if pair not in own}
+        drawn = [*drawn[: len(own)], *(edge for pair, edge in old.items() if pair not in own)]
+        others = False
     listed = {(row.source, row.target) for row in (prior or Prior()).edges if row.status != "forbidden"}
 
     size = 18 if len(network.genes) <= 10 else 15 if len(network.genes) <= 20 else 12
@@ -52,6 +70,8 @@ def network_svg(network: Network, edges: Iterable[Edge] = (), prior: Prior | Non
     for edge, link in zip(drawn, links, strict=True):
         pair = (edge.source, edge.target)
         shape = _edge(edge, layout.curves[link], thickest, pair not in own, pair in listed)
+        if mark := marks.get(pair):
+            shape = highlight(layout.curves[link], MARKS[mark], mark) + shape
         parts.append(tag("g", shape, class_=f"link at{link[0]} at{link[1]}"))
     rules = {gene: network.rule_text(at) for at, gene in enumerate(network.genes)}
     for gene, at in number.items():
@@ -64,7 +84,7 @@ def network_svg(network: Network, edges: Iterable[Edge] = (), prior: Prior | Non
         for gene in network.genes
         if gene not in linked
     ]
-    legend = _legend(drawn, thickest, len(drawn) > len(own), any(edge[:2] in listed for edge in drawn))
+    legend = _legend(drawn, thickest, others, any(edge[:2] in listed for edge in drawn), {*marks.values()})
     width = max(layout.size.real, min(PAGE_WIDTH, 620 + 3 * len(alone)), *(item[0] for item in alone))
     body = [moved(complex((width - layout.size.real) / 2, 0), *parts)]
     height = layout.size.imag
@@ -133,7 +153,9 @@ def _edge(edge: Edge, curve: Sequence[complex], thickest: float, other: bool, li
     )
 
 
-def _legend(edges: Sequence[Edge], thickest: float, others: bool, listed: bool) -> list[tuple[float, Markup]]:
+def _legend(
+    edges: Sequence[Edge], thickest: float, others: bool, listed: bool, marks: set[str]
+) -> list[tuple[float, Markup]]:
     def stroke(width: float, **more: str | float) -> Markup:
         return tag("path", d="M0,0H28", stroke=MUTED, stroke_width=width, **more)
 
@@ -151,6 +173,11 @@ def _legend(edges: Sequence[Edge], thickest: float, others: bool, listed: bool) 
         keys.append((stroke(1.6, stroke_dasharray="5 4"), "likely, but not in this network"))
     if listed:
         keys.append((stroke(1.2) + diamond(14), "in the prior"))
+    keys += [
+        (highlight([0, 9, 18, 28], colour, mark), "sign turned" if mark == "turned" else mark)
+        for mark, colour in MARKS.items()
+        if mark in marks
+    ]
     return [(text_width(text) + 50, mark + label(text, 34, 0, fill=MUTED)) for mark, text in keys]
 
 

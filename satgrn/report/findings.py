@@ -9,11 +9,12 @@ from satgrn.errors import StoppedError
 from satgrn.model import Edge, Network, state_text
 from satgrn.model.states import pattern
 from satgrn.problem import Problem
+from satgrn.report.changes import revision_details
 from satgrn.report.drawing import network_svg
 from satgrn.report.fates import branches, overruled
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
-from satgrn.result import Result
+from satgrn.result import Result, Revision
 from satgrn.verdict import signal_text, statements_text, support_text, sure_texts, unexplained_text
 
 ATTRACTORS_SHOWN = 12
@@ -39,9 +40,12 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     except StoppedError:
         found = Attractors(network.genes, (), False, "sat", dynamics=dynamics)
     states = (state_text(state) for each in data.series if not each.perturbation for state in each.states)
-    blocks = _attractor_blocks(found)
+    blocks, before = _attractor_blocks(found), None
+    if isinstance(result, Revision) and result.model:
+        before = [edge for edge in result.model.network().edges if edge.target not in result.added]
     return {
-        "drawing": network_svg(network, result.edges, problem.prior),
+        "drawing": network_svg(network, result.edges, problem.prior, before),
+        "revision": revision_details(result, problem) if isinstance(result, Revision) else None,
         "signal": signal_text(result, problem.noise == 0) if result.support_kind != "none" else "",
         "sure": sure_texts(result),
         "unexplained": unexplained_text(result),

@@ -22,7 +22,7 @@ MOST_GENES_SIDE_BY_SIDE = 20
 
 
 def solve_report(result: Result, problem: Problem, count: Count | None = None, command: str = "") -> str:
-    """The page for a result of `solve`. `count` says how many networks fit, if that is known."""
+    """The page for a result of `solve` or `revise`. `count` says how many networks fit, if that is known."""
     network = result.network
     details = {} if network is None else findings(network, result, problem)
     fitting = count and {"text": _number(count.count), "kind": count.kind, "mismatches": count.mismatches}

@@ -77,3 +77,13 @@ class Deciding:
     LISTING = 0.3  # Of DRAWS. A posterior shares them out as in Mode.
     BACKBONE, BACKBONE_OF_STATES = 0.9, 0.25
     WITNESS = 0.5  # Of BACKBONE.
+
+
+class Revise:
+    PLAIN = 0.5  # If there are preferences. They share the rest evenly.
+    SEARCH, BEFORE_NEW_GENES = 0.9, 0.5
+    CLEAN, CHAINS, CHAINS_IF_COUPLED = 0.1, 0.9, 0.5  # Of SEARCH.
+    PILOT, FRESH, EACH_FIT = 0.25, 0.2, 0.5  # Of CHAINS.
+    NEAREST, RIVALS = 0.8, 0.4  # Of SEARCH.
+    GENE_BY_GENE, NEW_GENES = 0.4, 0.5  # Of NEAREST.
+    NEW_RULES = 0.85

@@ -1,22 +1,39 @@
 """The candidate rules that the solvers get, widened only for the genes where the bound demands it."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 from satgrn.candidates.costs import Candidate, CandidateList
 from satgrn.candidates.tables import tabulable
 from satgrn.constraints.system import Constraints
+from satgrn.model import Network
 from satgrn.runtime.run import Run
-from satgrn.search.formulation import Menu
+from satgrn.search.formulation import Formulation, Menu
 from satgrn.search.objective import FEWEST, Objective
 
 FIRST_LENGTH, GROWTH, LONGEST = 12, 4, 800
 WIDEST_POOL_FOR_SLOTS = 40
 
 
+class Offer(Protocol):
+    """The rules that a solver may choose from. A gene's escape stands for all of its others."""
+
+    def formulation(
+        self, constraints: Constraints, run: Run, below: int | None, escapes: bool
+    ) -> Formulation:
+        """It may leave out the networks that cost `below` or more."""
+
+    def widen(self, genes: Iterable[int]) -> bool:
+        """False if none of these genes can be offered more."""
+
+
 class CandidateLists:
     """A menu for each gene, until it grows so long that encoding all the gene's rules is smaller."""
 
-    def __init__(self, constraints: Constraints, objective: Objective, run: Run) -> None:
+    def __init__(
+        self, constraints: Constraints, objective: Objective, run: Run, known: Network | None = None
+    ) -> None:
+        self._known = known
         self._constraints, self._objective, self._run = constraints, objective, run
         self._fit = FEWEST.row_costs(constraints, constraints.evidence)
         self._costs = objective.surrogate or objective.row_costs(constraints, constraints.evidence)
@@ -32,7 +49,13 @@ class CandidateLists:
                 FIRST_LENGTH,
             )
 
-    def within(self, spare: int | None, escapes: bool = True) -> dict[int, Menu]:
+    def formulation(
+        self, constraints: Constraints, run: Run, below: int | None, escapes: bool
+    ) -> Formulation:
+        menus = self._within(None if below is None else below - 1 - sum(self.floors), escapes)
+        return Formulation(constraints, constraints.genes, run, menus, self._known)
+
+    def _within(self, spare: int | None, escapes: bool) -> dict[int, Menu]:
         """Leave out whatever lies more than `spare` above its gene's floor: the best so far dominates it."""
         menus = {}
         for gene, (candidates, floor, errors) in self._menus.items():
@@ -43,7 +66,6 @@ class CandidateLists:
         return menus
 
     def widen(self, genes: Iterable[int]) -> bool:
-        """False if none of these genes can be offered more."""
         genes, widened = list(genes), False
         for length, group in [
             (n, [g for g in genes if self._lengths[g] == n]) for n in sorted(set(self._lengths.values()))

@@ -12,8 +12,7 @@ from satgrn.errors import StoppedError
 from satgrn.model import Dataset, Network
 from satgrn.runtime.budget import Coupled
 from satgrn.runtime.run import Run
-from satgrn.search.candidate_lists import CandidateLists
-from satgrn.search.formulation import Formulation
+from satgrn.search.candidate_lists import CandidateLists, Offer
 from satgrn.search.heuristics.refitting import completed, constant_network, refitted
 from satgrn.search.independent import gene_by_gene
 from satgrn.search.objective import ANY, Objective, Outcome
@@ -72,7 +71,7 @@ class CoupledSearch:
 
     def _keep(self, case: Case, proved: Collection[Constraint] = ()) -> None:
         """Keep the network if it is better and valid."""
-        cost = self._objective.cost(case.network.tables, case.missed)
+        cost = self._objective.cost(case.network.rules, case.missed)
         if (self.best.network is None or cost < self.best.cost) and self._constraints.admits(case, proved):
             self.best = replace(
                 self.best, network=case.network, missed=case.missed, cost=cost, states=case.states
@@ -104,12 +103,12 @@ class CoupledSearch:
 
             complete = completed(constraints, network)
             costs = objective.surrogate or objective.row_costs(constraints, complete.evidence)
-            for rules in IteratedLocalSearch(complete, demanded.demand, costs, run).networks(network.tables):
+            for rules in IteratedLocalSearch(complete, demanded.demand, costs, run).networks(network.rules):
                 self._consider(constraints.network(rules), [demanded] * (demanded.dynamics == "sync"))
 
     def _prove(self) -> None:
         """Solve with an escape on each list, and widen the lists whose escape the optimum takes."""
-        lists = CandidateLists(self._constraints, self._objective, self._run)
+        lists = self._offer(self._run)
         while (escaped := self._minimise(lists, self._run, escapes=True)) and not self.outcome.proved:
             widened = lists.widen(escaped)
             with suppress(StoppedError):
@@ -119,6 +118,9 @@ class CoupledSearch:
             if not widened:
                 return
 
+    def _offer(self, run: Run) -> Offer:
+        return CandidateLists(self._constraints, self._objective, run, self._known)
+
     def _raise_bound(self, bound: int) -> None:
         self.best = replace(self.best, bound=max(self.best.bound, bound))
         most = self._constraints.problem.max_mismatches
@@ -126,7 +128,7 @@ class CoupledSearch:
             self._refuted |= bound // self._objective.price > most
 
     def _minimise(
-        self, lists: CandidateLists, run: Run, escapes: bool, depth: int = 0, patience: float = inf
+        self, lists: Offer, run: Run, escapes: bool, depth: int = 0, patience: float = inf
     ) -> set[int]:
         """Returns the genes that take the escape in the optimum. A `depth` ensures the statements.
 
@@ -139,9 +141,7 @@ class CoupledSearch:
             # The limit on the mismatches is then one on the cost, which needs no counter.
             best.below = (most + 1) * objective.price if best.below is None else best.below
             constraints, most = constraints.but(max_mismatches=None), None
-        spare = None if best.below is None else best.below - 1 - sum(lists.floors)
-        menus = lists.within(spare, escapes)
-        formulation = Formulation(constraints, constraints.genes, run, menus, self._known)
+        formulation = lists.formulation(constraints, run, best.below, escapes)
         if depth:
             formulation.ensure(depth)
         if most is not None:
@@ -150,7 +150,7 @@ class CoupledSearch:
             formulation.learn(lemma)
         solver, self._lemmas = formulation.solver(), formulation.lemmas
         if self.best.network and not self._known:
-            solver.prefer(formulation.literals(self.best.network.tables))
+            solver.prefer(formulation.literals(self.best.network.rules))
 
         models = count()
 
@@ -158,7 +158,7 @@ class CoupledSearch:
             run.report("Solving", len(self._lemmas))
             if next(models) > patience:
                 raise UndecidedError
-            if any(model[menu.escape] for menu in formulation.listed.values()):
+            if formulation.escaped(model):
                 return True
             if case := refined(formulation, model):
                 constraints.verified(case.network, case.states)
@@ -171,4 +171,4 @@ class CoupledSearch:
         finally:
             self._raise_bound(best.bound if escapes else 0)
         self._refuted |= escapes and model is None
-        return set(constraints.genes) - set(formulation.decode(model)) if model else set()
+        return formulation.escaped(model) if model else set()

@@ -1,7 +1,7 @@
 """The constraints as clauses: one encoding for both solvers and for export."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,7 +13,8 @@ from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.base import Lemma, Nogood, Routed
 from satgrn.constraints.system import Constraints
-from satgrn.dynamics.subcubes import covers
+from satgrn.dynamics.diagrams import diagram_of
+from satgrn.dynamics.subcubes import implicants
 from satgrn.model import MISSING, AnyRule, Cell, Flags, Form, Network, Rule, Statement, States
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
@@ -22,12 +23,13 @@ from satgrn_encodings.backend import Backend, Model
 from satgrn_encodings.cnf import FALSE, TRUE, Cnf, CostTerms, constant, signed
 from satgrn_encodings.counting import at_most
 from satgrn_encodings.intervals import reached
-from satgrn_encodings.known import KnownRule
+from satgrn_encodings.known import KnownRule, somewhere
 from satgrn_encodings.menu import Item, MenuRule
 from satgrn_encodings.pool_table import PoolTable
-from satgrn_encodings.rules import EncodedRule
+from satgrn_encodings.rules import Cube, EncodedRule
 from satgrn_encodings.sat import SatSolver
 from satgrn_encodings.slots import SlotRule
+from satgrn_encodings.truth_table import TruthTable
 
 UNREAD = 0
 """Stands for an empty cell that no rule reads, which therefore takes whatever value fits."""
@@ -65,20 +67,8 @@ class Formulation:
         self.statements: Collection[Statement] = {each.statement for each in constraints.statements}
         self.slots: dict[int, SlotRule | PoolTable] = {}
         self.listed: dict[int, MenuRule] = {}
-        given = {}
-        for gene in genes:
-            run.check()
-            if known:
-                given[gene] = _known_rule(self.cnf, known.rules[gene])
-            elif menu := self.menus.get(gene):
-                items = [
-                    Item(c, r.regulators, (r.implicants(False), r.implicants(True)))
-                    for c, r in menu.candidates
-                ]
-                self.listed[gene] = MenuRule(self.cnf, items, menu.floor)
-            else:
-                self.slots[gene] = _open_rule(self.cnf, constraints.spaces[gene], bool(self.statements))
-        self.rules: Mapping[int, EncodedRule] = {**given, **self.slots, **self.listed}
+        self.given: dict[int, AnyRule] = {}
+        self.rules: Mapping[int, EncodedRule] = {gene: self._encoded(gene) for gene in genes}
         self._unknown = np.isin(constraints.genes, genes) & constraints.coupled_genes
         self.misses: dict[int, list[int]] = defaultdict(list)
         """Each gene's mismatches, less those in its menu's errors."""
@@ -90,6 +80,22 @@ class Formulation:
         for each in (*constraints.properties, *constraints.options):
             run.check()
             each.encode(self)
+
+    def _encoded(self, gene: int) -> EncodedRule:
+        self.run.check()
+        given = [self._known.rules[gene]] if self._known else self.constraints.given.get(gene)
+        if given is not None:
+            self.cnf.add(constant(given))
+            (self.given[gene],) = given or [Rule.constant(0)]
+            return known_rule(self.cnf, self.given[gene])
+        if menu := self.menus.get(gene):
+            items = [
+                Item(c, r.regulators, (implicants(r, False), implicants(r, True))) for c, r in menu.candidates
+            ]
+            self.listed[gene] = MenuRule(self.cnf, items, menu.floor)
+            return self.listed[gene]
+        self.slots[gene] = _open_rule(self.cnf, self.constraints.spaces[gene], bool(self.statements))
+        return self.slots[gene]
 
     def ensure(self, depth: int) -> None:
         """Keep only networks that are sure to meet the statements. The formula then proves no bound."""
@@ -123,6 +129,7 @@ class Formulation:
         terms = [(objective.price, miss) for misses in self.misses.values() for miss in misses]
         terms += [(objective.overruling, miss) for miss in self._overruled]
         terms += [term for rule in self.listed.values() for term in rule.costs]
+        terms += [(objective.rule_cost(gene, rule), TRUE) for gene, rule in self.given.items()]
         if prior := objective.rule_prior:
             for gene, rule in self.slots.items():
                 prices = {source: prior.prices(gene, source) for source in rule.pool}
@@ -142,26 +149,27 @@ class Formulation:
             *(signed(self.named[name][gene], not value) for (name, gene), value in cells),
         )
 
-    def literals(self, rules: Sequence[Rule]) -> list[int]:
+    def literals(self, rules: Sequence[AnyRule]) -> list[int]:
         """The choices that make this network, as far as the menus have it."""
-        chosen = [
-            each
-            for g, slots in self.slots.items()
-            for each in slots.literals(rules[g].regulators, rules[g].table)
-        ]
+        chosen = []
+        for gene, slots in self.slots.items():
+            rule = rules[gene]
+            chosen += slots.literals(rule.regulators, rule.table) if isinstance(rule, Rule) else []
         for gene, menu in self.listed.items():
             offered = zip(menu.choices, self.menus[gene].candidates, strict=True)
             chosen += [signed(choice, rule == rules[gene]) for choice, (_, rule) in offered]
         return chosen
 
-    def decode(self, model: Model) -> dict[int, Rule]:
+    def decode(self, model: Model) -> dict[int, AnyRule]:
         """The chosen rules. A gene that took its menu's escape is left out."""
-        rules = dict(enumerate(self._known.tables)) if self._known else {}
-        rules |= {gene: _rule(*rule.decode(model)) for gene, rule in self.slots.items()}
+        rules = self.given | {gene: _rule(*rule.decode(model)) for gene, rule in self.slots.items()}
         for gene, menu in self.listed.items():
             if (at := menu.decode(model)) is not None:
                 rules[gene] = self.menus[gene].candidates[at].rule
         return rules
+
+    def escaped(self, model: Model) -> set[int]:
+        return {gene for gene, menu in self.listed.items() if model[menu.escape]}
 
     def full_states(self, model: Model) -> Routed:
         states = {name: np.array([model[each] for each in own], np.int8) for name, own in self.named.items()}
@@ -240,23 +248,38 @@ class Formulation:
 _rule = lru_cache(maxsize=1 << 17)(Rule.reduced)
 
 
-def _known_rule(cnf: Cnf, rule: AnyRule) -> KnownRule:
-    return KnownRule(
-        cnf, rule.regulators, [[[*term.values().items()] for term in own] for own in covers(rule)]
-    )
+def known_rule(cnf: Cnf, rule: AnyRule) -> KnownRule:
+    """Prime implicants propagate best, but a wide rule can have too many."""
+    if isinstance(rule, Rule):
+        forcing = rule.implicants(False), rule.implicants(True)
+        return KnownRule(cnf, rule.regulators, lambda cube, value: somewhere(cnf, forcing[value], cube))
+    diagram = diagram_of(rule)
+
+    def can_give(cube: Cube, value: bool) -> int:
+        def join(gene: int, *children: int) -> int:
+            return cnf.any_of(map(cnf.all_of, zip(cube[gene], children, strict=True)))
+
+        return diagram.fold(constant(not value), constant(value), join)
+
+    return KnownRule(cnf, rule.regulators, can_give)
 
 
 def _open_rule(cnf: Cnf, space: RuleSpace, often_read: bool) -> SlotRule | PoolTable:
     pool, signs = space.pool.tolist() if space.k else [], {s: sign == "+" for s, sign in space.signs.items()}
     as_table = often_read and len(pool) <= WIDEST_TABULATED
     rule = PoolTable(cnf, pool, space.k, signs) if as_table else SlotRule(cnf, pool, space.k)
-    if space.form != Form.OTHER:
-        cnf.add(forms.unate(rule))
-    if space.form == Form.NESTED:
-        cnf.add(forms.nested(rule, len(rule.slots)))
-    for source in sorted(space.required):
-        cnf.add(rule.reads(source))
+    for literal in form_literals(rule, space):
+        cnf.add(literal)
     if isinstance(rule, SlotRule):
         for source, activates in signs.items():
             forms.bind_sign(rule, source, activates)
     return rule
+
+
+def form_literals(rule: TruthTable, space: RuleSpace) -> Iterator[int]:
+    """They say that the rule has the space's form, and its required regulators."""
+    if space.form != Form.OTHER:
+        yield forms.unate(rule)
+    if space.form == Form.NESTED:
+        yield forms.nested(rule, len(rule.slots))
+    yield from map(rule.reads, sorted(space.required))

@@ -42,8 +42,10 @@ def gene_by_gene(
     else:
         # The kernel supplies only a rule to fall back on: a constant, or one of the required regulators.
         found = exhaustive_search(costs.targets, 1, replace(run, progress=None, scheduler=None), most_free=0)
-        lists, solver = [CandidateList(each.candidates, 0) for each in found.shortlists], run.solver
-        encoded = list(constraints.genes)
+        lists, solver = lists_of(costs.targets, found), run.solver
+        encoded = [gene for gene in constraints.genes if gene not in constraints.given]
+        for gene in encoded:
+            lists[gene] = lists[gene]._replace(floor=0)
     _improve(constraints, costs, lists, encoded if encode else [], run)
     outcome = _outcome(constraints, lists, solver)
     if objective.rule_prior is None:
@@ -63,7 +65,9 @@ def gene_by_gene(
 
 def has_rules(constraints: Constraints, run: Run) -> bool:
     """False if it is proved that some gene has no allowed rule that keeps the fixed rows."""
-    if not len(constraints.fixed_rows.inputs) and not any(space.required for space in constraints.spaces):
+    if not (
+        len(constraints.fixed_rows.inputs) or constraints.given or any(s.required for s in constraints.spaces)
+    ):
         return True
     lists = FEWEST.row_costs(constraints, constraints.fixed_rows).cheapest(constraints.genes, 1, run)
     return all(listed.candidates or listed.floor is not None for listed in lists)

@@ -9,7 +9,7 @@ from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.scan.exhaustive import Scan
 from satgrn.constraints.system import Constraints
-from satgrn.model import Cell, Network, Rule, States
+from satgrn.model import AnyRule, Cell, Network, States
 from satgrn.problem import Mismatch
 
 
@@ -33,11 +33,11 @@ class Objective:
     def mismatches_first(self) -> bool:
         return self.surrogate is None and (self.rule_prior is None or self.price >= self.rule_prior.ceiling)
 
-    def cost(self, rules: Sequence[Rule], missed: Sequence[Mismatch]) -> int:
+    def cost(self, rules: Sequence[AnyRule], missed: Sequence[Mismatch]) -> int:
         cells = self.overruling and self.overruling * sum(isinstance(each, Cell) for each in missed)
         return self.price * len(missed) + cells + sum(map(self.rule_cost, range(len(rules)), rules))
 
-    def rule_cost(self, gene: int, rule: Rule) -> int:
+    def rule_cost(self, gene: int, rule: AnyRule) -> int:
         prices = self.surrogate or self.rule_prior
         return prices.cost(gene, rule) if prices else 0
 

@@ -1,15 +1,16 @@
 """Counterexample-guided refinement: the one place where a solver's model becomes a valid network."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import methodcaller
 
 from satgrn.constraints.base import Case, Nogood
-from satgrn.model import Rule
+from satgrn.dynamics.subcubes import implicants
+from satgrn.model import AnyRule
 from satgrn.search.formulation import Formulation
 from satgrn_encodings.backend import Model
 
 
-def refined(formulation: Formulation, model: Model, others: Sequence[Rule] = ()) -> Case | None:
+def refined(formulation: Formulation, model: Model, others: Sequence[AnyRule] = ()) -> Case | None:
     """The model's network and full states, if they meet the lazy constraints. If not, the formula learns why.
 
     Genes that the formulation leaves out have their rule in `others`.
@@ -23,12 +24,15 @@ def refined(formulation: Formulation, model: Model, others: Sequence[Rule] = ())
             formulation.learn(lemma(formulation, model))
         else:
             values = [(cell, int(case.states[cell.state][cell.gene])) for cell in cells]
-            formulation.learn(methodcaller("forbid", nogood() if nogood else _only(chosen), values))
+            formulation.learn(
+                methodcaller("forbid", nogood() if nogood else _only(chosen, formulation.given), values)
+            )
     return None if violations else case
 
 
-def _only(rules: dict[int, Rule]) -> Nogood:
+def _only(rules: dict[int, AnyRule], given: Collection[int]) -> Nogood:
     return {
-        gene: [(dict(cube), value) for value in (False, True) for cube in rule.implicants(value)]
+        gene: [(dict(cube), value) for value in (False, True) for cube in implicants(rule, value)]
         for gene, rule in rules.items()
+        if gene not in given
     }

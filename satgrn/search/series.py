@@ -30,7 +30,7 @@ def optimise_series(
             return outcome
         if most is None or len(mismatches(outcome.network, constraints.problem)) <= most:
             missed = constraints.verified(outcome.network)
-            if objective.cost(outcome.network.tables, missed) != outcome.cost:
+            if objective.cost(outcome.network.rules, missed) != outcome.cost:
                 raise AssertionError("The search and the plain simulator disagree on a network's cost.")
             return replace(outcome, missed=missed)
         if objective.mismatches_first:

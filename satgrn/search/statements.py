@@ -13,7 +13,6 @@ from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Dataset, Network, States
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
-from satgrn.search.candidate_lists import CandidateLists
 from satgrn.search.coupled import CoupledSearch
 from satgrn.search.heuristics.certificates import simplified
 from satgrn.search.independent import series_floor
@@ -80,7 +79,7 @@ def fitted_states(
             if constraints.admits(case):
                 cost = len(case.missed)
                 return Outcome(True, "kernel", network, case.missed, cost, cost, states=case.states)
-    allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.tables, strict=True))
+    allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.rules, strict=True))
     if not allowed or (tried and (not rows or constraints.trusted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
     search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
@@ -258,9 +257,7 @@ class StatementSearch(CoupledSearch):
         before, run = self.best.network, self._run.share(Stating.EACH_DEPTH)
         with suppress(StoppedError, UndecidedError):
             if self._open:
-                self._minimise(
-                    CandidateLists(self._constraints, self._objective, run), run, not depth, depth, patience
-                )
+                self._minimise(self._offer(run), run, not depth, depth, patience)
         if self.best.network is not before:
             self._depth = max(self._depth, depth)
 

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import MISSING, Dynamics, Rule, States
+from satgrn.dynamics.subcubes import implicants
+from satgrn.model import MISSING, AnyRule, Dynamics, States
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn_encodings.backend import UndecidedError
@@ -25,8 +26,8 @@ class SymbolicSet:
         self.rules, errors = _candidates(constraints, most, run)
         rows = constraints.observations.items()
         cells = [[n for n, row in rows if row[g] == MISSING or not constraints.trusted] for g in genes]
-        implicants = [[rule.implicants(True) for rule in own] for own in self.rules]
-        self.sets = NetworkSets(implicants, cells, _order(self.rules), lambda: self._run.check())
+        terms = [[implicants(rule, True) for rule in own] for own in self.rules]
+        self.sets = NetworkSets(terms, cells, list(genes), lambda: self._run.check())
         self._budgets = self._within(errors, most)
         self.valid = self._budgets[-1]
         for each in (*constraints.eager, *constraints.lazy):
@@ -71,7 +72,7 @@ class SymbolicSet:
     def numbers(self) -> Space:
         return Space([bit for gene in self.sets.order for bit in self.sets.bits[gene]], MOST_NODES, bool)
 
-    def decoded(self, values: Sequence[bool]) -> tuple[Rule, ...]:
+    def decoded(self, values: Sequence[bool]) -> tuple[AnyRule, ...]:
         """From an assignment of the `numbers`."""
         bits: Iterator[bool] = iter(values)
         chosen = {}
@@ -120,7 +121,7 @@ class SymbolicSet:
         return budgets
 
 
-def _candidates(constraints: Constraints, most: int, run: Run) -> tuple[list[list[Rule]], list[list[int]]]:
+def _candidates(constraints: Constraints, most: int, run: Run) -> tuple[list[list[AnyRule]], list[list[int]]]:
     """Each gene's rules that leave the others their fewest mismatches, and the mismatches of each."""
     costs = FEWEST.row_costs(constraints, constraints.evidence)
     lists = costs.cheapest(constraints.genes, MOST_RULES, run)
@@ -134,8 +135,3 @@ def _candidates(constraints: Constraints, most: int, run: Run) -> tuple[list[lis
         rules.append([rule for rule, error in own if error <= allowance])
         errors.append([error for _, error in own if error <= allowance])
     return rules, errors
-
-
-def _order(rules: Sequence[Sequence[Rule]]) -> list[int]:
-    """Genes that act on each other lie close, which keeps diagrams small."""
-    return list(range(len(rules)))

@@ -1,32 +1,78 @@
 """satgrn score"""
 
+from satgrn.errors import InputError
 from satgrn.evaluation.files import read_answer
+from satgrn.evaluation.meeting import Verdict
 from satgrn.evaluation.score import Scores, score
+from satgrn.io.results import Json
+from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import ModelFile
+from satgrn_cli.problem_options import StateOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
 from satgrn_cli.truth import TruthFile, accuracy_json, load_truth
 
 
-def command(model: ModelFile, data: DataOptions, truth: TruthFile = None, as_json: JsonFlag = False) -> None:
-    """Measure how well a model explains time series, and how close it is to the truth."""
+def command(
+    model: ModelFile,
+    data: DataOptions,
+    stated: StateOptions,
+    truth: TruthFile = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure how well a model fits series, which statements it meets, and how near the truth it is."""
+    if not (data.data or stated.require or stated.behaviour or stated.steady_states or truth):
+        raise InputError("There is nothing to score the model on. Give DATA, statements or a --truth.")
     network, edges = read_answer(model)
-    found = score(network, data.load(), load_truth(truth, network.genes), edges)
+    states, steady = stated.tables(series := data.given(network.genes))
+    found = score(
+        network,
+        series,
+        load_truth(truth, network.genes),
+        edges,
+        states=states,
+        require=tuple(stated.require or ()),
+        behaviour=stated.behaviour,
+        steady_states=steady,
+        dynamics=stated.dynamics,
+    )
     note(*found.notes)
     if as_json:
-        keys = ("mismatches", "observations", "inconsistency", "coherency", "consistency", "notes")
-        path = {
-            "score": found.path.score,
-            "max_score": found.path.max_score,
-            "score_exact": found.path.complete,
-        }
-        print_json(path | {key: getattr(found, key) for key in keys} | accuracy_json(found.accuracy))
-    else:
-        print_table(["measure", "value"], _measures(found))
+        print_json(_json(found))
+        return
+    print_table(["measure", "value"], _measures(found))
+    if found.verdicts:
+        print()
+        print_table(["statement", "met"], ([each.text, _met(each, found.genes)] for each in found.verdicts))
+    if found.path:
         print()
         print_table(
             ["gene", "consistency"], ([name, _share(each)] for name, each in found.consistency.items())
         )
+
+
+def _json(found: Scores) -> Json:
+    path, keys = (
+        found.path,
+        ("mismatches", "observations", "inconsistency", "coherency", "consistency", "notes"),
+    )
+    answer: Json = {
+        "score": path and path.score,
+        "max_score": path and path.max_score,
+        "score_exact": path and path.complete,
+    }
+    statements = [
+        {"statement": text, "met": met, "overruled": [{"state": s, "gene": found.genes[g]} for s, g in cells]}
+        for text, met, cells in found.verdicts
+    ]
+    answer |= {key: getattr(found, key) for key in keys} | accuracy_json(found.accuracy)
+    return answer | ({"statements": statements} if statements else {})
+
+
+def _met(verdict: Verdict, genes: tuple[str, ...]) -> str:
+    cells = some([f"{genes[gene]} in {state}" for state, gene in verdict.overruled])
+    unless = f", unless {cells} {'is' if len(verdict.overruled) == 1 else 'are'} misread" * bool(cells)
+    return {True: "yes", False: f"no{unless}", None: "not decided in time"}[verdict.met]
 
 
 def _share(value: float | None) -> str:
@@ -34,9 +80,12 @@ def _share(value: float | None) -> str:
 
 
 def _measures(found: Scores) -> list[tuple[str, str]]:
-    path = found.path
-    rows = [
-        ("Haider-Pal score", f"{'at least ' * (not path.complete)}{path.score:,} of {path.max_score:,}"),
+    rows = []
+    if path := found.path:
+        rows.append(
+            ("Haider-Pal score", f"{'at least ' * (not path.complete)}{path.score:,} of {path.max_score:,}")
+        )
+    rows += [
         ("inconsistency", f"{found.mismatches:,} of {found.observations:,} ({_share(found.inconsistency)})"),
         ("coherency", _share(found.coherency)),
     ]

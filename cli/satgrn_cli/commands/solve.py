@@ -1,26 +1,22 @@
 """satgrn solve"""
 
 from collections import Counter
-from functools import partial
 
-import typer
-
-from satgrn.diagnosis.explanation import explanation_lines
 from satgrn.dynamics.fit import observed_values
-from satgrn.errors import StoppedError
 from satgrn.inference.solve import solve
 from satgrn.model import Network
 from satgrn.model.formula import quoted
 from satgrn.problem import Problem
-from satgrn.result import LIKELY, Result, result_json
+from satgrn.result import LIKELY, Result
 from satgrn.text import amount, counted, some
 from satgrn.verdict import edge_text, signal_text, statements_text, support_text, sure_texts, unexplained_text
+from satgrn_cli.answer import deliver
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.report_option import ReportOption
 from satgrn_cli.run_options import RunOptions
-from satgrn_cli.terminal import INFEASIBLE, JsonFlag, note, print_json, print_table
+from satgrn_cli.terminal import JsonFlag, print_table
 
 MOST_SURE, MOST_OTHER_EDGES = 20, 10
 
@@ -40,25 +36,7 @@ def command(
     problem = constraints.problem(data)
     with search.settings() as settings:
         result = solve(problem, **settings)
-    note(*result.notes)
-    # Save first: a reader that closes the pipe early must not cost the files.
-    output.save(result, data, constraints, search, prior=problem.prior)
-    report.write(partial(_page, result, problem))
-    if as_json:
-        print_json(result_json(result))
-    elif result.network:
-        _print_answer(result, result.network, problem)
-    if result.status == "stopped":
-        raise StoppedError("The search ended before any network met the constraints. Raise --time-limit.")
-    if result.status == "infeasible":
-        (note if as_json else print)("\n".join(explanation_lines(problem, result.conflict, result.repairs)))
-        raise typer.Exit(INFEASIBLE)
-
-
-def _page(result: Result, problem: Problem, command_line: str) -> str:
-    from satgrn.report.page import solve_report
-
-    return solve_report(result, problem, result.consistent, command_line)
+    deliver(result, problem, (data, constraints, search), output, report, None if as_json else _print_answer)
 
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:

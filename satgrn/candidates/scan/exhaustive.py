@@ -60,6 +60,8 @@ def exhaustive_search(
     shortlists = [
         Shortlist(length, NEVER if below is None else below[at], room) for at in range(len(targets))
     ]
+    for target, shortlist in zip(targets, shortlists, strict=True):
+        shortlist.adopt(target, [each for each in target.given if each.cost < shortlist.below])
     compiled = worth_compiling(targets)
     # Symmetric genes fit alike but behave differently elsewhere, so a longer list needs them all.
     kinds = column_kinds(targets[0].inputs) if length == 1 and targets else None

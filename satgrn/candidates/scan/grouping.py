@@ -15,24 +15,26 @@ class Grouping:
     """Targets that may use most of the regulators share filters. The others get their own."""
 
     def __init__(self, targets: Sequence[Target], kinds: list[int] | None, compiled: bool) -> None:
-        pools = {id(target.space.pool): target.space.pool for target in targets}
+        pools = {id(target.space.pool): target.space.pool for target in targets if target.space.given is None}
         everyone = np.flatnonzero(np.bincount(np.concatenate([np.zeros(0, np.int64), *pools.values()])))
         self._targets, self._compiled, self._everyone = targets, compiled, len(everyone)
         self._sharing = [
             at
             for at, space in enumerate(target.space for target in targets)
-            if not space.required and 3 * len(space.pool) > len(everyone) >= 3 * space.k
+            if space.given is None
+            and not space.required
+            and 3 * len(space.pool) > len(everyone) >= 3 * space.k
         ]
         sharers = [targets[at] for at in self._sharing]
         shared = dict.fromkeys(self._sharing, SymmetryClasses(everyone, sharers, kinds)) if sharers else {}
         self.symmetry = [
-            shared.get(at) or SymmetryClasses(each.space.pool, [each], kinds)
+            shared.get(at) or SymmetryClasses(each.space.pool, [each], kinds if each.sizes else None)
             for at, each in enumerate(targets)
         ]
         self._own = [
             own_filter(each, self.symmetry[at].pool, compiled)
             for at, each in enumerate(targets)
-            if at not in shared
+            if at not in shared and each.space.given is None
         ]
 
     def filters(self, shortlists: Sequence[Shortlist]) -> list[BoundFilter]:

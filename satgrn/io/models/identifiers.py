@@ -1,7 +1,7 @@
 """Identifiers for formats that cannot hold every gene name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 RESERVED = frozenset(
     {"true", "false", "and", "or", "not", "targets", "factors"}
@@ -10,9 +10,12 @@ RESERVED = frozenset(
 """Words that mean something to BoolNet, PyBoolNet or AEON."""
 
 
-def identifiers(genes: Sequence[str]) -> list[str]:
-    """Valid identifiers that differ in more than letter case. A name that is one already is kept."""
-    taken = set(RESERVED)
+def identifiers(genes: Sequence[str], others: Iterable[str] = ()) -> list[str]:
+    """Valid identifiers that differ in more than letter case, from each other and from the `others`.
+
+    A name that is one already is kept.
+    """
+    taken = {*RESERVED, *map(str.lower, others)}
     chosen = {}
     stems = {gene: re.sub(r"^(?![A-Za-z])", "g_", re.sub(r"\W", "_", gene, flags=re.ASCII)) for gene in genes}
     tried: dict[str, int] = {}

@@ -6,9 +6,9 @@ import re
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, check_size, decoded, extension, read_bytes
 from satgrn.io.limits import MAX_MODEL_BYTES
-from satgrn.io.models.rule_files import read_aeon, read_bnet, read_booleannet, read_expressions
+from satgrn.io.models.rule_files import RuleFile, read_aeon, read_bnet, read_booleannet, read_expressions
 from satgrn.io.models.stored import stored_network
-from satgrn.model import Edge, Network
+from satgrn.model import Edge, Network, Sketch
 
 EXTENSIONS = {
     ".bnet": "bnet",
@@ -43,7 +43,18 @@ def read_model(path: PathLike) -> Network:
     return parse_model(read_bytes(path, MAX_MODEL_BYTES), os.fspath(path))
 
 
+def read_sketch(path: PathLike) -> Sketch:
+    """The same, with the rules as they were written. An .aeon file may leave rules open."""
+    content, name = read_bytes(path, MAX_MODEL_BYTES), os.fspath(path)
+    found = _parsed(content, name)
+    return found if isinstance(found, Sketch) else found.sketch(f".{_format(content, name) or 'bnet'}")
+
+
 def parse_model(content: bytes, name: str) -> Network:
+    return _parsed(content, name).network()
+
+
+def _parsed(content: bytes, name: str) -> Sketch | RuleFile:
     check_size(len(content), name, MAX_MODEL_BYTES)
     kind = _format(content, name)
     if kind == "ginml":
@@ -58,7 +69,7 @@ def parse_model(content: bytes, name: str) -> Network:
         raise InputError(
             f"{name} is not a model. Give .bnet, SBML-qual, .aeon, BooleanNet or a stored .json result."
         )
-    return RULE_FILES[kind or "bnet"](decoded(content, name), name).network()
+    return RULE_FILES[kind or "bnet"](decoded(content, name), name)
 
 
 def is_model(content: bytes, name: str) -> bool:

@@ -1,37 +1,68 @@
 """Writing .bnet and .aeon."""
 
 import json
+from collections.abc import Callable, Mapping, Sequence
 
 from satgrn.io.models.identifiers import identifiers
 from satgrn.io.models.rule_files import ARROWS
-from satgrn.model import Network
+from satgrn.model import Network, Sketch
 
 
-def _named(network: Network) -> tuple[list[str], list[str]]:
-    """The identifiers, and the comments that lead back to the names."""
-    names = identifiers(network.genes)
-    return names, [
+def rules_text(extension: str, network: Network, model: Sketch | None = None) -> str:
+    """If the `model` came from a file of this format, only the lines of other rules than its own change."""
+    lines_of = LINES[extension]
+    if not (model and model.source and model.source.extension == extension):
+        names = identifiers(network.genes)
+        rules = [line for gene in range(len(names)) for line in lines_of(network, gene, names)]
+        comments = _comments(network, names, {})
+        return "\n".join(
+            [*(["targets, factors", *rules, *comments] if extension == ".bnet" else [*comments, *rules]), ""]
+        )
+    _, original, known, places = model.source
+    names, lines = _identifiers(network.genes, known), [[line] for line in original]
+    read = {source for gene, rule in enumerate(network.rules) for source in rule.regulators if source != gene}
+    more: list[str] = []
+    for gene, rule in enumerate(network.rules):
+        # An input has no line, and is there only as long as another rule reads it.
+        if rule == model.rules.get(gene) and (gene in places or gene in read):
+            continue
+        for place in places.get(gene, ()):
+            lines[place] = [f"#{comment}" for comment in original[place].split("#", 1)[1:]]
+        (lines[places[gene][-1]] if gene in places else more).extend(lines_of(network, gene, names))
+    kept = "\n".join(line for own in lines for line in own).rstrip("\n")
+    return "\n".join([kept, *more, *_comments(network, names, known), ""])
+
+
+def _identifiers(genes: Sequence[str], known: Mapping[int, str]) -> list[str]:
+    new = [gene for gene in range(len(genes)) if gene not in known]
+    made = dict(zip(new, identifiers([genes[gene] for gene in new], known.values()), strict=True))
+    return [known.get(gene) or made[gene] for gene in range(len(genes))]
+
+
+def _comments(network: Network, names: Sequence[str], known: Mapping[int, str]) -> list[str]:
+    """They lead back from the identifiers to the names."""
+    pairs = enumerate(zip(names, network.genes, strict=True))
+    return [
         f"# gene {name} is {json.dumps(gene)}"
-        for name, gene in zip(names, network.genes, strict=True)
-        if name != gene
+        for at, (name, gene) in pairs
+        if name != gene and at not in known
     ]
 
 
-def bnet_text(network: Network) -> str:
-    names, comments = _named(network)
-    rules = [
-        f"{name}, {rule.formula.text(names.__getitem__)}"
-        for name, rule in zip(names, network.rules, strict=True)
+def _bnet_lines(network: Network, gene: int, names: Sequence[str]) -> list[str]:
+    return [f"{names[gene]}, {network.formula(gene).text(names.__getitem__)}"]
+
+
+def _aeon_lines(network: Network, gene: int, names: Sequence[str]) -> list[str]:
+    rule, text = network.rules[gene], network.formula(gene).text(names.__getitem__, ("false", "true"))
+    edges = zip(rule.regulators, rule.signs, strict=True)
+    return [
+        *(f"{names[source]} -{ARROWS[sign]} {names[gene]}" for source, sign in edges),
+        f"${names[gene]}: {text}",
     ]
-    return "\n".join(["targets, factors", *rules, *comments, ""])
 
 
-def aeon_text(network: Network) -> str:
-    names, lines = _named(network)
-    for name, rule in zip(names, network.rules, strict=True):
-        lines += [
-            f"{names[source]} -{ARROWS[sign]} {name}"
-            for source, sign in zip(rule.regulators, rule.signs, strict=True)
-        ]
-        lines.append(f"${name}: {rule.formula.text(names.__getitem__, ('false', 'true'))}")
-    return "\n".join([*lines, ""])
+LINES: dict[str, Callable[[Network, int, Sequence[str]], list[str]]] = {
+    ".bnet": _bnet_lines,
+    ".aeon": _aeon_lines,
+}

@@ -1,14 +1,14 @@
 """From a formula to a rule over its real regulators."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from operator import and_, or_
 from typing import TYPE_CHECKING
 
 from satgrn.errors import LimitError
 from satgrn.model import AnyRule, Formula, Rule, Sign, WideRule
-from satgrn.model.formula import FALSE, joined, literal, negation
+from satgrn.model.formula import FALSE, literal
 
 if TYPE_CHECKING:
     from satgrn_encodings.cnf import Cnf
@@ -23,7 +23,7 @@ BY_MOVES: dict[tuple[bool, bool], Sign] = {(True, False): "+", (False, True): "-
 
 def rule_of(formula: Formula, where: str) -> AnyRule:
     """A table if at most WIDEST_TABLE genes matter. Otherwise the formula, less the genes that do not."""
-    uses = Counter(_literals(formula, True))
+    uses = Counter(formula.literals())
     genes = sorted({gene for gene, _ in uses})
     if len(genes) <= WIDEST_TABLE:
         outputs = _truth_table(formula, _columns(genes))
@@ -37,24 +37,8 @@ def rule_of(formula: Formula, where: str) -> AnyRule:
         signs = _proved_signs(formula, uses, where)
     real = {gene: sign for gene in genes if (sign := signs[gene])}
     if len(real) < len(genes):
-        return rule_of(
-            _substituted(formula, {gene: literal(gene) if gene in real else FALSE for gene in genes}), where
-        )
+        return rule_of(formula.substituted(lambda gene: literal(gene) if gene in real else FALSE), where)
     return WideRule(tuple(real), tuple(real.values()), formula)
-
-
-def _literals(formula: Formula, rising: bool) -> Iterator[tuple[int, bool]]:
-    if formula.op == "gene":
-        yield formula.gene, rising
-    for operand in formula.operands:
-        yield from _literals(operand, rising != (formula.op == "not"))
-
-
-def _substituted(formula: Formula, genes: Mapping[int, Formula]) -> Formula:
-    if formula.op == "gene":
-        return genes[formula.gene]
-    operands = [_substituted(operand, genes) for operand in formula.operands]
-    return negation(operands[0]) if formula.op == "not" else joined(formula.op, operands)
 
 
 def _columns(genes: list[int]) -> dict[int, int]:

@@ -9,7 +9,7 @@ from xml.parsers import expat
 from satgrn.errors import InputError, ReadingNote
 from satgrn.io.models.rules import rule_of
 from satgrn.io.models.terms import Builder, Term
-from satgrn.model import AnyRule, Network, Rule
+from satgrn.model import AnyRule, Formula, Rule, Sketch
 from satgrn.text import some
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -24,7 +24,7 @@ Cases = list[tuple[float, Term]]
 """The levels that an operand can have, each with its condition."""
 
 
-def read_sbml(content: bytes, name: str) -> Network:
+def read_sbml(content: bytes, name: str) -> Sketch:
     root = _tree(content, name)
     species = list(root.iter("qualitativeSpecies"))
     numbers = {each.get("id", ""): at for at, each in enumerate(species)}
@@ -34,22 +34,24 @@ def read_sbml(content: bytes, name: str) -> Network:
         )
     _check_boolean(root, species, name)
     rules: dict[int, AnyRule] = {}
+    written: dict[int, Formula] = {}
     for transition in root.iter("transition"):
         for output in transition.iterfind("listOfOutputs/output"):
             gene = output.get("qualitativeSpecies", "")
             where = f"{name}, the transition into {gene!r}"
             if gene not in numbers or numbers[gene] in rules:
                 raise InputError(f"{where}: each output must be a listed species, with one transition.")
-            if rule := _rule(transition, gene, numbers, Builder(where)):
-                rules[numbers[gene]] = rule
+            if formula := _formula(transition, gene, numbers, Builder(where)):
+                rules[numbers[gene]], written[numbers[gene]] = rule_of(formula, where), formula
     names = list(map(_name, species))
     genes = tuple(names if len(set(names)) == len(names) else numbers)
     fixed = {at: level for at, each in enumerate(species) if (level := _fixed_level(each, name)) is not None}
     if fixed:
         held = some([f"{genes[at]} = {level}" for at, level in fixed.items()], 10)
-        warnings.warn(f"{name} fixes these genes, so they are constants: {held}.", ReadingNote, stacklevel=4)
+        warnings.warn(f"{name} fixes these genes, so they are constants: {held}.", ReadingNote, stacklevel=5)
     rules |= {at: Rule.constant(level) for at, level in fixed.items()}
-    return Network(genes, tuple(rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))))
+    rules = {gene: rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))}
+    return Sketch(genes, rules, {gene: formula for gene, formula in written.items() if gene not in fixed})
 
 
 def _check_boolean(root: Element, species: list[Element], name: str) -> None:
@@ -119,7 +121,7 @@ def _level(text: str | None, where: str) -> float:
         raise InputError(f"{where}: a level must be a number, not {text!r}.") from None
 
 
-def _rule(transition: Element, gene: str, numbers: Mapping[str, int], build: Builder) -> AnyRule | None:
+def _formula(transition: Element, gene: str, numbers: Mapping[str, int], build: Builder) -> Formula | None:
     """None for an input, whose transition has no terms."""
     inputs = transition.findall("listOfInputs/input")
     terms = transition.findall("listOfFunctionTerms/functionTerm")
@@ -138,7 +140,7 @@ def _rule(transition: Element, gene: str, numbers: Mapping[str, int], build: Bui
         if result != results[0]
     ]
     changed = build.joined("or", others)
-    return rule_of((build.negated(changed) if results[0] else changed).formula, build.where)
+    return (build.negated(changed) if results[0] else changed).formula
 
 
 def _condition(

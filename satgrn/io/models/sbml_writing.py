@@ -22,9 +22,11 @@ def sbml_text(network: Network) -> str:
     model = SubElement(root, "model", id="_network")
     SubElement(SubElement(model, "listOfCompartments"), "compartment", id=COMPARTMENT, constant="true")
     species, transitions = _qual(model, "listOfQualitativeSpecies"), _qual(model, "listOfTransitions")
-    for name, gene, rule in zip(names, network.genes, network.rules, strict=True):
+    for at, (name, gene, rule) in enumerate(zip(names, network.genes, network.rules, strict=True)):
         _species(species, name, gene)
-        _transition(_qual(transitions, "transition", id=f"_to_{name}"), name, rule, names)
+        _transition(
+            _qual(transitions, "transition", id=f"_to_{name}"), name, rule, network.formula(at), names
+        )
     return xml_text(root)
 
 
@@ -48,7 +50,9 @@ def _species(parent: Element, name: str, gene: str) -> None:
         SubElement(SubElement(species, "annotation"), "gene", xmlns="urn:satgrn", originalName=gene)
 
 
-def _transition(transition: Element, name: str, rule: AnyRule, names: Sequence[str]) -> None:
+def _transition(
+    transition: Element, name: str, rule: AnyRule, formula: Formula, names: Sequence[str]
+) -> None:
     if rule.regulators:
         inputs = _qual(transition, "listOfInputs")
         for source, sign in zip(rule.regulators, rule.signs, strict=True):
@@ -61,7 +65,7 @@ def _transition(transition: Element, name: str, rule: AnyRule, names: Sequence[s
         qualitativeSpecies=name,
         transitionEffect="assignmentLevel",
     )
-    terms, formula = _qual(transition, "listOfFunctionTerms"), rule.formula
+    terms = _qual(transition, "listOfFunctionTerms")
     _qual(terms, "defaultTerm", resultLevel="1" if formula == TRUE else "0")
     if rule.regulators:
         _math(SubElement(_qual(terms, "functionTerm", resultLevel="1"), "math", xmlns=MATHML), formula, names)

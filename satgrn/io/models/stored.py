@@ -7,10 +7,10 @@ from satgrn.errors import InputError
 from satgrn.io.models.formulas import QUOTED, parse_formula
 from satgrn.io.models.rules import WIDEST_TABLE, rule_of
 from satgrn.io.results import FORMAT_VERSION
-from satgrn.model import AnyRule, Network, Rule
+from satgrn.model import AnyRule, Formula, Rule, Sketch
 
 
-def stored_network(text: str, name: str) -> Network:
+def stored_network(text: str, name: str) -> Sketch:
     """The network of a stored result, or of what `--json` printed."""
     try:
         stored = json.loads(text)
@@ -31,12 +31,12 @@ def stored_network(text: str, name: str) -> Network:
     ordered = isinstance(listed, list) and sorted(map(repr, listed)) == sorted(map(repr, rules))
     genes = tuple(stored["genes"] if ordered else rules)
     numbers = {gene: at for at, gene in enumerate(genes)}
-    return Network(
-        genes, tuple(_stored_rule(rules[gene], numbers, f"{name}, the rule of {gene!r}") for gene in genes)
-    )
+    found = [_stored_rule(rules[gene], numbers, f"{name}, the rule of {gene!r}") for gene in genes]
+    written = {at: formula for at, (_, formula) in enumerate(found) if formula}
+    return Sketch(genes, {at: rule for at, (rule, _) in enumerate(found)}, written)
 
 
-def _stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> AnyRule:
+def _stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> tuple[AnyRule, Formula | None]:
     def gene(name: object) -> int:
         if not isinstance(name, str) or name not in numbers:
             raise InputError(f"{where}: the regulator {name!r} is not a gene of the network.")
@@ -44,9 +44,10 @@ def _stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> AnyRu
 
     entry = entry if isinstance(entry, dict) else {}
     regulators, table, text = (entry.get(key) for key in ("regulators", "table", "rule"))
-    written = rule_of(parse_formula(text, QUOTED, gene, where), where) if isinstance(text, str) else None
+    formula = parse_formula(text, QUOTED, gene, where) if isinstance(text, str) else None
+    written = formula and rule_of(formula, where)
     if written and table is None:
-        return written
+        return written, formula
     sources: Sequence[int] = list(map(gene, regulators)) if isinstance(regulators, list) else ()
     if (
         not isinstance(table, str)
@@ -61,4 +62,4 @@ def _stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> AnyRu
     rule = Rule.reduced(sources, table)
     if written not in (None, rule):
         raise InputError(f"{where}: `rule` and `table` disagree. After editing one, delete the other.")
-    return rule
+    return rule, formula

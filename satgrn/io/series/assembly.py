@@ -25,7 +25,7 @@ from satgrn.io.series.times import TimeUnit
 from satgrn.model import MISSING, Dataset, Flags, Floats, Series, States
 from satgrn.model.dataset import STEADY
 from satgrn.model.scale import Scale
-from satgrn.text import counted, option
+from satgrn.text import counted, option, some
 
 
 class Preparation(NamedTuple):
@@ -38,6 +38,7 @@ class Preparation(NamedTuple):
     time_unit: TimeUnit | None
     binarizer: Binarizer
     steady_last: bool | None
+    unmeasured: Sequence[str] = ()
 
 
 def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
@@ -52,7 +53,9 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
         raise InputError(f"{files[0].name} holds no value: every cell is empty or unknown.")
     labels = [label for file in files for label in file.labels]
     clock = Clock(labels, how.time_unit)
-    found = courses(labels, clock, GeneMatcher(every), how.merge is not None)
+    measured = GeneMatcher(every)
+    unmeasured = [gene for gene in how.unmeasured if not measured.find(gene)]
+    found = courses(labels, clock, GeneMatcher([*every, *unmeasured]), how.merge is not None)
     found = _with_steady_ends(found, how.steady_last, all(file.panel for file in files), notes)
     points = [point for course in found for point in course.points]
     if len(points) == len(found) and all(point.clock < math.inf for point in points):
@@ -85,8 +88,24 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     left_out = tuple(gene for gene in every if gene not in chosen)
     data = Dataset(genes, tuple(series), thresholds, (), left_out, scale if levels is not None else Scale())
     first = summary([file.name for file in files], data, None if binary.all() else how.binarizer)
-    read = _once(distinct)
-    return replace(data, notes=(first, *read, *notes, *time_notes(found, data), *series_notes(data)))
+    data = replace(
+        data, notes=(first, *_once(distinct), *notes, *time_notes(found, data), *series_notes(data))
+    )
+    return _with_held(data, found, unmeasured)
+
+
+def _with_held(data: Dataset, found: Sequence[Course], unmeasured: Sequence[str]) -> Dataset:
+    """With those of the unmeasured genes that a series holds."""
+    if not (held := [gene for gene in unmeasured if any(gene in course.perturbation for course in found)]):
+        return data
+    data = data.with_unmeasured(held)
+    series = (
+        replace(
+            own, perturbation={gene: v for gene, v in course.perturbation.items() if gene in data.positions}
+        )
+        for own, course in zip(data.series, found, strict=True)
+    )
+    return replace(data, series=tuple(series), notes=(*data.notes, f"Held, but not measured: {some(held)}."))
 
 
 def _with_steady_ends(found: list[Course], asked: bool | None, panel: bool, notes: list[str]) -> list[Course]:

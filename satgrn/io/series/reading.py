@@ -50,11 +50,13 @@ def read_series(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     steady_last: bool | None = None,
+    unmeasured: Sequence[str] = (),
 ) -> Dataset:
     """Read a path, a pandas DataFrame or a time x gene array, or a list of one of these kinds.
 
     Each keyword is the command-line option of the same name; docs/formats.md defines them.
-    An array has no names to choose from, so there `genes` names its columns.
+    An array has no names to choose from, so there `genes` names its columns. A series may hold
+    the `unmeasured` genes, such as a model's, though it has no values for them.
     """
     binarizer = Binarizer(binarize, threshold, margin, min_range)
     for keyword, value, kind in (
@@ -70,7 +72,9 @@ def read_series(
         raise InputError(f"{option('top_variable')} must be 1 or more, not {top_variable}.")
     if not isinstance(genes, str | os.PathLike | None):
         genes = list(genes)
-    how = Preparation(genes, top_variable, merge, scale or "auto", time_unit, binarizer, steady_last)
+    how = Preparation(
+        genes, top_variable, merge, scale or "auto", time_unit, binarizer, steady_last, unmeasured
+    )
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")

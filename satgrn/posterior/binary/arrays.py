@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Flags, Floats, Form, Ints, Rule, States
+from satgrn.model import AnyRule, Flags, Floats, Form, Ints, Rule, States
 from satgrn.posterior.binary.sweep import link_all
 from satgrn.posterior.binary.table_sums import POWERS, WIDEST
 from satgrn.posterior.hyperparameters import Hyperparameters
+from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import chain_form
 
 
@@ -28,6 +29,7 @@ class RuleArrays(NamedTuple):
     """The rules, each regulator's targets as a linked list, and its number of targets by slope.
 
     A `driven` gene has no regulator. Its output in each slot of the timeline is that of its `drives`.
+    A gene with given rules has none here, and has `chosen` one of those.
     """
 
     regulators: Ints
@@ -40,6 +42,7 @@ class RuleArrays(NamedTuple):
     next_link: Ints
     driven: Flags
     drives: States
+    chosen: Ints
 
 
 class Odds(NamedTuple):
@@ -95,7 +98,7 @@ class Work(NamedTuple):
 
 
 def starting_rules(
-    spaces: Sequence[RuleSpace], seeds: Mapping[int, Rule], widest: Ints, slots: int
+    spaces: Sequence[RuleSpace], seeds: Mapping[int, AnyRule], choices: RuleChoices, slots: int
 ) -> RuleArrays:
     """A gene with no seed starts with its required regulators and a flat table."""
     genes = len(spaces)
@@ -110,10 +113,17 @@ def starting_rules(
         np.full(genes * WIDEST, -1),
         np.zeros(genes, dtype=bool),
         np.zeros((genes, slots), np.int8),
+        np.where(choices.open, -1, choices.given.first[:-1]),
     )
     for gene, space in enumerate(spaces):
         regulators, seed = sorted(space.required)[:WIDEST], seeds.get(gene)
-        if seed and len(seed.regulators) <= widest[gene] and space.required <= set(seed.regulators):
+        if space.given:
+            rules.chosen[gene] += [*space.given].index(seed) if seed and seed in space.given else 0
+        elif (
+            isinstance(seed, Rule)
+            and len(seed.regulators) <= choices.widest[gene]
+            and space.required <= set(seed.regulators)
+        ):
             regulators, outputs = chain_form(seed, space.required)
             rules.tables[gene, : len(outputs)], rules.nested[gene] = outputs, seed.form == Form.NESTED
         rules.regulators[gene, : len(regulators)], rules.sizes[gene] = regulators, len(regulators)

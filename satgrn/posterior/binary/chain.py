@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Floats, Rule, States
+from satgrn.model import AnyRule, Floats, States
 from satgrn.posterior.binary.arrays import HiddenStates, Odds, Work, starting_rules
 from satgrn.posterior.binary.sweep import sweep, write_outputs
 from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import FIXED, RULED, Timeline
 from satgrn.posterior.hyperparameters import LOGICAL, Edges, draw_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.posterior.samples import rules_from
+from satgrn.posterior.samples import given_rules, rules_from, with_given
 from satgrn.runtime.bits import pack
 
 PROCESS_NOISE = np.array(list(product([0.001, 0.04, 0.15, 0.5], repeat=2)))
@@ -49,7 +49,7 @@ class Chain:
         timeline: Timeline,
         choices: RuleChoices,
         spaces: Sequence[RuleSpace],
-        seeds: Mapping[int, Rule],
+        seeds: Mapping[int, AnyRule],
         rate: float | None,
         update_rate: float | None,
         schedule: Schedule,
@@ -69,7 +69,8 @@ class Chain:
                 states[row] = np.where(timeline.certain[row], states[row], outputs)
         by_gene = np.zeros((genes, rows)), governed, np.zeros_like(governed), np.zeros(genes, np.int64)
         self.hidden = HiddenStates(states, *by_gene, timeline.slots)
-        self.network = starting_rules(spaces, seeds, choices.widest, slots)
+        self.network = starting_rules(spaces, seeds, choices, slots)
+        self._given = given_rules(spaces)
         self.work = Work.sized(rows, genes, choices.pool_sizes.max(), slots)
 
     @property
@@ -86,12 +87,11 @@ class Chain:
     def visit(self, first: int, last: int, stages: int) -> None:
         sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
 
-    def rules(self, genes: slice = slice(None)) -> list[Rule]:
+    def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
         regulators, sizes = self.network.regulators[genes], self.network.sizes[genes]
         tables = self.network.tables[genes]
-        return rules_from(
-            regulators, sizes, pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
-        )
+        bits = pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
+        return with_given(rules_from(regulators, sizes, bits), self.network.chosen[genes], self._given)
 
     def record(self) -> Floats | None:
         """A value is wrong if it is flipped or, under sync, went against its rule."""
@@ -106,7 +106,7 @@ class Chain:
     @property
     def outputs(self) -> States:
         """Row x gene: what each rule gives from the row before."""
-        write_outputs(self.hidden, self.network, self.work.outputs)
+        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
         return self.hidden.outputs.T
 
     def _draw_odds(self, temperature: float, fresh: bool, empty: bool) -> Odds:
@@ -127,7 +127,7 @@ class Chain:
         present = np.arange(WIDEST) < rules.sizes[:, None]
         edges = Edges(rules.regulators[present], np.nonzero(present)[0], rules.slopes[present])
         hyper = draw_hyperparameters(edges, self.choices, rng, usual_sizes=empty, hubs=LOGICAL)
-        unregulated = rules.driven[rules.sizes == 0] if not empty else rules.driven[:0]
+        unregulated = rules.driven[(rules.sizes == 0) & self.choices.open] if not empty else rules.driven[:0]
         driven = rng.beta(DRIVEN_PRIOR[0] + unregulated.sum(), DRIVEN_PRIOR[1] + (~unregulated).sum())
         responses = responses_of(
             np.maximum(PROCESS_NOISE, temperature), self.update_rate, self.timeline.lengths

@@ -17,7 +17,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.candidates.tables import class_errors
 from satgrn.candidates.target import BROKEN, Target, targets_of
 from satgrn.constraints.system import Constraints
-from satgrn.model import Floats, Form, Ints, Rule
+from satgrn.model import AnyRule, Floats, Form, Ints, Rule
 from satgrn.posterior.binary.timeline import Timeline, denoised
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.samples import SIGNS, Draw
@@ -38,7 +38,7 @@ class _Size(NamedTuple):
 
 def is_small(spaces: Sequence[RuleSpace]) -> bool:
     return (
-        max(space.widest for space in spaces) <= WIDEST
+        all(space.widest <= WIDEST and space.given is None for space in spaces)
         and sum(s.regulator_sets for s in spaces) <= MOST_SETS
         and len(spaces) <= MOST_GENES
     )
@@ -110,10 +110,10 @@ def _total(scores: Floats) -> Floats:
     return np.asarray(top + np.log(np.exp(scores - top[:, None, None]).sum(axis=(1, 2))))
 
 
-def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: "np.random.Generator") -> list[Rule]:
+def _draw(parts: list[_Size], masses: list[Floats], count: int, rng: "np.random.Generator") -> list[AnyRule]:
     flat = np.concatenate([mass.ravel() for mass in masses])
     starts = np.cumsum([0, *(mass.size for mass in masses)])
-    rules = []
+    rules: list[AnyRule] = []
     for pick in rng.choice(len(flat), count, p=flat / flat.sum()):
         part = np.searchsorted(starts, pick, side="right") - 1
         sets, tables, _ = parts[part]

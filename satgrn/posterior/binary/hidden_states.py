@@ -27,18 +27,41 @@ def outputs_of(states: Any, gene: int, regulators: Any, size: int, table: Any, o
 
 
 @compiled
-def gather(gene: int, hidden: Any, rules: Any, responses: Any, outputs: Any, belief: Any) -> None:
+def given_outputs(states: Any, gene: int, nodes: Any, root: int, outputs: Any) -> None:
+    """The same for a rule that is a diagram."""
+    for t in range(1, len(states)):
+        node = root
+        while node > 1 and nodes[node, 0] != gene:
+            node = nodes[node, 1 + states[t - 1, nodes[node, 0]]]
+        for value in range(2):
+            end = nodes[node, 1 + value]
+            while end > 1:
+                end = nodes[end, 1 + states[t - 1, nodes[end, 0]]]
+            outputs[t, value] = end
+
+
+@compiled
+def gather(
+    gene: int, hidden: Any, rules: Any, choices: Any, responses: Any, outputs: Any, belief: Any
+) -> None:
     """Fill `belief[t]` with the chance of a 1, from the gene's readings and its targets' next states."""
     states, governed, readings = hidden.states, hidden.governed, hidden.readings
     for t in range(len(states)):
         belief[t] = readings[gene, t]
-    link = rules.first_link[gene]
-    while link >= 0:
-        target, link = link // WIDEST, rules.next_link[link]
+    link, reader = rules.first_link[gene], choices.first_reader[gene]
+    while link >= 0 or reader < choices.first_reader[gene + 1]:
+        if link >= 0:
+            target, link = link // WIDEST, rules.next_link[link]
+            outputs_of(
+                states, gene, rules.regulators[target], rules.sizes[target], rules.tables[target], outputs
+            )
+        else:
+            target, reader = choices.readers[reader], reader + 1
+            given_outputs(
+                states, gene, choices.given.nodes, choices.given.roots[rules.chosen[target]], outputs
+            )
         if target == gene:
             continue
-        regulators, table = rules.regulators[target], rules.tables[target]
-        outputs_of(states, gene, regulators, rules.sizes[target], table, outputs)
         response = responses[hidden.levels[target]]
         for t in range(1, len(states)):
             if governed[target, t] and outputs[t, 0] != outputs[t, 1] and 0 < belief[t - 1] < 1:

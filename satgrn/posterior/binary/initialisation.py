@@ -15,7 +15,7 @@ from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior, mismatch_pric
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.fit import ends
-from satgrn.model import Ints, Rule
+from satgrn.model import AnyRule, Ints
 from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.annealing import annealed
@@ -27,7 +27,9 @@ MOST_ANNEALED, ANNEALING_RUNS = 40_000, 4
 RATE, NESTED_SHARE = 0.12, 0.4
 
 
-def seeds(evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int], run: Run) -> dict[int, Rule]:
+def seeds(
+    evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int], run: Run
+) -> dict[int, AnyRule]:
     """Each of these genes' best rule of up to 3 regulators, under a prior that is open to any form."""
     pools, rows = [len(space.pool) for space in spaces], evidence.weights.any(axis=1).sum()
     widest = max(
@@ -36,7 +38,7 @@ def seeds(evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int],
     spaces = [replace(space, k=max(min(space.k, widest), len(space.required))) for space in spaces]
     prices = shapes(max(space.k for space in spaces), np.ones_like(SIZES), NESTED_SHARE)
     # The kernel's bound leaves out the regulators' prices, so it is far tighter with them in the shapes.
-    prices += round(UNITS_PER_NAT * math.log(max(pools))) * np.arange(len(prices))[:, None]
+    prices += round(UNITS_PER_NAT * math.log(max(1, *pools))) * np.arange(len(prices))[:, None]
     prior = RulePrior(prices, [0] * len(spaces), [{}] * len(spaces))
     lists = RowCosts(evidence, spaces, mismatch_price(RATE), prior).cheapest(genes, 1, run)
     return {
@@ -48,7 +50,7 @@ def seeds(evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int],
 
 def seeds_with_steps(
     constraints: Constraints, by_clock: Ints, allowed: tuple[int, int], run: Run
-) -> tuple[dict[int, Rule], Ints]:
+) -> tuple[dict[int, AnyRule], Ints]:
     """Rules to start from where an interval holds several updates, and each transition's number of them.
 
     Annealing supplies the rules, and a transition keeps the clock's number unless another fits better.
@@ -67,8 +69,8 @@ def seeds_with_steps(
         wrong = ((ends(network, before, held, allowed) != after) & constraints.counted).sum(axis=2)
         wrong = wrong + (options != by_clock) / 2
         cost = mismatch_price(RATE) * wrong.min(axis=0).sum() + sum(
-            map(prior.cost, range(genes), network.tables)
+            map(prior.cost, range(genes), network.rules)
         )
         if best is None or cost < best[0]:
-            best = cost, dict(enumerate(network.tables)), allowed[0] + wrong.argmin(axis=0)
+            best = cost, dict(enumerate(network.rules)), allowed[0] + wrong.argmin(axis=0)
     return best[1:] if best else ({}, by_clock)

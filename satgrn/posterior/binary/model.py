@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Ints, Rule
+from satgrn.model import AnyRule, Ints
 from satgrn.posterior.binary.chain import Chain, Schedule
 from satgrn.posterior.binary.initialisation import seeds, seeds_with_steps
 from satgrn.posterior.binary.sweep import MOST_FOR_PAIRS
@@ -52,7 +52,7 @@ class BinaryModel:
         self.timeline = Timeline.of(problem, constraints.fixed_rows, problem.lag or 1)
         self._clocked = False
         self._notes: tuple[str, ...] = ()
-        self._seeds: dict[int, Rule] | None = None
+        self._seeds: dict[int, AnyRule] | None = None
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
         if self._seeds is None:
@@ -73,7 +73,7 @@ class BinaryModel:
             FittedModel.sampled(self.update, self.lag, data, samples, self._notes), clocked=self._clocked
         )
 
-    def _settle(self, run: Run) -> dict[int, Rule]:
+    def _settle(self, run: Run) -> dict[int, AnyRule]:
         """Choose the update and the timeline. Returns the rules that the chains start from."""
         problem, params, fixed_rows = self.problem, self.params, self.constraints.fixed_rows
         lengths = intervals(problem.data)
@@ -115,19 +115,19 @@ class BinaryModel:
         excess = (np.bincount(kinds, wrong) - share * counts) ** 2 / (counts * share * (1 - share) + 1)
         return bool(excess.sum() - len(counts) > UNLIKE * np.sqrt(2 * len(counts)))
 
-    def _with_steps(self, by_clock: Ints, allowed: tuple[int, int], run: Run) -> dict[int, Rule]:
+    def _with_steps(self, by_clock: Ints, allowed: tuple[int, int], run: Run) -> dict[int, AnyRule]:
         start, steps = seeds_with_steps(self.constraints, by_clock, allowed, run.share(Solving.INITIALISE))
         self.timeline = Timeline.of(self.problem, self.constraints.fixed_rows, 1, steps)
         self._clocked = bool(np.ptp(by_clock))
         return start
 
-    def _initial(self, run: Run) -> dict[int, Rule]:
+    def _initial(self, run: Run) -> dict[int, AnyRule]:
         if self.choices.pool_sizes.max() <= MOST_FOR_PAIRS:
             return {}
         evidence, own = self.timeline.evidence + self.constraints.fixed_rows, self.constraints
         return seeds(evidence, own.spaces, own.genes, run.share(Solving.INITIALISE))
 
-    def _improved(self, start: dict[int, Rule], run: Run) -> dict[int, Rule]:
+    def _improved(self, start: dict[int, AnyRule], run: Run) -> dict[int, AnyRule]:
         """Once a short chain has cleaned the inputs, search again for the genes that it fits worst."""
         (chain,), pilot = self._run([self.params.chains + 1], False, start, self.params.pilot_rounds, 1, run)
         if not pilot.settled:
@@ -151,7 +151,9 @@ class BinaryModel:
         if len(self.choices.widest) > MOST_FOR_PAIRS or (chains[0].choices.widest <= k).all():
             return ()
         return too_narrow(
-            self.problem, run_chains(chains, range(1000, 1000 + rounds), 1000 + rounds // 2, run)
+            self.problem,
+            run_chains(chains, range(1000, 1000 + rounds), 1000 + rounds // 2, run),
+            self.choices.open,
         )
 
     @property
@@ -169,7 +171,7 @@ class BinaryModel:
         self,
         numbers: Iterable[int],
         slow: bool,
-        start: dict[int, Rule],
+        start: dict[int, AnyRule],
         rounds: int,
         sweeps: int,
         run: Run,

@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.candidates.default_prior import TABLES
 from satgrn.posterior.binary.drive import draw_drive, drive_outputs, sum_drives
-from satgrn.posterior.binary.hidden_states import backward, forward, gather, outputs_of
+from satgrn.posterior.binary.hidden_states import backward, forward, gather, given_outputs, outputs_of
 from satgrn.posterior.binary.proposal import DRIVEN, VOID, propose, sign_odds
 from satgrn.posterior.binary.table_sums import WIDEST, slope
 from satgrn.posterior.mcmc import REST, RULE
@@ -100,7 +100,10 @@ def _rewire(
 
 
 @compiled
-def _own_outputs(gene: int, hidden: Any, rules: Any, outputs: Any) -> None:
+def _own_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
+    if rules.chosen[gene] >= 0:
+        given_outputs(hidden.states, gene, given.nodes, given.roots[rules.chosen[gene]], outputs)
+        return
     outputs_of(hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs)
     if rules.driven[gene]:
         drive_outputs(rules.drives[gene], hidden.slots, outputs)
@@ -128,11 +131,23 @@ def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work
 
 
 @compiled
-def _draw_states(gene: int, hidden: Any, rules: Any, odds: Any, work: Any, rng: Any) -> None:
+def _choose_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
+    """Gibbs over the given rules, with the gene's states summed out."""
+    given, response, best = choices.given, odds.responses[hidden.levels[gene]], -np.inf
+    for rule in range(given.first[gene], given.first[gene + 1]):
+        given_outputs(hidden.states, gene, given.nodes, given.roots[rule], work.outputs)
+        score = forward(work.outputs, hidden.governed[gene], work.belief, response, work.filtered)
+        score -= choices.nats[rule] + math.log(rng.standard_exponential() + 1e-300)
+        if score > best:
+            best, rules.chosen[gene] = score, rule
+
+
+@compiled
+def _draw_states(gene: int, hidden: Any, rules: Any, given: Any, odds: Any, work: Any, rng: Any) -> None:
     """The gene's process noise with its states summed out, and then the states."""
     belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
     governed, level = hidden.governed[gene], hidden.levels[gene]
-    _own_outputs(gene, hidden, rules, outputs)
+    _own_outputs(gene, hidden, rules, given, outputs)
     current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
     for _ in range(LEVEL_PROPOSALS):
         other = int(rng.random() * len(responses))
@@ -151,11 +166,13 @@ def sweep(
     """Visit these genes, numbered modulo the network's size."""
     for visit in range(first, last):
         gene = visit % len(rules.sizes)
-        gather(gene, hidden, rules, odds.responses, work.outputs, work.belief)
-        if stages & RULE:
+        gather(gene, hidden, rules, choices, odds.responses, work.outputs, work.belief)
+        if stages & RULE and choices.open[gene]:
             _draw_rule(gene, hidden, rules, choices, odds, work, rng)
+        elif stages & RULE and choices.given.first[gene + 1] - choices.given.first[gene] > 1:
+            _choose_rule(gene, hidden, rules, choices, odds, work, rng)
         if stages & REST:
-            _draw_states(gene, hidden, rules, odds, work, rng)
+            _draw_states(gene, hidden, rules, choices.given, odds, work, rng)
 
 
 @compiled
@@ -165,8 +182,8 @@ def link_all(rules: Any) -> None:
 
 
 @compiled
-def write_outputs(hidden: Any, rules: Any, outputs: Any) -> None:
+def write_outputs(hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
     for gene in range(len(rules.sizes)):
-        _own_outputs(gene, hidden, rules, outputs)
+        _own_outputs(gene, hidden, rules, given, outputs)
         for t in range(1, len(hidden.states)):
             hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]

@@ -48,7 +48,10 @@ class FixedRows(NamedTuple):
 
 
 class Given(NamedTuple):
-    """`activities` is response x gene x row, with one more row in front. `previous` is gene x row."""
+    """`activities` is response x gene x row, with one more row in front. `previous` is gene x row.
+
+    The given rules count as further genes, each of which can be the one regulator of its target.
+    """
 
     rows: Rows
     levels: Levels
@@ -155,7 +158,17 @@ class Work(NamedTuple):
         )
         by_curve = (curves, curves), curves, curves, (cells, curves)
         by_cell = (cells, cells), cells, (WIDEST + 1, cells + 2), tables, (2, tables)
-        shapes = (*by_row, courses, (courses, 2), courses, *by_curve, *by_cell, *[genes] * 4, PARAMETERS, 2)
+        shapes = (
+            *by_row,
+            courses,
+            (courses, 2),
+            courses,
+            *by_curve,
+            *by_cell,
+            *[given.activities.shape[1]] * 4,
+            PARAMETERS,
+            2,
+        )
         directions = np.vstack([np.ones(cells), (np.arange(cells) >> np.arange(WIDEST)[:, None] & 1) - 0.5])
         return cls._make([*map(np.zeros, shapes), directions, np.zeros((2, WIDEST), np.int64)])
 

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import Flags, Floats, Ints, Rule
+from satgrn.model import AnyRule, Flags, Floats, Ints, Rule
 from satgrn.model.tables import signs
 from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work, all_tables
 from satgrn.posterior.graded.kalman import RATE
@@ -14,7 +14,7 @@ from satgrn.posterior.graded.rewiring import HIGHEST
 from satgrn.posterior.graded.sweep import sweep
 from satgrn.posterior.hyperparameters import TRANSCRIPTS, Edges, draw_hyperparameters
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS
-from satgrn.posterior.samples import SIGNS, chain_form, rules_from
+from satgrn.posterior.samples import SIGNS, chain_form, given_rules, rules_from, with_given
 
 MEANS, MEANS_SD = np.log([4, 0.1, 0.08, 0.05, 0.03]), np.array([1, 1.5, 1.5, 1.5, 1.5])
 SPREADS = np.array([0.7, 0.6, 0.9, 0.9, 1.8])
@@ -47,6 +47,7 @@ class GradedChain:
         theta = theta.clip(given.levels.lowest + 0.01, HIGHEST - 0.01)
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
+        self._given: list[AnyRule] = []
         self.hubs, self.courses, self.delay = TRANSCRIPTS, 0, 0.0
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
@@ -54,11 +55,18 @@ class GradedChain:
     def arrays(self) -> Sequence[np.ndarray]:
         return self.state
 
-    def start_from(self, rules: Sequence[Rule | None], spaces: Sequence[RuleSpace]) -> None:
+    def start_from(self, rules: Sequence[AnyRule | None], spaces: Sequence[RuleSpace]) -> None:
         """A gene with no rule, or too wide a one, starts with its required regulators, all activating."""
-        state = self.state
+        state, self._given = self.state, given_rules(spaces)
         for gene, (rule, space) in enumerate(zip(rules, spaces, strict=True)):
-            if rule is None or len(rule.regulators) > self.given.choices.widest[gene]:
+            if space.given:
+                first = len(spaces) + self.given.choices.given.first[gene]
+                state.regulators[gene, 0, 0] = first + (
+                    [*space.given].index(rule) if rule and rule in space.given else 0
+                )
+                state.sizes[gene] = 1
+                continue
+            if not isinstance(rule, Rule) or len(rule.regulators) > self.given.choices.widest[gene]:
                 required = tuple(sorted(space.required)[: self.given.choices.widest[gene]])
                 rule = Rule(required, "0" * ((1 << len(required)) - 1) + "1")
             regulators, outputs = chain_form(rule, space.required & set(rule.regulators))
@@ -86,7 +94,7 @@ class GradedChain:
 
     @property
     def _edges(self) -> Edges:
-        present = np.arange(WIDEST) < self.state.sizes[:, None]
+        present = np.arange(WIDEST) < (self.state.sizes * self.given.choices.open)[:, None]
         return Edges(self.state.regulators[:, 0][present], np.nonzero(present)[0], self.state.slopes[present])
 
     def begin(self, number: int) -> None:
@@ -107,8 +115,12 @@ class GradedChain:
             self.rng,
         )
 
-    def rules(self, genes: slice = slice(None)) -> list[Rule]:
-        return rules_from(self.state.regulators[genes, 0], self.state.sizes[genes], self.state.tables[genes])
+    def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
+        state, searched = self.state, self.given.choices.open[genes]
+        own = rules_from(state.regulators[genes, 0], state.sizes[genes] * searched, state.tables[genes])
+        return with_given(
+            own, np.where(searched, -1, state.regulators[genes, 0, 0] - len(state.sizes)), self._given
+        )
 
     def record(self) -> Floats:
         return np.asarray(np.exp(self.state.theta[:, RATE]) * self.interval)

@@ -7,6 +7,8 @@ from satgrn.posterior.graded.activities import Activities
 
 SWING = 0.6
 """The share of a gene's range that counts as moving."""
+LEAD, STEEPNESS = 3, 3
+"""A level is heading for where so many intervals like the next would take it; and the log-odds of a range."""
 
 
 def denoised(activities: Activities) -> Denoised:
@@ -17,4 +19,8 @@ def denoised(activities: Activities) -> Denoised:
     wrong = ((activities.values > 0.5) != (acting > 0.5))[known]
     rate = float(np.clip(wrong.sum() / max(1, wrong.size), 1e-3, 0.49))
     states, moving = (acting > 0.5).astype(np.int8), swing > SWING
-    return Denoised(states, courses.held < 0, varies, moving, None, rate)
+    gaps = courses.rows.gaps[:, None]
+    onward = np.roll(np.where((gaps > 0) & np.isfinite(gaps), acting, np.nan), -1, axis=0)
+    heading = np.where(np.isinf(gaps), acting, acting + LEAD * (onward - acting))
+    pulls = np.nan_to_num(STEEPNESS * (heading - 0.5).clip(-0.5, 0.5)) * (courses.held < 0)
+    return Denoised(states, courses.held < 0, varies, moving, None, rate, pulls)

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
+from satgrn.dynamics.diagrams import diagram_of
+from satgrn.model import Floats
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.arrays import SHORTLIST, WIDEST, Given
@@ -69,12 +72,18 @@ class GradedModel:
         """If some gene fills its k slots, let finished chains go on with one more."""
         problem = self.constraints.problem
         widest = np.minimum(self.choices.pool_sizes, min(problem.k + 1, WIDEST))
-        if len(widest) > MOST_WIDENED or widest.max() <= problem.k or not wider_than(problem.k - 1, samples):
+        if (
+            len(widest) > MOST_WIDENED
+            or widest.max() <= problem.k
+            or not wider_than(problem.k - 1, samples, self.choices.open)
+        ):
             return ()
         for chain in chains:
             chain.widen(widest)
         return too_narrow(
-            problem, run_chains(chains, range(1000, 1000 + WIDER_ROUNDS), 1000 + WIDER_ROUNDS // 2, run)
+            problem,
+            run_chains(chains, range(1000, 1000 + WIDER_ROUNDS), 1000 + WIDER_ROUNDS // 2, run),
+            self.choices.open,
         )
 
     def _burn_in(
@@ -95,7 +104,7 @@ class GradedModel:
             if not found.complete:
                 break
             for draw in found.draws:
-                for counts, rule in zip(seen, draw.rules, strict=True):
+                for counts, rule in compress(zip(seen, draw.rules, strict=True), self.choices.open):
                     counts.update(dict.fromkeys(rule.regulators, 1 + stage))
             best = [
                 [source for source, _ in counts.most_common(SHORTLIST + 1) if source >= 0] for counts in seen
@@ -111,10 +120,19 @@ class GradedModel:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
                 for chain in chains:
-                    chain.given.activities[:] = activities.sensed(chain.delay)
+                    chain.given.activities[:] = self._sensed(activities, chain.delay)
         for chain in chains:
             chain.denoise = 0
         return activities
+
+    def _sensed(self, activities: Activities, delay: float) -> Floats:
+        """After the genes come the given rules, each with its output as an activity."""
+        sensed, given = activities.sensed(delay), self.constraints.given
+        outputs = np.zeros((len(sensed), sum(map(len, given.values())), sensed.shape[2]))
+        previous = np.pad(activities.previous, ((0, 0), (1, 0)), "edge")
+        for at, (gene, rule) in enumerate((gene, rule) for gene, own in given.items() for rule in own):
+            outputs[:, at] = diagram_of(rule).chance(partial(_read_by, gene, sensed, previous))
+        return np.concatenate([sensed, outputs], axis=1)
 
     @property
     def _steps(self) -> int:
@@ -126,7 +144,7 @@ class GradedModel:
         problem, spaces = self.constraints.problem, self.constraints.spaces
         delay = reading.delays[number % 2]
         given, rng = (
-            given._replace(activities=reading.activities.sensed(delay)),
+            given._replace(activities=self._sensed(reading.activities, delay)),
             np.random.default_rng([run.seed, number]),
         )
         chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, rng)
@@ -134,9 +152,13 @@ class GradedModel:
         chain.courses = self.pilots.courses.unperturbed
         if any(series.perturbation and not series.steady.all() for series in problem.data.series):
             chain.hubs = SCREEN
-        if guard or self.choices.fixed.any():
+        if guard or self.choices.fixed.any() or self.constraints.given:
             chain.start_from(guard.start if guard else [None] * len(spaces), spaces)
         return chain
+
+
+def _read_by(gene: int, sensed: Floats, previous: Floats, source: int) -> Floats:
+    return np.asarray(previous[gene] if source == gene else sensed[:, source])
 
 
 def _rescue(chains: list[GradedChain]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Floats, Ints
+from satgrn.model import MISSING, Floats, Ints
 from satgrn.posterior.graded.activities import CLEAR_NATS, Activities
 from satgrn.posterior.graded.arrays import SHORTLIST, FixedRows, Given, all_tables
 from satgrn.posterior.graded.chain import PUSH_PRIOR, PUSHES, GradedChain
@@ -49,10 +49,13 @@ class Pilots:
     def given(self, reading: Reading, regulated: bool = True) -> Given:
         own, fixed = reading.activities, self.constraints.fixed_rows
         choices = self.choices._replace(
-            widest=self.choices.widest * regulated, fixed=self.choices.fixed * regulated
+            widest=self.choices.widest * regulated,
+            fixed=self.choices.fixed * regulated,
+            open=self.choices.open | (not regulated),
         )
         used = slice(None if regulated else 0)
-        rows = FixedRows(fixed.inputs[used].copy(), fixed.weights[used].copy())
+        inputs = np.pad(fixed.inputs[used], ((0, 0), (0, len(choices.nats))), constant_values=MISSING)
+        rows = FixedRows(inputs, fixed.weights[used].copy())
         tables = all_tables(max(1, int(self.choices.widest.max())))
         return Given(
             own.courses.rows,

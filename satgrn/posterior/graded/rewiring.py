@@ -90,6 +90,24 @@ def _move(
 
 
 @vectorised
+def _offer_given(gene: int, genes: int, choices: Any, work: Any) -> None:
+    """The prior of each given rule as the gene's one regulator, which can only activate."""
+    for rule in range(choices.given.first[gene], choices.given.first[gene + 1]):
+        work.chances[genes + rule], work.leans[genes + rule] = -choices.nats[rule], 1.0
+
+
+@vectorised
+def _swap_given(regulators: Any, first: int, last: int, responses: int, rng: Any) -> float:
+    """Another response, or rule, or both. Half the proposals are the first rule. Returns the log ratio."""
+    luck, before = rng.random(), regulators[0, 0]
+    if luck < 0.5:
+        regulators[1, 0] = int(responses * rng.random())
+    if luck > 0.2:
+        regulators[0, 0] = first + int((last - first) * rng.random()) * (rng.random() < 0.5)
+    return (int(before == first) - int(regulators[0, 0] == first)) * math.log(1 + last - first)
+
+
+@vectorised
 def _propose_from(gene: int, pool: Any, shortlist: Any, work: Any) -> None:
     """New regulators come uniformly, by their prior, or from the gene's shortlist."""
     for source in pool:
@@ -133,18 +151,25 @@ def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any,
     choices, theta, regulators = given.choices, state.theta[gene], state.regulators[gene]
     pool, tried = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.regulators
     other = work.theta
-    _count_edges(gene, -ONE, state)
-    regulator_odds(gene, pool, choices, prior.hyper, state.degrees, work.chances, work.leans)
-    _propose_from(gene, pool, state.shortlists[gene], work)
+    genes, searched = len(state.sizes), choices.open[gene]
+    first, last = genes + choices.given.first[gene], genes + choices.given.first[gene + 1]
+    if searched:
+        _count_edges(gene, -ONE, state)
+        regulator_odds(gene, pool, choices, prior.hyper, state.degrees, work.chances, work.leans)
+        _propose_from(gene, pool, state.shortlists[gene], work)
+    else:
+        _offer_given(gene, genes, choices, work)
     set_pushes(gene, state, prior, work)
     side, size = ZERO, state.sizes[gene]
     base = _filter(gene, theta, side, given, prior, work)
     fit = _score(gene, regulators, size, side, -np.inf, given, prior, work)
     for _ in range(steps):
-        luck = rng.random() if choices.widest[gene] else 1.0
+        luck = rng.random() if choices.widest[gene] or not searched else 1.0
         new_size, new_side, new_base, ratio = size, side, base, 0.0
         _copy(regulators, theta, tried, other)
-        if luck < 0.85:
+        if luck < 0.85 and not searched:
+            ratio = _swap_given(tried, first, last, len(prior.responses), rng)
+        elif luck < 0.85:
             new_size, ratio = _move(tried, size, gene, pool, choices, len(prior.responses), work, rng)
             if new_size < 0:
                 continue
@@ -169,7 +194,8 @@ def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any,
     state.scores[gene] = base + fit
     for course, kind in enumerate(given.rows.kinds):
         state.scores[gene] += prior.push_shares[kind, state.pushed[gene, course]]
-    _count_edges(gene, ONE, state)
+    if searched:
+        _count_edges(gene, ONE, state)
 
 
 @vectorised

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.constraints.system import Constraints
-from satgrn.model import Network
+from satgrn.model import Network, Rule
 from satgrn.runtime.jit import compiled
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
@@ -33,9 +33,9 @@ def annealed(complete: Constraints, steps: ArrayLike, run: Run) -> Iterator[Netw
         .row_costs(complete, complete.evidence)
         .cheapest(genes, LIST_LENGTH, run)
     )
-    rules = [rule for listed in lists for _, rule in listed.candidates]
+    rules = [rule for listed in lists for _, rule in listed.candidates if isinstance(rule, Rule)]
     firsts = np.cumsum([0, *(len(listed.candidates) for listed in lists)])
-    if run.expired() or not np.diff(firsts).all():
+    if run.expired() or not np.diff(firsts).all() or len(rules) < firsts[-1]:
         return
     width = max(len(rule.regulators) for rule in rules)
     sources = np.array([rule.regulators + (-1,) * (width - len(rule.regulators)) for rule in rules], np.int64)

@@ -43,7 +43,7 @@ class Certificate:
             states = [fact.state for fact in self._facts[gene] if fact.state is not None]
             if run.expired():
                 return
-            if len(states) == len(self._facts[gene]) and tabulable(target.space):
+            if len(states) == len(self._facts[gene]) and tabulable(target.space) and target.sizes:
                 genes = len(self._targets)
                 rows = np.array([Subcube.at(state, genes).pattern(genes) for state in states], np.int8)
                 own = replace(
@@ -60,7 +60,7 @@ class Certificate:
 
 
 def simplified(constraints: Constraints, objective: Objective, case: Case, run: Run) -> Network:
-    rules = case.network.tables
+    rules = list(case.network.rules)
     for gene, scan in Certificate(constraints, objective, case).alternatives(run):
         rules[gene] = scan.shortlists[0].candidates[0].rule
     return constraints.network(rules)

@@ -15,13 +15,13 @@ from satgrn.constraints.counterexamples import Demand, counterexamples, probes, 
 from satgrn.constraints.nogoods import nogood
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
-from satgrn.model import Rule
+from satgrn.model import AnyRule, Rule
 from satgrn.model.tables import restricted
 from satgrn.runtime.budget import Coupled
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.move_scores import MOST_STEPS, STARTS, violation_scores
 
-Move = tuple[int, Rule]
+Move = tuple[int, AnyRule]
 """A gene and its new rule."""
 RULES_PER_BATCH = 100_000
 
@@ -69,7 +69,7 @@ class IteratedLocalSearch:
         self._remembered, self._steps = 0, MOST_STEPS
         self._options = cache(self._alternatives)
 
-    def networks(self, cheapest: Sequence[Rule]) -> Iterator[list[Rule]]:
+    def networks(self, cheapest: Sequence[AnyRule]) -> Iterator[list[AnyRule]]:
         """Ever cheaper rules that are proved to meet the demand.
 
         Each restart undoes some of the moves, and descends again under a random Merit.
@@ -92,7 +92,7 @@ class IteratedLocalSearch:
                 yield (best := better)
                 fruitless = 0
 
-    def _repaired(self, rules: list[Rule], tabu: set[Move], below: int | None) -> list[Rule] | None:
+    def _repaired(self, rules: list[AnyRule], tabu: set[Move], below: int | None) -> list[AnyRule] | None:
         demand, fruitless = self._demand, 0
         while fruitless < self.params.stalled_moves + (len(rules) if below is None else 0):
             self._run.report("Removing unwanted attractors", 0)
@@ -126,14 +126,14 @@ class IteratedLocalSearch:
             fruitless += not self._descend(rules, moves, tabu)
         return None
 
-    def _shorten_transients(self, rules: list[Rule], tabu: set[Move]) -> None:
+    def _shorten_transients(self, rules: list[AnyRule], tabu: set[Move]) -> None:
         """The proof is slow where transients are long, so make the network settle in half the steps."""
         self._steps, helps = max(1, self._steps // 2), True
         while self._scores(rules, [(0, rules[0])])[0] and helps:
             moves = [(gene, other) for gene, rule in enumerate(rules) for other in self._options(gene, rule)]
             helps = bool(moves) and self._descend(rules, moves, tabu)
 
-    def _descend(self, rules: list[Rule], moves: list[Move], tabu: set[Move]) -> bool:
+    def _descend(self, rules: list[AnyRule], moves: list[Move], tabu: set[Move]) -> bool:
         """Make the best move, then those of its rivals that are still good. False if none helps."""
         merits = self._merits(rules, moves)
         if not (helps := bool(merits.any())):
@@ -148,7 +148,7 @@ class IteratedLocalSearch:
             merits = self._merits(rules, moves)
         return helps
 
-    def _pruned(self, rules: list[Rule]) -> list[Rule]:
+    def _pruned(self, rules: list[AnyRule]) -> list[AnyRule]:
         """Undo what later moves have made needless, the dearest first."""
         rules = rules.copy()
         savings = {
@@ -164,8 +164,10 @@ class IteratedLocalSearch:
             moves = [move for move in moves if move[0] != gene]
         return rules
 
-    def _alternatives(self, gene: int, rule: Rule) -> list[Rule]:
+    def _alternatives(self, gene: int, rule: AnyRule) -> list[AnyRule]:
         """The cheapest rules, and simpler forms of the present one, which always lead towards rest."""
+        if gene in self._constraints.given or not isinstance(rule, Rule):
+            return []
         simpler = {Rule.constant(0), Rule.constant(1), Rule((gene,), "01")} | {
             Rule.reduced(rule.regulators[:at] + rule.regulators[at + 1 :], restricted(rule.table, at, value))
             for at in range(len(rule.regulators))
@@ -175,13 +177,13 @@ class IteratedLocalSearch:
         allowed = (each for each in sorted(simpler) if space.admits(each) and fixed_rows.error(each) < BROKEN)
         return [each for each in dict.fromkeys([*self._lists[gene], *allowed]) if each != rule]
 
-    def _merits(self, rules: Sequence[Rule], moves: Sequence[Move]) -> np.ndarray:
+    def _merits(self, rules: Sequence[AnyRule], moves: Sequence[Move]) -> np.ndarray:
         exponent, fixed_cost, jitter = self._merit
         scores = self._scores(rules, [(0, rules[0]), *moves]) ** exponent
         gains = np.maximum(0, scores[0] - scores[1:]) * self._random.lognormal(0, jitter, len(moves))
         return np.asarray(gains / [fixed_cost + self._price(rules, *move) for move in moves])
 
-    def _scores(self, rules: Sequence[Rule], moves: Sequence[Move]) -> np.ndarray:
+    def _scores(self, rules: Sequence[AnyRule], moves: Sequence[Move]) -> np.ndarray:
         step, scores = 1 + RULES_PER_BATCH // len(rules), [np.zeros(0, dtype=np.int64)]
         for first in range(0, len(moves), step):
             self._run.check()
@@ -190,13 +192,13 @@ class IteratedLocalSearch:
             )
         return np.concatenate(scores)
 
-    def _price(self, rules: Sequence[Rule], gene: int, rule: Rule) -> int:
+    def _price(self, rules: Sequence[AnyRule], gene: int, rule: AnyRule) -> int:
         return max(0, self._cost(gene, rule) - self._cost(gene, rules[gene]))
 
-    def _total(self, rules: Sequence[Rule]) -> int:
+    def _total(self, rules: Sequence[AnyRule]) -> int:
         return sum(map(self._cost, range(len(rules)), rules))
 
-    def _slack(self, rules: Sequence[Rule]) -> int:
+    def _slack(self, rules: Sequence[AnyRule]) -> int:
         """What pruning might still save: the dearest move."""
         return max(
             self._cost(gene, rule) - self._cost(gene, self._lists[gene][0]) for gene, rule in enumerate(rules)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from satgrn.constraints.counterexamples import Demand
-from satgrn.model import MISSING, Ints, Rule, States
+from satgrn.dynamics.subcubes import implicants
+from satgrn.model import MISSING, AnyRule, Ints, Rule, States
 from satgrn.model.tables import cover
 from satgrn.runtime.bits import ALL, Words, pack
 from satgrn.runtime.jit import compiled
@@ -23,8 +24,8 @@ END_OF_TERM, END_OF_RULE = -1, -2
 
 
 def violation_scores(
-    rules: Sequence[Rule],
-    moves: Sequence[tuple[int, Rule]],
+    rules: Sequence[AnyRule],
+    moves: Sequence[tuple[int, AnyRule]],
     starts: States,
     demand: Demand,
     steps: int = MOST_STEPS,
@@ -63,14 +64,18 @@ def _size(wrong: Words) -> Ints:
     return size
 
 
-def _program(rules: Sequence[Rule]) -> Ints:
+def _program(rules: Sequence[AnyRule]) -> Ints:
     return np.fromiter(chain.from_iterable(map(_terms, rules)), dtype=np.int64)
 
 
 @lru_cache(maxsize=1 << 17)
-def _terms(rule: Rule) -> tuple[int, ...]:
+def _terms(rule: AnyRule) -> tuple[int, ...]:
     """The rule as an OR of ANDs. A literal is twice its gene, plus the value that it asks for."""
-    terms = ([2 * rule.regulators[at] + value for at, value in cube] for cube in cover(rule.table, True))
+    if isinstance(rule, Rule):
+        cubes = [[(rule.regulators[at], value) for at, value in cube] for cube in cover(rule.table, True)]
+    else:
+        cubes = implicants(rule, True)
+    terms = ([2 * gene + value for gene, value in cube] for cube in cubes)
     return (*(code for term in terms for code in (*term, END_OF_TERM)), END_OF_RULE)
 
 

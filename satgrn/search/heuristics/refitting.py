@@ -44,7 +44,7 @@ def refitted(
 
 def constant_network(constraints: Constraints, objective: Objective) -> Network | None:
     """The best network without edges: a poor answer, but one that is there at once and has one attractor."""
-    if any(space.required for space in constraints.spaces):
+    if constraints.given or any(space.required for space in constraints.spaces):
         return None
     targets = objective.row_costs(constraints, constraints.evidence).targets
     both = (Rule.constant(0), Rule.constant(1))

@@ -3,7 +3,10 @@
 from satgrn.model import Ints
 from satgrn.runtime.jit import inlined
 from satgrn.search.walk.arrays import Demands, Position, Rules, Scratch
-from satgrn.search.walk.basics import copy_in, flip, is_input, line_of, output
+from satgrn.search.walk.basics import copy_in, flip, is_input, is_kept, line_of, output
+
+WIDEST = 62
+"""The regulators of a rule that count towards loops: a bit each."""
 
 
 @inlined
@@ -36,9 +39,14 @@ def loops(rules: Rules, demands: Demands, at: Position, work: Scratch, rest: int
     for gene in range(genes):
         acting[gene], line = 0, line_of(rules, demands, at, gene, rest, -1)
         if at.read[gene] and demands.held[demands.rests[rest, 1], gene] < 0:
-            for slot in range(at.size[gene]):
-                if rules.outputs[at.table[gene], line ^ 1 << slot] != rules.outputs[at.table[gene], line]:
-                    acting[gene] |= -1 if rules.source[at.edges[gene, slot]] == gene else 1 << slot
+            for slot in range(min(at.size[gene], WIDEST)):
+                source = rules.source[at.edges[gene, slot]]
+                if is_kept(rules, gene):
+                    own = output(rules, demands, at, gene, rest, source)
+                else:
+                    own = rules.outputs[at.table[gene], line ^ 1 << slot]
+                if own != at.values[demands.rests[rest, 0], gene]:
+                    acting[gene] |= -1 if source == gene else 1 << slot
     while True:
         last, peeled = -1, False
         for gene in range(genes):
@@ -56,7 +64,7 @@ def loops(rules: Rules, demands: Demands, at: Position, work: Scratch, rest: int
 
 @inlined
 def _cause(rules: Rules, at: Position, acting: Ints, gene: int) -> int:
-    for slot in range(at.size[gene]):
+    for slot in range(min(at.size[gene], WIDEST)):
         if acting[gene] >> slot & 1 and acting[rules.source[at.edges[gene, slot]]] > 0:
             return int(rules.source[at.edges[gene, slot]])
     return -1

@@ -1,7 +1,7 @@
 """A problem and a chain's position in it, as the compiled moves take them."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.constraints.steady_states import SteadyStates
 from satgrn.constraints.system import Constraints
-from satgrn.model import MISSING, Flags, Floats, Form, Ints, Rule, States, tables
+from satgrn.dynamics.diagrams import Forest
+from satgrn.model import MISSING, AnyRule, Flags, Floats, Form, Ints, Rule, States, tables
 from satgrn.runtime.bits import Words
 
 MOST_EXTRA = 20
@@ -29,6 +30,7 @@ class Rules(NamedTuple):
     A unate table is kept with all signs positive, and a rule flips inputs. Input j is bit j of a row. The
     tables of one size run from `sized[size]`, and are proposed in proportion to the steps in `chances`.
     The `lottery` has each gene once, and then again for each extra proposal that its many rules call for.
+    A gene with a `kept` rule has no table, and gets no proposal.
     """
 
     lottery: Ints
@@ -46,6 +48,7 @@ class Rules(NamedTuple):
     shape: Floats
     sized: Ints
     chances: Floats
+    kept: Forest
 
 
 class Demands(NamedTuple):
@@ -107,6 +110,7 @@ class Scratch(NamedTuple):
     closed: Flags
     opened: Flags
     lacking: Flags
+    giving: Flags
 
 
 def in_kernel(statement: StatementConstraint) -> bool:
@@ -120,9 +124,13 @@ def demands_of(constraints: Constraints, case: Case) -> tuple[Demands, States]:
     names = [*full, *(name for name in problem.observed if name not in full)]
     given = [each for each in constraints.options if isinstance(each, SteadyStates)]
     plain = [row for each in given for row in each.states]
-    observed = np.array([*(full.get(name, problem.observed[name]) for name in names), *plain])
+    observed = np.array(
+        [*(full.get(name, problem.observed[name]) for name in names), *plain], np.int8
+    ).reshape(-1, genes)
     settled = [state for each in given for state in each.settled(case.network)]
-    values = np.array([*(case.states.get(name, problem.observed[name]) for name in names), *settled])
+    values = np.array(
+        [*(case.states.get(name, problem.observed[name]) for name in names), *settled], np.int8
+    ).reshape(-1, genes)
     soft = np.arange(len(observed)) < len(full) * (not constraints.trusted)
     holdings = [*(own for each in given for own in each.holdings), *(c.held for c in constraints.statements)]
     held = np.array([[own.get(gene, MISSING) for gene in range(genes)] for own in [*holdings, {}]], np.int8)
@@ -161,12 +169,15 @@ def _acyclic(constraints: Constraints, held: Collection[int]) -> bool:
     return True
 
 
-def rules_of(constraints: Constraints, prior: RulePrior | None, start: list[Rule]) -> tuple[Rules, list[str]]:
+def rules_of(
+    constraints: Constraints, prior: RulePrior | None, start: Sequence[AnyRule]
+) -> tuple[Rules, list[str]]:
     """And the tables as text. Without a prior, all rules are alike. Those of the `start` are always there."""
     spaces, form = constraints.spaces, max(space.form for space in constraints.spaces)
     pools = [[*sorted(s.required), *(g for g in s.pool.tolist() if g not in s.required)] for s in spaces]
     pairs = [(source, gene) for gene, pool in enumerate(pools) for source in pool]
     widest = [min(space.widest, max(WIDEST_TABULATED, len(space.required))) for space in spaces]
+    start = [Rule.constant(0) if gene in constraints.given else rule for gene, rule in enumerate(start)]
     own = (positive(rule, pool)[2] for rule, pool in zip(start, pools, strict=True))
     usual = (table for size in range(min(max(widest), WIDEST_TABULATED) + 1) for table in _tables(size, form))
     texts = sorted({*usual, *own}, key=lambda table: (len(table), table))
@@ -204,14 +215,16 @@ def rules_of(constraints: Constraints, prior: RulePrior | None, start: list[Rule
         shape,
         np.searchsorted(sizes, np.arange(max(sizes[-1], *widest) + 2)),
         np.concatenate([[0], np.cumsum(np.maximum(steps, math.exp(-12)))]),
+        Forest.of([constraints.given.get(gene, []) for gene in constraints.genes]),
     ), texts
 
 
 SIGNS = {"+": 1, "-": -1, "±": 0, None: 0}
 
 
-def positive(rule: Rule, pool: list[int]) -> tuple[list[int], int, str]:
+def positive(rule: AnyRule, pool: list[int]) -> tuple[list[int], int, str]:
     """A rule's places in the pool, its flips and its table, as a chain keeps them."""
+    assert isinstance(rule, Rule)
     places = sorted(map(pool.index, rule.regulators))
     ranks = [len(places) - 1 - rule.regulators.index(pool[place]) for place in places]
     unate = "±" not in rule.signs

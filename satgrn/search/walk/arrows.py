@@ -3,6 +3,7 @@
 from satgrn.model import States
 from satgrn.runtime.jit import inlined
 from satgrn.search.walk.arrays import Demands, Position, Rules, Scratch
+from satgrn.search.walk.basics import is_kept
 
 LONGEST = 2000
 """Synchronous updates after which an arrow counts as not met."""
@@ -47,8 +48,15 @@ def arrows_hold(rules: Rules, demands: Demands, at: Position, work: Scratch, gen
 
 
 @inlined
-def _can_give(rules: Rules, at: Position, cube: States, gene: int, value: int) -> bool:
+def _can_give(rules: Rules, at: Position, work: Scratch, cube: States, gene: int, value: int) -> bool:
     """A gene that may be either has the value 2 in the cube."""
+    if is_kept(rules, gene):
+        kept, giving, rule = rules.kept, work.giving, rules.kept.first[gene]
+        giving[0], giving[1] = value == 0, value == 1
+        for node in range(kept.lowest[rule], kept.roots[rule] + 1):
+            own = cube[kept.nodes[node, 0]]
+            giving[node] = (own != 1) & giving[kept.nodes[node, 1]] | (own != 0) & giving[kept.nodes[node, 2]]
+        return bool(giving[kept.roots[rule]])
     line, free = 0, 0
     for slot in range(at.size[gene]):
         own = cube[rules.source[at.edges[gene, slot]]]
@@ -91,17 +99,17 @@ def follow(rules: Rules, demands: Demands, at: Position, work: Scratch, arrow: i
             grown = False
             for each in range(count):
                 gene = work.queue[each]
-                if cube[gene] < 2 and _can_give(rules, at, cube, gene, 1 - cube[gene]):
+                if cube[gene] < 2 and _can_give(rules, at, work, cube, gene, 1 - cube[gene]):
                     cube[gene], grown = 2, True
         for each in range(count):
             gene, own = work.queue[each], _at_start(demands, at, arrow, work.queue[each])
             if cube[gene] == 2 and _wanted(demands, at, arrow, gene) == own:
-                work.closed[gene] = not _can_give(rules, at, cube, gene, own)
+                work.closed[gene] = not _can_give(rules, at, work, cube, gene, own)
                 stuck |= work.closed[gene]
     lacking = False
     for gene in range(genes):
         at.opened[arrow, gene] = cube[gene] == 2
-        _mark(rules, demands, at, cube, arrow, gene)
+        _mark(rules, demands, at, work, arrow, gene)
         lacking |= at.lacking[arrow, gene]
     return bool(lacking != demands.arrows[arrow, 3])
 
@@ -112,7 +120,7 @@ def _follow_one(rules: Rules, demands: Demands, at: Position, work: Scratch, arr
     for slot in range(at.size[gene]):
         source = rules.source[at.edges[gene, slot]]
         work.cube[0, source] = 2 if at.opened[arrow, source] else _at_start(demands, at, arrow, source)
-    _mark(rules, demands, at, work.cube[0], arrow, gene)
+    _mark(rules, demands, at, work, arrow, gene)
     if demands.arrows[arrow, 3]:
         return not at.lacking[arrow, gene]
     lacking = False
@@ -122,10 +130,10 @@ def _follow_one(rules: Rules, demands: Demands, at: Position, work: Scratch, arr
 
 
 @inlined
-def _mark(rules: Rules, demands: Demands, at: Position, cube: States, arrow: int, gene: int) -> None:
-    own = _at_start(demands, at, arrow, gene)
+def _mark(rules: Rules, demands: Demands, at: Position, work: Scratch, arrow: int, gene: int) -> None:
+    own, cube = _at_start(demands, at, arrow, gene), work.cube[0]
     at.lacking[arrow, gene] = _wanted(demands, at, arrow, gene) == 1 - own and not (
-        cube[gene] == 2 if at.read[gene] else _can_give(rules, at, cube, gene, 1 - own)
+        cube[gene] == 2 if at.read[gene] else _can_give(rules, at, work, cube, gene, 1 - own)
     )
 
 
@@ -140,7 +148,7 @@ def _runs_to(rules: Rules, demands: Demands, at: Position, work: Scratch, arrow:
         for gene in range(len(now)):
             there &= _wanted(demands, at, arrow, gene) != 1 - now[gene]
             held = demands.held[demands.arrows[arrow, 2], gene] >= 0
-            later[gene] = now[gene] if held else _can_give(rules, at, now, gene, 1)
+            later[gene] = now[gene] if held else _can_give(rules, at, work, now, gene, 1)
             back, still = back and later[gene] == anchor[gene], still and later[gene] == now[gene]
         if there or back or still:
             return int(there)

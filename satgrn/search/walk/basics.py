@@ -6,6 +6,11 @@ from satgrn.search.walk.arrays import Demands, Position, Rules
 
 
 @inlined
+def is_kept(rules: Rules, gene: int) -> bool:
+    return bool(rules.kept.first[gene] < rules.kept.first[gene + 1])
+
+
+@inlined
 def is_input(rules: Rules, at: Position, gene: int) -> bool:
     return bool(at.size[gene] == 1 and at.flips[gene] == 0 and rules.source[at.edges[gene, 0]] == gene)
 
@@ -34,16 +39,25 @@ def flip(values: States, log: Ints, first: int, last: int) -> None:
 
 
 @inlined
+def _value(demands: Demands, at: Position, source: int, rest: int, flipped: int) -> int:
+    held = demands.held[demands.rests[rest, 1], source]
+    return int(held if held >= 0 else at.values[demands.rests[rest, 0], source] ^ (source == flipped))
+
+
+@inlined
 def line_of(rules: Rules, demands: Demands, at: Position, gene: int, rest: int, flipped: int) -> int:
     """The row of the gene's table in a steady state, with one gene's value `flipped`."""
-    row, holding, line = demands.rests[rest, 0], demands.rests[rest, 1], at.flips[gene]
+    line = at.flips[gene]
     for slot in range(at.size[gene]):
-        source = rules.source[at.edges[gene, slot]]
-        held = demands.held[holding, source]
-        line ^= (held if held >= 0 else at.values[row, source] ^ (source == flipped)) << slot
+        line ^= _value(demands, at, rules.source[at.edges[gene, slot]], rest, flipped) << slot
     return int(line)
 
 
 @inlined
 def output(rules: Rules, demands: Demands, at: Position, gene: int, rest: int, flipped: int) -> int:
-    return int(rules.outputs[at.table[gene], line_of(rules, demands, at, gene, rest, flipped)])
+    if not is_kept(rules, gene):
+        return int(rules.outputs[at.table[gene], line_of(rules, demands, at, gene, rest, flipped)])
+    node, nodes = rules.kept.roots[rules.kept.first[gene]], rules.kept.nodes
+    while node > 1:
+        node = nodes[node, 1 + _value(demands, at, nodes[node, 0], rest, flipped)]
+    return int(node)

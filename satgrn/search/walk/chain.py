@@ -27,7 +27,7 @@ class Walk:
     """
 
     def __init__(self, constraints: Constraints, start: Case, prior: RulePrior | None) -> None:
-        self._constraints, rules = constraints, start.network.tables
+        self._constraints, rules = constraints, start.network.rules
         self._demands, values = demands_of(constraints, start)
         self._rules, self._tables = rules_of(constraints, prior, rules)
         own = {each for each in constraints.statements if in_kernel(each)}
@@ -39,10 +39,15 @@ class Walk:
             {text: at for at, text in enumerate(self._tables)},
         )
         size, table, flips = np.zeros((3, genes), np.int64)
-        edges = np.zeros((genes, max(1, self._rules.widest.max())), np.int64)
+        edges = np.zeros(
+            (genes, max(1, self._rules.widest.max(), *(len(r.regulators) for r in rules))), np.int64
+        )
         for gene, rule in enumerate(rules):
             pool = self._rules.source[first[gene] : first[gene + 1]].tolist()
-            used, flips[gene], text = positive(rule, pool)
+            if gene in constraints.given:  # Of its flips, only `is_input` asks.
+                used, flips[gene], text = list(range(len(pool))), rule.signs != ("+",), "0"
+            else:
+                used, flips[gene], text = positive(rule, pool)
             size[gene], table[gene], edges[gene, : len(used)] = (
                 len(used),
                 places[text],
@@ -100,7 +105,10 @@ class Walk:
             self._rules.source[at.edges].tolist(), at.size.tolist(), at.table, at.flips.tolist(), strict=True
         )
         rules = [
-            _rule(tuple(sources[:size]), self._tables[table], flips) for sources, size, table, flips in rows
+            own.given[gene][0]
+            if gene in own.given
+            else _rule(tuple(sources[:size]), self._tables[table], flips)
+            for gene, (sources, size, table, flips) in enumerate(rows)
         ]
         states = Routed(dict(zip(own.observations, at.values.copy(), strict=False)), self._routes)
         return Case(own.network(rules), own.problem, run, states=states)
@@ -127,6 +135,7 @@ class Walk:
             np.zeros(genes, bool),
             self._at.opened.copy(),
             self._at.lacking.copy(),
+            np.zeros(len(self._rules.kept.nodes), bool),
         )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from satgrn.model import Ints
 from satgrn.runtime.jit import inlined
 from satgrn.search.walk.arrays import Costs, Demands, Position, Rules, Scratch
-from satgrn.search.walk.basics import is_input
+from satgrn.search.walk.basics import is_input, is_kept
 
 MOST_OWN = 3
 """Known cells of its own gene that a new rule may overrule at once."""
@@ -31,7 +31,7 @@ def propose(rules: Rules, work: Scratch, gene: int, rule: Ints) -> bool:
     first, required = rules.first[gene], rules.required[gene]
     size = required + below(work, rules.widest[gene] + 1 - required)
     low, high = rules.sized[size], rules.sized[size + 1]
-    if low == high:
+    if low == high or is_kept(rules, gene):
         return False
     point = rules.chances[low] + uniform(work) * (rules.chances[high] - rules.chances[low])
     while high - low > 1:
@@ -56,7 +56,7 @@ def propose(rules: Rules, work: Scratch, gene: int, rule: Ints) -> bool:
 def promising(rules: Rules, demands: Demands, at: Position, gene: int, rule: Ints) -> bool:
     """Most proposals miss many known values of their gene, which is quick to see."""
     missed = 0
-    for rest in range(len(demands.rests)):
+    for rest in range(0 if is_kept(rules, gene) else len(demands.rests)):
         row, holding, line = demands.rests[rest, 0], demands.rests[rest, 1], rule[2]
         for slot in range(rule[0]):
             source = rules.source[rule[3 + slot]]
@@ -73,6 +73,8 @@ def promising(rules: Rules, demands: Demands, at: Position, gene: int, rule: Int
 @inlined
 def rule_cost(rules: Rules, at: Position, gene: int, costs: Costs) -> float:
     """Under the prior, plus the logarithm of the chance that it is proposed."""
+    if is_kept(rules, gene):
+        return 0.0
     size, table, required = at.size[gene], at.table[gene], rules.required[gene]
     chance = rules.chances[table + 1] - rules.chances[table]
     chance /= rules.chances[rules.sized[size + 1]] - rules.chances[rules.sized[size]]

@@ -1,0 +1,90 @@
+"""A model that may leave some rules open."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from satgrn.model.formula import Formula, literal
+from satgrn.model.network import Network, formula_text
+from satgrn.model.rule import AnyRule, Rule
+from satgrn.model.tables import Sign
+
+
+class Regulation(NamedTuple):
+    """An edge that an open rule may have, or must. If there is a `sign`, it binds."""
+
+    source: int
+    sign: Sign | None
+    required: bool
+
+
+class Source(NamedTuple):
+    """A file of one rule a line. For each gene: its identifier, and the lines that say what acts on it."""
+
+    extension: str
+    lines: Sequence[str]
+    identifiers: Mapping[int, str]
+    places: Mapping[int, Sequence[int]]
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A gene has one of the `rules`, or only `regulations`, or is no part of the model.
+
+    `written` has the rules as their authors wrote them. `notes` say how the model was read.
+    """
+
+    genes: tuple[str, ...]
+    rules: Mapping[int, AnyRule]
+    written: Mapping[int, Formula] = field(default_factory=dict)
+    regulations: Mapping[int, Sequence[Regulation]] = field(default_factory=dict)
+    source: Source | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, network: Network) -> "Sketch":
+        return cls(network.genes, dict(enumerate(network.rules)), network.formulas)
+
+    @cached_property
+    def members(self) -> tuple[int, ...]:
+        """The genes that are part of the model."""
+        return tuple(sorted({*self.rules, *self.regulations}))
+
+    def formula(self, gene: int) -> Formula:
+        """The authors', unless that names a gene which makes no difference."""
+        own, rule = self.written.get(gene), self.rules[gene]
+        return (
+            own if own and {source for source, _ in own.literals()} == set(rule.regulators) else rule.formula
+        )
+
+    def rule_text(self, gene: int) -> str:
+        return formula_text(self.formula(gene), self.genes)
+
+    def network(self) -> Network:
+        """A gene with no rule keeps its value."""
+        rules = (self.rules.get(gene) or Rule((gene,), "01") for gene in range(len(self.genes)))
+        return Network(self.genes, tuple(rules))
+
+    def as_written(self, network: Network) -> Network:
+        """With the authors' formula for each rule that is this model's."""
+        same = (gene for gene, rule in self.rules.items() if rule == network.rules[gene])
+        return replace(network, formulas={**network.formulas, **{gene: self.formula(gene) for gene in same}})
+
+    def renumbered(self, genes: tuple[str, ...], numbers: Sequence[int]) -> "Sketch":
+        """Over other `genes`, among which each of its own has one of the `numbers`."""
+        source = self.source and self.source._replace(
+            identifiers={numbers[gene]: name for gene, name in self.source.identifiers.items()},
+            places={numbers[gene]: lines for gene, lines in self.source.places.items()},
+        )
+        return Sketch(
+            genes,
+            {numbers[gene]: rule.renumbered(numbers) for gene, rule in self.rules.items()},
+            {numbers[g]: own.substituted(lambda s: literal(numbers[s])) for g, own in self.written.items()},
+            {
+                numbers[gene]: [each._replace(source=numbers[each.source]) for each in own]
+                for gene, own in self.regulations.items()
+            },
+            source,
+            self.notes,
+        )

@@ -1,0 +1,184 @@
+"""The public question: which rules of a model must change, and how."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import Unpack
+
+from satgrn.constraints.base import Case
+from satgrn.constraints.system import Constraints
+from satgrn.diagnosis.explanation import explain
+from satgrn.distribution import edges_of
+from satgrn.errors import InputError, StoppedError
+from satgrn.inference.solve import named_states, solve
+from satgrn.io.gene_lists import Names
+from satgrn.io.given import as_changing
+from satgrn.io.models.rules import WIDEST_TABLE
+from satgrn.model import Edge, Network, Sign
+from satgrn.problem import Problem
+from satgrn.result import Result, Revision
+from satgrn.revision.belief import Belief
+from satgrn.revision.changes import alternatives_of, as_restated, changes_of
+from satgrn.revision.likeliest import likeliest
+from satgrn.revision.revising import Revising
+from satgrn.revision.smallest import smallest
+from satgrn.runtime.budget import Revise
+from satgrn.runtime.run import Run, Settings
+from satgrn.search.statements import fitted_states
+from satgrn.text import option
+
+POOR, FEWEST_MISSED = 0.25, 5
+"""A gene is unexplained if its rule still misses this share of its transitions, and at least so many."""
+
+
+def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Settings]) -> Revision:
+    """All rules of `problem.model` may change but those in `keep`; or just those in `problem.change`."""
+    if not (model := problem.model):
+        raise InputError(f"There is no model to revise. Give one with {option('model')}.")
+    if keep is not None and problem.change is not None:
+        raise InputError(f"Give {option('keep')} or {option('change')}, not both.")
+    if problem.change is None:
+        kept = set(as_changing(keep, model, "keep") or ())
+        problem = replace(
+            problem, change=tuple(problem.genes[g] for g in model.rules if problem.genes[g] not in kept)
+        )
+    if not (
+        problem.data.series or problem.require or problem.steady_states is not None or problem.prior.edges
+    ):
+        raise InputError(f"There is nothing to revise the model against. Give series, or {option('states')}.")
+    run, plain = Run(**settings), replace(problem, prefer=())
+    found, met = _revised(plain, run.share(Revise.PLAIN) if problem.prefer else run), {}
+    for at, name in enumerate(problem.prefer if found.network else ()):
+        stricter = replace(
+            plain, require=(*plain.require, "single-attractor" if name == "coherent" else name)
+        )
+        other = _revised(stricter, run.share(1 / (len(problem.prefer) - at)), explained=False)
+        met[str(name)] = other.network is not None and len(other.missed) <= len(found.missed)
+        plain, found = (stricter, other) if met[str(name)] else (plain, found)
+    return replace(found, preferences=met)
+
+
+def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
+    constraints = Revising.widened(problem)
+    share = run.share(Revise.BEFORE_NEW_GENES if constraints.new and problem.noise != 0 else Revise.SEARCH)
+    belief = smallest(constraints, share) if problem.noise == 0 else likeliest(constraints, share)
+    if (outcome := belief.outcome).infeasible and explained:
+        narrow = [
+            problem.genes[g] for g, rule in constraints.old.items() if len(rule.regulators) < WIDEST_TABLE
+        ]
+        reason = explain(Constraints.of(replace(constraints.problem, change=tuple(narrow))), run)
+        return Revision("infeasible", problem.genes, outcome.solver, **reason._asdict())
+    if outcome.network is None:
+        return Revision("stopped", problem.genes, outcome.solver, notes=belief.notes)
+    inferred = (
+        _new_rules(constraints, outcome.network, run.share(Revise.NEW_RULES)) if constraints.new else None
+    )
+    if inferred and inferred.network and problem.noise != 0:
+        named = inferred.states
+        states = dict(zip(named.names, named.values, strict=True)) if named else {}
+        outcome = replace(
+            outcome, network=inferred.network, missed=inferred.missed, states=states, proved=False
+        )
+    assert outcome.network
+    network, fitted = as_restated(constraints, outcome.network), belief.fitted
+    checked = (
+        constraints
+        if outcome.states.keys() >= constraints.observations.keys()
+        else constraints.without_samples()
+    )
+    case = Case(
+        network, checked.problem, Run(time_limit=max(1, run.remaining), stop=run.stop), states=outcome.states
+    )
+    missed = checked.verified(network, outcome.states)
+    return Revision(
+        "optimal" if outcome.proved else "feasible",
+        problem.genes,
+        outcome.solver,
+        network,
+        missed,
+        _edges(constraints, belief, network, inferred),
+        cost=outcome.cost if problem.noise == 0 else None,
+        bound=outcome.bound if problem.noise == 0 else None,
+        noise=belief.rate,
+        update=fitted.update if fitted else "sync",
+        lag=fitted.lag if fitted else 1,
+        notes=belief.notes,
+        unexplained=(*_unexplained(constraints, belief, case), *(inferred.unexplained if inferred else ())),
+        convergence=fitted.convergence if fitted else None,
+        given=frozenset(
+            edge[:2]
+            for edge in constraints.model.network().edges
+            if problem.data.positions[edge.target] in constraints.model.rules
+        ),
+        states=named_states(problem, outcome.states),
+        dynamics=problem.dynamics or ("permissive" if outcome.states else None),
+        model=problem.model,
+        changed=tuple(changes_of(checked, belief, case)),
+        added={problem.genes[gene]: network.rule_text(gene) for gene in constraints.new},
+        alternatives=tuple(alternatives_of(constraints, belief)),
+        suspects={
+            problem.genes[g]: round(p, 6)
+            for g, p in belief.blame.items()
+            if network.rules[g] == constraints.old[g]
+        },
+        mismatches_before=_mismatches_before(checked, case),
+    )
+
+
+def _new_rules(constraints: Revising, network: Network, run: Run) -> Result:
+    """The genes without a rule are inferred as in `solve`, with the revised rules kept."""
+    rules = {gene: network.rules[gene] for gene in constraints.model.rules}
+    freed = tuple(
+        name
+        for name in constraints.problem.change or ()
+        if constraints.problem.data.positions[name] not in rules
+    )
+    problem = replace(
+        constraints.problem, model=replace(constraints.model, rules=rules, written={}), change=freed
+    )
+    limit = run.time_limit and max(run.remaining, 0.1)
+    return solve(
+        problem, time_limit=limit, seed=run.seed, jobs=run.jobs, progress=run.progress, stop=run.stop
+    )
+
+
+def _edges(
+    constraints: Revising, belief: Belief, network: Network, inferred: Result | None
+) -> tuple[Edge, ...]:
+    """An edge's support is the probability of the rules that have it, with the sign shown."""
+    at, masses = constraints.problem.data.positions, dict[tuple[int, int], Counter[Sign]]()
+    for gene, old in constraints.model.rules.items():
+        for rule, chance in {old: 1 - belief.blame.get(gene, 0), **belief.chances.get(gene, {})}.items():
+            for source, sign in zip(rule.regulators, rule.signs, strict=True):
+                masses.setdefault((source, gene), Counter()).update({sign: chance})
+    signs = {pair: own.most_common(1)[0][0] for pair, own in masses.items()}
+    signs |= {(at[edge.source], at[edge.target]): edge.sign for edge in network.edges}
+    chances = {pair: round(float(own[signs[pair]]), 6) for pair, own in masses.items()}
+    for edge in (
+        each
+        for each in (inferred.edges if inferred else ())
+        if at[each.target] not in constraints.model.rules
+    ):
+        pair = at[edge.source], at[edge.target]
+        chances[pair], signs[pair] = edge.support or 0, signs.get(pair, edge.sign)
+    return edges_of(constraints, network, {pair: p for pair, p in chances.items() if p}, signs=signs)
+
+
+def _unexplained(constraints: Revising, belief: Belief, case: Case) -> list[str]:
+    """Mismatches say this only of single synchronous updates."""
+    if belief.fitted and (belief.fitted.update, belief.fitted.lag) != ("sync", 1):
+        return []
+    missed, most = Counter(each.gene for each in case.missed), constraints.most_mismatches
+    poor = (g for g in constraints.model.rules if missed[g] >= max(FEWEST_MISSED, POOR * most[g]))
+    return [constraints.problem.genes[gene] for gene in sorted(poor)]
+
+
+def _mismatches_before(constraints: Revising, case: Case) -> int | None:
+    """Of the model as it was given. None if it breaks a constraint, or that is not known."""
+    network = case.network.replacing(constraints.old)
+    if network == case.network:
+        return len(case.missed)
+    with suppress(StoppedError):
+        found = fitted_states(constraints, network, case.run.share(0.5))
+        return len(found.missed) if found.network and found.proved else None
+    return None
