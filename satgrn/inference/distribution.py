@@ -7,6 +7,7 @@ from satgrn.diagnosis.explanation import explaining
 from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Draws, NetworkDistribution
 from satgrn.posterior.distribution import Posterior
+from satgrn.posterior.model_selection import is_graded
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
@@ -26,11 +27,12 @@ def distribution_of(constraints: Constraints) -> NetworkDistribution:
 def reads_levels(problem: Problem) -> bool:
     """Whether there are steady samples, and the posterior takes them as levels."""
     levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
-    if not levels or not problem.data.has_steady or problem.implies_sync:
-        return False
-    from satgrn.posterior.model_selection import is_graded
-
-    return is_graded(problem.data, problem.update)
+    return (
+        problem.data.has_steady
+        and not problem.implies_sync
+        and levels
+        and is_graded(problem.data, problem.update)
+    )
 
 
 def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[ConsistentSet, tuple[str, ...]]:

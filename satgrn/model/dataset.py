@@ -103,7 +103,8 @@ class Dataset(Tabular):
     There are no series where a problem has only named states.
 
     `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
-    thresholds and the series' levels are on the `scale`.
+    thresholds and the series' levels are on the `scale`. Where unmeasured genes were added, `measured` has
+    the levels of the others.
     """
 
     genes: tuple[str, ...]
@@ -112,6 +113,7 @@ class Dataset(Tabular):
     notes: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     scale: Scale = field(default_factory=Scale)
+    measured: "Dataset | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):
@@ -185,7 +187,10 @@ class Dataset(Tabular):
             )
             for each in self.series
         )
-        return Dataset((*self.genes, *genes), tuple(series), notes=self.notes, left_out=self.left_out)
+        measured = self if self.thresholds is not None else self.measured
+        return Dataset(
+            (*self.genes, *genes), tuple(series), None, self.notes, self.left_out, measured=measured
+        )
 
     @property
     def observations(self) -> int:

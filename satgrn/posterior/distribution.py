@@ -16,6 +16,7 @@ from satgrn.posterior import conditioning
 from satgrn.posterior.binary.exact import exact_posterior, is_small
 from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.fitted import FittedModel, ObservationModel
+from satgrn.posterior.model_selection import observation_model
 from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
 from satgrn.posterior.samples import SIGNS
@@ -202,8 +203,6 @@ class Posterior:
 
     @cached_property
     def _model(self) -> ObservationModel:
-        from satgrn.posterior.model_selection import observation_model
-
         own = self.constraints
         return observation_model(own.but(lag=own.problem.lag or 1) if self._few else own, self._update)
 

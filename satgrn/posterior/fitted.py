@@ -20,6 +20,7 @@ class Denoised(NamedTuple):
     A gene `varies` if it is ever seen to differ, and is `moving` if it changes within a series beyond its
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
     `pulls` is what the readings alone say of each rule's output in each state, in rough log-odds.
+    `swings` is how far each level moves, in units of its noise: infinite if it was set both ways.
     """
 
     states: States
@@ -30,6 +31,7 @@ class Denoised(NamedTuple):
     rate: float
     pulls: Floats
     screen: Screen | None = None
+    swings: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

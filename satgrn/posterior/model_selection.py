@@ -6,10 +6,8 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Dataset, Floats, Ints
-from satgrn.posterior.binary import model as binary
 from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.fitted import ObservationModel
-from satgrn.posterior.graded import model as graded
 from satgrn.posterior.replicates import replicates
 
 PROBED_GENES, LONGEST_LAG = 64, 12
@@ -33,7 +31,11 @@ def observation_model(constraints: Constraints, update: str, effort: float = 1) 
     """Its chains do this share of their usual work."""
     problem, data = constraints.problem, constraints.problem.data
     if is_graded(data, update) or not len(data.transitions.before):
+        from satgrn.posterior.graded import model as graded
+
         return graded.GradedModel(constraints, graded.PARAMS.scaled(effort))
+    from satgrn.posterior.binary import model as binary
+
     lag = problem.lag or (1 if problem.implies_sync else _lag(data))
     return binary.BinaryModel(constraints, update, lag, binary.PARAMS.scaled(effort))
 

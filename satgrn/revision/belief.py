@@ -32,6 +32,7 @@ class Belief:
     rate: float = 0
     fitted: FittedModel | None = None
     notes: tuple[str, ...] = ()
+    unexplained: Sequence[int] = ()
 
     @cached_property
     def blame(self) -> dict[int, float]:

@@ -55,9 +55,6 @@ class Editor:
     genes: Ints
     prices: Floats
 
-    def fit(self, formula: Formula) -> float:
-        return float(self.pulls @ formula.evaluate(self.states))
-
     def edits(self, formula: Formula, count: int) -> list[Edit]:
         """The likeliest of the single edits."""
         places = list(self._places(formula))

@@ -13,14 +13,17 @@ from satgrn.model import Cell, Dataset, Network
 from satgrn.model.filling import carried_forward
 from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.distribution import FEWEST_TRANSITIONS
-from satgrn.problem import Observation
+from satgrn.posterior.model_selection import is_graded
+from satgrn.problem import Observation, Problem
 from satgrn.revision.belief import Belief
+from satgrn.revision.levels import among_measured
 from satgrn.revision.revising import Revising
 from satgrn.revision.rivals import weighed
 from satgrn.revision.series import clean, sampled
 from satgrn.runtime.budget import Revise
 from satgrn.runtime.run import Run
 from satgrn.search.statements import fitted_states
+from satgrn.text import option, some
 
 ANCHOR_NATS = 2
 """What it costs to alter the rule's output in a state that the series visited."""
@@ -28,6 +31,8 @@ ANCHOR_NATS = 2
 
 def likeliest(constraints: Revising, run: Run) -> Belief:
     problem = constraints.problem
+    if _drifting(problem):
+        return _under_constraints(constraints.without_samples(), _on_measured(constraints, run), run)
     if reads_levels(problem):
         constraints = constraints.without_samples()
     levels = measured_levels(problem.data) is not None and not problem.implies_sync
@@ -47,6 +52,28 @@ def likeliest(constraints: Revising, run: Run) -> Belief:
         series, run.share(Revise.CHAINS if constraints.independent else Revise.CHAINS_IF_COUPLED)
     )
     return _under_constraints(constraints, belief, run)
+
+
+def _drifting(problem: Problem) -> bool:
+    """Whether the genes that are measured, which are not all, have levels that drift."""
+    if not problem.data.measured or problem.implies_sync:
+        return False
+    return is_graded(problem.data.measured, problem.update)
+
+
+def _on_measured(constraints: Revising, run: Run) -> Belief:
+    """Binary states would misread levels that drift, and blame sound rules."""
+    smaller, untested = among_measured(constraints)
+    belief = sampled(smaller, run.share(Revise.CHAINS_IF_COUPLED))
+    assert belief.outcome.network
+    network = constraints.revised({gene: belief.outcome.network.rules[gene] for gene in smaller.old})
+    names = some([constraints.problem.genes[gene] for gene in untested])
+    note = (
+        f"Levels cannot test the rules of unmeasured genes, or those that read one: {names}. "
+        f"{option('update', 'async')} tests them on the binary states, which is less safe."
+    )
+    notes = (*belief.notes, *[note] * bool(untested))
+    return replace(belief, outcome=replace(belief.outcome, network=network), notes=notes)
 
 
 def _under_constraints(constraints: Revising, belief: Belief, run: Run) -> Belief:
@@ -94,6 +121,8 @@ def _timed_filled(data: Dataset, filled: Dataset) -> Dataset:
 def _anchor(constraints: Revising, belief: Belief, network: Network) -> Evidence:
     """The network's own outputs in the states that the series visited."""
     data = belief.fitted.data if belief.fitted else None
+    if data and data.states.shape[1] < len(network.genes):
+        return Evidence.none(len(network.genes))
     states, ruled = (
         (data.states, data.ruled)
         if data

@@ -27,9 +27,6 @@ from satgrn.runtime.run import Run, Settings
 from satgrn.search.statements import fitted_states
 from satgrn.text import option
 
-POOR, FEWEST_MISSED = 0.25, 5
-"""A gene is unexplained if its rule still misses this share of its transitions, and at least so many."""
-
 
 def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Settings]) -> Revision:
     """All rules of `problem.model` may change but those in `keep`; or just those in `problem.change`."""
@@ -103,7 +100,10 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         update=fitted.update if fitted else "sync",
         lag=fitted.lag if fitted else 1,
         notes=belief.notes,
-        unexplained=(*_unexplained(constraints, belief, case), *(inferred.unexplained if inferred else ())),
+        unexplained=(
+            *(problem.genes[gene] for gene in belief.unexplained),
+            *(inferred.unexplained if inferred else ()),
+        ),
         convergence=fitted.convergence if fitted else None,
         given=frozenset(
             edge[:2]
@@ -162,15 +162,6 @@ def _edges(
         pair = at[edge.source], at[edge.target]
         chances[pair], signs[pair] = edge.support or 0, signs.get(pair, edge.sign)
     return edges_of(constraints, network, {pair: p for pair, p in chances.items() if p}, signs=signs)
-
-
-def _unexplained(constraints: Revising, belief: Belief, case: Case) -> list[str]:
-    """Mismatches say this only of single synchronous updates."""
-    if belief.fitted and (belief.fitted.update, belief.fitted.lag) != ("sync", 1):
-        return []
-    missed, most = Counter(each.gene for each in case.missed), constraints.most_mismatches
-    poor = (g for g in constraints.model.rules if missed[g] >= max(FEWEST_MISSED, POOR * most[g]))
-    return [constraints.problem.genes[gene] for gene in sorted(poor)]
 
 
 def _mismatches_before(constraints: Revising, case: Case) -> int | None:

@@ -15,6 +15,7 @@ from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.model_selection import observation_model
 from satgrn.posterior.remarks import remarks
 from satgrn.revision.belief import Belief, Weighted, marginals
+from satgrn.revision.levels import excuses
 from satgrn.revision.nearest import Nearest
 from satgrn.revision.proposals import HARD, Proposals, Proposer
 from satgrn.revision.revising import Revising
@@ -22,11 +23,13 @@ from satgrn.runtime.budget import Revise
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Outcome
 
-MARGIN, WORTH_A_REFIT, MOST_FITS, MOST_RULES = 5.0, 2.0, 3, 32
+MARGIN, WORTH_A_REFIT, MOST_FITS, MOST_RULES = 7.0, 2.0, 3, 32
 """In nats: how much less probable than the old rule a proposal may look, and what a new one must gain."""
 STAYING = 0.3
 """Under `async`, what a value that stays says of the rule, beside one that changes."""
 DOUBTFUL, MOSTLY_EMPTY, SPREADS = 0.2, 0.5, 2.5
+POOR, FEWEST_NATS = 0.3, 5
+"""A gene is unexplained if this share of the evidence is against its best rule, and at least so much."""
 PILOT_EFFORT, EFFORT = 0.15, 0.5
 
 
@@ -90,22 +93,51 @@ def sampled(constraints: Revising, run: Run) -> Belief:
     problem, lists = constraints.problem, dict[int, Proposals]()
     update = "sync" if problem.implies_sync else problem.update
     fitted = _fit(constraints, lists, update, PILOT_EFFORT, run.share(Revise.PILOT))
+    excused: dict[int, Proposals] = {}
     for fits in range(MOST_FITS):
         if not _extend(lists, constraints, fitted, run) and fits:
             break
         if fits and (run.expired() or not (fitted.samples and fitted.samples.complete)):
             break
-        fitted = _fit(constraints, lists, update, EFFORT, run.share(Revise.EACH_FIT))
+        if (swings := fitted.data.swings) is not None:
+            excused = {gene: excuses(gene, constraints.old[gene], swings) for gene in lists}
+        offered = {
+            g: own | {r: min(n, own.get(r, n)) for r, n in excused.get(g, {}).items()}
+            for g, own in lists.items()
+        }
+        fitted = _fit(constraints, offered, update, EFFORT, run.share(Revise.EACH_FIT))
     assert fitted.samples
     draws = fitted.samples.draws
-    drawn = [{g: d.rules[g] for g in lists if d.rules[g] != constraints.old[g]} for d in draws]
+    rng = np.random.default_rng(run.seed)
+
+    def changed(gene: int, rule: AnyRule) -> bool:
+        """A rule that is both an excuse and a change is either, as their prior chances have it."""
+        odds = excused.get(gene, {}).get(rule, math.inf) - lists[gene].get(rule, math.inf)
+        return rule != constraints.old[gene] and odds > rng.logistic()
+
+    drawn = [{gene: draw.rules[gene] for gene in lists if changed(gene, draw.rules[gene])} for draw in draws]
     weight = (1 - 1 / (len(draws) + 1)) / len(draws)
     chances = marginals(Weighted(rules, weight) for rules in drawn)
     doubtful = {gene for gene, own in chances.items() if sum(own.values()) > DOUBTFUL}
     best, *rivals = _by_genes([{g: r for g, r in rules.items() if g in doubtful} for rules in drawn])
     new = {gene: Counter(draw.rules[gene] for draw in draws).most_common(1)[0][0] for gene in constraints.new}
-    outcome = Outcome(False, "chains", constraints.revised({**best.rules, **new}))
-    return Belief(outcome, chances, rivals, fitted.data.rate, fitted, tuple(remarks(constraints, fitted)))
+    outcome = Outcome(False, "kernel", constraints.revised({**best.rules, **new}))
+    proposer, rules = _proposer(constraints, fitted), {**constraints.old, **best.rules}
+    stakes, moving = np.abs(proposer.pulls).sum(axis=0), fitted.data.moving
+    poor = [
+        g
+        for g, rule in rules.items()
+        if moving[g] and proposer.loss(g, rule) > max(POOR * stakes[g], FEWEST_NATS)
+    ]
+    return Belief(
+        outcome, chances, rivals, fitted.data.rate, fitted, tuple(remarks(constraints, fitted)), sorted(poor)
+    )
+
+
+def _proposer(constraints: Revising, fitted: FittedModel) -> Proposer:
+    data = fitted.data
+    staying = (fitted.update == "async") & ((data.pulls > 0) == data.states)
+    return Proposer(constraints, data.states, data.pulls * np.where(staying, STAYING, 1))
 
 
 def _by_genes(drawn: list[dict[int, AnyRule]]) -> Iterator[Weighted]:
@@ -130,9 +162,8 @@ def _fit(
 
 def _extend(lists: dict[int, Proposals], constraints: Revising, fitted: FittedModel, run: Run) -> bool:
     """Add the proposals that this fit suggests. Returns whether any is clearly better than those before."""
-    data, transitions = fitted.data, constraints.problem.data.transitions
-    pulls = data.pulls * np.where((fitted.update == "async") & ((data.pulls > 0) == data.states), STAYING, 1)
-    proposer, better = Proposer(constraints, data.states, pulls), False
+    proposer, better = _proposer(constraints, fitted), False
+    pulls, transitions = proposer.pulls[: len(fitted.data.states)], constraints.problem.data.transitions
     empty = (transitions.after == MISSING).sum(axis=0) > MOSTLY_EMPTY * len(transitions.after)
     found: dict[int, Proposals] = {}
     for gene, old in constraints.old.items():

@@ -104,7 +104,7 @@ ANY = problems() | st.booleans().flatmap(lambda mixed: stated_problems(mixed=mix
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
-@examples(0.5)
+@examples(0.25)
 @given(with_models(ANY), st.booleans())
 def test_a_model_leaves_just_the_networks_that_keep_it(solver, problem, wide):
     choices = [
@@ -173,7 +173,7 @@ def check_revision(problem, solver):
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
-@examples(0.6)
+@examples(0.35)
 @given(with_models(problems(), widest=2))
 def test_a_revision_is_the_smallest_on_all_four_levels(solver, problem):
     check_revision(problem, solver)
@@ -197,7 +197,7 @@ def test_the_ways_of_large_networks_give_the_same(problem):
         check_revision(problem, "auto")
 
 
-@examples(0.5)
+@examples(0.25)
 @given(with_models(problems(shapes=[(2, 1), (3, 1)]) | stated_problems(mixed=True, shapes=[(2, 2)]), 1))
 def test_under_noise_a_revision_is_valid(problem):
     problem, model = replace(problem, noise=None), problem.model

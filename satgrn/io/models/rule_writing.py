@@ -1,11 +1,14 @@
 """Writing .bnet and .aeon."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 
 from satgrn.io.models.identifiers import identifiers
 from satgrn.io.models.rule_files import ARROWS
 from satgrn.model import Network, Sketch
+
+REMARK = re.compile(r"[ \t]*#.*")
 
 
 def rules_text(extension: str, network: Network, model: Sketch | None = None) -> str:
@@ -26,9 +29,13 @@ def rules_text(extension: str, network: Network, model: Sketch | None = None) ->
         # An input has no line, and is there only as long as another rule reads it.
         if rule == model.rules.get(gene) and (gene in places or gene in read):
             continue
-        for place in places.get(gene, ()):
-            lines[place] = [f"#{comment}" for comment in original[place].split("#", 1)[1:]]
-        (lines[places[gene][-1]] if gene in places else more).extend(lines_of(network, gene, names))
+        new, own = lines_of(network, gene, names), places.get(gene, ())
+        for place in own:
+            lines[place] = [remark.strip() for remark in REMARK.findall(original[place])]
+        if own:
+            lines[own[-1]] = [*new[:-1], new[-1] + "".join(REMARK.findall(original[own[-1]]))]
+        else:
+            more += new
     kept = "\n".join(line for own in lines for line in own).rstrip("\n")
     return "\n".join([kept, *more, *_comments(network, names, known), ""])
 

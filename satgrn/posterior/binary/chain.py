@@ -75,7 +75,7 @@ class Chain:
 
     @property
     def arrays(self) -> Sequence[np.ndarray]:
-        return self.network
+        return *self.network, self.hidden.levels
 
     def begin(self, number: int) -> None:
         burn_in, _, _, hottest, seeded = self.schedule

@@ -132,14 +132,22 @@ def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work
 
 @compiled
 def _choose_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
-    """Gibbs over the given rules, with the gene's states summed out."""
-    given, response, best = choices.given, odds.responses[hidden.levels[gene]], -np.inf
+    """Gibbs over the given rules, with the gene's states summed out.
+
+    Even process noise moves too, or a chance fit would hold on against "no rule fits".
+    """
+    given, level, best = choices.given, hidden.levels[gene], -np.inf
+    step = int(math.sqrt(len(odds.levels))) + 1
+    first, last = (level, level + 1) if level % step else (0, len(odds.levels))
     for rule in range(given.first[gene], given.first[gene + 1]):
         given_outputs(hidden.states, gene, given.nodes, given.roots[rule], work.outputs)
-        score = forward(work.outputs, hidden.governed[gene], work.belief, response, work.filtered)
-        score -= choices.nats[rule] + math.log(rng.standard_exponential() + 1e-300)
-        if score > best:
-            best, rules.chosen[gene] = score, rule
+        for level in range(first, last, step):
+            score = forward(
+                work.outputs, hidden.governed[gene], work.belief, odds.responses[level], work.filtered
+            )
+            score += odds.levels[level] - choices.nats[rule] - math.log(rng.standard_exponential() + 1e-300)
+            if score > best:
+                best, rules.chosen[gene], hidden.levels[gene] = score, rule, level
 
 
 @compiled

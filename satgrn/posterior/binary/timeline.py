@@ -134,7 +134,7 @@ def denoised(problem: Problem, timeline: Timeline, chances: Floats, rate: float)
     noisy = count * min(2 * rate * (1 - rate), MOST_JITTER)
     moving = changes > noisy + 2 * np.sqrt(noisy)
     beliefs = np.where(timeline.observed == MISSING, chances, timeline.leaning)
-    beliefs = 0.5 + (beliefs - 0.5) * (1 - 2 * min(2 * rate, 0.4))
+    beliefs = 0.5 + (beliefs - 0.5) * (1 - 2 * min(rate + 0.005, 0.4))
     pulls = np.log(beliefs / (1 - beliefs))[1:] * timeline.ruled[1:]
     return Denoised(
         states[:-1], timeline.ruled[1:], varies, moving, replace(data, series=tuple(filled)), rate, pulls

@@ -5,8 +5,8 @@ import numpy as np
 from satgrn.posterior.fitted import Denoised
 from satgrn.posterior.graded.activities import Activities
 
-SWING = 0.6
-"""The share of a gene's range that counts as moving."""
+SWING, SET_APART = 0.6, 0.8
+"""The share of a gene's range that counts as moving, and as starting on in one course and off in another."""
 LEAD, STEEPNESS = 3, 3
 """A level is heading for where so many intervals like the next would take it; and the log-odds of a range."""
 
@@ -23,4 +23,9 @@ def denoised(activities: Activities) -> Denoised:
     onward = np.roll(np.where((gaps > 0) & np.isfinite(gaps), acting, np.nan), -1, axis=0)
     heading = np.where(np.isinf(gaps), acting, acting + LEAD * (onward - acting))
     pulls = np.nan_to_num(STEEPNESS * (heading - 0.5).clip(-0.5, 0.5)) * (courses.held < 0)
-    return Denoised(states, courses.held < 0, varies, moving, None, rate, pulls)
+    jitter = np.sqrt(
+        (np.where(known, activities.values - acting, 0) ** 2).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    )
+    swings = np.ptp(acting, axis=0) / (jitter + 1e-3)
+    swings[np.ptp(acting[starts], axis=0) > SET_APART] = np.inf
+    return Denoised(states, courses.held < 0, varies, moving, None, rate, pulls, swings=swings)
