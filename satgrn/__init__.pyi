@@ -11,6 +11,7 @@ from .errors import LimitError as LimitError
 from .errors import ReadingNote as ReadingNote
 from .errors import SatgrnError as SatgrnError
 from .errors import StoppedError as StoppedError
+from .evaluation.cell_generator import random_cells as random_cells
 from .evaluation.files import read_truth as read_truth
 from .evaluation.generators import imperfect_prior as imperfect_prior
 from .evaluation.generators import random_network as random_network
@@ -33,6 +34,7 @@ from .io import read_states as read_states
 from .io import read_steady_states as read_steady_states
 from .io import write_prior as write_prior
 from .io import write_series as write_series
+from .io import write_states as write_states
 from .methods.infer import infer as infer
 from .model import Cell as Cell
 from .model import Dataset as Dataset

@@ -26,6 +26,7 @@ from satgrn.io.given import (
     as_steady_table,
     as_steps,
     with_all_genes,
+    with_clusters,
     with_unmeasured,
 )
 from satgrn.model import AnyRule, Sketch
@@ -140,7 +141,7 @@ class Problem:
         prior = as_prior(own["prior"], data, self.unmeasured)
         data, model = with_all_genes(with_unmeasured(data, prior) if self.unmeasured else data, model)
         own["data"], own["model"], own["change"] = data, model, as_changing(own["change"], model)
-        own["states"] = states and io.over(states, data, option("states"))
+        own["states"] = with_clusters(states, data)
         own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
         own["regulators"] = as_regulators(own["regulators"], data)
         own["steps"], own["noise"] = as_steps(own["steps"]), as_noise(own["noise"])
@@ -165,6 +166,11 @@ class Problem:
     def implies_sync(self) -> bool:
         """Whether the options fix the update to `sync` at lag 1."""
         return self.noise == 0 or self.steps != (1, 1) or self.max_mismatches is not None
+
+    @property
+    def reads_cells(self) -> bool:
+        """Whether the posterior takes the cells themselves, and not the series that sum them up."""
+        return bool(self.data.cells) and self.update == "auto" and not self.implies_sync
 
     @property
     def steady_end(self) -> bool:
@@ -199,7 +205,11 @@ class Problem:
     @property
     def stated_dynamics(self) -> Dynamics | None:
         """`dynamics`, or the default that statements bring."""
-        binary = self.data.has_steady and all(series.levels is None for series in self.data.series)
+        binary = (
+            self.data.has_steady
+            and not self.data.cells
+            and all(series.levels is None for series in self.data.series)
+        )
         stated = any(isinstance(each, Statement) for each in (*self.require, *self.prefer))
         return self.dynamics or ("permissive" if stated or binary else None)
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.model import NamedStates, Sketch, States, state_text
+from satgrn.model import NamedStates, Sketch, States
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Mismatch, Problem
@@ -103,6 +103,11 @@ class Result(Tabular):
             default=0,
         )
         return "clear" if best >= SURE else "weak" if best >= LIKELY else "none"
+
+    @property
+    def stepwise(self) -> bool:
+        """Whether the fitted model makes single updates, which are what mismatches count."""
+        return self.update not in ("graded", "cells")
 
     @property
     def mismatches(self) -> int | None:
@@ -229,7 +234,7 @@ def result_json(result: Result) -> Json:
         key: own for key in ("mismatch_bound", "dynamics") if (own := getattr(result, key)) is not None
     }
     if result.states:
-        answer["states"] = dict(zip(result.states.names, map(state_text, result.states.values), strict=True))
+        answer["states"] = result.states.texts
     if result.consistent:
         answer["count"] = count_json(result.consistent)["count"]
     if result.preferences:

@@ -51,14 +51,37 @@ def unexplained_text(result: Result) -> str:
 
 
 def statements_text(result: Result, problem: Problem) -> str:
+    """Levels and cells are no statements, though their resting samples have full states."""
     parts = [counted(len(problem.statements), "statement")] * bool(problem.statements)
-    parts += [counted(len(problem.data.rests), "steady sample")] * bool(problem.data.rests)
-    text, fewest = f"It meets {' and '.join(parts)} under {result.dynamics} dynamics.", result.mismatch_bound
-    if fewest is None or result.status == "optimal":
-        return text
+    parts += [counted(len(problem.data.rests), "steady sample")] * bool(
+        problem.data.rests and result.stepwise
+    )
+    if not (parts and result.states):
+        return fates_text(result, problem)
+    resting = {name for rest in problem.data.rests for name in (rest.name, rest.start) if not result.stepwise}
+    cells = [each for each in result.missed if isinstance(each, Cell) and each.state not in resting]
+    overruling = f", by overruling {counted(len(cells), 'observed value')}" * bool(cells)
+    text = f"It meets {' and '.join(parts)} under {result.dynamics} dynamics{overruling}."
+    if (fewest := result.mismatch_bound) is None or result.status == "optimal":
+        return f"{text} {fates_text(result, problem)}".strip()
     if fewest == result.mismatches:
         return f"{text} No network has fewer mismatches, but a simpler one may exist."
     return f"{text} No network has fewer than {counted(fewest, 'mismatch')}."
+
+
+def fates_text(result: Result, problem: Problem) -> str:
+    """Of the branches that end at rest."""
+    if not (problem.data.fates and result.states):
+        return ""
+    sentences, kept = [], []
+    for rest in (each for each in problem.data.rests if each.name in result.states.names):
+        branch = problem.data.series[rest.series].name
+        wrong = [problem.genes[m.gene] for m in result.missed if isinstance(m, Cell) and m.state == rest.name]
+        kept += [branch] * (not wrong)
+        sentences += [f"The fixed point nearest to the end of {branch} differs in {some(wrong)}."] * bool(
+            wrong
+        )
+    return " ".join([f"A fixed point matches the end of {some(kept, MOST_NAMED)}."] * bool(kept) + sentences)
 
 
 def sure_texts(result: Result) -> list[str]:
@@ -95,7 +118,7 @@ def revision_text(result: Revision, problem: Problem) -> str:
 def change_texts(change: Change, result: Revision, problem: Problem) -> list[str]:
     """What a change does, a line each."""
     data, lines = problem.data, list[str]()
-    if change.mends and result.update != "graded":
+    if change.mends and result.stepwise:
         spoilt = f", and makes {len(change.spoils):,}" * bool(change.spoils)
         lines.append(
             f"mends {counted(len(change.mends), 'mismatch')}{spoilt}: {observations_text(data, change.mends)}"

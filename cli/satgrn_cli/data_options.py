@@ -25,6 +25,10 @@ def _option(text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="Reading the data", show_default=False, **more)
 
 
+def _cells(text: str, **more: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel="Single cells", show_default=False, **more)
+
+
 def _layout(text: str, *names: str, **more: Any) -> Any:
     panel = "The layout of a table, where it does not show"
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False, **more)
@@ -34,7 +38,11 @@ def _layout(text: str, *names: str, **more: Any) -> Any:
 class DataOptions:
     data: Annotated[
         list[Path] | None,
-        typer.Argument(help="Time series: text tables or workbooks.", metavar="DATA...", show_default=False),
+        typer.Argument(
+            help="Time series: text tables or workbooks. Or single cells: a matrix or an .h5ad file.",
+            metavar="DATA...",
+            show_default=False,
+        ),
     ] = None
     genes: Annotated[
         str | None, _option("Keep only these genes: A,B,C or a file of names.", metavar="LIST")
@@ -72,6 +80,16 @@ class DataOptions:
             "--steady-last/--no-steady-last",
         ),
     ] = None
+    pseudotime: Annotated[
+        str | None,
+        _cells(
+            "Says that DATA holds cells: a table of their pseudotime, or columns of obs.", metavar="SOURCE"
+        ),
+    ] = None
+    clusters: Annotated[
+        str | None, _cells("Make each cluster a named state: a table, or a column of obs.", metavar="SOURCE")
+    ] = None
+    layer: Annotated[str | None, _cells("The .h5ad file's layer, or raw. Default: X.", metavar="NAME")] = None
     header: Annotated[
         bool | None, _layout("Whether the first row names the columns.", "--header/--no-header")
     ] = None
@@ -102,7 +120,13 @@ class DataOptions:
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read."""
-        return [*(self.data or ()), *filter(None, [self.samples]), *list_file(self.genes)]
+        return [
+            *(self.data or ()),
+            *filter(None, [self.samples]),
+            *list_file(self.genes),
+            *list_file(self.pseudotime),
+            *list_file(self.clusters),
+        ]
 
     def given(self, unmeasured: Sequence[str] = ()) -> Dataset | None:
         """The series, if there is any DATA."""

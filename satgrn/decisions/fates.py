@@ -9,6 +9,8 @@ import numpy as np
 
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
+from satgrn.decisions.arrivals import arrivals
+from satgrn.decisions.ensemble import trial
 from satgrn.decisions.pool import Pool
 from satgrn.decisions.starts import Start
 from satgrn.dynamics.subcubes import Subcube
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     from satgrn.search.symbolic import SymbolicSet
 
 Held = Mapping[int, int]
+
+WALKS, WALKED_RULES = 30, 10_000
 
 
 class Fate(NamedTuple):
@@ -57,6 +61,21 @@ class Endings:
 
     def fates(self, on: Flags, off: Flags, run: Run) -> tuple[Fate, ...]:
         """`on` and `off` are network x gene, as the random walks ended."""
+        return *self._of_branches(run), *self._of_statements(on, off, run)
+
+    def _of_branches(self, run: Run) -> Iterator[Fate]:
+        """Cells are noisy, so nothing is proved. A fate is reachable if one of a few walks arrives."""
+        drawn, ends = self._pool.drawn, self._problem.data.fates
+        if not ends or drawn.rates is None:
+            return
+        trials = np.array([trial(self._start.state, dict(held)) for held in (self._held, self._usual)])
+        count, endless = WALKED_RULES // len(self._problem.genes), Run(time_limit=None, stop=run.stop)
+        now, before = arrivals(drawn.networks[:count], drawn.rates[:count], WALKS, trials, ends, endless)
+        for name, own, earlier in zip(ends, now, before, strict=True):
+            shares = np.array([own, own > 0, earlier > 0, (earlier > 0) & (own == 0)]).mean(axis=1)
+            yield Fate._make([name, *self._pool.ensemble.likely(shares).tolist(), None])
+
+    def _of_statements(self, on: Flags, off: Flags, run: Run) -> tuple[Fate, ...]:
         found: list[list[list[bool]]] = []
         with suppress(StoppedError):
             for case in self._cases(run.share(Deciding.FATES)) if self._names else ():

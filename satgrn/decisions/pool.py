@@ -135,4 +135,5 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
         )
     ensemble.screen = drawn.screen
     states = [drawn.states[at] for at in order] if drawn.states else ()
-    return Pool(ensemble, basis, drawn._replace(networks=networks, states=states))
+    rates = None if drawn.rates is None else drawn.rates[order]
+    return Pool(ensemble, basis, drawn._replace(networks=networks, states=states, rates=rates))

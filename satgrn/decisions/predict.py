@@ -33,7 +33,7 @@ class Prediction(Tabular):
     In the attractor reached, each gene `ends_on`, `ends_off` or `oscillates`; `changed` is the
     probability that this differs from its fate without the perturbation. `proved` and `proved_end`
     hold the values that are proved for every consistent network, and MISSING (-1) elsewhere.
-    `fates` has the named states that the statements make attractors.
+    `fates` has the resting ends of cells' branches, and the named states that statements make attractors.
     """
 
     genes: tuple[str, ...]

@@ -65,6 +65,12 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     run, data = Run(**settings), problem.data
     check_range("folds", folds, 2)
     check_genes(len(data.genes))
+    if data.cells:
+        raise InputError(
+            "Validation holds out whole time series, and single cells have none. Go by the support."
+        )
+    if not data.series:
+        raise InputError("Validation holds out time series, and none is given.")
     data.check_transitions("Validation")
     splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
     guesses, truths = [], []

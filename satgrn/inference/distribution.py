@@ -26,13 +26,7 @@ def distribution_of(constraints: Constraints) -> NetworkDistribution:
 
 def reads_levels(problem: Problem) -> bool:
     """Whether there are steady samples, and the posterior takes them as levels."""
-    levels = problem.update == "graded" or any(series.levels is not None for series in problem.data.series)
-    return (
-        problem.data.has_steady
-        and not problem.implies_sync
-        and levels
-        and is_graded(problem.data, problem.update)
-    )
+    return problem.data.has_steady and not problem.implies_sync and is_graded(problem.data, problem.update)
 
 
 def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[ConsistentSet, tuple[str, ...]]:

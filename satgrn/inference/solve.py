@@ -67,11 +67,11 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         constraints,
         distribution.edge_support(mode if problem.noise == 0 else mode._replace(outcome=answer), share),
     )
-    if problem.noise != 0 and mode.update != "graded":
+    if problem.noise != 0 and result.stepwise:
         result = replace(result, consistent=_quick_count(constraints, outcome, share))
     impact = (
         ()
-        if mode.update == "graded"
+        if not result.stepwise
         else impact_notes(constraints, None if mode.rate and len(constraints.counted) else outcome, run)
     )
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))

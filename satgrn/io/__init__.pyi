@@ -13,3 +13,4 @@ from .states import read_steady_states as read_steady_states
 from .states import read_steady_table as read_steady_table
 from .tidy import write_prior as write_prior
 from .tidy import write_series as write_series
+from .tidy import write_states as write_states

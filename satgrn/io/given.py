@@ -51,6 +51,16 @@ def as_named_states(given: NamedStatesLike, data: Dataset | None) -> NamedStates
     return NamedStates(genes, tuple(given), np.reshape(rows, (len(given), len(genes))))
 
 
+def with_clusters(states: NamedStates | None, data: Dataset) -> NamedStates | None:
+    """Over the data's genes. A cluster gives way to a state of the same name."""
+    own, clusters = (each and io.over(each, data, option("states")) for each in (states, data.clusters))
+    if not (own and clusters):
+        return own or clusters
+    more = [at for at, name in enumerate(clusters.names) if name not in own.names]
+    names = (*own.names, *(clusters.names[at] for at in more))
+    return NamedStates(data.genes, names, np.vstack([own.values, clusters.values[more]]), own.notes)
+
+
 def _is_by_name(state: object) -> bool:
     return isinstance(state, Mapping) or (isinstance(state, str) and "=" in state)
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.delimiter import delimiter_of
-from satgrn.io.files import PathLike, decoded, read_bytes
+from satgrn.io.files import PathLike, decoded, extension, read_bytes
 from satgrn.io.limits import check_cells
 from satgrn.io.regex import deferred
 from satgrn.io.rows import Row, TextRows
@@ -77,6 +77,15 @@ def collector_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+def is_annotated(source: object) -> bool:
+    """Whether it is an AnnData, or the path of one."""
+    return (
+        extension(source) == ".h5ad"
+        if isinstance(source, str | os.PathLike)
+        else hasattr(source, "obs_names")
+    )
 
 
 def read_table(source: TableSource, sheet: str | None = None) -> Table:

@@ -1,4 +1,4 @@
-"""Writing the tidy tables: series, priors and edges."""
+"""Writing the tidy tables: series, states, priors and edges."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from satgrn.errors import InputError
 from satgrn.io.files import PathLike, extension, write_atomically
 from satgrn.io.names import as_cell
 from satgrn.io.series.vocabulary import hint
-from satgrn.model import Dataset, Prior
+from satgrn.model import Dataset, NamedStates, Prior
 
 
 def delimiter_for(path: PathLike) -> str:
@@ -42,6 +42,14 @@ def series_text(data: Dataset, delimiter: str = ",") -> str:
     return table_text(rows, delimiter)
 
 
+def states_text(states: NamedStates, delimiter: str = ",") -> str:
+    rows = (
+        [as_cell(name), *(("0", "1", "")[bit] for bit in state)]
+        for name, state in zip(states.names, states.values.tolist(), strict=True)
+    )
+    return table_text([["state", *map(as_cell, states.genes)], *rows], delimiter)
+
+
 def prior_text(prior: Prior, delimiter: str = ",") -> str:
     rows = ((as_cell(edge.source), as_cell(edge.target), *edge[2:]) for edge in prior.edges)
     return table_text([("source", "target", "sign", "weight", "status"), *rows], delimiter)
@@ -50,6 +58,11 @@ def prior_text(prior: Prior, delimiter: str = ",") -> str:
 def write_series(data: Dataset, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Write the binary states in the tidy form, but never over one of the `inputs`."""
     write_atomically(path, series_text(data, delimiter_for(path)), inputs)
+
+
+def write_states(states: NamedStates, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Write what `read_states` reads, but never over one of the `inputs`."""
+    write_atomically(path, states_text(states, delimiter_for(path)), inputs)
 
 
 def write_prior(prior: Prior, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:

@@ -10,7 +10,9 @@ import numpy as np
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
+from satgrn.model.cells import Cells
 from satgrn.model.scale import Scale
+from satgrn.model.statements import NamedStates
 from satgrn.model.states import perturbation_of, values_text
 from satgrn.model.tabular import Records, Tabular
 
@@ -104,7 +106,8 @@ class Dataset(Tabular):
 
     `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
     thresholds and the series' levels are on the `scale`. Where unmeasured genes were added, `measured` has
-    the levels of the others.
+    the levels or cells of the others. Where the data are `cells`, each series sums up a branch.
+    `clusters` are their named states.
     """
 
     genes: tuple[str, ...]
@@ -114,6 +117,8 @@ class Dataset(Tabular):
     left_out: tuple[str, ...] = ()
     scale: Scale = field(default_factory=Scale)
     measured: "Dataset | None" = field(default=None, repr=False)
+    cells: Cells | None = field(default=None, repr=False)
+    clusters: NamedStates | None = None
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):
@@ -187,9 +192,15 @@ class Dataset(Tabular):
             )
             for each in self.series
         )
-        measured = self if self.thresholds is not None else self.measured
+        measured = self if self.thresholds is not None or self.cells else self.measured
         return Dataset(
-            (*self.genes, *genes), tuple(series), None, self.notes, self.left_out, measured=measured
+            (*self.genes, *genes),
+            tuple(series),
+            None,
+            self.notes,
+            self.left_out,
+            measured=measured,
+            clusters=self.clusters,
         )
 
     @property
@@ -215,6 +226,14 @@ class Dataset(Tabular):
         """The median, or 1 if there is none."""
         count = len(self.intervals)  # np.median would load numpy.ma, which takes longer than a small job.
         return float(np.sort(self.intervals)[[(count - 1) // 2, count // 2]].mean()) if count else 1.0
+
+    @property
+    def fates(self) -> dict[str, States]:
+        """The resting ends of the cells' branches, in the genes that change along some branch."""
+        if not self.cells:
+            return {}
+        ends = ((each.name, each.states[-1]) for each in self.series if each.steady.any())
+        return {name: np.where(self.cells.trending, end, MISSING).astype(np.int8) for name, end in ends}
 
     @property
     def has_steady(self) -> bool:

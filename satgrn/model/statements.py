@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.model.arrays import MISSING, States
+from satgrn.model.arrays import MISSING, States, state_text
 from satgrn.model.states import named_values
 from satgrn.model.tabular import Records, Tabular
 
@@ -39,6 +39,10 @@ class NamedStates(Tabular):
 
     def __getitem__(self, name: str) -> States:
         return np.asarray(self.values[self.names.index(name)])
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return dict(zip(self.names, map(state_text, self.values), strict=True))
 
     def _records(self) -> Records:
         return ("state", *self.genes), (

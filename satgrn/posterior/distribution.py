@@ -44,8 +44,10 @@ MAYBE_PERFECT = (
 class Posterior:
     def __init__(self, constraints: Constraints) -> None:
         self.constraints, problem = constraints, constraints.problem
-        self._plain = measured_levels(problem.data) is None and (
-            bool(problem.sample_statements) or not problem.data.has_steady
+        self._plain = (
+            not problem.reads_cells
+            and measured_levels(problem.data) is None
+            and (bool(problem.sample_statements) or not problem.data.has_steady)
         )
         """Whether the data are just transitions between states, so that mismatches tell all."""
         few = 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
@@ -116,6 +118,8 @@ class Posterior:
             if (varies[source] and varies[target]) or (source, target) in vouched:
                 sign = signs[source, target] = shown.get((source, target)) or SIGNS[int(np.argmax(by_sign))]
                 chances[source, target] = round(weight * by_sign[SIGNS.index(sign)], 6)
+        if problem.reads_cells:  # A gene that stays as it is may have an unmeasured cause.
+            chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t}
         return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
 
     def draw(self, count: int, run: Run) -> Draws:

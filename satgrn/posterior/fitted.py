@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from satgrn.candidates.evidence import Evidence
 from satgrn.distribution import Screen
 from satgrn.model import Dataset, Flags, Floats, States
 from satgrn.posterior.mcmc import Guard
@@ -21,6 +22,7 @@ class Denoised(NamedTuple):
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
     `pulls` is what the readings alone say of each rule's output in each state, in rough log-odds.
     `swings` is how far each level moves, in units of its noise: infinite if it was set both ways.
+    The best network is asked to rest in the `fates`.
     """
 
     states: States
@@ -32,6 +34,7 @@ class Denoised(NamedTuple):
     pulls: Floats
     screen: Screen | None = None
     swings: Floats | None = None
+    fates: Evidence | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ IDLENESS = 2.0 ** np.arange(0, 6)
 UNREGULATED, REGULATED = 1, (3, 12)
 """The beta prior on the share of genes that have no regulator. It guards against chance likeness, which is a
 risk of few series, so its second count is that of the unperturbed courses, within these bounds."""
+EVEN = 50.0
 FIRMNESS = 12.0
 """How many genes' worth of weight the usual values have against this network's own."""
 
@@ -73,8 +74,7 @@ def draw_hyperparameters(
     courses: int = 0,
 ) -> Hyperparameters:
     """A draw from their posterior, given one network."""
-    genes, pool = len(choices.spans), max(2.0, float(choices.pool_sizes.sum() / max(1, choices.open.sum())))
-    sizes = np.arange(choices.widest.max() + 2)
+    genes, pool, sizes = len(choices.spans), _mean_pool(choices), np.arange(choices.widest.max() + 2)
     counts = np.bincount(np.bincount(edges.targets, minlength=genes)[choices.open], minlength=len(sizes))
     shares = SIZES[sizes] if usual_sizes else rng.gamma(FIRMNESS * SIZES[sizes] + counts)
     shares = shares / shares.sum() + 0.05 * SIZES[sizes]
@@ -82,9 +82,6 @@ def draw_hyperparameters(
         unregulated = rng.beta(UNREGULATED + counts[0], np.clip(courses, *REGULATED) + counts[1:].sum())
         shares *= (1 - unregulated) / (shares[1:-1].sum() or 1)
         shares[0] = unregulated
-    orders = np.cumsum(
-        np.log(np.maximum(sizes, 1) / np.maximum(1 - np.maximum(sizes - 1, 0) / pool, 1 / pool))
-    )
     own, rising, falling = edges.sources == edges.targets, edges.slopes == RISING, edges.slopes == FALLING
     activating = rng.beta(7 + (rising & ~own).sum(), 3 + (falling & ~own).sum())
     degrees, ups, downs = (
@@ -95,7 +92,7 @@ def draw_hyperparameters(
     mixedness -= _rises(CONCENTRATIONS, ups + downs)
     evenness, idleness = _spread(degrees, possible, hubs, rng)
     return Hyperparameters(
-        np.log(shares) + orders,
+        _log_sizes(shares, pool),
         evenness,
         idleness,
         rng.beta(1 + own.sum(), min(pool, 20) + (~own).sum()),
@@ -104,6 +101,24 @@ def draw_hyperparameters(
         _pick(mixedness + USUAL_CONCENTRATIONS, rng),
         *_trust(edges, choices, rng),
     )
+
+
+def usual_hyperparameters(edges: Edges, choices: RuleChoices, rng: np.random.Generator) -> Hyperparameters:
+    """For data too thin to show hubs, signs or sizes. Only the trust in the prior is learnt."""
+    shares = SIZES[: choices.widest.max() + 2]
+    sizes = _log_sizes(shares / shares.sum() + 0.05 * shares, _mean_pool(choices))
+    return Hyperparameters(sizes, EVEN, 1.0, 0.1, 0.55, 0.8, EVEN, *_trust(edges, choices, rng))
+
+
+def _mean_pool(choices: RuleChoices) -> float:
+    return max(2.0, float(choices.pool_sizes.sum() / max(1, choices.open.sum())))
+
+
+def _log_sizes(shares: Floats, pool: float) -> Floats:
+    """Each size's share, times the orders in which its regulators can be drawn."""
+    sizes = np.arange(len(shares))
+    orders = np.log(np.maximum(sizes, 1) / np.maximum(1 - np.maximum(sizes - 1, 0) / pool, 1 / pool))
+    return np.asarray(np.log(shares) + np.cumsum(orders))
 
 
 def _spread(degrees: Ints, regulators: int, hubs: Hubs, rng: np.random.Generator) -> tuple[float, float]:

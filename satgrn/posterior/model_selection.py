@@ -21,6 +21,9 @@ SEPARATED, RESTLESS = 0.9, 0.25
 
 
 def is_graded(data: Dataset, update: str) -> bool:
+    """Whether the model reads more than binary states: levels that drift, or the cells themselves."""
+    if data.cells and update == "auto":
+        return True
     levels = measured_levels(data) is not None
     if update == "graded" or (levels and not len(data.transitions.before)):
         return True
@@ -30,6 +33,10 @@ def is_graded(data: Dataset, update: str) -> bool:
 def observation_model(constraints: Constraints, update: str, effort: float = 1) -> ObservationModel:
     """Its chains do this share of their usual work."""
     problem, data = constraints.problem, constraints.problem.data
+    if data.cells and update == "auto":
+        from satgrn.posterior.cells import model as cells
+
+        return cells.CellModel(constraints, cells.PARAMS.scaled(effort))
     if is_graded(data, update) or not len(data.transitions.before):
         from satgrn.posterior.graded import model as graded
 

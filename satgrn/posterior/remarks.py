@@ -23,7 +23,7 @@ UPDATES = {
 
 def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
     problem, update, lag = constraints.problem, fitted.update, fitted.lag
-    if (problem.update == "auto" and update != "sync") or (problem.lag is None and lag > 1):
+    if (problem.update == "auto" and update not in ("sync", "cells")) or (problem.lag is None and lag > 1):
         chosen = " ".join([option("update", update), *[option("lag", lag)] * (lag > 1)])
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes

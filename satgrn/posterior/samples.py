@@ -29,12 +29,16 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Each chain's draws are in order. A stop leaves them not `complete`, or in the burn-in not `settled`."""
+    """Each chain's draws are in order. A stop leaves them not `complete`, or in the burn-in not `settled`.
+
+    The chains take so many `strata` in turn, and are meant to differ between those.
+    """
 
     draws: Sequence[Draw]
     complete: bool = True
     settled: bool = True
     independent: bool = False
+    strata: int = 1
 
     def keeping(self, kept: Sequence[Draw]) -> "Samples":
         return replace(self, draws=kept)
@@ -80,12 +84,17 @@ class Samples:
                 for s in rule.regulators
             ]
             mean += np.bincount(np.array(edges, int), minlength=len(place)) / len(half)
-        share, errors = means.mean(axis=0), means.var(axis=0, ddof=1) / len(halves)
+        share, strata = means.mean(axis=0), np.array([half[0].chain % self.strata for half in halves])
+        centres = {stratum: means[strata == stratum].mean(axis=0) for stratum in set(strata.tolist())}
+        centred = np.array([centres[stratum] for stratum in strata.tolist()])
+        errors = ((means - centred) ** 2).sum(axis=0) / max(1, len(halves) - len(centres)) / len(halves)
         spread, within = (share * (1 - share)).sum() + 1e-9, (means * (1 - means)).mean(axis=0).sum() + 1e-9
         effective = int(np.clip(spread / (errors.sum() + 1e-15), 1, total))
         error = max(float(errors.max(initial=0)), 1 / (effective + 1) ** 2) ** 0.5
         converged = self.complete and effective >= ENOUGH_DRAWS and error <= LARGEST_ERROR
-        r_hat = round(min(float(spread / within) ** 0.5, 99), 3)
+        r_hat = round(
+            min(float(((centred * (1 - centred)).mean(axis=0).sum() + 1e-9) / within) ** 0.5, 99), 3
+        )
         return Convergence(converged, len(chains), total, effective, r_hat, round(error, 3))
 
 

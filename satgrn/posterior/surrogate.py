@@ -1,6 +1,7 @@
 """Turns a posterior into a surrogate cost for each rule. docs/noise.md gives the formula."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +17,14 @@ from satgrn.runtime.run import Run
 
 SURE_OUTPUT = 4
 """The weight of an output that the posterior is sure of."""
-EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0}
+EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0, "cells": 4.0}
 """What a surely false regulator costs, as a share of getting every output wrong."""
 WORTHWHILE = 0.3
 """The support above which a regulator costs less than an empty slot."""
 FORM_STAKES = np.array([0, 0.1, 0.2])
 UNSURE_SIGN, UNSUPPORTED = 0.25, 1.0
 SPARE, MARGIN = 0.5, 0.6
-PRICE = 10
+PRICE, FATE_STAKES = 10, 2.5
 
 
 class Surrogate:
@@ -45,6 +46,8 @@ class Surrogate:
         )
         rows = weights.any(axis=1)
         evidence = Evidence(data.states[rows], weights[rows], np.zeros(weights[rows].shape, dtype=bool))
+        if fates := data.fates:
+            evidence += replace(fates, weights=round(FATE_STAKES * self._stake / PRICE) * fates.weights)
         return WideningCosts(RowCosts(evidence + own.fixed_rows, own.spaces, PRICE, self.rule_prior()))
 
     @property

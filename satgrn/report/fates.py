@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satgrn.decisions.arrivals import arrivals
 from satgrn.dynamics.attractors import Attractor, attractors
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Cell, Network
@@ -13,7 +14,7 @@ from satgrn.problem import Problem
 from satgrn.result import Result
 from satgrn.runtime.run import Run
 
-SECONDS, MOST_STARTS, MOST_FATES = 8, 30, 200
+SECONDS, MOST_STARTS, MOST_FATES, WALKS = 8, 30, 200, 500
 
 
 class Branch(NamedTuple):
@@ -28,7 +29,8 @@ class Branch(NamedTuple):
 
 def branches(network: Network, result: Result, problem: Problem) -> list[Branch]:
     """For each start of an arrow, as far as a few seconds allow."""
-    statements, found, run = (*problem.statements, *problem.sample_statements), [], Run(time_limit=SECONDS)
+    statements = (*problem.statements, *(() if problem.reads_cells else problem.sample_statements))
+    found, run = _from_root(network, problem), Run(time_limit=SECONDS)
     starts = list(dict.fromkeys((each.start, each.held) for each in statements if each.start))[:MOST_STARTS]
     for at, (name, held) in enumerate(starts if result.states else ()):
         assert result.states
@@ -51,6 +53,15 @@ def branches(network: Network, result: Result, problem: Problem) -> list[Branch]
                 fates[label] = fates.get(label, 0) + (each.chance or 0)
             found.append(Branch(name, values_text(holds), fates, labels.count(""), reached.complete))
     return found
+
+
+def _from_root(network: Network, problem: Problem) -> list[Branch]:
+    if not (ends := problem.data.fates):
+        return []
+    rates, root = np.ones((1, len(network.genes))), problem.data.series[0].states[:1]
+    shares = arrivals([network], rates, WALKS, root, ends, Run(time_limit=None))[0, :, 0].tolist()
+    rest = {"elsewhere": 1 - sum(shares)} if sum(shares) < 0.999 else {}
+    return [Branch("the first cells", "none", dict(zip(ends, shares, strict=True)) | rest, 0, True)]
 
 
 def _label(

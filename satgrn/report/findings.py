@@ -34,7 +34,7 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     for edge in sorted(known.values(), key=lambda edge: -(edge.support or 0)):
         if (edge.support or 0) >= LEAST_RIVAL and len(rivals[edge.target]) < RIVALS_SHOWN:
             rivals[edge.target].append(edge)
-    dynamics = problem.stated_dynamics or "sync"
+    dynamics = problem.stated_dynamics or ("async" if problem.reads_cells else "sync")
     try:
         found = attractors(network, dynamics=dynamics, limit=ATTRACTORS_SHOWN, time_limit=ATTRACTOR_SECONDS)
     except StoppedError:
@@ -58,7 +58,7 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
         "state_graphs": state_graphs(network, {s for s in states if "?" not in s})
         if dynamics == "sync"
         else [],
-        "statements": statements_text(result, problem) if result.states else "",
+        "statements": statements_text(result, problem),
         "branches": branches(network, result, problem),
         "overruled": overruled(result, problem),
     }

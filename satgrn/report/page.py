@@ -11,11 +11,13 @@ from satgrn.dynamics.fit import observed_values
 from satgrn.evaluation.compare import Comparison
 from satgrn.model import Cell, Dataset
 from satgrn.problem import Mismatch, Problem
+from satgrn.report.courses import courses
 from satgrn.report.curves import curves
 from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
 from satgrn.report.grid import Block, heat_maps
 from satgrn.result import Count, Result
+from satgrn.text import counted
 
 EDGES_COMPARED = 60
 MOST_GENES_SIDE_BY_SIDE = 20
@@ -29,7 +31,7 @@ def solve_report(result: Result, problem: Problem, count: Count | None = None, c
     return _page(
         "solve.html",
         problem,
-        result.missed * (result.update != "graded"),
+        result.missed * result.stepwise,
         command,
         result=result,
         count=fitting,
@@ -61,16 +63,29 @@ def _page(name: str, problem: Problem, missed: tuple[Mismatch, ...], command: st
     return templates.get_template(name).render(
         problem=problem,
         data=data,
+        sources=_sources(problem),
         observations=observed_values(problem),
         missed=missed,
         heat_maps=heat_maps(
             data.genes, [*_state_blocks(problem, missed), *_series_blocks(data, missed)], "The data"
         ),
         curves=curves(data),
+        courses=courses(data),
         command=command,
         version=version("satgrn"),
         **more,
     )
+
+
+def _sources(problem: Problem) -> str:
+    data, parts = problem.data, []
+    if data.cells:
+        parts.append(f"{counted(data.cells.count, 'cell')} on {counted(len(data.cells.branches), 'branch')}")
+    elif data.series:
+        parts.append(f"{len(data.series):,} series with {counted(len(data.transitions.time), 'transition')}")
+    if problem.states:
+        parts.append(counted(len(problem.states.names), "named state"))
+    return " and ".join(parts) or ("no data" if problem.steady_states is None else "steady states")
 
 
 def _series_blocks(data: Dataset, missed: tuple[Mismatch, ...]) -> list[Block]:

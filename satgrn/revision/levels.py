@@ -53,7 +53,7 @@ def among_measured(constraints: Revising) -> tuple[Revising, list[int]]:
             tuple(e for e in problem.prior.edges if e.status == "likely" and {*e[:2]} <= {*data.genes})
         ),
         noise=problem.noise,
-        update="graded",
+        update="auto" if data.cells else "graded",
         lag=problem.lag,
         model=replace(model, genes=data.genes, rules=rules, regulations={}, source=None),
         change=tuple(data.genes[gene] for gene in constraints.old if gene in tested),

@@ -35,7 +35,7 @@ def likeliest(constraints: Revising, run: Run) -> Belief:
         return _under_constraints(constraints.without_samples(), _on_measured(constraints, run), run)
     if reads_levels(problem):
         constraints = constraints.without_samples()
-    levels = measured_levels(problem.data) is not None and not problem.implies_sync
+    levels = problem.reads_cells or (measured_levels(problem.data) is not None and not problem.implies_sync)
     few = len(problem.data.transitions.before) < FEWEST_TRANSITIONS and not (levels and problem.data.series)
     if few or problem.max_mismatches is not None:
         return weighed(constraints, None, None, run)

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from satgrn.io import check_destination, write_series
+from satgrn.io import check_destination, write_series, write_states
 from satgrn.io.series.binarize import gene_levels
-from satgrn.io.tidy import series_text
+from satgrn.io.tidy import series_text, states_text
 from satgrn.model import Dataset, state_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
@@ -22,7 +22,10 @@ def command(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", help="Save the binary series as .csv or .tsv; - prints them.", metavar="FILE"
+            "--output",
+            "-o",
+            help="Save the binary series, or the states of --clusters, as .csv or .tsv; - prints them.",
+            metavar="FILE",
         ),
     ] = None,
     as_json: JsonFlag = False,
@@ -36,10 +39,13 @@ def command(
         check_destination(output, reading.inputs)
     data = reading.load()
     if output and not printed:
-        write_series(data, output, reading.inputs)
+        if data.clusters:
+            write_states(data.clusters, output, reading.inputs)
+        else:
+            write_series(data, output, reading.inputs)
         note(f"Saved {output}.")
     if printed:
-        print(series_text(data), end="")
+        print(states_text(data.clusters) if data.clusters else series_text(data), end="")
     elif as_json:
         series = [
             {
@@ -50,7 +56,11 @@ def command(
             }
             for each in data.series
         ]
-        print_json({"genes": data.genes, "levels": _levels(data), "series": series, "notes": data.notes})
+        levels = {} if data.cells or data.clusters else _levels(data)
+        named = {"states": data.clusters.texts} if data.clusters else {}
+        print_json({"genes": data.genes, "levels": levels, "series": series, **named, "notes": data.notes})
+    elif data.cells or data.clusters:
+        _show_cells(data)
     else:
         _show(data)
 
@@ -88,3 +98,11 @@ def _show(data: Dataset) -> None:
         )
         rows.append([gene, *cells, verdict, shown])
     print_table(["gene", "threshold", "low", "high", "clarity", "levels", "states"], rows)
+
+
+def _show_cells(data: Dataset) -> None:
+    """A column for each branch, with a digit for each of its bins, and one for each cluster."""
+    columns = [(each.name, data.cells.states(each)) for each in data.cells.branches] if data.cells else []
+    columns += zip(data.clusters.names, data.clusters.values[:, None], strict=True) if data.clusters else ()
+    rows = ([gene, *(state_text(own[:, at]) for _, own in columns)] for at, gene in enumerate(data.genes))
+    print_table(["gene", *(name for name, _ in columns)], rows)

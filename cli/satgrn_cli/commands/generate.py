@@ -6,8 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from satgrn.errors import InputError
+from satgrn.evaluation.cell_generator import random_cells
 from satgrn.evaluation.generators import Kind, imperfect_prior, random_network, random_series
 from satgrn.io import check_destination, read_model, write_prior, write_series
+from satgrn.io.cells.matrix import write_cells
 from satgrn.io.results import network_json
 from satgrn.io.tidy import delimiter_for, series_text
 from satgrn.model import state_text
@@ -41,6 +43,18 @@ def command(
     output: Annotated[
         Path | None, _option("Series", "Save them instead of printing them.", "FILE", "--output", "-o")
     ] = None,
+    cells: Annotated[
+        int | None, _option("Single cells", "Make N cells instead of series, for -o FILE.h5ad.", "N")
+    ] = None,
+    start: Annotated[
+        str | None,
+        _option(
+            "Single cells",
+            "Their start, as 0110 or A=1,B=1. Default: one with many fates.",
+            "STATE",
+            "--from",
+        ),
+    ] = None,
     save_prior: Annotated[
         Path | None, _option("Prior", "Save a list of edges that is partly wrong.", "FILE")
     ] = None,
@@ -53,22 +67,24 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same files.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make test data with a known answer: a network, series from it, and an imperfect prior."""
+    """Make test data with a known answer: a network, series or cells from it, and an imperfect prior."""
     if model and (genes, k, kind) != (None, None, None):
         raise InputError(
             "--genes, -k and --kind describe a random network. Leave out either them or --model."
         )
+    _check_cells(cells, start, output, (series, length, noise, empty, as_json) != (5, 10, 0, 0, False))
     saved = _checked(model, save_model, output, save_prior)
     genes = 10 if genes is None else genes
     k = min(2, genes) if k is None else k
     network = read_model(model) if model else random_network(genes, k, kind or "fixed-k", seed)
     data = random_series(network, series, length, noise, empty, seed)
+    matrix = None if cells is None else random_cells(network, cells, start, seed)
     prior = imperfect_prior(network, prior_recall, prior_precision, seed) if save_prior else None
 
     if save_model:
         save(network, save_model, options={"seed": seed})
     if output:
-        write_series(data, output)
+        write_series(data, output) if matrix is None else write_cells(matrix, output)
     if save_prior and prior:
         write_prior(prior, save_prior)
     note(*(f"Saved {path}." for path in saved))
@@ -77,6 +93,14 @@ def command(
         print_json({"genes": network.genes, "network": network_json(network), "series": states})
     elif not output:
         print(series_text(data), end="")
+
+
+def _check_cells(cells: int | None, start: str | None, output: Path | None, for_series: bool) -> None:
+    annotated = output is not None and output.suffix.lower() == ".h5ad"
+    if (cells is not None) != annotated or (start and not annotated):
+        raise InputError("To make single cells, give both --cells N and -o FILE.h5ad.")
+    if annotated and for_series:
+        raise InputError("--series, --length, --noise, --empty and --json are for series. Leave them out.")
 
 
 def _checked(model: Path | None, network: Path | None, *tables: Path | None) -> list[Path]:

@@ -84,7 +84,7 @@ def _print(result: Revision, network: Network, problem: Problem) -> None:
     lines = [
         suspects_text(result),
         unexplained_text(result),
-        statements_text(result, problem) if result.states else "",
+        statements_text(result, problem),
     ]
     lines += [
         f"Preference {name}: {'met' if met else 'not met'}." for name, met in result.preferences.items()

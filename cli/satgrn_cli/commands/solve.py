@@ -66,27 +66,26 @@ def _print_rules(result: Result, network: Network) -> None:
         regulators = ", ".join(support[genes[source], name] for source in network.rules[gene].regulators)
         remark = regulators or "unexplained" * (name in result.unexplained)
         rows.append([f"{quoted(name)} = {network.rule_text(gene)}", str(missed[gene]), remark])
-    header, *body = (row[::2] if result.update == "graded" else row for row in rows)
+    header, *body = (row if result.stepwise else row[::2] for row in rows)
     print_table(header, body)
     print()
 
 
 def _print_search(result: Result, problem: Problem) -> None:
     proof = "" if result.status == "optimal" else f", and none is below {result.bound}"
-    if result.update == "graded":
-        print(f"{result.status.capitalize()} under the graded model (cost {result.cost}{proof}).")
-        if problem.statements:
-            print(
-                f"It meets {counted(len(problem.statements), 'statement')} under {result.dynamics} dynamics."
-            )
-        return
-    model = f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
-    print(
-        f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in "
-        f"{observed_values(problem):,} observations (cost {result.cost}{proof}{model})."
-    )
-    if result.states:
-        print(statements_text(result, problem))
+    if result.stepwise:
+        model = (
+            f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
+        )
+        print(
+            f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in "
+            f"{observed_values(problem):,} observations (cost {result.cost}{proof}{model})."
+        )
+    else:
+        model = "graded model" if result.update == "graded" else "model of cells"
+        print(f"{result.status.capitalize()} under the {model} (cost {result.cost}{proof}).")
+    if statements := statements_text(result, problem):
+        print(statements)
     if (found := result.consistent) and not result.noise:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +20,13 @@ from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_sheet
 from satgrn.io.series.stated import ColumnNames, GenesIn, Stated
 from satgrn.io.series.times import TimeUnit
-from satgrn.io.table import TableSource, collector_paused, read_table
+from satgrn.io.table import TableSource, collector_paused, is_annotated, read_table
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
 from satgrn.text import option
+
+if TYPE_CHECKING:
+    from satgrn.io.cells.annotations import Annotation
 
 
 @collector_paused()
@@ -50,9 +53,14 @@ def read_series(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     steady_last: bool | None = None,
+    pseudotime: "Annotation | None" = None,
+    clusters: "Annotation | None" = None,
+    layer: str | None = None,
     unmeasured: Sequence[str] = (),
 ) -> Dataset:
     """Read a path, a pandas DataFrame or a time x gene array, or a list of one of these kinds.
+
+    With a `pseudotime` or `clusters`, it reads single cells: a path, a DataFrame or an AnnData.
 
     Each keyword is the command-line option of the same name; docs/formats.md defines them.
     An array has no names to choose from, so there `genes` names its columns. A series may hold
@@ -78,6 +86,15 @@ def read_series(
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")
+    if pseudotime is not None or clusters is not None or layer or any(map(is_annotated, sources)):
+        from satgrn.io.cells.reading import Asked, read_cells
+
+        layout = {"samples": samples, "merge": merge, "header": header, "genes_in": genes_in}
+        layout |= {"time_column": time_column, "series_column": series_column, "gene_column": gene_column}
+        layout |= {"value_column": value_column, "ignore_column": ignore_column, "time_unit": time_unit}
+        _check_cells(sources, [*binarizer.given, *(name for name, own in layout.items() if own is not None)])
+        choices = genes, top_variable, scale or "auto", steady_last, sheet, decimal, unmeasured
+        return read_cells(sources[0], Asked(pseudotime, clusters, layer, *choices))
     if not all(isinstance(each, str | os.PathLike) or hasattr(each, "to_csv") for each in sources):
         if isinstance(genes, str | os.PathLike):
             raise InputError("For an array, `genes` is a list with one name a column.")
@@ -101,6 +118,13 @@ def read_series(
     return assembled(
         labelled_by_sheet(files, listed) if listed else labelled_by_name(files, stated.in_file_order), how
     )
+
+
+def _check_cells(sources: Sequence[object], idle: Sequence[str]) -> None:
+    if len(sources) > 1:
+        raise InputError("Single cells come in one matrix. Give one file.")
+    if idle:
+        raise InputError(f"{option(idle[0])} is for time series, and these are single cells. Leave it out.")
 
 
 def _file(source: TableSource, sheet: str | None, stated: Stated, alone: bool) -> SampleTable:

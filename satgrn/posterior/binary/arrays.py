@@ -53,6 +53,7 @@ class Odds(NamedTuple):
     levels: Floats
     slow: bool
     driven: float
+    stay: float
 
 
 class Work(NamedTuple):

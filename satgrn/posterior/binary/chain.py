@@ -12,7 +12,7 @@ from satgrn.posterior.binary.arrays import HiddenStates, Odds, Work, starting_ru
 from satgrn.posterior.binary.sweep import sweep, write_outputs
 from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import FIXED, RULED, Timeline
-from satgrn.posterior.hyperparameters import LOGICAL, Edges, draw_hyperparameters
+from satgrn.posterior.hyperparameters import LOGICAL, Edges, Hyperparameters, draw_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import given_rules, rules_from, with_given
 from satgrn.runtime.bits import pack
@@ -27,6 +27,7 @@ RAREST_PROCESS_NOISE = 3e-3
 FIXED_ROW_NOISE = 1e-12
 DOMINANCE = np.array([0.4, 0.9])
 """How often it is the presence, not the absence, of an activator and of an inhibitor that decides a rule."""
+STAY = 0.7
 DRIVEN_PRIOR = (1, 1)
 """The beta prior on the share of driven genes among those with no regulator."""
 
@@ -41,7 +42,56 @@ class Schedule(NamedTuple):
     seeded: bool
 
 
-class Chain:
+class RuleChain:
+    """What all chains share whose rules the binary proposals move."""
+
+    def __init__(
+        self,
+        hidden: HiddenStates,
+        choices: RuleChoices,
+        spaces: Sequence[RuleSpace],
+        seeds: Mapping[int, AnyRule],
+        rng: np.random.Generator,
+    ) -> None:
+        self.hidden, self.choices, self.rng, slots = hidden, choices, rng, hidden.slots.max() + 1
+        self.network, self._given = starting_rules(spaces, seeds, choices, slots), given_rules(spaces)
+        self.work = Work.sized(*hidden.states.shape, choices.pool_sizes.max(), slots)
+
+    @property
+    def arrays(self) -> Sequence[np.ndarray]:
+        return *self.network, self.hidden.levels
+
+    def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
+        regulators, sizes = self.network.regulators[genes], self.network.sizes[genes]
+        tables = self.network.tables[genes]
+        bits = pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
+        return with_given(rules_from(regulators, sizes, bits), self.network.chosen[genes], self._given)
+
+    @property
+    def outputs(self) -> States:
+        """Row x gene: what each rule gives from the row before."""
+        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
+        return self.hidden.outputs.T
+
+    def hyperparameters(self, edges: Edges, empty: bool) -> Hyperparameters:
+        return draw_hyperparameters(edges, self.choices, self.rng, usual_sizes=empty, hubs=LOGICAL)
+
+    def rule_odds(self, responses: Floats, levels: Floats, slow: bool, empty: bool, stay: float) -> Odds:
+        """With a draw of the prior over rules. An `empty` chain has no rules to learn from yet."""
+        rules, rng = self.network, self.rng
+        nested = np.ones(WIDEST + 1)
+        wide = rules.nested[rules.sizes >= 3][: 0 if empty else None]
+        nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
+        nested[2] = 1 - (1 - nested[2]) / 2
+        present = np.arange(WIDEST) < rules.sizes[:, None]
+        edges = Edges(rules.regulators[present], np.nonzero(present)[0], rules.slopes[present])
+        hyper = self.hyperparameters(edges, empty)
+        unregulated = rules.driven[(rules.sizes == 0) & self.choices.open] if not empty else rules.driven[:0]
+        driven = rng.beta(DRIVEN_PRIOR[0] + unregulated.sum(), DRIVEN_PRIOR[1] + (~unregulated).sum())
+        return Odds(hyper, nested, DOMINANCE, responses, levels, slow, min(driven, 0.99), stay)
+
+
+class Chain(RuleChain):
     """`rate` and `update_rate` stay as given, or are learnt if None. `totals` sums the recorded states."""
 
     def __init__(
@@ -55,10 +105,10 @@ class Chain:
         schedule: Schedule,
         rng: np.random.Generator,
     ) -> None:
-        self.timeline, self.choices, self.schedule, self.rng = timeline, choices, schedule, rng
+        self.timeline, self.schedule = timeline, schedule
         self.learns_rate, self.learns_update_rate = rate is None, update_rate is None
         self.rate, self.update_rate = rate or 0.08, update_rate or 0.6
-        (rows, genes), slots = timeline.observed.shape, timeline.slots.max() + 1
+        rows, genes = timeline.observed.shape
         self.visits, self.stride = schedule.sweeps * genes, schedule.stride
         self.totals, self.wrong_shares = np.zeros((rows, genes)), list[float]()
         self.update_rates = list[float]()
@@ -68,14 +118,7 @@ class Chain:
                 outputs = [seeds[gene].evaluate(states[row - 1]) for gene in range(genes)]
                 states[row] = np.where(timeline.certain[row], states[row], outputs)
         by_gene = np.zeros((genes, rows)), governed, np.zeros_like(governed), np.zeros(genes, np.int64)
-        self.hidden = HiddenStates(states, *by_gene, timeline.slots)
-        self.network = starting_rules(spaces, seeds, choices, slots)
-        self._given = given_rules(spaces)
-        self.work = Work.sized(rows, genes, choices.pool_sizes.max(), slots)
-
-    @property
-    def arrays(self) -> Sequence[np.ndarray]:
-        return *self.network, self.hidden.levels
+        super().__init__(HiddenStates(states, *by_gene, timeline.slots), choices, spaces, seeds, rng)
 
     def begin(self, number: int) -> None:
         burn_in, _, _, hottest, seeded = self.schedule
@@ -87,12 +130,6 @@ class Chain:
     def visit(self, first: int, last: int, stages: int) -> None:
         sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
 
-    def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
-        regulators, sizes = self.network.regulators[genes], self.network.sizes[genes]
-        tables = self.network.tables[genes]
-        bits = pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
-        return with_given(rules_from(regulators, sizes, bits), self.network.chosen[genes], self._given)
-
     def record(self) -> Floats | None:
         """A value is wrong if it is flipped or, under sync, went against its rule."""
         timeline, states = self.timeline, self.hidden.states
@@ -103,15 +140,9 @@ class Chain:
         self.totals += states
         return np.full(states.shape[1], -np.log1p(-self.update_rate)) if self.update_rate < 1 else None
 
-    @property
-    def outputs(self) -> States:
-        """Row x gene: what each rule gives from the row before."""
-        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
-        return self.hidden.outputs.T
-
     def _draw_odds(self, temperature: float, fresh: bool, empty: bool) -> Odds:
         """No process noise is below `temperature`. `fresh` has no states yet, and `empty` no rules."""
-        hidden, rules, rng = self.hidden, self.network, self.rng
+        hidden, rng = self.hidden, self.rng
         if self.learns_rate and not fresh:
             self._draw_rate()
         if self.learns_update_rate and not fresh:
@@ -120,20 +151,11 @@ class Chain:
         levels = rng.gamma(
             PROCESS_NOISE_PRIOR + np.bincount(hidden.levels, minlength=len(PROCESS_NOISE)) * (not fresh)
         )
-        nested = np.ones(WIDEST + 1)
-        wide = rules.nested[rules.sizes >= 3][: 0 if empty else None]
-        nested[2:] = np.clip(rng.beta(4 + wide.sum(), 0.6 + (~wide).sum()), 0.01, 0.98)
-        nested[2] = 1 - (1 - nested[2]) / 2
-        present = np.arange(WIDEST) < rules.sizes[:, None]
-        edges = Edges(rules.regulators[present], np.nonzero(present)[0], rules.slopes[present])
-        hyper = draw_hyperparameters(edges, self.choices, rng, usual_sizes=empty, hubs=LOGICAL)
-        unregulated = rules.driven[(rules.sizes == 0) & self.choices.open] if not empty else rules.driven[:0]
-        driven = rng.beta(DRIVEN_PRIOR[0] + unregulated.sum(), DRIVEN_PRIOR[1] + (~unregulated).sum())
         responses = responses_of(
             np.maximum(PROCESS_NOISE, temperature), self.update_rate, self.timeline.lengths
         )
         levels = np.log(levels / levels.sum() + RAREST_PROCESS_NOISE + temperature)
-        return Odds(hyper, nested, DOMINANCE, responses, levels, self.update_rate < 1, min(driven, 0.99))
+        return self.rule_odds(responses, levels, self.update_rate < 1, empty, STAY)
 
     def _draw_rate(self) -> None:
         measured = self.timeline.measured

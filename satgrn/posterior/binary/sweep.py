@@ -57,13 +57,19 @@ def _weigh(column: Any, governed: Any, belief: Any, response: Any, weights: Any)
 
 @compiled
 def _rewire(
-    gene: int, pool: Any, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, summed: bool, rng: Any
+    gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, summed: bool, rng: Any
 ) -> None:
     """Metropolis-Hastings steps: the proposals ignore that the gene's own earlier states are uncertain."""
+    pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
+    _unlink(gene, rules)
+    regulator_odds(gene, pool, choices, odds.hyper, rules.degrees, work.chances, work.leans)
+    for size in range(WIDEST + 1):
+        share = (odds.nested[size] if choices.forms[gene] else 1.0) if size else 1 - odds.driven
+        work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size] * (size > 0)
     states, governed, response = hidden.states, hidden.governed[gene], odds.responses[hidden.levels[gene]]
     regulators, table, outputs, belief = work.regulators, work.table, work.outputs, work.belief
     current, widest, fixed = -np.inf, choices.widest[gene], choices.fixed[gene]
-    rival = math.log(odds.driven + 1e-300) + sum_drives(work.weights, hidden.slots, work.by_slot)
+    rival = math.log(odds.driven + 1e-300) + sum_drives(work.weights, hidden.slots, odds.stay, work.by_slot)
     for attempt in range(PROPOSALS + 1):
         size, nested, driven = rules.sizes[gene], rules.nested[gene], rules.driven[gene]
         for j in range(size):
@@ -78,7 +84,7 @@ def _rewire(
                 continue
             driven, size = size == DRIVEN, max(size, 0)
             if driven:
-                draw_drive(work.by_slot, drive, rng)
+                draw_drive(work.by_slot, odds.stay, drive, rng)
                 table[0] = drive[-1]
         excess = sign_odds(regulators, size, table, nested, work.leans, choices.forms[gene] < 2)
         if summed and (odds.slow or gene in regulators[:size]):
@@ -97,6 +103,7 @@ def _rewire(
                 rules.tables[gene, row] = table[row]
             for slot in range(len(drive) * driven):
                 rules.drives[gene, slot] = drive[slot]
+    _link(gene, rules)
 
 
 @compiled
@@ -112,13 +119,7 @@ def _own_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -
 @compiled
 def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
     """It spoils the gene's states, which `_draw_states` draws afresh."""
-    pool, belief = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.belief
-    column, governed = hidden.states[:, gene], hidden.governed[gene]
-    _unlink(gene, rules)
-    regulator_odds(gene, pool, choices, odds.hyper, rules.degrees, work.chances, work.leans)
-    for size in range(WIDEST + 1):
-        share = (odds.nested[size] if choices.forms[gene] else 1.0) if size else 1 - odds.driven
-        work.mixture[size, 0], work.mixture[size, 1] = share, (1 - share) * PER_TABLE[size] * (size > 0)
+    column, governed, belief = hidden.states[:, gene], hidden.governed[gene], work.belief
     # With the states summed out a rule moves freely; with them given, every proposal is exact.
     summed = rng.random() < (0.5 if odds.slow else SUMMING)
     for t in range(len(column)):
@@ -126,8 +127,7 @@ def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work
             column[t] = column[t - 1] if belief[t] == 0.5 and t and governed[t] else belief[t] > 0.5
         work.filtered[t] = belief[t] if summed else column[t]
     _weigh(column, governed, work.filtered, odds.responses[hidden.levels[gene]], work.weights)
-    _rewire(gene, pool, hidden, rules, choices, odds, work, summed, rng)
-    _link(gene, rules)
+    _rewire(gene, hidden, rules, choices, odds, work, summed, rng)
 
 
 @compiled
@@ -181,6 +181,27 @@ def sweep(
             _choose_rule(gene, hidden, rules, choices, odds, work, rng)
         if stages & REST:
             _draw_states(gene, hidden, rules, choices.given, odds, work, rng)
+
+
+@compiled
+def weighed_sweep(
+    first: int, last: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
+) -> None:
+    """The same where the states are known, and the `readings` are the log-odds of the rules' outputs."""
+    states, given = hidden.states, choices.given
+    for gene in range(first, last):
+        for t in range(len(states)):
+            work.weights[t] = hidden.readings[gene, t]
+        if choices.open[gene]:
+            _rewire(gene, hidden, rules, choices, odds, work, odds.slow, rng)
+        best = -np.inf
+        for rule in range(given.first[gene], given.first[gene + 1]):
+            given_outputs(states, gene, given.nodes, given.roots[rule], work.outputs)
+            score = -choices.nats[rule] - math.log(rng.standard_exponential() + 1e-300)
+            for t in range(1, len(states)):
+                score += work.weights[t] * work.outputs[t, states[t - 1, gene]]
+            if score > best:
+                best, rules.chosen[gene] = score, rule
 
 
 @compiled

@@ -1,0 +1,39 @@
+"""Which of the cells' fates random walks arrive at."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from satgrn.decisions.ensemble import HELD, Trials
+from satgrn.decisions.random_walks import RandomWalks
+from satgrn.model import MISSING, Flags, Floats, Network, States
+from satgrn.runtime.run import Run
+
+SLACK = 0.15
+"""The share of a fate's genes in which a walk may end otherwise. With many genes, some rule is wrong."""
+
+
+def arrivals(
+    networks: Sequence[Network],
+    rates: Floats,
+    walks: int,
+    trials: Trials,
+    fates: Mapping[str, States],
+    run: Run,
+) -> Floats:
+    """Trial x fate x network: the share of its walks that end there. `rates` is network x gene."""
+    ensemble = RandomWalks([*networks] * walks, np.inf, np.tile(rates, (walks, 1)), run.seed)
+    on, off, _ = ensemble.fates(trials, run)
+    patterns = np.array([*fates.values()])
+    shares = [
+        _nearest(np.where(own >= HELD, MISSING, patterns), *ends)
+        for own, *ends in zip(trials, on, off, strict=True)
+    ]
+    return np.asarray(np.reshape(shares, (len(trials), len(fates), walks, len(networks))).mean(axis=2))
+
+
+def _nearest(patterns: States, on: Flags, off: Flags) -> Floats:
+    """Fate x walk. Fates that are equally near share a walk."""
+    wrong = (patterns == 0) * 1.0 @ on.T + (patterns == 1) * 1.0 @ off.T
+    near = (wrong == wrong.min(axis=0)) & (wrong <= SLACK * (patterns != MISSING).sum(axis=1, keepdims=True))
+    return np.asarray(near / np.maximum(near.sum(axis=0), 1))

@@ -1,0 +1,92 @@
+"""From levels to activities between off and on. A zero may be a dropout."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from satgrn.model import Flags, Floats, Ints
+from satgrn.model.cells import on_share
+
+FAINT, SEPARATED = 0.4, 2.5
+"""A gene that is never 0 is off if its top is below this share of the usual top. Its lowest level counts as
+off only if the top lies so many standard deviations above."""
+BLUR, SUREST, LEAST_DETECTED = 0.25, 0.05, 0.1
+"""The width of a cell's neighbourhood, as a share of the usual distance; the share of the cells in which
+a gene's detection is measured; and the lowest rate of detection."""
+FALSE_TRENDS = 1e-3
+GENES_AT_ONCE = 64
+
+
+def activities(levels: Floats, groups: Sequence[Ints], counts: bool) -> Floats:
+    """The cells of each of the `groups` are alike. Any count is expression, however low the gene's level."""
+    floor = np.quantile(levels, 0.01, axis=0)
+    levels = levels - np.minimum(floor, 0)
+    tops = np.array(
+        [
+            own[own >= np.quantile(own, 0.98) / 2].mean() if len(own := column[column > 0]) else np.inf
+            for column in levels.T
+        ]
+    )
+    means, spread = (
+        np.array([levels[cells].mean(axis=0) for cells in groups]),
+        np.mean([levels[cells].var(axis=0) for cells in groups], axis=0),
+    )
+    raised = (floor > tops / 4) & (np.ptp(means, axis=0) > SEPARATED * np.sqrt(spread))
+    if not counts and np.isfinite(tops).any():
+        tops = np.maximum(tops, FAINT * np.quantile(tops[np.isfinite(tops)], 0.75))
+    low, high = np.where(raised, means.min(axis=0), 0), np.where(raised, means.max(axis=0), tops)
+    return np.asarray(((levels - low) / (high - low)).clip(0, 1))
+
+
+def with_dropouts_filled(activity: Floats, zeros: Flags, groups: Sequence[Ints]) -> Floats:
+    """A zero becomes the chance that the gene is on all the same, by Bayes' rule.
+
+    The prior is the gene's state in the cells that are nearest in the other genes. Its rate of detection is
+    that in the cells where this is highest.
+    """
+    if not zeros.any():
+        return activity
+    shares, near, visits = (
+        on_share(activity).astype(np.float32),
+        np.zeros(activity.shape),
+        np.zeros(len(activity)),
+    )
+    for cells in (each for each in groups if len(each) > 1):
+        near[cells] += _neighbours(shares[cells])
+        visits[cells] += 1
+    near /= np.maximum(visits, 1)[:, None]
+    surest = near >= np.quantile(near[visits > 0], 1 - SUREST, axis=0)
+    detected = (1 - (zeros & surest).sum(axis=0) / surest.sum(axis=0)).clip(LEAST_DETECTED, 1)
+    prior = (near / detected).clip(0, 0.98)
+    missed = prior * (1 - detected)
+    return np.where(zeros, missed / (missed + 1 - prior), activity)
+
+
+def _neighbours(shares: Floats) -> Floats:
+    """Each gene's mean in the other cells, weighted by their likeness in the other genes."""
+    squares = (shares**2).sum(axis=1)
+    distances = squares[:, None] + squares - 2 * shares @ shares.T
+    np.fill_diagonal(distances, np.inf)
+    distances -= distances.min(axis=1, keepdims=True)
+    width, means = BLUR * np.median(distances) + 0.05, []
+    for part in np.array_split(shares.T, math.ceil(shares.shape[1] / GENES_AT_ONCE)):
+        weights = np.exp(((part[:, :, None] - part[:, None]) ** 2 - distances) / width)
+        means.append((weights @ part[:, :, None])[..., 0] / weights.sum(axis=2))
+    return np.vstack(means).T
+
+
+def trending(shares: Floats, branches: Sequence[Sequence[Ints]], tried: int) -> Flags:
+    """Whether a gene differs between the bins of some branch, more than any of the `tried` by chance."""
+    found, surprise = (
+        np.zeros(shares.shape[1], dtype=bool),
+        math.log(tried * max(1, len(branches)) / FALSE_TRENDS),
+    )
+    for bins in branches:
+        own, freedom = shares[np.concatenate(bins)], len(bins) - 1
+        between = sum(len(cells) * (shares[cells].mean(axis=0) - own.mean(axis=0)) ** 2 for cells in bins)
+        # Laurent and Massart's bound on the tail of chi-squared.
+        found |= between > (own.var(axis=0) + 0.01) * (
+            freedom + 2 * math.sqrt(freedom * surprise) + 2 * surprise
+        )
+    return found
