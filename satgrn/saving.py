@@ -88,7 +88,7 @@ def _rules_text(kind: str, network: Network, answer: Network | Result, prior: Pr
     if kind in (".sbml", ".xml"):
         from satgrn.io.models.sbml_writing import sbml_text
 
-        return sbml_text(network)
+        return sbml_text(network, model)
     from satgrn.io.models.rule_writing import rules_text
 
     return rules_text(kind, network, model)

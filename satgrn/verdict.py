@@ -9,7 +9,7 @@ from satgrn.result import LIKELY, SURE, Change, Result, Revision
 from satgrn.text import counted, option, some
 
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
-MOST_NAMED, SUSPECT = 12, 0.1
+MOST_NAMED, SUSPECT, POOR_FIT = 12, 0.1, 0.12
 FEWEST_TO_JUDGE = 10
 """With fewer independent draws, no edge could be sure."""
 
@@ -46,7 +46,8 @@ def signal_text(result: Result, noiseless: bool) -> str:
 
 
 def unexplained_text(result: Result) -> str:
-    names = some(result.unexplained, MOST_NAMED)
+    if (names := some(result.unexplained, MOST_NAMED)) and isinstance(result, Revision):
+        return f"The data go against the rules of these genes, and no change was found to mend that: {names}."
     return f"Unexplained, since no measured gene accounts for their changes: {names}." if names else ""
 
 
@@ -96,19 +97,18 @@ def revision_text(result: Revision, problem: Problem) -> str:
     counting = result.update == "sync" and result.lag == 1
     before, after = result.mismatches_before, len(result.missed)
     if result.changed:
-        fall = f" The mismatches go from {before:,} to {after:,}." if before is not None and counting else ""
         rules = counted(len(result.changed), "rule")
-        return (
-            f"{rules} of the model must change.{fall}"
-            if problem.noise == 0
-            else f"The data speak for changing {rules} of the model.{fall}"
-        )
+        fall = f" The mismatches go from {before:,} to {after:,}." if before is not None else ""
+        fall = (fall or f" That leaves {counted(after, 'mismatch')}." * bool(after)) * counting
+        if problem.noise == 0 or (before is None and all(each.meets for each in result.changed)):
+            return f"{rules} of the model must change.{fall}"
+        return f"The data speak for changing {rules} of the model.{fall}"
     if not after:
         return "The model fits: no rule changes."
     if problem.noise == 0:
         return f"No rule changes: no allowed change mends any of the {counted(after, 'mismatch')}."
-    if result.unexplained:
-        return "No rule changes, but the model fits poorly, and no small change mends that."
+    if result.unexplained or (counting and (result.noise or 0) > POOR_FIT):
+        return "No rule changes, but the model fits poorly, and no small change was found to mend that."
     left = (
         f" That leaves {counted(after, 'mismatch')}; {option('noise', 0)} would mend what it can." * counting
     )

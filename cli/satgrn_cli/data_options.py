@@ -9,6 +9,7 @@ import typer
 
 from satgrn.errors import InputError
 from satgrn.io import read_series
+from satgrn.io.files import extension
 from satgrn.io.gene_lists import is_file
 from satgrn.io.series.binarize import Method
 from satgrn.io.series.merging import Merge
@@ -138,6 +139,8 @@ class DataOptions:
 
     def load(self, unmeasured: Sequence[str] = ()) -> Dataset:
         """Read the series, and say how."""
+        for path in (each for each in self.data or () if extension(each) in (".bnet", ".aeon", ".sbml")):
+            raise InputError(f"{path} is a model, and DATA are measurements. Give a model with --model.")
         options = asdict(self)
         data = read_series(options.pop("data") or (), unmeasured=unmeasured, **options)
         note(*data.notes)

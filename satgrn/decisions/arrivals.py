@@ -33,7 +33,8 @@ def arrivals(
 
 
 def _nearest(patterns: States, on: Flags, off: Flags) -> Floats:
-    """Fate x walk. Fates that are equally near share a walk."""
+    """Fate x walk. Fates that a walk matches exactly share it. One that stops halfway is in neither."""
     wrong = (patterns == 0) * 1.0 @ on.T + (patterns == 1) * 1.0 @ off.T
     near = (wrong == wrong.min(axis=0)) & (wrong <= SLACK * (patterns != MISSING).sum(axis=1, keepdims=True))
+    near &= (near.sum(axis=0) == 1) | (wrong == 0)
     return np.asarray(near / np.maximum(near.sum(axis=0), 1))

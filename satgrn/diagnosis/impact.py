@@ -35,7 +35,8 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
     best = best or optimise(constraints, FEWEST, run)
     levels = [(cause, each, optimise(each, FEWEST, run, start=best.network)) for cause, each in stages[:-1]]
     (_, free, baseline), *later = [*levels, (stages[-1][0], constraints, best)]
-    if not baseline.proved or not best.network or len(best.missed) == len(baseline.missed):
+    # A model's wide rules can fit better than any free ones.
+    if not baseline.proved or not best.network or len(best.missed) <= len(baseline.missed):
         return ()
     fewest = [len(baseline.missed), *(len(outcome.missed) for _, _, outcome in later)]
     rising = zip(later, fewest, fewest[1:], strict=False)

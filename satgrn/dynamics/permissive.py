@@ -1,15 +1,11 @@
 """Most-permissive dynamics (Paulevé et al. 2020). Its attractors are the minimal trap spaces."""
 
 from collections.abc import Iterator
-from itertools import islice
 from random import Random
 
 from satgrn.dynamics.semantics import MOST_LISTED, Allowed, Fact, Proof, Semantics, Trap
 from satgrn.dynamics.subcubes import Logic, Subcube, members
 from satgrn.dynamics.trap_spaces import TrapSpaces
-
-FEW = 16
-"""Genes that are tried for the shortest proof."""
 
 
 class Permissive(Semantics):
@@ -51,10 +47,8 @@ class Permissive(Semantics):
         """Genes that move do so in any network with their rules, if what they read of the others stays."""
         logic, cube, free = self.logic, trap.cube, trap.cube.fixed ^ (1 << self.genes) - 1
         telling = 0
-        for each in allowed.cubes:
-            apart = cube.ones & each.zeros | cube.zeros & each.ones
-            choices = islice(members(apart or (free if allowed.points else free & each.fixed)), FEW)
-            telling |= min((logic.ancestors(1 << g, free * (not apart)) for g in choices), key=int.bit_count)
+        for own in (self.telling(trap, each, allowed.points) for each in allowed.cubes):
+            telling |= logic.ancestors(own, free if own & free else 0)
         read = {s for gene in members(telling & free) for s in logic.network.rules[gene].regulators}
         sealed = _sealing(logic, cube, (telling | sum(1 << source for source in read)) & ~free)
         facts = sealed + self.whole_rules(telling & free)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from itertools import islice
 from operator import and_, or_
 from random import Random
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from satgrn.runtime.run import Run
 MOST_LISTED = 1 << 10
 """States of one attractor."""
 MOST_IN_A_PROOF = 64
+FEW = 16
+"""Genes that are tried for the shortest proof."""
 
 
 class Fact(NamedTuple):
@@ -26,10 +29,14 @@ class Fact(NamedTuple):
 
 
 class Proof(NamedTuple):
-    """Every network that has the `facts` gives the same answer. They are None if that takes whole rules."""
+    """Every network that has the `facts` gives the same answer. They are None if that takes whole rules.
+
+    If `telling` is given, it has for each target the only genes whose values in that target matter.
+    """
 
     holds: bool
     facts: Callable[[], list[Fact] | None] = lambda: None
+    telling: Sequence[int] = ()
 
 
 class Trap(NamedTuple):
@@ -89,6 +96,13 @@ class Semantics(ABC):
     def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
         """An attractor that can be reached and is not allowed, if there is one."""
         return next((trap for trap in self.attractors(start) if not allowed.admits(trap)), None)
+
+    def telling(self, trap: Trap, cube: Subcube, points: bool = False) -> int:
+        """As a mask, a gene that keeps the attractor out of the subcube. Few genes act on it."""
+        free = trap.cube.fixed ^ (1 << self.genes) - 1
+        apart = trap.cube.ones & cube.zeros | trap.cube.zeros & cube.ones
+        choices = (1 << g for g in islice(members(apart or (free if points else free & cube.fixed)), FEW))
+        return min(choices, key=lambda own: self.logic.ancestors(own, free * (not apart)).bit_count())
 
     def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:
         """Facts that make this stray attractor, or another, exist and be reached."""

@@ -10,7 +10,7 @@ from satgrn.io.cells.matrix import require_anndata
 from satgrn.model import Floats, Network, States
 from satgrn.model.states import StateLike, start_state
 
-MOST_VALUES = 20_000_000
+MOST_VALUES = 40_000_000
 TICKS, SWITCHES, RELAXING = 150, 0.07, 0.3
 """The ticks of a course; and in one, the chance of a switch that is due, and a level's move towards it."""
 BACKGROUND, COUNTS, BLUR = 200, 12, 0.04
@@ -41,7 +41,7 @@ def random_cells(network: Network, count: int = 2000, start: StateLike | None = 
     counts = rng.poisson(means * rng.lognormal(0, 0.3, (count, 1))).astype(np.float32)
     obs = {
         "pseudotime": np.where(branches == "", np.nan, times.round(4)),
-        "branch": pandas.Categorical(np.where(branches == "", None, branches)),
+        "branch": pandas.Categorical([name or None for name in branches.tolist()]),
         "cluster": pandas.Categorical(
             np.select([times < 0.05, (times > 0.75) & (branches != "")], ["root", branches], "between")
         ),

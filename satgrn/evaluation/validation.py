@@ -76,11 +76,12 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     guesses, truths = [], []
     for fold, (shown, hidden) in enumerate(splits):
         tests, fits = _Tests.of(data, hidden), list[Floats]()
-        for at, series in enumerate((shown, _shuffled(shown, rng))):
+        # A model's rules were not fitted to the shuffled values, so the rival does without them.
+        rivals = (problem, shown), (replace(problem, model=None, change=None), _shuffled(shown, rng))
+        for at, (own, series) in enumerate(rivals):
             share = run.share(1 / (2 * (len(splits) - fold) - at))
-            chances, cut_short = tests.predicted(
-                replace(problem, data=replace(data, series=series), ignore=frozenset()), share
-            )
+            own = replace(own, data=replace(data, series=series), ignore=frozenset())
+            chances, cut_short = tests.predicted(own, share)
             fits, rough = [*fits, chances], rough or cut_short
         if run.stop.is_set():
             run.check()

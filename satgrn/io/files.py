@@ -4,8 +4,9 @@ import gzip
 import os
 import shutil
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 
 from satgrn.errors import InputError, LimitError
@@ -26,16 +27,23 @@ def check_size(size: int, path: PathLike, limit: int = MAX_FILE_BYTES) -> None:
         )
 
 
-def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
-    """A file's content, unpacked if it is gzipped."""
+@contextmanager
+def opened(path: PathLike) -> Iterator[BufferedReader]:
     try:
         with open(path, "rb") as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
+
+
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
+    """A file's content, unpacked if it is gzipped."""
+    with opened(path) as file:
+        try:
             packed = file.peek(2).startswith(b"\x1f\x8b")
             content = (gzip.GzipFile(fileobj=file) if packed else file).read(limit + 1)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{path} is a damaged or incomplete gzip file. Fetch it again.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError(f"{path} is a damaged or incomplete gzip file. Fetch it again.") from None
     check_size(len(content), path, limit)
     return content
 

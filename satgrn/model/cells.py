@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.model.arrays import Flags, Floats, Ints
+from satgrn.model.arrays import Flags, Floats, Ints, States
 
 ONSET, ON = 0.15, 0.6
 """The activities between which a gene is switching."""
@@ -45,7 +45,7 @@ class Cells:
         """Bin x gene: the share of the cells in which the gene is on."""
         return np.array([on_share(self.activity[cells]).mean(axis=0) for cells in branch.bins])
 
-    def states(self, branch: Branch) -> Flags:
+    def states(self, branch: Branch) -> States:
         """Bin x gene. A gene switches only where it is clearly on the other side, or it would flicker."""
         course = self.course(branch)
         padded = np.pad(course, ((1, 1), (0, 0)), "edge")
@@ -54,4 +54,4 @@ class Cells:
         clear = np.abs(smooth - 0.5) > 0.1
         for at in range(len(states) - 2, -1, -1):
             states[at] = np.where(clear[at], states[at], states[at + 1])
-        return np.where(self.trending, states, course.mean(axis=0) > 0.5)
+        return np.where(self.trending, states, course.mean(axis=0) > 0.5).astype(np.int8)

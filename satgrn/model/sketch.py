@@ -20,7 +20,7 @@ class Regulation(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A file of one rule a line. For each gene: its identifier, and the lines that say what acts on it."""
+    """For each gene: its identifier and, in a file of one rule a line, the lines that say what acts on it."""
 
     extension: str
     lines: Sequence[str]

@@ -3,7 +3,7 @@
 import numpy as np
 from markupsafe import Markup
 
-from satgrn.model import Dataset, Flags, Floats
+from satgrn.model import Dataset, Floats, States
 from satgrn.report.svg import MUTED, NAVY, PALE, WHITE, figure, label, tag, text_width
 
 WIDTH, HEIGHT, BAR, GAP, TOP = 150, 26, 5, 7, 24
@@ -27,12 +27,12 @@ def courses(data: Dataset) -> list[Markup]:
     return panels
 
 
-def _row(shares: Floats, states: Flags, left: float, top: float) -> list[Markup]:
+def _row(shares: Floats, states: States, left: float, top: float) -> list[Markup]:
     step, base = WIDTH / len(shares), top + HEIGHT
     points = (
         f"{left + step * (at + 0.5):.0f},{base - 2 - (HEIGHT - 4) * y:.0f}" for at, y in enumerate(shares)
     )
-    spans = np.flatnonzero(np.diff(states, prepend=False, append=False)).reshape(-1, 2).tolist()
+    spans = np.flatnonzero(np.diff(states, prepend=0, append=0)).reshape(-1, 2).tolist()
     return [
         tag("rect", x=left, y=top, width=WIDTH, height=HEIGHT, fill=PALE, fill_opacity=0.5),
         tag("polyline", points=" ".join(points), fill="none", stroke=NAVY),

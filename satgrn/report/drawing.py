@@ -26,7 +26,7 @@ from satgrn.result import LIKELY, SURE
 from satgrn.verdict import VERBS
 
 COLOURS: dict[Sign, str] = {"+": BLUE, "-": VERMILION, "±": MUTED}
-MARKS = {"added": "#a8e6cf", "turned": "#ffe9a3", "removed": "#dcdcdc"}
+MARKS = {"added": "#c9f0df", "turned": "#ffe9a3", "removed": "#dcdcdc"}
 FAINTEST = 0.3
 GRADES = ((1, f"sure (support ≥ {SURE})"), (0.7, "likely"), (0.3, "a guess"))
 MOST_LAYERED = 70

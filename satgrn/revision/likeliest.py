@@ -73,7 +73,8 @@ def _on_measured(constraints: Revising, run: Run) -> Belief:
         f"{option('update', 'async')} tests them on the binary states, which is less safe."
     )
     notes = (*belief.notes, *[note] * bool(untested))
-    return replace(belief, outcome=replace(belief.outcome, network=network), notes=notes)
+    poor = [g for g in belief.unexplained if smaller.model.rules[g] == constraints.model.rules.get(g)]
+    return replace(belief, outcome=replace(belief.outcome, network=network), notes=notes, unexplained=poor)
 
 
 def _under_constraints(constraints: Revising, belief: Belief, run: Run) -> Belief:

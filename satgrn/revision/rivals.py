@@ -36,7 +36,10 @@ from satgrn.search.statements import fitted_states
 MOST_RIVALS, RIVAL_NATS, MOST_CHECKED = 12, 4, 24
 CHANGE_NATS, EDIT_NATS = 1.5, 2.0
 """For the solver: a change beyond the cost of naming its gene, and a regulator added or dropped."""
-UNFINISHED = "Other genes might mend the model as well: the search for those was not finished."
+UNFINISHED = (
+    "Other genes might mend the model as well: the search for those was not finished. "
+    "The probabilities leave room for one more such change."
+)
 
 
 def evidence_of(constraints: Revising, case: Case) -> Evidence:
@@ -80,7 +83,7 @@ def weighed(constraints: Revising, start: Network | None, anchor: Evidence | Non
     mendings = [_mending(constraints, distance, each, run) for each in found]
     first, *others = sorted(mendings, key=lambda each: each.nats)
     weights = np.exp([first.nats - each.nats for each in (first, *others)])
-    weights /= weights.sum() + (weights.min() if not whole or len(others) == MOST_RIVALS else 0)
+    weights /= weights.sum() + (weights.min() * (len(others) == MOST_RIVALS) if whole else weights.max())
     shares = [
         Weighted({gene: rule}, weight * math.exp(_together(own) - nats))
         for each, weight in zip((first, *others), weights.tolist(), strict=True)

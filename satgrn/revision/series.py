@@ -122,7 +122,7 @@ def sampled(constraints: Revising, run: Run) -> Belief:
     best, *rivals = _by_genes([{g: r for g, r in rules.items() if g in doubtful} for rules in drawn])
     new = {gene: Counter(draw.rules[gene] for draw in draws).most_common(1)[0][0] for gene in constraints.new}
     outcome = Outcome(False, "kernel", constraints.revised({**best.rules, **new}))
-    proposer, rules = _proposer(constraints, fitted), {**constraints.old, **best.rules}
+    proposer, rules = _proposer(constraints, fitted), {**constraints.model.rules, **best.rules}
     stakes, moving = np.abs(proposer.pulls).sum(axis=0), fitted.data.moving
     poor = [
         g

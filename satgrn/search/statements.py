@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from math import inf
+from weakref import WeakKeyDictionary
 
 from satgrn.constraints.base import Case, Constraint
 from satgrn.constraints.system import Constraints
@@ -27,6 +28,10 @@ MOST_TO_TRY = 4
 """Empty cells up to which every filling is tried before a solver is."""
 PATIENCE = 25
 """Models for a first try at refinement alone, which settles most small problems."""
+
+
+_LAST_FITTED = WeakKeyDictionary[Constraints, Outcome]()
+"""Several phases of a search often ask about the same network."""
 
 
 def can_walk(constraints: Constraints) -> bool:
@@ -83,7 +88,11 @@ def fitted_states(
     if not allowed or (tried and (not rows or constraints.trusted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
     search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
-    return search.run(None, None, guess)
+    earlier = _LAST_FITTED.get(constraints)
+    if earlier and earlier.proved and earlier.network == network:
+        return replace(earlier, network=network)
+    _LAST_FITTED[constraints] = found = search.run(None, None, guess)
+    return found
 
 
 class StatementSearch(CoupledSearch):

@@ -103,3 +103,13 @@ def test_bad_input_is_named(folder, options, keep, message):
     given = {"data": satgrn.read_series(folder / "data.csv"), "model": folder / "model.bnet"}
     with pytest.raises(InputError, match=message):
         satgrn.revise(Problem(**given | options), keep)
+
+
+def test_sbml_keeps_the_ids_of_its_species(tmp_path):
+    (tmp_path / "model.bnet").write_text("A, A\nB, A\n")
+    satgrn.save(satgrn.read_model(tmp_path / "model.bnet"), path := tmp_path / "model.sbml")
+    text = path.read_text().replace('"B"', '"s_2"').replace('name="s_2"', 'name="B"')
+    path.write_text(text)
+    found = satgrn.revise(Problem(model=path, states={"rest": "A=1,B=0"}, require=("steady rest",), noise=0))
+    satgrn.save(found, saved := tmp_path / "revised.sbml")
+    assert found.changed and 'qual:id="s_2" qual:name="B"' in saved.read_text()

@@ -172,3 +172,19 @@ def test_diagrams_give_what_tables_do(own):
                 patch.setattr("satgrn.decisions.ensemble.NARROW", narrow)
                 paths.append([unpacked(words, 32) for words in make([network] * 2).paths(STATES, 3)])
         assert np.array_equal(*paths)
+
+
+def test_a_kept_rule_that_is_plainly_wrong_is_named():
+    wrong = model(TRUE, "H, G", "H, !G")
+    found = satgrn.revise(Problem(series(model(), 0.02), model=wrong), keep="H")
+    assert "H" in found.unexplained and not found.changed
+
+
+def test_wide_rules_are_revised_over_several_steps():
+    truth = model("A, A\nB, !B\nC, A\nD, C\nE, A & B & C & D\n")
+    data = series(truth, 0.02, count=12)
+    assert not satgrn.revise(Problem(data, model=truth, k=2, steps=(1, 2))).changed
+
+
+def test_a_true_model_is_validated():
+    assert "shuffled fit" in satgrn.validate(Problem(series(model(), 0), model=model()), folds=2).beats

@@ -44,10 +44,15 @@ class ModelOptions:
         return list_file(self.keep)
 
 
+@dataclass(frozen=True)
+class RevisingOptions(ProblemOptions):
+    model: Annotated[Path | None, typer.Option(hidden=True)] = None
+
+
 def command(
     model: ModelOptions,
     data: DataOptions,
-    constraints: ProblemOptions,
+    constraints: RevisingOptions,
     search: RunOptions,
     output: OutputOptions,
     report: ReportOption,

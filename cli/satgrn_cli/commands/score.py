@@ -85,10 +85,10 @@ def _measures(found: Scores) -> list[tuple[str, str]]:
         rows.append(
             ("Haider-Pal score", f"{'at least ' * (not path.complete)}{path.score:,} of {path.max_score:,}")
         )
-    rows += [
-        ("inconsistency", f"{found.mismatches:,} of {found.observations:,} ({_share(found.inconsistency)})"),
-        ("coherency", _share(found.coherency)),
-    ]
+    if found.observations:
+        share = _share(found.inconsistency)
+        rows.append(("inconsistency", f"{found.mismatches:,} of {found.observations:,} ({share})"))
+    rows.append(("coherency", _share(found.coherency)))
     if found.accuracy:
         edges = found.accuracy.edges
         rows.append(("edges", f"{edges.right:,} right, {edges.wrong:,} wrong, {edges.missed:,} missed"))

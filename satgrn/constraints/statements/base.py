@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.constraints.nogoods import from_facts
 from satgrn.dynamics.semantics import Fact, Proof, Semantics
-from satgrn.dynamics.subcubes import Subcube
+from satgrn.dynamics.subcubes import Subcube, members
 from satgrn.model import Cell, Dynamics, Flags, Statement
 from satgrn.model.states import holding
 from satgrn.problem import Problem
@@ -105,9 +105,17 @@ class StatementConstraint(Constraint):
                 named |= self._goal(case, name).fixed
             return moving.whole_rules(moving.logic.ancestors(named))
 
-        names = (name for name in self.statement.names if name in case.states)
-        genes = [gene for gene in range(len(case.network.genes)) if gene not in self.held]
-        return Violation(lambda: from_facts(facts(), self.held), (Cell(n, g) for n in names for g in genes))
+        every = (1 << len(case.network.genes)) - 1
+        masks = [every] * bool(self.start) + list(proof.telling or [every] * len(self.statement.targets))
+        cells = (
+            Cell(name, gene)
+            for name, mask in zip(
+                [self.start] * bool(self.start) + [*self.statement.targets], masks, strict=True
+            )
+            for gene in members(mask)
+            if name in case.states and gene not in self.held
+        )
+        return Violation(lambda: from_facts(facts(), self.held), cells)
 
     # The same three things for a known network, for clauses and for diagrams.
 

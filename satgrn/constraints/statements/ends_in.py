@@ -21,7 +21,8 @@ class EndsIn(StatementConstraint):
         allowed = Allowed([self._goal(case, name) for name in self.statement.targets])
         if (stray := moving.stray(start, allowed)) is None:
             return Proof(True)
-        return Proof(False, lambda: moving.leading_to(start, stray, allowed))
+        telling = [moving.telling(stray, cube) & stray.cube.fixed for cube in allowed.cubes]
+        return Proof(False, lambda: moving.leading_to(start, stray, allowed), telling)
 
     def relax(self, net: SymbolicNetwork) -> None:
         """The start reaches a state of an allowed attractor, and no steady state that is not one."""

@@ -47,11 +47,8 @@ def with_dropouts_filled(activity: Floats, zeros: Flags, groups: Sequence[Ints])
     """
     if not zeros.any():
         return activity
-    shares, near, visits = (
-        on_share(activity).astype(np.float32),
-        np.zeros(activity.shape),
-        np.zeros(len(activity)),
-    )
+    shares = on_share(activity).astype(np.float32)
+    near, visits = np.zeros(activity.shape), np.zeros(len(activity))
     for cells in (each for each in groups if len(each) > 1):
         near[cells] += _neighbours(shares[cells])
         visits[cells] += 1
@@ -63,7 +60,7 @@ def with_dropouts_filled(activity: Floats, zeros: Flags, groups: Sequence[Ints])
     return np.where(zeros, missed / (missed + 1 - prior), activity)
 
 
-def _neighbours(shares: Floats) -> Floats:
+def _neighbours(shares: np.ndarray) -> Floats:
     """Each gene's mean in the other cells, weighted by their likeness in the other genes."""
     squares = (shares**2).sum(axis=1)
     distances = squares[:, None] + squares - 2 * shares @ shares.T

@@ -67,11 +67,8 @@ class Levels:
     def taken(self, cells: Ints, genes: Ints) -> Floats:
         """Cell x gene."""
         rows, columns = np.full(len(self.matrix.cells), -1), np.full(len(self.matrix.genes), -1)
-        rows[cells], columns[genes], found = (
-            np.arange(len(cells)),
-            np.arange(len(genes)),
-            np.zeros((len(cells), len(genes))),
-        )
+        rows[cells], columns[genes] = np.arange(len(cells)), np.arange(len(genes))
+        found = np.zeros((len(cells), len(genes)))
         for own, sources, values in self.matrix.entries():
             wanted = np.flatnonzero((columns >= 0)[sources])
             wanted = wanted[rows[own[wanted]] >= 0]

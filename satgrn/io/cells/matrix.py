@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.io.files import PathLike, write_atomically
+from satgrn.io.files import PathLike, opened, write_atomically
 from satgrn.io.grid import grid_of
 from satgrn.io.names import from_cell, keyword
 from satgrn.io.table import TableSource, read_table
@@ -84,7 +84,7 @@ def annotated_matrix(source: Any, layer: str | None) -> Iterator[Matrix]:
     name, anndata = os.fspath(source), require_anndata(f"Reading {source}")
     import h5py
 
-    with open(name, "rb") as stream:
+    with opened(name) as stream:
         try:
             file = h5py.File(stream)
             layers = [*file.get("layers", ()), *["raw"] * ("raw" in file)]

@@ -33,7 +33,7 @@ def series_of(cells: Cells, steady_last: bool | None) -> Iterator[Series]:
         states, first = cells.states(branch), min(max(0, branch.trunk - 1), len(branch.bins) - 2)
         kept = [first, *(at for at in range(first + 1, len(states)) if (states[at] != states[at - 1]).any())]
         kept += [len(states) - 1] * (len(kept) == 1)
-        rows, clock = states[kept].astype(np.int8), np.array(kept, float)
+        rows, clock = states[kept], np.array(kept, float)
         times = _labels(branch.times[kept])
         if steady_last is not False and (fate := _fate(cells, branch, bool(steady_last))) is not None:
             rows, clock, times = np.vstack([rows, fate]), np.append(clock, np.inf), (*times, STEADY)

@@ -1,7 +1,7 @@
 """Identifiers for formats that cannot hold every gene name."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 RESERVED = frozenset(
     {"true", "false", "and", "or", "not", "targets", "factors"}
@@ -10,16 +10,16 @@ RESERVED = frozenset(
 """Words that mean something to BoolNet, PyBoolNet or AEON."""
 
 
-def identifiers(genes: Sequence[str], others: Iterable[str] = ()) -> list[str]:
-    """Valid identifiers that differ in more than letter case, from each other and from the `others`.
+def identifiers(genes: Sequence[str], known: Mapping[int, str] = {}) -> list[str]:
+    """Valid identifiers that differ in more than letter case. Some genes' are `known`.
 
     A name that is one already is kept.
     """
-    taken = {*RESERVED, *map(str.lower, others)}
-    chosen = {}
+    taken = {*RESERVED, *map(str.lower, known.values())}
+    chosen = {genes[at]: name for at, name in known.items()}
     stems = {gene: re.sub(r"^(?![A-Za-z])", "g_", re.sub(r"\W", "_", gene, flags=re.ASCII)) for gene in genes}
     tried: dict[str, int] = {}
-    for gene in sorted(genes, key=lambda gene: stems[gene] != gene):
+    for gene in sorted((gene for gene in genes if gene not in chosen), key=lambda gene: stems[gene] != gene):
         name = stem = stems[gene]
         while name.lower() in taken:
             tried[stem] = tried.get(stem, 1) + 1

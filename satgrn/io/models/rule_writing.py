@@ -22,7 +22,7 @@ def rules_text(extension: str, network: Network, model: Sketch | None = None) ->
             [*(["targets, factors", *rules, *comments] if extension == ".bnet" else [*comments, *rules]), ""]
         )
     _, original, known, places = model.source
-    names, lines = _identifiers(network.genes, known), [[line] for line in original]
+    names, lines = identifiers(network.genes, known), [[line] for line in original]
     read = {source for gene, rule in enumerate(network.rules) for source in rule.regulators if source != gene}
     more: list[str] = []
     for gene, rule in enumerate(network.rules):
@@ -38,12 +38,6 @@ def rules_text(extension: str, network: Network, model: Sketch | None = None) ->
             more += new
     kept = "\n".join(line for own in lines for line in own).rstrip("\n")
     return "\n".join([kept, *more, *_comments(network, names, known), ""])
-
-
-def _identifiers(genes: Sequence[str], known: Mapping[int, str]) -> list[str]:
-    new = [gene for gene in range(len(genes)) if gene not in known]
-    made = dict(zip(new, identifiers([genes[gene] for gene in new], known.values()), strict=True))
-    return [known.get(gene) or made[gene] for gene in range(len(genes))]
 
 
 def _comments(network: Network, names: Sequence[str], known: Mapping[int, str]) -> list[str]:

@@ -10,6 +10,7 @@ from satgrn.errors import InputError, ReadingNote
 from satgrn.io.models.rules import rule_of
 from satgrn.io.models.terms import Builder, Term
 from satgrn.model import AnyRule, Formula, Rule, Sketch
+from satgrn.model.sketch import Source
 from satgrn.text import some
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -51,7 +52,8 @@ def read_sbml(content: bytes, name: str) -> Sketch:
         warnings.warn(f"{name} fixes these genes, so they are constants: {held}.", ReadingNote, stacklevel=5)
     rules |= {at: Rule.constant(level) for at, level in fixed.items()}
     rules = {gene: rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))}
-    return Sketch(genes, rules, {gene: formula for gene, formula in written.items() if gene not in fixed})
+    written = {gene: formula for gene, formula in written.items() if gene not in fixed}
+    return Sketch(genes, rules, written, source=Source(".sbml", (), dict(enumerate(numbers)), {}))
 
 
 def _check_boolean(root: Element, species: list[Element], name: str) -> None:

@@ -1,11 +1,12 @@
 """Writing SBML-qual (level 3, version 1)."""
 
+import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
 from satgrn.io.models.identifiers import RESERVED, identifiers
 from satgrn.io.models.xml_text import xml_text
-from satgrn.model import AnyRule, Formula, Network
+from satgrn.model import AnyRule, Formula, Network, Sketch
 from satgrn.model.formula import TRUE
 
 SBML = "http://www.sbml.org/sbml/level3/version1"
@@ -13,10 +14,14 @@ MATHML = "http://www.w3.org/1998/Math/MathML"
 SIGNS = {"+": "positive", "-": "negative", "±": "dual"}
 # No gene's identifier starts with an underscore.
 COMPARTMENT = "_cell"
+SPECIES_ID = re.compile(r"[A-Za-z]\w*", re.ASCII)
 
 
-def sbml_text(network: Network) -> str:
-    names = identifiers(network.genes)
+def sbml_text(network: Network, given: Sketch | None = None) -> str:
+    """If the `given` model came from SBML, its species keep their ids."""
+    source = given and given.source
+    own = source.identifiers if source and source.extension == ".sbml" else {}
+    names = identifiers(network.genes, {at: name for at, name in own.items() if SPECIES_ID.fullmatch(name)})
     spaces = {"xmlns": f"{SBML}/core", "xmlns:qual": f"{SBML}/qual/version1"}
     root = Element("sbml", {**spaces, "level": "3", "version": "1", "qual:required": "true"})
     model = SubElement(root, "model", id="_network")

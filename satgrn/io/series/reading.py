@@ -89,7 +89,12 @@ def read_series(
     if pseudotime is not None or clusters is not None or layer or any(map(is_annotated, sources)):
         from satgrn.io.cells.reading import Asked, read_cells
 
-        layout = {"samples": samples, "merge": merge, "header": header, "genes_in": genes_in}
+        layout: dict[str, object] = {
+            "samples": samples,
+            "merge": merge,
+            "header": header,
+            "genes_in": genes_in,
+        }
         layout |= {"time_column": time_column, "series_column": series_column, "gene_column": gene_column}
         layout |= {"value_column": value_column, "ignore_column": ignore_column, "time_unit": time_unit}
         _check_cells(sources, [*binarizer.given, *(name for name, own in layout.items() if own is not None)])

@@ -55,7 +55,7 @@ class RuleChain:
     ) -> None:
         self.hidden, self.choices, self.rng, slots = hidden, choices, rng, hidden.slots.max() + 1
         self.network, self._given = starting_rules(spaces, seeds, choices, slots), given_rules(spaces)
-        self.work = Work.sized(*hidden.states.shape, choices.pool_sizes.max(), slots)
+        self.work = Work.sized(len(hidden.states), len(spaces), choices.pool_sizes.max(), slots)
 
     @property
     def arrays(self) -> Sequence[np.ndarray]:
@@ -66,12 +66,6 @@ class RuleChain:
         tables = self.network.tables[genes]
         bits = pack((tables > 0) & (np.arange(1 << WIDEST) < 1 << sizes[:, None]))[:, 0]
         return with_given(rules_from(regulators, sizes, bits), self.network.chosen[genes], self._given)
-
-    @property
-    def outputs(self) -> States:
-        """Row x gene: what each rule gives from the row before."""
-        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
-        return self.hidden.outputs.T
 
     def hyperparameters(self, edges: Edges, empty: bool) -> Hyperparameters:
         return draw_hyperparameters(edges, self.choices, self.rng, usual_sizes=empty, hubs=LOGICAL)
@@ -139,6 +133,12 @@ class Chain(RuleChain):
         self.update_rates.append(self.update_rate)
         self.totals += states
         return np.full(states.shape[1], -np.log1p(-self.update_rate)) if self.update_rate < 1 else None
+
+    @property
+    def outputs(self) -> States:
+        """Row x gene: what each rule gives from the row before."""
+        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
+        return self.hidden.outputs.T
 
     def _draw_odds(self, temperature: float, fresh: bool, empty: bool) -> Odds:
         """No process noise is below `temperature`. `fresh` has no states yet, and `empty` no rules."""

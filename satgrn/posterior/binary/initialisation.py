@@ -61,7 +61,8 @@ def seeds_with_steps(
         return {}, by_clock
     complete = constraints.but(steps=(1, 1)).filled(carried_forward(data), np.maximum(constraints.states, 0))
     (before, after, held, *_), best = complete.problem.data.transitions, None
-    prior, options = default_prior(constraints.problem), np.arange(allowed[0], allowed[1] + 1)[:, None]
+    prior = replace(default_prior(constraints.problem), kept=constraints.given)
+    options = np.arange(allowed[0], allowed[1] + 1)[:, None]
     tried: list[ArrayLike] = [allowed, *[(by_clock, by_clock)] * bool(np.ptp(by_clock))]
     for network in (
         n for steps in tried for n in islice(annealed(complete, steps, run), ANNEALING_RUNS // len(tried))

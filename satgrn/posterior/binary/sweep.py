@@ -185,23 +185,36 @@ def sweep(
 
 @compiled
 def weighed_sweep(
-    first: int, last: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
+    first: int, last: int, stages: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
 ) -> None:
-    """The same where the states are known, and the `readings` are the log-odds of the rules' outputs."""
+    """The same where the states are known, and the `readings` are the log-odds of the rules' outputs.
+
+    A rule reads its own gene's state from `governed`.
+    """
     states, given = hidden.states, choices.given
     for gene in range(first, last):
+        _swap(states[:, gene], hidden.governed[gene])
         for t in range(len(states)):
             work.weights[t] = hidden.readings[gene, t]
-        if choices.open[gene]:
+        if stages & RULE and choices.open[gene]:
             _rewire(gene, hidden, rules, choices, odds, work, odds.slow, rng)
         best = -np.inf
-        for rule in range(given.first[gene], given.first[gene + 1]):
+        for rule in range(given.first[gene], given.first[gene + 1] if stages & RULE else 0):
             given_outputs(states, gene, given.nodes, given.roots[rule], work.outputs)
             score = -choices.nats[rule] - math.log(rng.standard_exponential() + 1e-300)
             for t in range(1, len(states)):
                 score += work.weights[t] * work.outputs[t, states[t - 1, gene]]
             if score > best:
                 best, rules.chosen[gene] = score, rule
+        if stages & REST:
+            _write_outputs(gene, hidden, rules, given, work.outputs)
+        _swap(states[:, gene], hidden.governed[gene])
+
+
+@compiled
+def _swap(one: Any, other: Any) -> None:
+    for t in range(len(one)):
+        one[t], other[t] = other[t], one[t]
 
 
 @compiled
@@ -213,6 +226,11 @@ def link_all(rules: Any) -> None:
 @compiled
 def write_outputs(hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
     for gene in range(len(rules.sizes)):
-        _own_outputs(gene, hidden, rules, given, outputs)
-        for t in range(1, len(hidden.states)):
-            hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]
+        _write_outputs(gene, hidden, rules, given, outputs)
+
+
+@compiled
+def _write_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
+    _own_outputs(gene, hidden, rules, given, outputs)
+    for t in range(1, len(hidden.states)):
+        hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]

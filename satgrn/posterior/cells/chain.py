@@ -12,13 +12,14 @@ from satgrn.posterior.binary.chain import RuleChain
 from satgrn.posterior.binary.sweep import weighed_sweep
 from satgrn.posterior.cells.flux import Flux
 from satgrn.posterior.hyperparameters import Edges, Hyperparameters, usual_hyperparameters
-from satgrn.posterior.mcmc import RULE
 from satgrn.posterior.rule_choices import RuleChoices
 
 WITH, AGAINST = (2.0, 0.2), (1.0, 5.0)
 """The shape and rate of the gamma priors on switches, in the length of a branch."""
 SWITCHES = 0.1
 """The prior weight of each switch of a drive from outside. It may come at any time."""
+OUTSIDE_NATS, DRIVEN = 3, 0.9
+"""What favours that drive, so that it can beat a regulator which only switches at the right time."""
 COLDEST_START = 0.3
 
 
@@ -43,20 +44,22 @@ class CellChain(RuleChain):
         self._closed, delay = divmod(stratum, len(flux.acting))
         states = np.vstack([flux.acting[delay], self._resting.inputs, flux.acting[delay][:1]])
         (rows, genes), slots = states.shape, np.concatenate([[0], flux.slots, ends]).astype(np.int64)
-        flags = np.zeros((2, genes, rows), np.int8)
+        own = np.vstack([flux.own, states[len(flux.own) :]]).T.copy()
         hidden = HiddenStates(
-            states, np.zeros((genes, rows)), flags[0], flags[1], np.zeros(genes, np.int64), slots
+            states, np.zeros((genes, rows)), own, np.zeros_like(own), np.zeros(genes, np.int64), slots
         )
         super().__init__(hidden, choices, spaces, start, rng)
         self.visits, self.rates = genes, np.zeros((2, genes))
 
     def hyperparameters(self, edges: Edges, empty: bool) -> Hyperparameters:
         """One trajectory cannot show which genes are hubs, or how many regulators are usual."""
-        return usual_hyperparameters(edges, self.choices, self.rng)
+        hyper = usual_hyperparameters(edges, self.choices, self.rng)
+        hyper.sizes[0] += OUTSIDE_NATS * (not self._closed)
+        return hyper
 
     def begin(self, number: int) -> None:
         flux, rng = self.flux, self.rng
-        outputs = self.outputs[1 : 1 + len(flux.slots)] * 1.0
+        outputs = self.hidden.outputs[:, 1 : 1 + len(flux.slots)].T * 1.0
         agreeing = [
             (rising * outputs + falling * (1 - outputs)).sum(axis=0)
             for rising, falling in ((flux.up, flux.down), (flux.off, flux.on))
@@ -77,13 +80,11 @@ class CellChain(RuleChain):
         self.odds = self.rule_odds(
             np.zeros((1, 1, 2, 2)), np.zeros(1), False, True, 1 - SWITCHES / self._bins
         )
-        self.odds = self.odds._replace(driven=0.0) if self._closed else self.odds
+        self.odds = self.odds._replace(driven=0.0 if self._closed else DRIVEN)
 
     def visit(self, first: int, last: int, stages: int) -> None:
-        if stages & RULE:
-            weighed_sweep(
-                first, last, self.hidden, self.network, self.choices, self.odds, self.work, self.rng
-            )
+        arrays = self.hidden, self.network, self.choices, self.odds, self.work
+        weighed_sweep(first, last, stages, *arrays, self.rng)
 
     def record(self) -> Floats:
         return np.asarray(self.rates[0] / self._bins)

@@ -14,6 +14,8 @@ BLUR, SCALINGS = 0.15, 30
 """The entropic term of the transport, as a share of the usual cost; and its rounds of Sinkhorn's method."""
 DELAYS = (-0.3, 0, 1, 1.5)
 """In bins: how long before a switch its regulators are read. The pseudotime cannot tell, so all are tried."""
+WAIT = 0.4
+"""The waiting time that says about as much as one switch."""
 ACTING = (0.3, 0.7)
 """The activities between which a regulator comes to act."""
 
@@ -22,10 +24,12 @@ class Flux(NamedTuple):
     """Row x gene, with a row for each cell in a bin. `acting` has one such array for each of the DELAYS.
 
     The gene turns `up` and `down` so often, and is `off` and `on` for so long, in lengths of a branch.
+    Its rule finds the gene itself in the state `own`, which is off for a switch that turns it on.
     `slots` numbers the bins through all branches.
     """
 
     acting: States
+    own: States
     up: Floats
     down: Floats
     off: Floats
@@ -43,7 +47,8 @@ def flux_of(cells: Cells, rng: np.random.Generator) -> Flux:
     states = (acting > rng.random(shares.shape)).astype(np.int8)
     slots = np.cumsum(np.diff(bins[:, 0], prepend=0) != 0)
     up, down = np.maximum(velocity, 0), np.maximum(-velocity, 0)
-    return Flux(states, up * weights, down * weights, (1 - shares) * weights, shares * weights, slots)
+    own = (shares + WAIT * down > rng.random(shares.shape) * (1 + WAIT * (up + down))).astype(np.int8)
+    return Flux(states, own, up * weights, down * weights, (1 - shares) * weights, shares * weights, slots)
 
 
 def _along(cells: Cells, branch: Branch) -> tuple[Floats, ...]:

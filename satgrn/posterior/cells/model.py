@@ -1,7 +1,7 @@
 """Fits the model of single cells.
 
 The chains take the delays in turn. Half of them let a gene follow the pseudotime for reasons outside the
-network, and half do not. So timing alone gives an edge half its support, and a sure one holds in all.
+network, and half do not. So timing alone makes an edge likely at best, and a sure one holds in all.
 """
 
 from dataclasses import replace

@@ -1,6 +1,7 @@
 """Simulated annealing, for several updates an interval, where no rule can be judged on its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def annealed(complete: Constraints, steps: ArrayLike, run: Run) -> Iterator[Netw
 
     `steps` is the fewest and the most updates: two numbers, or two rows with one for each transition.
     """
-    prior, genes = default_prior(complete.problem), complete.genes
+    prior, genes = replace(default_prior(complete.problem), kept=complete.given), complete.genes
     lists = (
         Objective(LENIENT_PRICE, prior)
         .row_costs(complete, complete.evidence)
