@@ -66,8 +66,8 @@ def test_the_chain_follows_the_poisson_likelihood():
 def test_a_switch_is_found_with_its_fates(switch):
     problem = Problem(read(*switch))
     result, true = satgrn.solve(problem), {edge[:3] for edge in switch[0].edges}
-    assert result.update == "cells" and result.sure_edges
-    assert {edge[:3] for edge in result.sure_edges} <= true
+    assert result.update == "cells" and result.signal != "none"
+    assert {edge[:3] for edge in result.edges if edge.support > 0.75} <= true
     assert {("Red", "White", "-"), ("White", "Red", "-")} <= {edge[:3] for edge in result.network.edges}
     ends = np.array([series.states[-1] for series in problem.data.series])
     assert sorted(ends.tolist()) == [[0, 0, 0, 1, 0], [0, 0, 1, 0, 1]]

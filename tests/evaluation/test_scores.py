@@ -79,8 +79,7 @@ def test_a_held_gene_stays_held_and_is_not_judged():
 def test_genes_are_matched_by_name():
     found = score(reversed_genes(TOY_NETWORK), TOY, TOY_NETWORK)
     assert (found.mismatches, found.accuracy.similarity, found.accuracy.next_state) == (0, 1, 1)
-    with pytest.raises(InputError, match="x4"):
-        score(WITNESS, TOY)
+    assert any("unmeasured" in note and "x4" in note for note in score(WITNESS, TOY).notes)
 
 
 def test_a_large_chaotic_model_is_scored_as_far_as_can_be(monkeypatch):

@@ -14,7 +14,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.posterior import conditioning
 from satgrn.posterior.binary import chain as binary
 from satgrn.posterior.binary.arrays import Odds
-from satgrn.posterior.binary.drive import STAY
+from satgrn.posterior.binary.chain import STAY
 from satgrn.posterior.binary.timeline import Timeline
 from satgrn.posterior.fitted import Denoised, FittedModel
 from satgrn.posterior.graded.activities import Activities
