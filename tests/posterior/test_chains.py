@@ -70,7 +70,7 @@ class Tiny:
         samples = run_chains(
             [self.chain(guard, np.random.default_rng(run.seed))], range(rounds), 20, run, guard
         )
-        return FittedModel.sampled("sync", 1, Denoised(np.zeros((1, 2), np.int8), *[None] * 5), samples)
+        return FittedModel.sampled("sync", 1, Denoised(np.zeros((1, 2), np.int8), *[None] * 6), samples)
 
 
 class States(Tiny):
@@ -88,7 +88,7 @@ class States(Tiny):
         chain.hidden.readings[:] = self.timeline.readings(self.RATE).T
         responses = binary.responses_of(np.full((1, 2), self.PROCESS), 1.0, self.timeline.lengths)
         nested = np.array([1, 1, NESTED, 1, 1, 1, 1])
-        chain.odds = Odds(HYPER, nested, np.full(2, 0.5), responses, np.zeros(1), False, self.DRIVEN)
+        chain.odds = Odds(HYPER, nested, np.full(2, 0.5), responses, np.zeros(1), False, self.DRIVEN, STAY)
         chain.begin, chain.record = (lambda number: None), (lambda: None)
         return chain
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
 from satgrn.errors import InputError
-from satgrn.io.cells.matrix import Matrix, cell_key
+from satgrn.io.cells.matrix import Matrix, below_titles, cell_key
 from satgrn.io.gene_lists import is_file
 from satgrn.io.grid import Grid, grid_of
 from satgrn.io.names import from_cell, keyword
@@ -77,10 +78,13 @@ def columns_of(given: Annotation, obs: Any, name: str) -> Columns:
     if max(map(len, table.rows[:100])) == 1:
         cells = [from_cell(row[0]) for row in table.rows]
         return _in_order(table.name, cells[bool(NAMES.fullmatch(keyword(cells[0]))) :])
-    grid = grid_of(table)
+    grid = grid_of(below_titles(table))
     named = [at for at, header in enumerate(grid.header) if NAMES.fullmatch(keyword(header))]
-    at = next((at for at in named if is_text(grid.columns[at])), 0)
-    cells, rest = [*map(from_cell, grid.columns[at])], grid.without([0, at])
+    unique = (
+        at for at in (*named, *range(len(grid.header))) if len({*grid.columns[at]}) == len(grid.columns[at])
+    )
+    at = next((at for at in unique if is_text(grid.columns[at])), next(iter(named), 0))
+    cells, rest = [*map(from_cell, grid.columns[at])], grid.without([at, *[0] * (0 in named)])
     return Columns(rest, cells) if rest.header else _in_order(table.name, cells)
 
 
@@ -145,7 +149,7 @@ def _is_labels(cells: Sequence[str]) -> bool:
 
 
 def _label(cell: str) -> str:
-    return "" if cell.lower() in UNKNOWN else " ".join(from_cell(cell).split())
+    return "" if cell.lower() in UNKNOWN else " ".join(normalize("NFKC", from_cell(cell)).split())
 
 
 def _check_branches(count: int, name: str) -> None:
@@ -188,7 +192,9 @@ def clusters_of(columns: Columns) -> np.ndarray:
     named = [at for at, header in enumerate(grid.header) if CLUSTERS.fullmatch(keyword(header))]
     if not grid.header_number or (len(grid.header) > 1 and len(named) != 1):
         raise InputError(f"{grid.name} must have two columns: the cells, and their clusters.")
-    labels = np.array([*map(_label, grid.columns[named[0] if named else 0])])
+    given, spelt = [*map(_label, grid.columns[named[0] if named else 0])], dict[str, str]()
+    usual = {name: spelt.setdefault(name.casefold(), name) for name, _ in Counter(given).most_common()}
+    labels = np.array([usual[name] for name in given])
     if not (kinds := len(set(labels.tolist()) - {""})) or kinds > max(len(labels) // 3, 10):
         raise InputError(
             f"{grid.name} names {counted(kinds, 'cluster')} for {counted(len(labels), 'cell')}. "

@@ -1,9 +1,11 @@
 """An expression matrix that is read a block at a time, so that a sparse one is never made dense."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,9 +14,9 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, opened, write_atomically
-from satgrn.io.grid import grid_of
+from satgrn.io.grid import filled_width, grid_of
 from satgrn.io.names import from_cell, keyword
-from satgrn.io.table import TableSource, read_table
+from satgrn.io.table import Table, TableSource, read_table
 from satgrn.io.values import Decimal, is_text, numbers
 from satgrn.model import Floats, Ints
 from satgrn.text import option, some
@@ -120,11 +122,17 @@ def text_matrix(
     source: TableSource, cells: Collection[str], sheet: str | None, decimal: Decimal | None
 ) -> Matrix:
     """The `cells` show which way round it lies. They are as `cell_key` gives them."""
-    grid = grid_of(read_table(source, sheet))
+    grid = grid_of(below_titles(read_table(source, sheet)))
     if len(grid.columns) < 2:
         raise InputError(
             f"{grid.name} is no expression matrix: it needs names, and a column of values for each."
         )
+    if not is_text(grid.columns[0]) and (
+        named := [at for at, own in enumerate(grid.columns) if is_text(own)]
+    ):
+        grid = grid.only([named[0], *(at for at in range(len(grid.header)) if at != named[0])])
+    if cell_key(grid.header[0]) in cells:
+        raise InputError(f"{grid.name} gives its genes no names. Add a first column of them.")
     names = grid.header[1:], grid.columns[0]
     across, down = (sum(cell_key(name) in cells for name in own) for own in names)
     texts = [at for at, column in enumerate(grid.columns) if at and is_text(column)]
@@ -133,6 +141,12 @@ def text_matrix(
     if across > down or (across == down and len(header) > len(names[1])):
         return Matrix(grid.name, across_names, down_names, values.T)
     return Matrix(grid.name, down_names, across_names, values)
+
+
+def below_titles(table: Table) -> Table:
+    """A title is a few words in the first column alone. R's header for one column is one word."""
+    titles = takewhile(lambda row: filled_width(row) == 1 and re.search(r" |^sep=", row[0]), table.rows[:20])
+    return table.below(min(len([*titles]), len(table.rows) - 1))
 
 
 def cell_key(name: str) -> str:
