@@ -139,7 +139,9 @@ class DataOptions:
 
     def load(self, unmeasured: Sequence[str] = ()) -> Dataset:
         """Read the series, and say how."""
-        for path in (each for each in self.data or () if extension(each) in (".bnet", ".aeon", ".sbml")):
+        for path in (
+            each for each in self.data or () if extension(each) in (".bnet", ".aeon", ".sbml", ".json")
+        ):
             raise InputError(f"{path} is a model, and DATA are measurements. Give a model with --model.")
         options = asdict(self)
         data = read_series(options.pop("data") or (), unmeasured=unmeasured, **options)

@@ -183,5 +183,6 @@ def _check_states_are_used(problem: Problem) -> None:
             "Nothing is said of the states. Add statements, as in "
             f'--require "steady {problem.states.names[0]}", or a file of them with --behaviour.'
         )
-    idle = [name for name in problem.states.names if name not in used]
-    note(f"These states are in no statement, and so constrain nothing: {some(idle)}.")
+    used |= {*problem.data.clusters.names} if problem.data.clusters else set()
+    if idle := [name for name in problem.states.names if name not in used]:
+        note(f"These states are in no statement, and so constrain nothing: {some(idle)}.")

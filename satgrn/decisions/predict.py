@@ -10,11 +10,11 @@ from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.ensemble import HELD, Ensemble, Fates, trial, unpacked
 from satgrn.decisions.fates import Endings, Fate
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
-from satgrn.decisions.starts import held_inputs, resolve_start
+from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
 from satgrn.errors import check_range
 from satgrn.model import MISSING, Flags, Floats, States, state_text
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, holding, values_text
+from satgrn.model.states import PerturbationLike, StateLike, holding, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
@@ -77,7 +77,7 @@ def predict(
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem, start)
     usual = held_inputs(problem, origin)
-    held = usual | held_genes(perturbation, problem.genes)
+    held = usual | perturbed_genes(problem, perturbation)
     ensemble, basis, drawn = pool = gather(problem, draws, run.share(Deciding.DRAWS), origin.origin)
     notes = drawn.notes + origin.notes * (ensemble.fillings is None)
     untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None

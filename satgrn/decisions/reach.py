@@ -9,7 +9,7 @@ import numpy as np
 
 from satgrn.decisions.ensemble import HELD, Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
-from satgrn.decisions.starts import held_inputs, resolve_start
+from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried
 from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.io.names import GeneMatcher
@@ -74,16 +74,13 @@ def reach(
     """
     run, genes = Run(**settings), problem.genes
     check_range("count", count, 1, 1000, "--top")
-    if (
-        isinstance(target, str)
-        and problem.states
-        and (name := GeneMatcher(problem.states.names).find(target))
-    ):
-        target = problem.states[name]
-    elif isinstance(target, str) and problem.states and "=" not in target and target.strip("01? "):
-        raise InputError(f"There is no state {target!r}. The states are {some(problem.states.names, 10)}.")
+    states = {**problem.data.fates, **problem.observed}
+    if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
+        target = states[name]
+    elif isinstance(target, str) and states and "=" not in target and target.strip("01? "):
+        raise InputError(f"There is no state {target!r}. The states are {some([*states], 10)}.")
     wanted, origin = pattern(target, genes, "The target"), resolve_start(problem, start)
-    named, given = set(np.flatnonzero(wanted != MISSING).tolist()), held_genes(perturbation, genes)
+    named, given = set(np.flatnonzero(wanted != MISSING).tolist()), perturbed_genes(problem, perturbation)
     if not named or wanted.ndim > 1:
         raise InputError("The target is one state that gives at least one gene a value.")
     ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)

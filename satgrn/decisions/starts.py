@@ -7,8 +7,9 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Dataset, Series, States, state_text
+from satgrn.model.dataset import STEADY
 from satgrn.model.filling import from_neighbours
-from satgrn.model.states import StateLike, start_state
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, start_state
 from satgrn.problem import Problem
 from satgrn.text import option
 
@@ -41,12 +42,17 @@ def observed_starts(problem: Problem) -> list[Start]:
 
 
 def resolve_start(problem: Problem, given: StateLike | None) -> Start:
-    """A state or its name, a series' name for its first state, or SERIES@TIME. None is the first observed."""
+    """A state or its name, a series' name for its first state, or SERIES@TIME. None is the first observed.
+
+    The name of a branch of cells is that of its fate.
+    """
     data = problem.data
     if given is None:
         return observed_starts(problem)[0]
     if isinstance(given, str) and problem.states and (name := GeneMatcher(problem.states.names).find(given)):
         return _named(problem, name)
+    if isinstance(given, str) and data.cells and f"{given}@{STEADY}" in problem.observed:
+        given = f"{given}@{STEADY}"
     if isinstance(given, str) and (given.strip("01") or len(given) != len(data.genes)):
         for series in data.series:
             names = [f"{series.name}@{time}" for time in series.times]
@@ -60,6 +66,14 @@ def resolve_start(problem: Problem, given: StateLike | None) -> Start:
     if state.ndim > 1:
         raise InputError("A start is one state.")
     return Start(state)
+
+
+def perturbed_genes(problem: Problem, given: PerturbationLike) -> dict[int, int]:
+    matcher = GeneMatcher(problem.genes, problem.data.left_out)
+    named = {
+        matcher.require(name, "The perturbation"): value for name, value in perturbation_of(given).items()
+    }
+    return held_genes(named, problem.genes)
 
 
 def held_inputs(problem: Problem, start: Start) -> dict[int, int]:

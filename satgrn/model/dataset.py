@@ -229,11 +229,16 @@ class Dataset(Tabular):
 
     @property
     def fates(self) -> dict[str, States]:
-        """The resting ends of the cells' branches, in the genes that change along some branch."""
-        if not self.cells:
+        """The resting ends of the cells' branches, in the genes that change or that tell them apart."""
+        ends = {each.name: each.states[-1] for each in self.series if self.cells and each.steady.any()}
+        if not (ends and self.cells):
             return {}
-        ends = ((each.name, each.states[-1]) for each in self.series if each.steady.any())
-        return {name: np.where(self.cells.trending, end, MISSING).astype(np.int8) for name, end in ends}
+        rows, alike = np.array([*ends.values()]), dict[bytes, list[str]]()
+        telling = self.cells.trending | (rows == 0).any(axis=0) & (rows == 1).any(axis=0)
+        ends = {name: np.where(telling, end, MISSING).astype(np.int8) for name, end in ends.items()}
+        for name, end in ends.items():
+            alike.setdefault(end.tobytes(), []).append(name)
+        return {" or ".join(names): ends[names[0]] for names in alike.values()}
 
     @property
     def has_steady(self) -> bool:

@@ -21,6 +21,7 @@ from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
 from satgrn.posterior.samples import SIGNS
 from satgrn.posterior.surrogate import Surrogate
+from satgrn.result import LIKELY
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
@@ -36,6 +37,7 @@ TOO_FEW = (
     "so the answer keeps the fewest mismatches, under sync."
 )
 PERFECT = "A network reproduces every observation, so the answer does too, under sync."
+GUESSES = "The data show no signal: no edge between two genes is likely, so this rests on guessed rules."
 MAYBE_PERFECT = (
     "No network that reproduces every observation was found, but it is not proved that there is none."
 )
@@ -133,10 +135,11 @@ class Posterior:
             )
         assert self._fitted
         fitted, draws = self._fitted, self._fitted.draw(count, np.random.default_rng(run.seed))
+        guessing = all(max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t)
         return Draws(
             [self.constraints.network(draw.rules) for draw in draws],
             "plausible",
-            notes=tuple(remarks(self.constraints, fitted)),
+            notes=(*remarks(self.constraints, fitted), *[GUESSES] * guessing),
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence,
             step=self._step(fitted),

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 
-@compiled
+@vectorised
 def regulator_odds(
     gene: int, pool: Any, choices: Any, hyper: Any, degrees: Any, chances: Any, leans: Any
 ) -> None:

@@ -17,6 +17,8 @@ from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
 
+HAD = 0.25
+
 
 def command(
     data: DataOptions,
@@ -112,14 +114,14 @@ def _show_fates(answer: Prediction, experiment: str) -> None:
 
 
 def _verdict(fate: Fate, perturbed: bool) -> str:
-    """Only a proof earns `every`."""
-    lost = "removed" if perturbed and fate.before > 0.5 else "out of reach"
-    kept = "kept" if perturbed and fate.before > 0.5 else "reachable"
+    """Only a proof earns `every`. What is kept or removed is so among the networks that had it."""
+    had = perturbed and fate.before > HAD
+    kept, lost = ("kept", "removed") if had else ("reachable", "out of reach")
     if fate.proved:
         return f"{kept if fate.proved == 'reachable' else lost} in every consistent network"
-    share = max(fate.reachable, 1 - fate.reachable)
-    many = "nearly all" if share > 0.95 else "most" if share > 0.6 else "about half"
-    return f"{kept if fate.reachable > 0.5 else lost} in {many}"
+    share = max(0, 1 - fate.removed / fate.before) if had else fate.reachable
+    many = "nearly all" if abs(share - 0.5) > 0.45 else "most" if abs(share - 0.5) > 0.1 else "about half"
+    return f"{kept if share > 0.5 else lost} in {many}{' that reach it' * (had and fate.before < 0.9)}"
 
 
 def _cells(answer: Prediction, gene: int) -> list[str]:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,7 +16,7 @@ off only if the top lies so many standard deviations above."""
 BLUR, SUREST, LEAST_DETECTED = 0.25, 0.05, 0.1
 """The width of a cell's neighbourhood, as a share of the usual distance; the share of the cells in which
 a gene's detection is measured; and the lowest rate of detection."""
-FALSE_TRENDS = 1e-3
+FALSE_TRENDS, RESOLUTIONS, FEWEST_A_BIN = 5e-3, (2, 5, 20), 5
 GENES_AT_ONCE = 64
 
 
@@ -73,17 +75,26 @@ def _neighbours(shares: np.ndarray) -> Floats:
     return np.vstack(means).T
 
 
-def trending(shares: Floats, branches: Sequence[Sequence[Ints]], tried: int) -> Flags:
-    """Whether a gene differs between the bins of some branch, more than any of the `tried` by chance."""
-    found, surprise = (
-        np.zeros(shares.shape[1], dtype=bool),
-        math.log(tried * max(1, len(branches)) / FALSE_TRENDS),
-    )
-    for bins in branches:
-        own, freedom = shares[np.concatenate(bins)], len(bins) - 1
-        between = sum(len(cells) * (shares[cells].mean(axis=0) - own.mean(axis=0)) ** 2 for cells in bins)
-        # Laurent and Massart's bound on the tail of chi-squared.
-        found |= between > (own.var(axis=0) + 0.01) * (
-            freedom + 2 * math.sqrt(freedom * surprise) + 2 * surprise
-        )
+def trending(shares: Floats, branches: Sequence[Ints], tried: int) -> Flags:
+    """Whether a gene differs along the branches more than any of those `tried` would by chance.
+
+    It is a chi-squared test, at several resolutions, of each branch and of all together.
+    """
+    found, seen = np.zeros(shares.shape[1], dtype=bool), np.zeros(len(shares), dtype=bool)
+    z = -NormalDist().inv_cdf(FALSE_TRENDS / (tried * (len(branches) + 1) * len(RESOLUTIONS)))
+    apart = []
+    for cells in branches:
+        apart.append(cells[~seen[cells]])
+        seen[cells] = True
+    for count, group in product(RESOLUTIONS, [*([cells] for cells in branches), apart]):
+        if parts := [shares[cells] for cells in group if len(cells) >= FEWEST_A_BIN * count]:
+            freedom = (count - 1) * len(parts)
+            # Wilson and Hilferty's approximation of the quantile.
+            bar = freedom * (1 - 2 / (9 * freedom) + z * math.sqrt(2 / (9 * freedom))) ** 3
+            found |= sum(_between(own, count) for own in parts) > bar
     return found
+
+
+def _between(shares: Floats, count: int) -> Floats:
+    bins = np.array_split(shares - shares.mean(axis=0), count)
+    return np.asarray(sum(len(own) * own.mean(axis=0) ** 2 for own in bins) / (shares.var(axis=0) + 0.01))

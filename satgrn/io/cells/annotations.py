@@ -41,6 +41,8 @@ class Columns(NamedTuple):
         """Each row's cell in the matrix, or -1."""
         if self.cells is None:
             return np.arange(len(matrix.cells))
+        if any(name.lower() in UNKNOWN for name in self.cells):
+            raise InputError(f"{self.grid.name} gives some cells no name. Its first column must name them.")
         for names, where in ((self.cells, self.grid.name), (matrix.cells, matrix.name)):
             if (twice := Counter(names).most_common(1)[0])[1] > 1:
                 raise InputError(f"{where} has the cell {twice[0]!r} more than once. Give each its own name.")
@@ -69,6 +71,8 @@ def columns_of(given: Annotation, obs: Any, name: str) -> Columns:
     listed: Any = given
     if hasattr(given, "to_frame") and not hasattr(given, "columns"):
         listed = given.to_frame(getattr(given, "name", None) or name)
+    if obs is not None and np.shape(listed)[:1] == (len(obs),) and np.asarray(listed).dtype.kind == "f":
+        listed = listed if hasattr(listed, "to_csv") else type(obs)(listed, obs.index).add_prefix(name)
     if obs is not None and not hasattr(listed, "to_csv") and (asked := _asked(listed, obs, name)):
         grid = grid_of(read_table(obs[asked].reset_index(drop=True)))
         return Columns(replace(grid.without([0]), name=f"the column {some(asked)}"), None)
@@ -135,8 +139,14 @@ def pseudotime_of(columns: Columns, decimal: Decimal | None, notes: list[str]) -
     if not np.isfinite(times).any():
         raise InputError(f"{grid.name} gives no cell a pseudotime: every value is empty or NA.")
     times[~np.isfinite(times)] = np.nan
+    if clusters := [
+        grid.header[at] for at in timed if CLUSTERS.fullmatch(keys[at]) and _is_labels(filled[at])
+    ]:
+        raise InputError(f"{grid.name}: {clusters[0]} holds clusters. Name a column of times before it.")
     if labels:
-        return _lineages(times[:, 0], np.array([_label(cell) for cell in filled[labels[0]]]), grid.name)
+        return _lineages(
+            times[:, 0], np.array([_label(cell) for cell in filled[labels[0]]]), grid.name, notes
+        )
     _check_branches(len(timed), grid.name)
     return {grid.title(at): own for at, own in zip(timed, times.T, strict=True)}
 
@@ -159,7 +169,7 @@ def _check_branches(count: int, name: str) -> None:
         )
 
 
-def _lineages(times: Floats, labels: np.ndarray, name: str) -> dict[str, Floats]:
+def _lineages(times: Floats, labels: np.ndarray, name: str, notes: list[str]) -> dict[str, Floats]:
     """A label may be a whole branch, or a segment. A segment goes on from the one that ends where it begins.
 
     Cells with a time and no label are a segment too.
@@ -177,12 +187,14 @@ def _lineages(times: Floats, labels: np.ndarray, name: str) -> dict[str, Floats]
         ]
         if earlier:
             parents[kind] = min(earlier, key=lambda other: abs(spans[other][1] - start))
-    found = {}
+    found, joined = {}, []
     for kind in (each for each in kinds if each not in parents.values() and (each or len(kinds) == 1)):
         path = [kind]
         while path[-1] in parents:
             path.append(parents[path[-1]])
         found[kind or "1"] = np.where(np.isin(labels, path), times, np.nan)
+        joined += [" > ".join(each or "no label" for each in path[::-1])] * (len(path) > 1)
+    notes += [f"Joined the segments into branches: {some(joined, separator='; ')}."] * bool(joined)
     return found
 
 

@@ -57,12 +57,14 @@ class Matrix:
             )
 
     @property
-    def symbols(self) -> list[str] | None:
+    def symbols(self) -> list[str]:
         """The genes' other names, if an AnnData has a column of them."""
         columns = (
             each for each in (() if self.var is None else self.var.columns) if keyword(str(each)) in SYMBOLS
         )
-        return next((list(map(str, self.var[column])) for column in columns), None)
+        own = next((self.var[column] for column in columns), None)
+        pairs = () if own is None else zip(own, self.genes, strict=True)
+        return [symbol if isinstance(symbol, str) and symbol else gene for symbol, gene in pairs]
 
 
 def require_anndata(job: str) -> Any:

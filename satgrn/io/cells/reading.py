@@ -1,9 +1,10 @@
 """From an expression matrix and the cells' annotations to a Dataset."""
 
 import math
+import re
 import zlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ from satgrn.model.cells import Cells, on_share
 from satgrn.text import counted, option, some
 
 MOST_GENES, MOST_A_CLUSTER, GROUP = 2000, 300, 100
+ENSEMBL = re.compile(r"ENS[A-Z]*G\d+")
 
 
 class Asked(NamedTuple):
@@ -78,7 +80,7 @@ def _dataset(
     matrix: Matrix, courses: Courses, clusters: Mapping[str, Ints], asked: Asked, notes: list[str]
 ) -> Dataset:
     names, chosen = _named_genes(matrix, asked, notes)
-    levels = Levels.of(matrix, asked.scale, notes)
+    levels, tried = Levels.of(matrix, asked.scale, notes), len(chosen)
     if asked.top_variable and asked.top_variable < len(chosen):
         parts = [part for course in courses.values() for part in np.array_split(course.cells, COARSE)]
         spread = levels.spread(parts or [*clusters.values()])[chosen]
@@ -99,7 +101,7 @@ def _dataset(
     row[used] = np.arange(len(used))
     rows = [row[cells] for cells in samples]
     along, within = rows[: len(courses)], rows[len(courses) :]
-    activity, moves = _activity(levels, levels.taken(used, chosen), along, within)
+    activity, moves = _activity(levels, levels.taken(used, chosen), along, within, tried)
 
     count = len(np.unique(np.concatenate([*(each.cells for each in courses.values()), *clusters.values()])))
     read = [counted(len(genes), "gene"), counted(count, "cell")]
@@ -114,14 +116,28 @@ def _dataset(
         cells = Cells(activity, binned(courses, row, on_share(activity)[:, moves]), count, moves)
         data = replace(data, cells=cells, series=tuple(series_of(cells, asked.steady_last)))
         read.append(f"{counted(len(courses), 'branch')} ({some([*courses])})")
-        resting = [each.name for each in data.series if each.steady.any()]
-        fates = f" These branches end at rest, so their ends are fates: {some(resting)}." * bool(resting)
-        notes.append(f"Clear changes along the pseudotime: {moves.sum():,} of {read[0]}.{fates}")
+        notes.append(f"Clear changes along the pseudotime: {moves.sum():,} of {read[0]}.")
+        notes += _fate_notes(data) if moves.any() and asked.steady_last is not False else []
     return replace(data, notes=(f"Read {matrix.name}: {', '.join(read)}; {levels.text}.", *notes))
 
 
+def _fate_notes(data: Dataset) -> Iterator[str]:
+    resting, moving = (
+        [each.name for each in data.series if each.steady.any() == own] for own in (True, False)
+    )
+    if resting:
+        yield f"These branches end at rest, so their ends are fates: {some(resting)}."
+    if len(data.fates) < len(resting):
+        yield f"Some of those ends are alike, and count as one fate: {some([*data.fates], separator='; ')}."
+    if moving:
+        yield (
+            f"These end in cells that still change, or in a mixture, and so give no fate: {some(moving)}. "
+            f"{option('steady_last')} takes each end as one."
+        )
+
+
 def _activity(
-    levels: Levels, values: Floats, along: Sequence[Ints], within: Sequence[Ints]
+    levels: Levels, values: Floats, along: Sequence[Ints], within: Sequence[Ints], tried: int
 ) -> tuple[Floats, Flags]:
     """And which genes trend. The rows are those `along` each branch, and `within` each cluster."""
     alike = [
@@ -131,17 +147,19 @@ def _activity(
         for part in np.array_split(own, max(math.ceil(len(own) / GROUP), min(len(own) // FEWEST_CELLS, most)))
     ]
     activity = values if levels.binary else activities(values, alike, counts=bool(np.ptp(levels.sizes)))
-    coarse = [np.array_split(own, min(2 * COARSE, len(own) // 5)) for own in along]
-    moves = trending(activity, coarse, len(levels.matrix.genes))
+    moves = trending(activity, along, tried)
     return activity if levels.binary else with_dropouts_filled(activity, values == 0, alike), moves
 
 
 def _named_genes(matrix: Matrix, asked: Asked, notes: list[str]) -> tuple[list[str], Ints]:
     """All genes' names, and those to choose from. A list may name them by their symbols."""
     names = list(matrix.genes)
-    if asked.genes is not None and (symbols := matrix.symbols):
-        wanted = listed_names(asked.genes, own := GeneMatcher(names))
-        names = names if all(map(own.find, wanted)) else symbols
+    if symbols := matrix.symbols:
+        own = GeneMatcher(names)
+        wanted = asked.wanted if asked.genes is None else listed_names(asked.genes, own)
+        if not all(map(own.find, wanted)) if wanted else ENSEMBL.match(names[0]):
+            names = symbols
+            notes.append("The genes go by their symbols in var.")
     seen, twice = Counter[str](), []
     for at, name in enumerate(names):
         seen[name] += 1

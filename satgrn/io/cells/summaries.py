@@ -10,6 +10,8 @@ from satgrn.model.dataset import STEADY
 
 DOUBTFUL = 0.2
 """A gene is unknown in a state if the share of the cells in which it is on lies this near to a half."""
+MOST_UNKNOWN = 0.4
+"""The share of the trending genes beyond which an end is a mixture of states."""
 END, MOVING, MOST_MOVING = 0.1, 0.25, 0.1
 """The share of a branch that is its end; the change in a share of cells at which a gene still moves there;
 and the share of the trending genes that may do so at rest."""
@@ -57,5 +59,6 @@ def _fate(cells: Cells, branch: Branch, asked: bool) -> States | None:
     error = np.sqrt((before.var(axis=0) + end.var(axis=0)) / count)
     moving = cells.trending & (np.abs(end.mean(axis=0) - before.mean(axis=0)) > np.maximum(MOVING, 3 * error))
     state = np.where(moving, MISSING, state_of(cells.activity[order[-count:]])).astype(np.int8)
-    resting = cells.trending.any() and moving.sum() <= MOST_MOVING * cells.trending.sum()
+    changing, unknown = cells.trending.sum(), (state[cells.trending] == MISSING).sum()
+    resting = changing and moving.sum() <= MOST_MOVING * changing and unknown <= MOST_UNKNOWN * changing
     return state if (asked or resting) and (state != MISSING).any() else None

@@ -19,6 +19,7 @@ from satgrn.model.dataset import STEADY
 from satgrn.text import option, some
 
 SHEET_FORM = "a table with the columns sample, series and time, and perhaps perturbation"
+MANY_SAMPLES = 100
 
 
 def read_sheet(source: TableSource, stated: Stated) -> dict[str, Label]:
@@ -122,4 +123,6 @@ def _no_times(source: str, names: Sequence[str]) -> InputError:
         f"time each belongs to. Give {option('samples', flag='--samples SHEET')}, {SHEET_FORM}. If the "
         f"samples are in time order as they stand, give {naming('time_column', FILE_ORDER)}. If those names "
         f"are genes, say which way round the table lies with {option('genes_in')}."
+        + f" If they are single cells, give {option('pseudotime')}."
+        * (len(names) > MANY_SAMPLES)
     )

@@ -6,10 +6,10 @@ Its prior is a two-state Markov chain over the slots, with a chance to `stay`.
 import math
 from typing import Any
 
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 
-@compiled
+@vectorised
 def sum_drives(weights: Any, slots: Any, stay: float, filtered: Any) -> float:
     """The log-likelihood over all drives, given each row's log-odds of an output of 1. Fills `filtered`."""
     filtered[:] = 0.0
@@ -24,7 +24,7 @@ def sum_drives(weights: Any, slots: Any, stay: float, filtered: Any) -> float:
     return total
 
 
-@compiled
+@vectorised
 def draw_drive(filtered: Any, stay: float, drive: Any, rng: Any) -> None:
     for slot in range(len(drive) - 1, -1, -1):
         onward = 0.5 if slot == len(drive) - 1 else stay if drive[slot + 1] else 1 - stay
@@ -32,7 +32,7 @@ def draw_drive(filtered: Any, stay: float, drive: Any, rng: Any) -> None:
         drive[slot] = rng.random() * (on + off) < on
 
 
-@compiled
+@vectorised
 def drive_outputs(drive: Any, slots: Any, outputs: Any) -> None:
     for t in range(len(slots)):
         outputs[t, 0] = outputs[t, 1] = drive[slots[t]]

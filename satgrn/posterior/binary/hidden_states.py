@@ -8,12 +8,12 @@ import math
 from typing import Any
 
 from satgrn.posterior.binary.table_sums import WIDEST
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 TINY = 1e-200
 
 
-@compiled
+@vectorised
 def outputs_of(states: Any, gene: int, regulators: Any, size: int, table: Any, outputs: Any) -> None:
     """Fill `outputs[t, value]` with a rule's output into time t, had `gene` had this value just before."""
     bit = 0
@@ -26,7 +26,7 @@ def outputs_of(states: Any, gene: int, regulators: Any, size: int, table: Any, o
         outputs[t, 0], outputs[t, 1] = table[row & ~bit], table[row | bit]
 
 
-@compiled
+@vectorised
 def given_outputs(states: Any, gene: int, nodes: Any, root: int, outputs: Any) -> None:
     """The same for a rule that is a diagram."""
     for t in range(1, len(states)):
@@ -40,7 +40,7 @@ def given_outputs(states: Any, gene: int, nodes: Any, root: int, outputs: Any) -
             outputs[t, value] = end
 
 
-@compiled
+@vectorised
 def gather(
     gene: int, hidden: Any, rules: Any, choices: Any, responses: Any, outputs: Any, belief: Any
 ) -> None:
@@ -73,7 +73,7 @@ def gather(
                 belief[t - 1] = min(max(on / (on + off * (1 - belief[t - 1])), 1e-12), 1 - 1e-12)
 
 
-@compiled
+@vectorised
 def forward(outputs: Any, governed: Any, belief: Any, response: Any, filtered: Any) -> float:
     """A rule's log-likelihood with the gene's states summed out. Fills `filtered` for `backward`."""
     logged, product, last = 0.0, 1.0, 0.5
@@ -88,7 +88,7 @@ def forward(outputs: Any, governed: Any, belief: Any, response: Any, filtered: A
     return logged + math.log(product)
 
 
-@compiled
+@vectorised
 def backward(outputs: Any, governed: Any, filtered: Any, response: Any, column: Any, rng: Any) -> None:
     """Draw the gene's states into `column`."""
     for t in range(len(column) - 1, -1, -1):

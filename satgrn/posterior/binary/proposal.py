@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.posterior.binary.table_sums import bound_tables, draw_any, draw_nested, slope, sum_tables
 from satgrn.posterior.hyperparameters import FALLING, RISING
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 VOID, DRIVEN = -1, -2
 HOPELESS = 14.0
@@ -18,7 +18,7 @@ DROPS = np.array([[1, 0, 0], [KEEP_ALL, 1 - KEEP_ALL, 0], [0.25, 0.3, 0.45]])
 """By a proposal's reach: the chances that it drops no regulator, one, or two."""
 
 
-@compiled
+@vectorised
 def _tally(states: Any, weights: Any, pool: Any, base: Any, size: int, totals: Any, ones: Any) -> None:
     """Sum the weights by row of `base`: all of them, and those in which each gene of the pool is on."""
     for row in range(1 << size):
@@ -38,13 +38,13 @@ def _tally(states: Any, weights: Any, pool: Any, base: Any, size: int, totals: A
                 ones[row, at] += weight * np.float32(states[t - 1, pool[at]])
 
 
-@compiled
+@vectorised
 def _set_step(steps: Any, j: int, lean: float, dominance: Any) -> None:
     steps[j, 1, 1], steps[j, 0, 0] = lean * dominance[0], lean * (1 - dominance[0])
     steps[j, 1, 0], steps[j, 0, 1] = (1 - lean) * dominance[1], (1 - lean) * (1 - dominance[1])
 
 
-@compiled
+@vectorised
 def _split(totals: Any, ones: Any, at: int, size: int, balances: Any) -> float:
     """Fill the balances of the base with one more regulator, or none if `at` is -1. Returns the best fit."""
     best = 0.0
@@ -55,7 +55,7 @@ def _split(totals: Any, ones: Any, at: int, size: int, balances: Any) -> float:
     return best
 
 
-@compiled
+@vectorised
 def _aim(size: int, added: int, fixed: int, reach: int, sizes: Any) -> float:
     """The log prior of a rule's size, with the chance that a proposal drops just the `added` ones."""
     free, chance = size + added - fixed, DROPS[reach, added]
@@ -63,7 +63,7 @@ def _aim(size: int, added: int, fixed: int, reach: int, sizes: Any) -> float:
     return float(sizes[size + added] + math.log((1.0 if free == 0 else chance) / ways))
 
 
-@compiled
+@vectorised
 def propose(
     states: Any,
     pool: Any,
@@ -145,7 +145,7 @@ def propose(
     return size, is_nested
 
 
-@compiled
+@vectorised
 def _has(regulators: Any, size: int, source: int) -> bool:
     found = False
     for j in range(size):
@@ -153,7 +153,7 @@ def _has(regulators: Any, size: int, source: int) -> bool:
     return found
 
 
-@compiled
+@vectorised
 def sign_odds(regulators: Any, size: int, table: Any, nested: bool, leans: Any, unate: bool) -> float:
     """The part of a table's log prior that `propose` leaves out: -inf if the table is not allowed."""
     odds = 1.0

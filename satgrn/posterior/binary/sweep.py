@@ -12,7 +12,7 @@ from satgrn.posterior.binary.proposal import DRIVEN, VOID, propose, sign_odds
 from satgrn.posterior.binary.table_sums import WIDEST, slope
 from satgrn.posterior.mcmc import REST, RULE
 from satgrn.posterior.regulator_odds import regulator_odds
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 PROPOSALS, LEVEL_PROPOSALS = 4, 4
 PAIR_EFFORT, MOST_FOR_PAIRS = 4.0, 80
@@ -21,7 +21,7 @@ SUMMING = 0.85
 PER_TABLE = np.array([1 / every for *_, every in TABLES] + [2.0**-64])
 
 
-@compiled
+@vectorised
 def _link(gene: int, rules: Any) -> None:
     """Enter the gene in its regulators' lists of targets."""
     for j in range(rules.sizes[gene]):
@@ -32,7 +32,7 @@ def _link(gene: int, rules: Any) -> None:
         rules.first_link[source] = gene * WIDEST + j
 
 
-@compiled
+@vectorised
 def _unlink(gene: int, rules: Any) -> None:
     for j in range(rules.sizes[gene]):
         source, own = rules.regulators[gene, j], gene * WIDEST + j
@@ -46,7 +46,7 @@ def _unlink(gene: int, rules: Any) -> None:
         rules.next_link[before] = rules.next_link[own]
 
 
-@compiled
+@vectorised
 def _weigh(column: Any, governed: Any, belief: Any, response: Any, weights: Any) -> None:
     """The log-odds of each output, as if the gene's earlier states were those in `column`."""
     for t in range(1, len(column)):
@@ -55,7 +55,7 @@ def _weigh(column: Any, governed: Any, belief: Any, response: Any, weights: Any)
         weights[t] = math.log((1 - belief[t] + on * lean) / (1 - belief[t] + off * lean))
 
 
-@compiled
+@vectorised
 def _rewire(
     gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, summed: bool, rng: Any
 ) -> None:
@@ -106,7 +106,7 @@ def _rewire(
     _link(gene, rules)
 
 
-@compiled
+@vectorised
 def _own_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
     if rules.chosen[gene] >= 0:
         given_outputs(hidden.states, gene, given.nodes, given.roots[rules.chosen[gene]], outputs)
@@ -116,7 +116,7 @@ def _own_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -
         drive_outputs(rules.drives[gene], hidden.slots, outputs)
 
 
-@compiled
+@vectorised
 def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
     """It spoils the gene's states, which `_draw_states` draws afresh."""
     column, governed, belief = hidden.states[:, gene], hidden.governed[gene], work.belief
@@ -130,7 +130,7 @@ def _draw_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work
     _rewire(gene, hidden, rules, choices, odds, work, summed, rng)
 
 
-@compiled
+@vectorised
 def _choose_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any) -> None:
     """Gibbs over the given rules, with the gene's states summed out.
 
@@ -150,7 +150,7 @@ def _choose_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, wo
                 best, rules.chosen[gene], hidden.levels[gene] = score, rule, level
 
 
-@compiled
+@vectorised
 def _draw_states(gene: int, hidden: Any, rules: Any, given: Any, odds: Any, work: Any, rng: Any) -> None:
     """The gene's process noise with its states summed out, and then the states."""
     belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
@@ -167,7 +167,7 @@ def _draw_states(gene: int, hidden: Any, rules: Any, given: Any, odds: Any, work
     backward(outputs, governed, filtered, responses[level], hidden.states[:, gene], rng)
 
 
-@compiled
+@vectorised
 def sweep(
     first: int, last: int, stages: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
 ) -> None:
@@ -183,7 +183,7 @@ def sweep(
             _draw_states(gene, hidden, rules, choices.given, odds, work, rng)
 
 
-@compiled
+@vectorised
 def weighed_sweep(
     first: int, last: int, stages: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
 ) -> None:
@@ -211,25 +211,25 @@ def weighed_sweep(
         _swap(states[:, gene], hidden.governed[gene])
 
 
-@compiled
+@vectorised
 def _swap(one: Any, other: Any) -> None:
     for t in range(len(one)):
         one[t], other[t] = other[t], one[t]
 
 
-@compiled
+@vectorised
 def link_all(rules: Any) -> None:
     for gene in range(len(rules.sizes)):
         _link(gene, rules)
 
 
-@compiled
+@vectorised
 def write_outputs(hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
     for gene in range(len(rules.sizes)):
         _write_outputs(gene, hidden, rules, given, outputs)
 
 
-@compiled
+@vectorised
 def _write_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
     _own_outputs(gene, hidden, rules, given, outputs)
     for t in range(1, len(hidden.states)):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from satgrn.posterior.hyperparameters import FALLING, RISING
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import vectorised
 
 WIDEST = 6
 POWERS = 3 ** np.arange(WIDEST + 1)
@@ -22,7 +22,7 @@ ROW = (_DIGITS == 1) @ (1 << np.arange(WIDEST))
 ANY_NESTED = 2
 
 
-@compiled
+@vectorised
 def sum_tables(balances: Any, size: int, steps: Any, cubes: Any) -> tuple[float, float]:
     """The likelihood of nested tables under their prior, and its sum over all tables.
 
@@ -57,7 +57,7 @@ def sum_tables(balances: Any, size: int, steps: Any, cubes: Any) -> tuple[float,
     return (cubes[POWERS[size] - 1, ANY_NESTED] if size else every / 2), every
 
 
-@compiled
+@vectorised
 def bound_tables(balances: Any, size: int) -> tuple[float, float]:
     """Quick upper bounds on `sum_tables`: a nested table is flat on some half of its rows."""
     every, least = 1.0, np.inf
@@ -75,7 +75,7 @@ def bound_tables(balances: Any, size: int) -> tuple[float, float]:
     return (math.exp(-least) if size else 1.0), every
 
 
-@compiled
+@vectorised
 def draw_nested(size: int, steps: Any, cubes: Any, table: Any, rng: Any) -> None:
     """Draw a nested table, after `sum_tables` has filled `cubes`."""
     cube = POWERS[size] - 1
@@ -102,13 +102,13 @@ def draw_nested(size: int, steps: Any, cubes: Any, table: Any, rng: Any) -> None
             table[ROW[cube]] = 1 - (chosen & 1)
 
 
-@compiled
+@vectorised
 def draw_any(balances: Any, size: int, table: Any, rng: Any) -> None:
     for row in range(1 << size):
         table[row] = rng.random() * (1 + math.exp(min(-balances[row], 700.0))) < 1
 
 
-@compiled
+@vectorised
 def slope(table: Any, size: int, j: int) -> int:
     """RISING, FALLING, their sum if the output does both, or 0 if it does not depend on regulator j."""
     found = 0

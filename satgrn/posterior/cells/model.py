@@ -5,6 +5,7 @@ network, and half do not. So timing alone makes an edge likely at best, and a su
 """
 
 from dataclasses import replace
+from itertools import compress
 from math import ceil
 
 import numpy as np
@@ -18,14 +19,15 @@ from satgrn.posterior.cells.flux import DELAYS, Flux, flux_of
 from satgrn.posterior.fitted import Denoised, FittedModel
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS, Guard, SamplerParams, run_chains
 from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.posterior.samples import Samples
 from satgrn.runtime.run import Run
 
 STRATA = 2 * len(DELAYS)
 PARAMS = SamplerParams(effort=24, chains=STRATA, rounds=150, fewest_rounds=18)
-FATE_NATS, FIXED_NATS, MOST_STATES = 4, 50, 500
+FATE_NATS, FIXED_NATS, MOST_STATES, KEEPING = 4, 50, 500, 0.3
 NO_ORDER = (
     "The order of the cells carries no signal: no gene changes along the pseudotime beyond chance. "
-    "So nothing shows which way an edge goes. Check that the pseudotime belongs to these cells."
+    "So nothing shows which way an edge goes. Either the cells are too few, or the pseudotime is not theirs."
 )
 
 
@@ -73,7 +75,16 @@ class CellModel:
         ]
         samples = replace(run_chains(chains, range(rounds), rounds // 3, run, guard), strata=STRATA)
         notes = () if self.cells.trending.any() else (NO_ORDER,)
-        return FittedModel.sampled("cells", 1, self._denoised(flux, fates), samples, notes)
+        fitted = FittedModel.sampled("cells", 1, self._denoised(flux, fates), samples, notes)
+        return replace(fitted, draw=fitted.given(self._with_fates(samples, fates)).draw)
+
+    def _with_fates(self, samples: Samples, fates: Evidence) -> Samples:
+        """The draws whose rules keep the fates best. A drive from outside cannot be followed."""
+        networks = (self.constraints.network(draw.rules) for draw in samples.draws)
+        moved = np.array(
+            [(each.step(fates.inputs) != fates.inputs)[:, self.cells.trending].sum() for each in networks]
+        )
+        return samples.keeping([*compress(samples.draws, moved <= np.quantile(moved, KEEPING))])
 
     def _fates(self) -> tuple[Evidence, list[int]]:
         """And the last slot of each one's branch. A doubtful gene is as in most cells at all the ends."""
