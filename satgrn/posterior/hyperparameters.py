@@ -12,6 +12,7 @@ RISING, FALLING = 1, 2
 CONCENTRATIONS = 2.0 ** np.arange(-5, 7)
 USUAL_CONCENTRATIONS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
 IDLENESS = 2.0 ** np.arange(0, 6)
+MEANS = np.geomspace(0.03, 1.5, 24)
 UNREGULATED, REGULATED = 1, (3, 12)
 """The beta prior on the share of genes that have no regulator. It guards against chance likeness, which is a
 risk of few series, so its second count is that of the unperturbed courses, within these bounds."""
@@ -125,7 +126,7 @@ def _spread(degrees: Ints, regulators: int, hubs: Hubs, rng: np.random.Generator
     """Numbers of targets are negative binomial, with zero made `idleness` times rarer."""
     edges, evenness = degrees.sum(), CONCENTRATIONS[:, None, None]
     idleness = IDLENESS[: None if hubs.closed else 1, None]
-    means = (edges + 1) / max(regulators, 1) * np.geomspace(0.03, 1.5, 40)
+    means = (edges + 1) / max(regulators, 1) * MEANS
     usual = -0.5 * (np.log(CONCENTRATIONS / hubs.evenness) / hubs.spread) ** 2
     scores = (_rises(CONCENTRATIONS, degrees) + usual)[:, None, None]
     scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))

@@ -35,11 +35,16 @@ def _repeats(first: Series, second: Series) -> bool:
     _, ours, theirs = np.intersect1d(elapsed(first), elapsed(second), return_indices=True)
     if len(ours) < 3:
         return False
-    both = np.ma.masked_invalid([levels_of(first)[ours], levels_of(second)[theirs]])
-    movement, difference = both.var(axis=1, ddof=1).sum(), both[0] - both[1]
-    apart = (difference**2).mean(axis=0).sum()
-    jitter = ((difference[1:] - difference[:-1]) ** 2).mean(axis=0).sum() / 2
+    both = np.array([levels_of(first)[ours], levels_of(second)[theirs]], float)
+    difference, centred = both[0] - both[1], both - _mean(both.swapaxes(0, 1))[:, None]
+    movement = (np.nansum(centred**2, axis=1) / np.maximum(np.isfinite(both).sum(axis=1) - 1, 1)).sum()
+    apart, jitter = _mean(difference**2).sum(), _mean(np.diff(difference, axis=0) ** 2).sum() / 2
     return bool(apart < (1 - (ALIKE if apart < WHITE * jitter else VERY_ALIKE)) * movement)
+
+
+def _mean(values: Floats) -> Floats:
+    """Over the first axis, of those that are known; 0 if none is."""
+    return np.asarray(np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1))
 
 
 def elapsed(series: Series) -> Floats:

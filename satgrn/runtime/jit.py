@@ -7,16 +7,14 @@ from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, codegen, compiler, event
+from numba.core import caching, event, runtime
 from numba.extending import overload
 
 from satgrn.runtime.compile_clock import CLOCK
+from satgrn.runtime.linking import ENTRY, HELPER, TRIED
 from satgrn.runtime.references import by_reference
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
-
-NEWEST_TRIED = (0, 68)
-"""The version of numba up to which its compiler is known to be built as `_HelperLibrary` assumes."""
 
 
 class _Timing(event.Listener):  # type: ignore[misc]
@@ -42,7 +40,11 @@ class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> Any:
         try:
-            return super().load_overload(signature, context)
+            if not TRIED:
+                return super().load_overload(signature, context)
+            # Numba would first load all that it can compile, which takes as long as a small job.
+            runtime.rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             with suppress(OSError):
                 self.flush()
@@ -53,46 +55,6 @@ class _DispensableCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, code)
 
 
-class _HelperLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Numba would optimise a helper and make machine code of it, and again in each caller up the chain."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        self._shared_module = self._final_module.clone()
-        for module, linkage in (
-            (self._shared_module, "linkonce_odr"),
-            (self._final_module, "available_externally"),
-        ):
-            for function in module.functions:
-                if not function.is_declaration and function.linkage.name in ("external", "linkonce_odr"):
-                    function.linkage = linkage
-
-
-class _EntryLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """The code that unpacks Python's arguments is long, and not worth optimising."""
-
-    def add_llvm_module(self, module: Any) -> None:
-        for function in (each for each in module.functions if each.name.startswith("_ZN7cpython")):
-            function.add_function_attribute("noinline")
-            function.add_function_attribute("optnone")
-        super().add_llvm_module(module)
-
-
-def _pipeline(library: type) -> Any:
-    class Pipeline(compiler.Compiler):  # type: ignore[misc]
-        def define_pipelines(self) -> Any:
-            self.state.library = library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-            self.state.library.enable_object_caching()
-            return super().define_pipelines()
-
-    return Pipeline if numba.version_info[:2] <= NEWEST_TRIED else compiler.Compiler
-
-
-ENTRY, HELPER = map(_pipeline, (_EntryLibrary, _HelperLibrary))
-
-
 def compiled(kernel: Kernel, **options: Any) -> Kernel:
     """Serial and free of the GIL, so threads give parallelism and Ctrl-C gets through between calls.
 
@@ -101,8 +63,8 @@ def compiled(kernel: Kernel, **options: Any) -> Kernel:
 
     @cache
     def dispatcher() -> Any:
-        def outer(*arguments: Any) -> Any:
-            return entry(*by_reference(arguments))
+        def outer(most: Any, last: Any) -> Any:
+            return entry(*by_reference(most + (last,)))  # noqa: RUF005
 
         outer.__module__, outer.__qualname__ = kernel.__module__, f"{kernel.__qualname__}.outer"
         found = numba.njit(nogil=True, no_cfunc_wrapper=True, pipeline_class=ENTRY, **options)(outer)
@@ -112,7 +74,8 @@ def compiled(kernel: Kernel, **options: Any) -> Kernel:
 
     @wraps(kernel)
     def entry(*arguments: Any) -> Any:
-        return dispatcher()(*arguments)
+        # A random generator comes last. Inside a tuple, it would make numba work out all types afresh.
+        return dispatcher()(arguments[:-1], arguments[-1])
 
     helping = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": HELPER}
     overload(entry, jit_options=options | helping, strict=False)(lambda *_: kernel)

@@ -45,7 +45,7 @@ def _field(context: Any, builder: Any, own: Reference, pointer: Any, name: str) 
 
 
 def _by_reference(_: Any, arguments: Any) -> Any:
-    kinds = types.Tuple([*map(_referred, arguments)])
+    kinds = types.BaseTuple.from_types([*map(_referred, arguments)])
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         own = zip(kinds, cgutils.unpack_tuple(builder, values[0]), strict=True)

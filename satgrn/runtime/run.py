@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -63,7 +64,7 @@ class Run:
 
     @property
     def cores(self) -> int:
-        return self.jobs or os.cpu_count() or 1
+        return self.jobs or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 
     def expired(self) -> bool:
         return self.stop.is_set() or self.remaining <= 0
@@ -92,8 +93,11 @@ class Run:
         """
         if self.cores == 1:
             return map(work, tasks)
-        from joblib import Parallel, delayed
+        return _in_threads(work, tasks, self.cores)
 
-        parallel = Parallel(self.jobs or -1, backend="threading", return_as="generator")
-        answers: Iterator[Answer] = parallel(delayed(work)(task) for task in tasks)
-        return answers
+
+def _in_threads(work: Callable[[Task], Answer], tasks: Iterable[Task], count: int) -> Iterator[Answer]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(count) as pool:
+        yield from pool.map(work, tasks)

@@ -12,13 +12,17 @@ import satgrn
 from io_helpers import CASES
 
 KERNEL = """
+from satgrn.runtime.compile_clock import CLOCK
 from satgrn.runtime.jit import compiled
+
+starts = []
+CLOCK.on_start = lambda: starts.append(1)
 
 @compiled
 def double(x):
     return 2 * x
 
-print(double(21), sum(double.stats.cache_hits.values()))
+print(double(21), int(not starts))
 """
 ABORTING = """
 import sys

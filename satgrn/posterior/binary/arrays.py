@@ -7,7 +7,6 @@ import numpy as np
 
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import AnyRule, Flags, Floats, Form, Ints, Rule, States
-from satgrn.posterior.binary.sweep import link_all
 from satgrn.posterior.binary.table_sums import POWERS, WIDEST
 from satgrn.posterior.hyperparameters import Hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
@@ -101,7 +100,7 @@ class Work(NamedTuple):
 def starting_rules(
     spaces: Sequence[RuleSpace], seeds: Mapping[int, AnyRule], choices: RuleChoices, slots: int
 ) -> RuleArrays:
-    """A gene with no seed starts with its required regulators and a flat table."""
+    """A gene with no seed starts with its required regulators and a flat table. None is linked yet."""
     genes = len(spaces)
     rules = RuleArrays(
         np.zeros((genes, WIDEST), np.int64),
@@ -128,5 +127,4 @@ def starting_rules(
             regulators, outputs = chain_form(seed, space.required)
             rules.tables[gene, : len(outputs)], rules.nested[gene] = outputs, seed.form == Form.NESTED
         rules.regulators[gene, : len(regulators)], rules.sizes[gene] = regulators, len(regulators)
-    link_all(rules)
     return rules

@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import AnyRule, Floats, States
 from satgrn.posterior.binary.arrays import HiddenStates, Odds, Work, starting_rules
-from satgrn.posterior.binary.sweep import sweep, write_outputs
+from satgrn.posterior.binary.sweep import LINK, OUTPUTS, sweep
 from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import FIXED, RULED, Timeline
 from satgrn.posterior.hyperparameters import LOGICAL, Edges, Hyperparameters, draw_hyperparameters
@@ -113,6 +113,8 @@ class Chain(RuleChain):
                 states[row] = np.where(timeline.certain[row], states[row], outputs)
         by_gene = np.zeros((genes, rows)), governed, np.zeros_like(governed), np.zeros(genes, np.int64)
         super().__init__(HiddenStates(states, *by_gene, timeline.slots), choices, spaces, seeds, rng)
+        self.odds = self._draw_odds(0, fresh=True, empty=True)
+        self.visit(0, genes, LINK)
 
     def begin(self, number: int) -> None:
         burn_in, _, _, hottest, seeded = self.schedule
@@ -122,7 +124,19 @@ class Chain(RuleChain):
         )
 
     def visit(self, first: int, last: int, stages: int) -> None:
-        sweep(first, last, stages, self.hidden, self.network, self.choices, self.odds, self.work, self.rng)
+        given = self.choices.given if self._given else None
+        sweep(
+            first,
+            last,
+            stages,
+            self.hidden,
+            self.network,
+            self.choices,
+            given,
+            self.odds,
+            self.work,
+            self.rng,
+        )
 
     def record(self) -> Floats | None:
         """A value is wrong if it is flipped or, under sync, went against its rule."""
@@ -137,7 +151,7 @@ class Chain(RuleChain):
     @property
     def outputs(self) -> States:
         """Row x gene: what each rule gives from the row before."""
-        write_outputs(self.hidden, self.network, self.choices.given, self.work.outputs)
+        self.visit(0, len(self.network.sizes), OUTPUTS)
         return self.hidden.outputs.T
 
     def _draw_odds(self, temperature: float, fresh: bool, empty: bool) -> Odds:

@@ -42,24 +42,22 @@ def given_outputs(states: Any, gene: int, nodes: Any, root: int, outputs: Any) -
 
 @vectorised
 def gather(
-    gene: int, hidden: Any, rules: Any, choices: Any, responses: Any, outputs: Any, belief: Any
+    gene: int, hidden: Any, rules: Any, choices: Any, given: Any, responses: Any, outputs: Any, belief: Any
 ) -> None:
     """Fill `belief[t]` with the chance of a 1, from the gene's readings and its targets' next states."""
     states, governed, readings = hidden.states, hidden.governed, hidden.readings
     for t in range(len(states)):
         belief[t] = readings[gene, t]
-    link, reader = rules.first_link[gene], choices.first_reader[gene]
+    target, link, reader = gene, rules.first_link[gene], choices.first_reader[gene]
     while link >= 0 or reader < choices.first_reader[gene + 1]:
         if link >= 0:
             target, link = link // WIDEST, rules.next_link[link]
             outputs_of(
                 states, gene, rules.regulators[target], rules.sizes[target], rules.tables[target], outputs
             )
-        else:
+        elif given is not None:
             target, reader = choices.readers[reader], reader + 1
-            given_outputs(
-                states, gene, choices.given.nodes, choices.given.roots[rules.chosen[target]], outputs
-            )
+            given_outputs(states, gene, given.nodes, given.roots[rules.chosen[target]], outputs)
         if target == gene:
             continue
         response = responses[hidden.levels[target]]

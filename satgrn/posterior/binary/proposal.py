@@ -102,7 +102,7 @@ def propose(
     for first in range(-1, len(pool) if reach == 2 and size + 2 <= min(widest, WIDEST_BY_PAIRS) else 0):
         base, paid = size + (first >= 0), 0.0
         if first >= 0:
-            if _has(regulators, size, pool[first]):
+            if has(regulators, size, pool[first]):
                 continue
             regulators[size], paid = pool[first], chances[pool[first]]
             _set_step(steps, size, leans[pool[first]], dominance)
@@ -111,7 +111,7 @@ def propose(
         for at in range(first + (first >= 0), len(pool) if base < widest else 0):
             bound = _split(totals, ones, at, base, balances)
             bound += _aim(size, 0, fixed, reach, sizes) if at < 0 else grown + chances[pool[at]]
-            if bound < best - HOPELESS or (at >= 0 and _has(regulators, size, pool[at])):
+            if bound < best - HOPELESS or (at >= 0 and has(regulators, size, pool[at])):
                 continue
             bound -= math.log(rng.standard_exponential() + 1e-300)
             if bound <= best:
@@ -146,7 +146,7 @@ def propose(
 
 
 @vectorised
-def _has(regulators: Any, size: int, source: int) -> bool:
+def has(regulators: Any, size: int, source: int) -> bool:
     found = False
     for j in range(size):
         found |= regulators[j] == source

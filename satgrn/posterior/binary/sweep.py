@@ -8,12 +8,14 @@ import numpy as np
 from satgrn.candidates.default_prior import TABLES
 from satgrn.posterior.binary.drive import draw_drive, drive_outputs, sum_drives
 from satgrn.posterior.binary.hidden_states import backward, forward, gather, given_outputs, outputs_of
-from satgrn.posterior.binary.proposal import DRIVEN, VOID, propose, sign_odds
+from satgrn.posterior.binary.proposal import DRIVEN, VOID, has, propose, sign_odds
 from satgrn.posterior.binary.table_sums import WIDEST, slope
 from satgrn.posterior.mcmc import REST, RULE
 from satgrn.posterior.regulator_odds import regulator_odds
 from satgrn.runtime.jit import vectorised
 
+LINK, OUTPUTS = 4, 8
+"""More stages of a visit: to enter a first rule among the targets, and to fill `hidden.outputs`."""
 PROPOSALS, LEVEL_PROPOSALS = 4, 4
 PAIR_EFFORT, MOST_FOR_PAIRS = 4.0, 80
 """Proposals that may add two regulators cost more in a larger pool, so they are rarer there."""
@@ -87,7 +89,7 @@ def _rewire(
                 draw_drive(work.by_slot, odds.stay, drive, rng)
                 table[0] = drive[-1]
         excess = sign_odds(regulators, size, table, nested, work.leans, choices.forms[gene] < 2)
-        if summed and (odds.slow or gene in regulators[:size]):
+        if summed and (odds.slow or has(regulators, size, gene)):
             outputs_of(states, gene, regulators, size, table, outputs)
             if driven:
                 drive_outputs(drive, hidden.slots, outputs)
@@ -108,7 +110,7 @@ def _rewire(
 
 @vectorised
 def _own_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
-    if rules.chosen[gene] >= 0:
+    if given is not None and rules.chosen[gene] >= 0:
         given_outputs(hidden.states, gene, given.nodes, given.roots[rules.chosen[gene]], outputs)
         return
     outputs_of(hidden.states, gene, rules.regulators[gene], rules.sizes[gene], rules.tables[gene], outputs)
@@ -151,11 +153,10 @@ def _choose_rule(gene: int, hidden: Any, rules: Any, choices: Any, odds: Any, wo
 
 
 @vectorised
-def _draw_states(gene: int, hidden: Any, rules: Any, given: Any, odds: Any, work: Any, rng: Any) -> None:
-    """The gene's process noise with its states summed out, and then the states."""
+def _draw_states(gene: int, hidden: Any, odds: Any, work: Any, rng: Any) -> None:
+    """The gene's process noise with its states summed out, and then the states. `work` has its outputs."""
     belief, outputs, filtered, responses = work.belief, work.outputs, work.filtered, odds.responses
     governed, level = hidden.governed[gene], hidden.levels[gene]
-    _own_outputs(gene, hidden, rules, given, outputs)
     current = forward(outputs, governed, belief, responses[level], filtered) + odds.levels[level]
     for _ in range(LEVEL_PROPOSALS):
         other = int(rng.random() * len(responses))
@@ -169,18 +170,34 @@ def _draw_states(gene: int, hidden: Any, rules: Any, given: Any, odds: Any, work
 
 @vectorised
 def sweep(
-    first: int, last: int, stages: int, hidden: Any, rules: Any, choices: Any, odds: Any, work: Any, rng: Any
+    first: int,
+    last: int,
+    stages: int,
+    hidden: Any,
+    rules: Any,
+    choices: Any,
+    given: Any,
+    odds: Any,
+    work: Any,
+    rng: Any,
 ) -> None:
-    """Visit these genes, numbered modulo the network's size."""
+    """Visit these genes, numbered modulo the network's size. If `given` is None, its code is not compiled."""
     for visit in range(first, last):
         gene = visit % len(rules.sizes)
-        gather(gene, hidden, rules, choices, odds.responses, work.outputs, work.belief)
+        if stages & LINK:
+            _link(gene, rules)
+        if stages & (RULE | REST):
+            gather(gene, hidden, rules, choices, given, odds.responses, work.outputs, work.belief)
         if stages & RULE and choices.open[gene]:
             _draw_rule(gene, hidden, rules, choices, odds, work, rng)
-        elif stages & RULE and choices.given.first[gene + 1] - choices.given.first[gene] > 1:
+        elif given is not None and stages & RULE and given.first[gene + 1] - given.first[gene] > 1:
             _choose_rule(gene, hidden, rules, choices, odds, work, rng)
+        if stages & (REST | OUTPUTS):
+            _own_outputs(gene, hidden, rules, given, work.outputs)
         if stages & REST:
-            _draw_states(gene, hidden, rules, choices.given, odds, work, rng)
+            _draw_states(gene, hidden, odds, work, rng)
+        if stages & OUTPUTS:
+            _write_outputs(gene, hidden, work.outputs)
 
 
 @vectorised
@@ -193,6 +210,8 @@ def weighed_sweep(
     """
     states, given = hidden.states, choices.given
     for gene in range(first, last):
+        if stages & LINK:
+            _link(gene, rules)
         _swap(states[:, gene], hidden.governed[gene])
         for t in range(len(states)):
             work.weights[t] = hidden.readings[gene, t]
@@ -207,7 +226,8 @@ def weighed_sweep(
             if score > best:
                 best, rules.chosen[gene] = score, rule
         if stages & REST:
-            _write_outputs(gene, hidden, rules, given, work.outputs)
+            _own_outputs(gene, hidden, rules, given, work.outputs)
+            _write_outputs(gene, hidden, work.outputs)
         _swap(states[:, gene], hidden.governed[gene])
 
 
@@ -218,19 +238,6 @@ def _swap(one: Any, other: Any) -> None:
 
 
 @vectorised
-def link_all(rules: Any) -> None:
-    for gene in range(len(rules.sizes)):
-        _link(gene, rules)
-
-
-@vectorised
-def write_outputs(hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
-    for gene in range(len(rules.sizes)):
-        _write_outputs(gene, hidden, rules, given, outputs)
-
-
-@vectorised
-def _write_outputs(gene: int, hidden: Any, rules: Any, given: Any, outputs: Any) -> None:
-    _own_outputs(gene, hidden, rules, given, outputs)
+def _write_outputs(gene: int, hidden: Any, outputs: Any) -> None:
     for t in range(1, len(hidden.states)):
         hidden.outputs[gene, t] = outputs[t, hidden.states[t - 1, gene]]

@@ -9,7 +9,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.model import AnyRule, Floats
 from satgrn.posterior.binary.arrays import HiddenStates
 from satgrn.posterior.binary.chain import RuleChain
-from satgrn.posterior.binary.sweep import weighed_sweep
+from satgrn.posterior.binary.sweep import LINK, weighed_sweep
 from satgrn.posterior.cells.flux import Flux
 from satgrn.posterior.hyperparameters import Edges, Hyperparameters, usual_hyperparameters
 from satgrn.posterior.rule_choices import RuleChoices
@@ -50,6 +50,8 @@ class CellChain(RuleChain):
         )
         super().__init__(hidden, choices, spaces, start, rng)
         self.visits, self.rates = genes, np.zeros((2, genes))
+        self.begin(0)
+        self.visit(0, genes, LINK)
 
     def hyperparameters(self, edges: Edges, empty: bool) -> Hyperparameters:
         """One trajectory cannot show which genes are hubs, or how many regulators are usual."""
