@@ -8,11 +8,18 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 64
+
+
+def aligned(vectors: int, kind: np.dtype) -> np.ndarray:
+    """Zeros that start on a cache line: a load across two lines takes twice as long."""
+    spare = np.zeros((vectors + 1) * WIDTH, kind)
+    return spare[-spare.ctypes.data % 64 // kind.itemsize :][: vectors * WIDTH]
 
 
 class SimdVector(types.Type):  # type: ignore[misc]
@@ -88,12 +95,11 @@ def _lowest_bit(_: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-def _any_bit(_: Any, vector: Any) -> Any:
+def _larger(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        whole = ir.IntType(WIDTH * values[0].type.element.width)
-        return builder.icmp_unsigned("!=", builder.bitcast(values[0], whole), ir.Constant(whole, 0))
+        return builder.select(builder.icmp_signed(">", *values), *values)
 
-    return types.boolean(vector), emit
+    return left(left, right), emit
 
 
 def _bit_count(_: Any, word: Any) -> Any:
@@ -106,5 +112,5 @@ store = intrinsic(_store)
 at_most = intrinsic(_at_most)
 """at_most(left, right): a word with a bit for each lane in which left <= right."""
 lowest_bit = intrinsic(_lowest_bit)
-any_bit = intrinsic(_any_bit)
+larger = intrinsic(_larger)
 bit_count = intrinsic(_bit_count)

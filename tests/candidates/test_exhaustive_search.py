@@ -38,7 +38,7 @@ WAYS = {
         "scan.bound.WORTH_COMPILING": 0,
         "scan.bound.FEW_SETS": 0,
         "kernels.dispatch.HITS_PER_CALL": 1,
-        "kernels.dispatch.WIDE": 0,
+        "kernels.dispatch.MANY": 0,
         "scan.warm_start.FEW_SETS": 0,
         "scan.exhaustive.WORTH_A_WARM_START": 0,
         "scan.exhaustive.STEPS_PER_TASK": 4e4,
@@ -148,23 +148,19 @@ def test_wide_rules_agree_with_the_encoding(k, rules):
 
 
 @FEW
-@given(st.integers(0, 999), st.sampled_from([(9, 4), (14, 3), (600, 3)]), st.sampled_from([9, 30, 150]))
-def test_the_scan_for_perfect_fits_finds_the_same_sets(seed, shape, rows):
-    (genes, size), random = shape, np.random.default_rng(seed)
-    inputs = random.integers(0, 2, (max(rows, genes // 15), genes), dtype=np.int8)
-    outputs = np.repeat(inputs[:, :1] ^ inputs[:, 5:6] & inputs[:, -1:], genes, axis=1)
+@given(st.integers(0, 999), st.sampled_from([5, 14, 30]), st.sampled_from([3, 30, 150]))
+def test_the_scan_of_triples_finds_every_set_within_an_error(seed, genes, rows):
+    random = np.random.default_rng(seed)
+    inputs = (random.random((rows, genes)) < random.random(genes)).astype(np.int8)
+    outputs = random.integers(0, 2, inputs.shape, dtype=np.int8)
     evidence = Evidence.of(inputs, outputs, random.random(outputs.shape) < 0.9)
-    target = Target.of(evidence, 0, RuleSpace(np.arange(genes), size), 1, RulePrior.flat(genes, size))
-    found = []
-    for wide in (0, 10**6):
-        with forced("scan"), patch("satgrn.candidates.kernels.dispatch.WIDE", wide):
-            found.append(
-                np.vstack([*within(own_filter(target, target.space.pool, True), size, 0, Run())]).tolist()
-            )
-    assert found[0] == found[1]
-    if genes < 20:
-        sets = np.array(list(combinations(range(genes), size)))
-        assert found[0] == sets[target.cells(sets).least == 0].tolist()
+    target = Target.of(evidence, 0, RuleSpace(np.arange(genes), 3), 1, RulePrior.flat(genes, 3))
+    errors = target.cells(sets := np.array(list(combinations(range(genes), 3)))).least
+    with forced("sharded scan with a warm start"):
+        found = np.vstack(
+            [*within(own_filter(target, target.space.pool, True), 3, most := int(np.median(errors)), Run())]
+        )
+    assert sorted(found.tolist()) == sets[errors <= most].tolist()
 
 
 def test_the_answer_does_not_depend_on_the_cores():

@@ -5,17 +5,17 @@ from itertools import combinations, islice, pairwise
 
 import numpy as np
 
-from satgrn.candidates.kernels.perfect_fits import CHUNK, scan_perfect
 from satgrn.candidates.kernels.scan import BITS, scan
+from satgrn.candidates.kernels.triples import BLOCK, Room, scan_triples
 from satgrn.candidates.scan.hits import LANES, Hits, Round
 from satgrn.candidates.target import Target
 from satgrn.model import Ints
-from satgrn.runtime.bits import pack
+from satgrn.runtime.simd import aligned
 
-HITS_PER_CALL = 1 << 15
+HITS_PER_CALL, EFFORT = 1 << 15, 50_000_000
 FIXED_ROW_STAKE = 3
-WIDE = 500
-"""With more regulators than this, they fill the lanes better than the targets do."""
+MANY = 200
+"""From this many regulators on, the scan of triples is worth compiling."""
 
 
 def scan_rounds(
@@ -31,33 +31,32 @@ def scan_rounds(
     inputs, weights = _evidence(targets, genes)
     prices = np.stack([target.prices(genes).min(axis=1) for target in targets], axis=1)
     prices[0] = 0
+    gaps, costs = bool((inputs < 0).any()), (prices, targets[0].price, limits)
     cells = 1 << len(fixed) + max(0, free - 2)
     count = len(inputs) // BITS + min(cells, len(inputs)) + 1
-    words = np.empty((2, len(genes), count), dtype=np.uint8)
-    lookup = _aligned(2 * (count << BITS), weights.dtype).reshape(2, -1)
-    singles = _aligned((len(genes) + 1) * cells, weights.dtype)
     hits = np.empty((HITS_PER_CALL + len(genes) * len(targets), 6), dtype=np.int64)
-    gaps, price, effort = bool((inputs < 0).any()), targets[0].price, 50_000_000 // count
-    flawless = (limits[0] <= price).all() and (limits[1] <= 0).all()
-    packed = _packed(inputs, weights) if flawless and free > 2 and len(genes) > WIDE and not gaps else None
+    if free == 3 and len(pool) >= MANY and len(inputs) and not (gaps or fixed):
+        blocks, room = (
+            np.arange(1, len(genes), BLOCK)[shard::shards].copy(),
+            Room.sized(inputs, weights.dtype),
+        )
+        position, names = np.zeros(3, dtype=np.int64), np.arange(len(genes))[:, None]
+        while position[0] < len(blocks):
+            found, scored = scan_triples(
+                inputs, weights, blocks, *costs, room, position, hits, 4 * EFFORT // count
+            )
+            yield Round(_by_lane(hits[:found], names, genes, free), scored)
+        return
+    words = np.empty((2, len(genes), count), dtype=np.uint8)
+    lookup = aligned(2 * (count << BITS), weights.dtype).reshape(2, -1)
+    tables = words, lookup, aligned((len(genes) + 1) * cells, weights.dtype)
     for prefixes in _prefixes(len(fixed), len(pool), free, shard, shards):
         position = np.zeros(2, dtype=np.int64)
         while position[0] < len(prefixes):
-            if packed:
-                found, scored = scan_perfect(*packed, prefixes, prices, limits, position, hits, effort)
-            else:
-                job = inputs, weights, gaps, prefixes, prices, price, limits
-                found, scored = scan(*job, words, lookup, singles, position, hits, effort)
-            yield Round(_by_lane(hits[:found], prefixes, genes, free), scored)
-
-
-def _packed(inputs: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The columns, the states and the outputs, as `scan_perfect` takes them."""
-    chunks = -(-inputs.shape[1] // CHUNK)
-    states = _aligned(chunks * len(inputs), np.dtype(np.uint8)).reshape(chunks, len(inputs), LANES)
-    states[:] = pack(inputs > 0, CHUNK).view(np.uint8).reshape(len(inputs), chunks, LANES).swapaxes(0, 1)
-    outputs = np.stack([weights.T < 0, weights.T > 0], axis=1)
-    return pack(inputs.T > 0).view(np.int64), states, pack(outputs).view(np.int64)
+            found, scored = scan(
+                inputs, weights, gaps, prefixes, *costs, *tables, position, hits, EFFORT // count
+            )
+            yield Round(_by_lane(hits[:found], prefixes[:, 3:], genes, free), scored)
 
 
 def _evidence(targets: Sequence[Target], genes: Ints) -> tuple[np.ndarray, np.ndarray]:
@@ -80,16 +79,10 @@ def _prefixes(fixed: int, pool: int, free: int, shard: int, shards: int) -> Iter
         yield np.array([(*b, *range(1, start), *rest) for b, rest in zip(ranges, batch, strict=True)])
 
 
-def _aligned(vectors: int, kind: np.dtype) -> np.ndarray:
-    """Zeros that start on a cache line: a load across two lines takes twice as long."""
-    spare = np.zeros((vectors + 1) * LANES, kind)
-    return spare[-spare.ctypes.data % 64 // kind.itemsize :][: vectors * LANES]
-
-
 def _by_lane(hits: Ints, prefixes: Ints, genes: Ints, free: int) -> list[Hits]:
     if not len(hits):
         return []
-    hits = hits[np.argsort(hits[:, 0], kind="stable")]
-    sets = np.sort(genes[np.hstack([prefixes[hits[:, 3], 3:], hits[:, 5 if free == 1 else 4 :]])])
+    hits = hits[np.lexsort(hits.T[[5, 4, 3, 0]])]
+    sets = np.sort(genes[np.hstack([prefixes[hits[:, 3]], hits[:, 5 if free == 1 else 4 :]])])
     cuts = [0, *(np.flatnonzero(np.diff(hits[:, 0])) + 1).tolist(), len(hits)]
     return [Hits(int(hits[a, 0]), sets[a:b], hits[a:b, 1], hits[a:b, 2]) for a, b in pairwise(cuts)]

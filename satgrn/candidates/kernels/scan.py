@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from satgrn.runtime.jit import compiled
+from satgrn.runtime.jit import compiled, inlined
 from satgrn.runtime.simd import WIDTH, at_most, load, lowest_bit, store
 
 BITS = 7
@@ -55,10 +55,46 @@ def _sum(table: Any, left: Any, b: int, right: Any, c: int, first: int, last: in
     return total
 
 
-@compiled
-def rarity_of(prefix_hash: int, b: int, c: int) -> Any:
-    mixed = ((prefix_hash * 1_000_003 + b) * 1_000_003 + c) * 0x2545F4914F6CDD1D
-    return lowest_bit((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 32 | 1 << 31)
+@inlined
+def loosest_errors(limits: Any, price: int, scratch: Any) -> Any:
+    """Twice the most that a hit can have, in each lane."""
+    for lane in range(WIDTH):
+        loosest = max((limits[0, lane] - 1) // price, limits[1, lane]) if lane < limits.shape[1] else -1
+        scratch[0, lane] = max(-1, min(2 * loosest, np.iinfo(scratch.dtype).max))
+    return load(scratch, 0)
+
+
+@inlined
+def record(
+    passing: int,
+    scratch: Any,
+    name: int,
+    prefix: Any,
+    b: int,
+    c: int,
+    prices: Any,
+    price: int,
+    limits: Any,
+    hits: Any,
+    found: int,
+) -> int:
+    """Add the hits among the `passing` lanes, whose doubled errors are `scratch[1]`, to those `found`."""
+    mixed = 0
+    for column in prefix:
+        mixed = mixed * 1_000_003 + column
+    mixed = ((mixed * 1_000_003 + b) * 1_000_003 + c) * 0x2545F4914F6CDD1D
+    rarity = lowest_bit((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 32 | 1 << 31)
+    while passing:
+        lane = lowest_bit(passing)
+        passing &= passing - 1
+        error, paid = scratch[1, lane] // 2, prices[b, lane] + prices[c, lane]
+        for column in prefix:
+            paid += prices[column, lane]
+        if (error <= limits[1, lane] and rarity >= limits[2, lane]) or error * price + paid < limits[0, lane]:
+            hits[found, 0], hits[found, 1], hits[found, 2] = lane, error, rarity
+            hits[found, 3], hits[found, 4], hits[found, 5] = name, b, c
+            found += 1
+    return found
 
 
 @compiled
@@ -88,20 +124,13 @@ def scan(
     columns, cells = inputs.shape[1], 1 << prefixes.shape[1] - 3
     bounds = np.zeros(cells + 1, np.int64)
     scratch = np.zeros((2, WIDTH), weights.dtype)
-    scratch[0] = -1
-    for lane in range(limits.shape[1]):
-        loosest = max((limits[0, lane] - 1) // price, limits[1, lane])
-        scratch[0, lane] = max(-1, min(2 * loosest, np.iinfo(weights.dtype).max))
-    loosest_errors = load(scratch, 0)
+    loosest = loosest_errors(limits, price, scratch)
     signed, absolute, ones, zeros = lookup[SIGNED], lookup[ABSOLUTE], words[ONE], words[ZERO]
     found = scored = 0
     while position[0] < len(prefixes):
         first_b, last_b, first_c = prefixes[position[0], :3]
         prefix = prefixes[position[0], 3:]
         _pack(inputs, weights, prefix, words, lookup, bounds)
-        prefix_hash = 0
-        for column in prefix:
-            prefix_hash = prefix_hash * 1_000_003 + column
         for cell in range(cells):
             first, last = bounds[cell], bounds[cell + 1]
             store(singles, columns * cells + cell, _sum(absolute, ones, 0, ones, 0, first, last))
@@ -129,23 +158,13 @@ def scan(
                         neither = load(singles, cell) - with_b - only_c
                         doubled += load(singles, columns * cells + cell)
                         doubled -= abs(both) + abs(with_b - both) + (abs(only_c) + abs(neither))
-                    passing = at_most(doubled, loosest_errors)
+                    passing = at_most(doubled, loosest)
                     if not passing:
                         break
-                if not passing:
-                    continue
-                store(scratch, 1, doubled)
-                rarity = rarity_of(prefix_hash, b, c)
-                while passing:
-                    lane = lowest_bit(passing)
-                    passing &= passing - 1
-                    error, paid = scratch[1, lane] // 2, prices[b, lane] + prices[c, lane]
-                    for column in prefix:
-                        paid += prices[column, lane]
-                    tied = error <= limits[1, lane] and rarity >= limits[2, lane]
-                    if tied or error * price + paid < limits[0, lane]:
-                        hits[found, 0], hits[found, 1], hits[found, 2] = lane, error, rarity
-                        hits[found, 3], hits[found, 4], hits[found, 5] = position[0], b, c
-                        found += 1
+                if passing:
+                    store(scratch, 1, doubled)
+                    found = record(
+                        passing, scratch, position[0], prefix, b, c, prices, price, limits, hits, found
+                    )
         position[0], position[1] = position[0] + 1, 0
     return found, scored
