@@ -18,6 +18,7 @@ from satgrn.model.states import PerturbationLike, StateLike, holding, values_tex
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 
 OVERFITTED = (
@@ -60,6 +61,7 @@ class Prediction(Tabular):
         return f"The probability that each gene is on, from {self.start}. Held: {held}."
 
 
+@job
 def predict(
     problem: Problem,
     start: StateLike | None = None,

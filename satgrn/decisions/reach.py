@@ -18,6 +18,7 @@ from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option, some
 
@@ -57,6 +58,7 @@ class Routes(Tabular):
         return f"From {self.start} to {self.target}. Without any of these, the chance is {self.baseline:.2f}."
 
 
+@job
 def reach(
     problem: Problem,
     target: StateLike,

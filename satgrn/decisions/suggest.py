@@ -20,6 +20,7 @@ from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -74,6 +75,7 @@ class Suggestions(Tabular):
         )
 
 
+@job
 def suggest(
     problem: Problem,
     *,

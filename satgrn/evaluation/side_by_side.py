@@ -15,6 +15,7 @@ from satgrn.inference.solve import solve
 from satgrn.methods.infer import METHODS, Method, infer, options_of
 from satgrn.model import Network, Rule
 from satgrn.problem import Problem
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -27,6 +28,7 @@ SOLVE_ONLY = (
 )
 
 
+@job
 def compare(
     problem: Problem,
     truth: Truth | None = None,

@@ -16,6 +16,7 @@ from satgrn.model.filling import from_neighbours
 from satgrn.model.tabular import Records, Tabular
 from satgrn.posterior.replicates import elapsed, replicates
 from satgrn.problem import Problem
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -60,6 +61,7 @@ class Validation(Tabular):
         return self.verdict
 
 
+@job
 def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
     """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
     run, data = Run(**settings), problem.data

@@ -8,9 +8,11 @@ from satgrn.errors import InfeasibleError
 from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
 from satgrn.result import Count
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 
 
+@job
 def count(problem: Problem, **settings: Unpack[Settings]) -> Count:
     """Exact where the problem allows. Otherwise an estimate with its interval, or a lower bound."""
     try:

@@ -16,6 +16,7 @@ from satgrn.io.results import rule_json
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Encode
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.formulation import Formulation, Menu
 from satgrn.search.objective import FEWEST, Objective
@@ -61,6 +62,7 @@ class Encoding:
         yield from (f"{weight} {-literal} 0" for weight, literal in soft)
 
 
+@job
 def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
     run, constraints = Run(**settings), Constraints.of(problem)

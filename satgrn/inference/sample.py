@@ -7,12 +7,14 @@ from satgrn.consistent.sampling import Sample, sample_of
 from satgrn.errors import LimitError, check_range
 from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
 MOST_RULES = 20_000_000
 
 
+@job
 def sample(problem: Problem, n: int, **settings: Unpack[Settings]) -> Sample:
     check_range("n", n, 1)
     if n > (most := MOST_RULES // len(problem.genes)):

@@ -17,6 +17,7 @@ from satgrn.model import NamedStates, States
 from satgrn.problem import Problem
 from satgrn.result import Count, Result
 from satgrn.runtime.budget import Solve
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
@@ -24,10 +25,11 @@ from satgrn.search.statements import fitted_states
 
 MOST_SETS_TO_COUNT = 2e6
 MOST_CELLS_AT_REST = 5000
-MOST_EDGES, FAINT = 2500, 0.01
-"""Beyond that many edges, those outside the best network with less support are left out."""
+MOST_EDGES, FAINT, EDGES_A_GENE = 2500, 0.01, 20
+"""Beyond so many edges, the faintest outside the best network are left out, down to so many a gene."""
 
 
+@job
 def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     """Never raises for want of an answer: the result's status says what was found and proved."""
     run, whole = Run(**settings), Constraints.of(problem)
@@ -115,8 +117,9 @@ def _with_support(result: Result, constraints: Constraints, support: Support | N
         )
     chances, signs, shares, count = support
     if len(chances) > MOST_EDGES and result.network:
-        rules = result.network.rules
-        chances = {(s, t): p for (s, t), p in chances.items() if p >= FAINT or s in rules[t].regulators}
+        rules, ranked = result.network.rules, np.sort([*chances.values()])[::-1]
+        least = max([FAINT, *np.nextafter(ranked[EDGES_A_GENE * len(rules) :][:1], 1)])
+        chances = {(s, t): p for (s, t), p in chances.items() if p >= least or s in rules[t].regulators}
     edges = edges_of(constraints, result.network, chances, shares, signs)
     return replace(
         result, edges=edges, consistent=count, support_kind="estimate" if shares is None else "exact"

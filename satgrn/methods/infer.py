@@ -21,6 +21,7 @@ from satgrn.methods.reveal import reveal
 from satgrn.model import Dataset, Edge, Network, Sign
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Observation, Problem
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
@@ -72,6 +73,7 @@ def options_of(method: Method) -> set[str]:
     return {each.name for each in parameters if each.kind == each.KEYWORD_ONLY}
 
 
+@job
 def infer(
     data: Dataset,
     method: Method,

@@ -1,8 +1,10 @@
 """What the Markov chains share: their contract, their tuning and their driver."""
 
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from math import ceil
 from typing import NamedTuple, Protocol, Self
 
@@ -10,12 +12,13 @@ import numpy as np
 
 from satgrn.errors import StoppedError
 from satgrn.model import AnyRule, Floats
-from satgrn.posterior.samples import Draw, Samples
+from satgrn.posterior.samples import ENOUGH_DRAWS, Draw, Samples
 from satgrn.runtime.run import Run
+from satgrn.runtime.workers import spread
 
 RULE, REST = 1, 2
 """The stages of a visit to a gene. The first is reversible, so its move can be refused."""
-SECONDS_BETWEEN_CHECKS = 0.05
+SECONDS_BETWEEN_CHECKS, MOST_EXTENSIONS, LABEL = 0.05, 2, "Weighing rules"
 
 
 @dataclass(frozen=True)
@@ -70,32 +73,81 @@ class MarkovChain(Protocol):
         """Count the present state as a sample, and return its Draw's rates."""
 
 
+class _Leg(NamedTuple):
+    """Some rounds of the chain that is `at` this place."""
+
+    chain: MarkovChain
+    at: int
+    rounds: range
+    burn_in: int
+
+
 def run_chains(
     chains: Sequence[MarkovChain], rounds: range, burn_in: int, run: Run, guard: Guard | None = None
 ) -> Samples:
-    """On all cores. If no round after the burn-in is reached, the chains' last states are the samples."""
-    done = [0] * len(chains)
+    """On all cores, or on the cluster. If no round after the burn-in is reached, the last states stand in."""
+    legs, counter = [_Leg(chain, at, rounds, burn_in) for at, chain in enumerate(chains)], count(1)
 
-    def advance(at: int) -> list[Draw]:
-        chain, draws = chains[at], []
-        with suppress(StoppedError):
-            for number in rounds:
-                run.check()
-                chain.begin(number)
-                _guarded_round(chain, guard, run) if guard else _round(chain, run)
-                if number >= burn_in:
-                    draws.append(Draw(tuple(chain.rules()), chain.record(), at))
-                done[at] += 1
-                run.report("Weighing rules", sum(done), len(chains) * len(rounds))
-        return draws
+    def advance(leg: _Leg) -> tuple[list[Draw], int]:
+        return _advance(leg, run, guard, lambda: run.report(LABEL, next(counter), len(chains) * len(rounds)))
 
-    draws = [draw for own in run.map(advance, range(len(chains))) for draw in own]
+    found = list(
+        _on_cluster(legs, run) if run.scheduler and not guard and len(legs) > 1 else run.map(advance, legs)
+    )
+    draws, done = [draw for own, _ in found for draw in own], [each for _, each in found]
     last = (
         Draw(tuple(chain.rules()), chain.record(), at)
         for at, chain in enumerate(chains)
         if done[at] or not at
     )
     return Samples(draws or list(last), min(done) == len(rounds), bool(draws))
+
+
+def until_converged(
+    chains: Sequence[MarkovChain], samples: Samples, done: int, run: Run, guard: Guard | None
+) -> Samples:
+    """After so many rounds, go on if the chains are within reach of convergence."""
+    for _ in range(MOST_EXTENSIONS):
+        state = samples.convergence
+        if (
+            state.converged
+            or not samples.complete
+            or not ENOUGH_DRAWS / 2 <= state.effective_draws < ENOUGH_DRAWS
+        ):
+            break
+        more = ceil(len(samples.draws) / len(chains) * (1.2 * ENOUGH_DRAWS / state.effective_draws - 1))
+        later = run_chains(chains, range(done, done := done + more), 0, run, guard)
+        samples = replace(samples, draws=[*samples.draws, *later.draws], complete=later.complete)
+    return samples
+
+
+def _advance(leg: _Leg, run: Run, guard: Guard | None, report: Callable[[], None]) -> tuple[list[Draw], int]:
+    """The draws, and the number of rounds that were finished."""
+    chain, draws, done = leg.chain, [], 0
+    with suppress(StoppedError):
+        for number in leg.rounds:
+            run.check()
+            chain.begin(number)
+            _guarded_round(chain, guard, run) if guard else _round(chain, run)
+            if number >= leg.burn_in:
+                draws.append(Draw(tuple(chain.rules()), chain.record(), leg.at))
+            done += 1
+            report()
+    return draws, done
+
+
+def _on_cluster(legs: Sequence[_Leg], run: Run) -> Iterator[tuple[list[Draw], int]]:
+    """The chains travel as bytes, since dask would hand their arrays over read-only."""
+    for leg, answer in zip(legs, spread(_remotely, [*map(pickle.dumps, legs)], run, True), strict=True):
+        chain, found = pickle.loads(answer)
+        vars(leg.chain).update(vars(chain))
+        run.report(LABEL, leg.at + 1, len(legs))
+        yield found
+
+
+def _remotely(packed: bytes, run: Run) -> bytes:
+    leg = pickle.loads(packed)
+    return pickle.dumps((leg.chain, _advance(leg, run, None, lambda: None)))
 
 
 def _round(chain: MarkovChain, run: Run) -> None:

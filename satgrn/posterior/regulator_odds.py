@@ -18,9 +18,9 @@ def regulator_odds(
         chances[source] = hyper.evenness + targets if targets else hyper.evenness * hyper.idleness
         total += chances[source] * (source != gene)
         leans[source] = (hyper.mixedness * hyper.activating + rising) / (hyper.mixedness + rising + falling)
-    scale = (1 - hyper.own) / total * (hyper.unlisted if choices.advised[gene] else 1.0)
-    for source in pool:
-        chances[source] *= scale
+    scale, scales = (1 - hyper.own) * (hyper.unlisted if choices.advised[gene] else 1.0), choices.scales
+    for at in range(len(pool)):
+        chances[pool[at]] *= scale * (scales[choices.spans[gene, 0] + at] if len(scales) else 1 / total)
     chances[gene] = hyper.own * (hyper.unlisted if choices.advised[gene] else 1.0)
     leans[gene] = hyper.own_activating
     for row in range(choices.first_row[gene], choices.first_row[gene + 1]):

@@ -20,7 +20,7 @@ class RuleChoices(NamedTuple):
     constraint. An `advising` row is a likely edge, and an `advised` gene has such rows.
 
     A gene that is not `open` has one of its `given` rules, each of which costs its `nats`. Those that read
-    gene g are the `readers` from `first_reader[g]`.
+    gene g are the `readers` from `first_reader[g]`. The `scales` of random pools normalise the prior.
     """
 
     pools: Ints
@@ -41,6 +41,7 @@ class RuleChoices(NamedTuple):
     nats: Floats
     first_reader: Ints
     readers: Ints
+    scales: Floats
 
     @classmethod
     def of(cls, problem: Problem, spaces: Sequence[RuleSpace], widest: int) -> "RuleChoices":
@@ -86,6 +87,7 @@ class RuleChoices(NamedTuple):
             np.array([cost / UNITS_PER_NAT for own in given for cost in own.values()], float),
             np.searchsorted(read_genes, np.arange(len(spaces) + 1)),
             readers,
+            np.zeros(0),
         )
 
     @property

@@ -1,6 +1,6 @@
 """Networks drawn from a posterior: their edges' support, and how far the chains agree on it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -17,6 +17,7 @@ SignedSupport = Mapping[tuple[int, int], Sequence[float]]
 """For each (source, target), the probability of that edge with each of the SIGNS."""
 
 ENOUGH_DRAWS, LARGEST_ERROR = 30, 0.2
+NARROW, VALUES_AT_ONCE = 3, 1_000_000
 
 
 class Draw(NamedTuple):
@@ -60,8 +61,18 @@ class Samples:
     def outputs(self, states: States) -> Floats:
         """State x gene: the probability that the gene's rule gives 1."""
         columns, total = np.asfortranarray(states), np.zeros(states.shape[::-1])
+        alike = defaultdict(list)
         for (gene, rule), times in self._counts.items():
-            total[gene] += times * rule.evaluate(columns)
+            if isinstance(rule, Rule) and len(rule.regulators) <= NARROW:
+                alike[rule.table].append((gene, times, *rule.regulators))
+            else:
+                total[gene] += times * rule.evaluate(columns)
+        for table, own in alike.items():
+            for part in np.array_split(np.array(own), 1 + len(own) * len(states) // VALUES_AT_ONCE):
+                shape = Rule(tuple(range(part.shape[1] - 2)), table)
+                np.add.at(
+                    total, part[:, 0], part[:, 1:2] * shape.evaluate(columns.T[part[:, 2:]].swapaxes(1, 2))
+                )
         return total.T / len(self.draws)
 
     @cached_property

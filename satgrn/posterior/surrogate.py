@@ -1,11 +1,13 @@
 """Turns a posterior into a surrogate cost for each rule. docs/noise.md gives the formula."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from satgrn.candidates.costs import CandidateList
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
@@ -25,15 +27,21 @@ FORM_STAKES = np.array([0, 0.1, 0.2])
 UNSURE_SIGN, UNSUPPORTED = 0.25, 1.0
 SPARE, MARGIN = 0.5, 0.6
 PRICE, FATE_STAKES = 10, 2.5
+MANY_EDGES, FAINT = 50_000, 0.04
 
 
 class Surrogate:
     def __init__(self, fitted: FittedModel, constraints: Constraints, run: Run) -> None:
         self._fitted, self._constraints = fitted, constraints
         self.unexplained: Flags = fitted.data.moving & ~self._supported
+        self._known: dict[int, CandidateList] = {}
+        free = [not space.required and space.given is None for space in constraints.spaces]
+        self.unexplained &= free
         if fitted.update == "sync":
-            self.unexplained |= self._outdone(run)
-        self.unexplained &= [not space.required and space.given is None for space in constraints.spaces]
+            lists = self.costs.cheapest(constraints.genes, 1, run)
+            outdone = self._outdone(lists) & free
+            self.unexplained |= outdone
+            self._known = {} if run.expired() else {g: own for g, own in enumerate(lists) if not outdone[g]}
 
     @property
     def costs(self) -> WideningCosts:
@@ -48,7 +56,9 @@ class Surrogate:
         evidence = Evidence(data.states[rows], weights[rows], np.zeros(weights[rows].shape, dtype=bool))
         if fates := data.fates:
             evidence += replace(fates, weights=round(FATE_STAKES * self._stake / PRICE) * fates.weights)
-        return WideningCosts(RowCosts(evidence + own.fixed_rows, own.spaces, PRICE, self.rule_prior()))
+        return WideningCosts(
+            RowCosts(evidence + own.fixed_rows, own.spaces, PRICE, self.rule_prior()), self._known
+        )
 
     @property
     def margin(self) -> int:
@@ -73,9 +83,9 @@ class Surrogate:
             wanted[target] += sum(signs)
             mixed |= {target} if signs[2] > max(*signs[:2], WORTHWHILE) else set()
         listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
-        for (source, target), signs in sorted(
-            fitted.support.items(), key=lambda item: (-max(item[1]), item[0])
-        ):
+        least = FAINT if len(fitted.support) > MANY_EDGES else 0
+        notable = (item for item in fitted.support.items() if max(item[1]) >= least)
+        for (source, target), signs in sorted(notable, key=lambda item: (-max(item[1]), item[0])):
             ranked[target] += 1
             price = round(stake * (1 - min(1, sum(signs) if target in mixed else max(signs))))
             # Of regulators that stand in for each other, only as many as the gene likely has earn their slot.
@@ -99,11 +109,11 @@ class Surrogate:
             supported[target] |= max(signs[source == target :]) > WORTHWHILE
         return supported
 
-    def _outdone(self, run: Run) -> Flags:
+    def _outdone(self, lists: Sequence[CandidateList]) -> Flags:
         """The genes whose cheapest rule predicts their true states worse than a constant or "no change"."""
         data, outdone = self._fitted.data, np.zeros(len(self.unexplained), dtype=bool)
         before, after = data.states[:-1], data.states[1:]
-        for gene, listed in enumerate(self.costs.cheapest(self._constraints.genes, 1, run)):
+        for gene, listed in enumerate(lists):
             if listed.candidates and set((rule := listed.candidates[0].rule).regulators) - {gene}:
                 guesses = np.array(np.broadcast_arrays(rule.evaluate(before), before[:, gene], 0, 1))
                 own, *rivals = ((guesses != after[:, gene]) & data.ruled[:-1, gene]).sum(axis=1)

@@ -1,7 +1,7 @@
 """Searches a gene's cheapest regulators first, and goes wider only as a bound demands."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,14 +18,20 @@ GROWTH = 3
 
 @dataclass(frozen=True, eq=False)
 class WideningCosts:
+    """The cheapest rule of some genes may be `known`."""
+
     whole: RowCosts
+    known: Mapping[int, CandidateList] = field(default_factory=dict)
 
     def cost(self, gene: int, rule: AnyRule) -> int:
         return self.whole.cost(gene, rule)
 
     def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
-        lists: dict[int, CandidateList] = {}
-        pending, count = list(genes), max((self.whole.spaces[gene].k for gene in genes), default=0) + 1
+        lists = dict(self.known if length == 1 else {})
+        pending, count = (
+            [gene for gene in genes if gene not in lists],
+            max((self.whole.spaces[gene].k for gene in genes), default=0) + 1,
+        )
         while pending:
             spaces, bounds = list(self.whole.spaces), {}
             for gene in pending:
@@ -33,7 +39,7 @@ class WideningCosts:
             steps = sum(spaces[gene].regulator_sets for gene in pending) * (
                 len(self.whole.evidence.inputs) + 50
             )
-            if lists and (steps > MOST_STEPS or run.expired()):
+            if pending[0] in lists and (steps > MOST_STEPS or run.expired()):
                 break
             found, open_genes = replace(self.whole, spaces=spaces).cheapest(pending, length, run), []
             for gene, (candidates, floor) in zip(pending, found, strict=True):

@@ -23,11 +23,13 @@ from satgrn.revision.likeliest import likeliest
 from satgrn.revision.revising import Revising
 from satgrn.revision.smallest import smallest
 from satgrn.runtime.budget import Revise
+from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.statements import fitted_states
 from satgrn.text import option
 
 
+@job
 def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Settings]) -> Revision:
     """All rules of `problem.model` may change but those in `keep`; or just those in `problem.change`."""
     if not (model := problem.model):

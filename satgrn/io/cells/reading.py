@@ -25,6 +25,7 @@ from satgrn.io.table import is_annotated
 from satgrn.io.values import Decimal
 from satgrn.model import MISSING, Dataset, Flags, Floats, Ints
 from satgrn.model.cells import Cells, on_share
+from satgrn.runtime.process import job
 from satgrn.text import counted, option, some
 
 MOST_GENES, MOST_A_CLUSTER, GROUP = 2000, 300, 100
@@ -46,6 +47,7 @@ class Asked(NamedTuple):
     wanted: Sequence[str]
 
 
+@job
 def read_cells(source: Any, asked: Asked) -> Dataset:
     given = {name: own for name in ("pseudotime", "clusters") if (own := getattr(asked, name)) is not None}
     annotated, notes = is_annotated(source), list[str]()

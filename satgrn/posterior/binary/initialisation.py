@@ -20,27 +20,33 @@ from satgrn.model.filling import carried_forward
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.annealing import annealed
 
-MOST_STEPS = 2.5e13
-"""Regulator sets x transitions that the kernel may score. Beyond it, the rules get narrower."""
+STEPS_A_GENE = 5.6e9
+"""Regulator sets x transitions that the kernel may score in one search, for each gene of the network."""
 MOST_ANNEALED, ANNEALING_RUNS = 40_000, 4
 """Genes² x transitions x updates."""
 RATE, NESTED_SHARE = 0.12, 0.4
+HOPEFUL_RATE = 0.02
+"""It favours wide rules. A chain drops a needless regulator far sooner than it finds a missing pair."""
+
+
+def affordable(evidence: Evidence, spaces: Sequence[RuleSpace], size: int = 3) -> int:
+    """The number of genes whose sets of this size one search may score."""
+    sets = sum(float(math.comb(len(space.pool), min(size, space.widest))) for space in spaces)
+    return int(STEPS_A_GENE * len(spaces) ** 2 / max(1, sets * evidence.weights.any(axis=1).sum()))
 
 
 def seeds(
     evidence: Evidence, spaces: Sequence[RuleSpace], genes: Sequence[int], run: Run
 ) -> dict[int, AnyRule]:
     """Each of these genes' best rule of up to 3 regulators, under a prior that is open to any form."""
-    pools, rows = [len(space.pool) for space in spaces], evidence.weights.any(axis=1).sum()
-    widest = max(
-        size for size in range(4) if rows * sum(float(math.comb(pool, size)) for pool in pools) <= MOST_STEPS
-    )
+    pools = [len(space.pool) for space in spaces]
+    widest = max(size for size in range(4) if not size or affordable(evidence, spaces, size) >= len(genes))
     spaces = [replace(space, k=max(min(space.k, widest), len(space.required))) for space in spaces]
     prices = shapes(max(space.k for space in spaces), np.ones_like(SIZES), NESTED_SHARE)
     # The kernel's bound leaves out the regulators' prices, so it is far tighter with them in the shapes.
     prices += round(UNITS_PER_NAT * math.log(max(1, *pools))) * np.arange(len(prices))[:, None]
     prior = RulePrior(prices, [0] * len(spaces), [{}] * len(spaces))
-    lists = RowCosts(evidence, spaces, mismatch_price(RATE), prior).cheapest(genes, 1, run)
+    lists = RowCosts(evidence, spaces, mismatch_price(HOPEFUL_RATE), prior).cheapest(genes, 1, run)
     return {
         gene: listed.candidates[0].rule
         for gene, listed in zip(genes, lists, strict=True)

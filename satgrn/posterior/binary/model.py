@@ -6,15 +6,16 @@ from math import ceil
 
 import numpy as np
 
+from satgrn.candidates.scan.hits import LANES
 from satgrn.constraints.system import Constraints
 from satgrn.model import AnyRule, Ints
 from satgrn.posterior.binary.chain import Chain, Schedule
-from satgrn.posterior.binary.initialisation import seeds, seeds_with_steps
+from satgrn.posterior.binary.initialisation import affordable, seeds, seeds_with_steps
 from satgrn.posterior.binary.sweep import MOST_FOR_PAIRS
 from satgrn.posterior.binary.table_sums import WIDEST
 from satgrn.posterior.binary.timeline import RULED, Timeline, denoised, intervals
 from satgrn.posterior.fitted import FittedModel
-from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS, Guard, SamplerParams, run_chains
+from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS, Guard, SamplerParams, run_chains, until_converged
 from satgrn.posterior.remarks import too_narrow
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import Samples
@@ -59,9 +60,15 @@ class BinaryModel:
             self._seeds = self._settle(run)
         params, start = self.params, dict(enumerate(guard.start)) if guard else self._seeds
         seconds = self._sweep_seconds + (guard.sweep_seconds if guard else 0)
-        count = 2 * int(np.clip(params.effort / seconds / params.rounds / 2, 1, params.chains // 2))
-        plan = self._plan(params.effort / count / seconds, params.fewest_rounds)
+        count, fewest = params.chains, params.fewest_rounds
+        if guard:
+            count = 2 * int(np.clip(params.effort / seconds / params.rounds / 2, 1, count // 2))
+        elif count * fewest * seconds > params.effort:
+            # Among very many genes some stay stuck in each chain, so only more chains bring more draws.
+            count, fewest = 3 * count // 2, 4 * fewest // 5
+        plan = self._plan(params.effort / count / seconds, fewest)
         chains, samples = self._run(range(count), self.update == "async", start, *plan, run, guard)
+        samples = until_converged(chains, samples, plan[0], run, guard)
         states = np.sum([chain.totals for chain in chains], axis=0) / len(samples.draws)
         wrong = np.mean([share for chain in chains for share in chain.wrong_shares])
         data = denoised(
@@ -128,18 +135,28 @@ class BinaryModel:
         return seeds(evidence, own.spaces, own.genes, run.share(Solving.INITIALISE))
 
     def _improved(self, start: dict[int, AnyRule], run: Run) -> dict[int, AnyRule]:
-        """Once a short chain has cleaned the inputs, search again for the genes that it fits worst."""
-        (chain,), pilot = self._run([self.params.chains + 1], False, start, self.params.pilot_rounds, 1, run)
-        if not pilot.settled:
-            return start
-        evidence, own = replace(self.timeline.evidence, inputs=chain.hidden.states[:-1]), self.constraints
-        misses = (evidence.weights * (2 * chain.outputs[1:] - 1) < 0).sum(axis=0)
-        misses[chain.network.driven] = len(evidence.inputs)
-        worst = np.argsort(-misses, kind="stable")[: len(misses) // 3].tolist()
-        found = seeds(
-            evidence + own.fixed_rows, own.spaces, sorted(worst), share := run.share(Solving.REINITIALISE)
-        )
-        return dict(enumerate(chain.rules())) | ({} if share.expired() else found)
+        """Short chains clean the inputs, and the genes that they fit worst are searched again.
+
+        If the seeds lack the triples, the first search reads the raw inputs: poor rules would spoil them.
+        """
+        own, raw, genes = self.constraints, self.timeline.evidence, len(self.constraints.spaces)
+        most = affordable(raw, own.spaces)
+        counts = [most] * (most < genes) + [min(genes // 3, most * 3 // 5), min(genes // 6, most * 2 // 5)]
+        for stage, count in enumerate(counts if most >= min(genes, LANES) else ()):
+            (chain,), pilot = self._run(
+                [self.params.chains + 1], False, start, self.params.pilot_rounds, 1, run
+            )
+            if not pilot.settled:
+                break
+            misses = (raw.weights * (2 * chain.outputs[1:] - 1) < 0).sum(axis=0)
+            misses[chain.network.driven] = len(raw.inputs)
+            worst = np.argsort(-misses, kind="stable")[: count - count % LANES or count].tolist()
+            evidence = raw if most < genes and not stage else replace(raw, inputs=chain.hidden.states[:-1])
+            found = seeds(
+                evidence + own.fixed_rows, own.spaces, sorted(worst), share := run.share(Solving.REINITIALISE)
+            )
+            start = dict(enumerate(chain.rules())) | ({} if share.expired() else found)
+        return start
 
     def _too_narrow(self, chains: list[Chain], run: Run) -> tuple[str, ...]:
         """Let finished chains go on with wider rules, and name the genes that then keep to those."""

@@ -14,6 +14,7 @@ from satgrn.posterior.graded.rewiring import HIGHEST
 from satgrn.posterior.graded.sweep import sweep
 from satgrn.posterior.hyperparameters import TRANSCRIPTS, Edges, draw_hyperparameters
 from satgrn.posterior.mcmc import SECONDS_BETWEEN_CHECKS
+from satgrn.posterior.pools import RandomPools
 from satgrn.posterior.samples import SIGNS, chain_form, given_rules, rules_from, with_given
 
 MEANS, MEANS_SD = np.log([4, 0.1, 0.08, 0.05, 0.03]), np.array([1, 1.5, 1.5, 1.5, 1.5])
@@ -48,6 +49,8 @@ class GradedChain:
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
         self._given: list[AnyRule] = []
+        self.pools: RandomPools | None = None
+        self._choices = given.choices
         self.hubs, self.courses, self.delay = TRANSCRIPTS, 0, 0.0
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
@@ -100,19 +103,18 @@ class GradedChain:
     def begin(self, number: int) -> None:
         warmth = min(1, COLDEST_START + number / self.annealing) if self.annealing else 1
         self.priors = self._draw_priors(number < FRESH_ROUNDS, self.power * warmth)
+        self._choices = self.given.choices
+        if not self._choices.widest.any():
+            self._choices = self._choices._replace(spans=0 * self._choices.spans)
+        elif self.pools:
+            state, sizes = self.state, self.state.sizes * self._choices.open
+            present = np.where(np.arange(WIDEST) < sizes[:, None], state.regulators[:, 0], -1)
+            self._choices = self.pools.drawn(present, self.priors.hyper, state.degrees.sum(axis=1), self.rng)
 
     def visit(self, first: int, last: int, stages: int) -> None:
+        given = self.given._replace(choices=self._choices)
         sweep(
-            first,
-            last,
-            stages,
-            self.steps,
-            self.denoise,
-            self.given,
-            self.state,
-            self.priors,
-            self.work,
-            self.rng,
+            first, last, stages, self.steps, self.denoise, given, self.state, self.priors, self.work, self.rng
         )
 
     def rules(self, genes: slice = slice(None)) -> list[AnyRule]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.diagrams import diagram_of
-from satgrn.model import Floats
+from satgrn.model import Floats, Ints
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.arrays import SHORTLIST, WIDEST, Given
@@ -18,9 +18,11 @@ from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.denoising import denoised
 from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.graded.screen import screen_of
+from satgrn.posterior.graded.shortlists import shortlists
 from satgrn.posterior.graded.sweep import SMOOTH
 from satgrn.posterior.hyperparameters import SCREEN
-from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains
+from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains, until_converged
+from satgrn.posterior.pools import RandomPools, needs_random_pools
 from satgrn.posterior.remarks import too_narrow, wider_than
 from satgrn.posterior.rule_choices import RuleChoices
 from satgrn.posterior.samples import Samples
@@ -38,7 +40,7 @@ class GradedParams(SamplerParams):
 
 PARAMS = GradedParams(effort=30, chains=6, rounds=150, fewest_rounds=12)
 LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
-FIRST_RESCUE, STUCK_NATS = 2, 12
+FIRST_RESCUE, STUCK_NATS, IDLE_TARGETS = 2, 12, 0.3
 MOST_WIDENED, WIDER_ROUNDS = 80, 24
 
 
@@ -54,19 +56,31 @@ class GradedModel:
         params, given = self.params, self.pilots.given(reading)
         seconds = (self._steps + 6) * len(reading.theta) * step_seconds(given)
         seconds += guard.sweep_seconds if guard else 0
+        effort = params.effort * (1.5 if needs_random_pools(self.choices) else 1)
         plans = (params.chains, params.rounds), (4, 3 * params.fewest_rounds)
-        count = next((count for count, rounds in plans if count * rounds * seconds <= params.effort), 2)
-        rounds = int(np.clip(params.effort / count / seconds, params.fewest_rounds, params.rounds))
+        # Among thousands of genes each chain favours hubs of its own, so many short ones show most.
+        last = 4 * params.chains // 3 if effort > params.effort and not guard else 2
+        count = next((count for count, rounds in plans if count * rounds * seconds <= effort), last)
+        rounds = int(np.clip(effort / count / seconds, params.fewest_rounds, params.rounds))
         chains = [self._chain(given, reading, at, rounds // 3, run, guard) for at in range(count)]
-        shortlists = self.pilots.shortlists(reading)
-        for chain in chains:
-            chain.state.shortlists[:] = shortlists
+        self._shortlist(chains, *shortlists(reading, self.choices))
         activities = self._burn_in(chains, reading, rounds // 3, run, guard)
         samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
+        samples = until_converged(chains, samples, rounds, run, guard)
         problem = self.constraints.problem
         data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
         notes = self._too_narrow(chains[:2], samples, run) if samples.complete and not guard else ()
         return FittedModel.sampled("graded", problem.lag or 1, data, samples, notes)
+
+    def _shortlist(self, chains: list[GradedChain], lists: Ints, targets: Floats) -> None:
+        """Each gene is thought to have so many `targets`."""
+        pools = (
+            RandomPools(self.choices, lists, targets + IDLE_TARGETS)
+            if needs_random_pools(self.choices)
+            else None
+        )
+        for chain in chains:
+            chain.state.shortlists[:], chain.pools = lists, pools
 
     def _too_narrow(self, chains: list[GradedChain], samples: Samples, run: Run) -> tuple[str, ...]:
         """If some gene fills its k slots, let finished chains go on with one more."""
@@ -110,8 +124,11 @@ class GradedModel:
                 [source for source, _ in counts.most_common(SHORTLIST + 1) if source >= 0] for counts in seen
             ]
             squares, decoys = np.sum([chain.work.decoys for chain in chains], axis=0) + PSEUDO_DECOYS
+            targets = np.mean([chain.state.degrees.sum(axis=1) for chain in chains], axis=0)
+            self._shortlist(
+                chains, np.array([(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]), targets
+            )
             for chain in chains:
-                chain.state.shortlists[:] = [(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]
                 chain.power = float(np.clip(decoys / squares, LEAST_POWER, 1))
             if stage >= FIRST_RESCUE and not guard:
                 for delay in {chain.delay for chain in chains}:

@@ -1,7 +1,6 @@
 """Short runs that settle how the levels are read: their scale, outliers and delay."""
 
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Floats, Ints
 from satgrn.posterior.graded.activities import CLEAR_NATS, Activities
-from satgrn.posterior.graded.arrays import SHORTLIST, FixedRows, Given, all_tables
+from satgrn.posterior.graded.arrays import FixedRows, Given, all_tables
 from satgrn.posterior.graded.chain import PUSH_PRIOR, PUSHES, GradedChain
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.kalman import NOISE, RATE
@@ -23,8 +22,8 @@ DELAYS, KEPT_EVIDENCE = (0.0, 0.02, 0.035, 0.05, 0.07, 0.1, 0.2, 0.3), 0.5
 USUAL_DELAY, TIED_NATS, SHORTER = 0.1, 1.0, 0.4
 DENSE, SPARSE_DELAYS = 12, (0.0, 0.02)
 """With fewer samples a course, a delay cannot be told from the target's own slowness."""
-PROBED_GENES, GENES_AT_ONCE, MOST_WASHOUTS = 48, 256, 100
-PILOT_ROUNDS, PILOT_STREAM = 24, 4
+PROBED_GENES, MOST_WASHOUTS = 48, 100
+PILOT_ROUNDS, PILOT_STREAM, MANY_GENES = 24, 4, 1000
 RESTLESS = np.log([4, 0.15, 0.3, 0.1, 0.1])
 """Parameters to begin with, under which a gene may move as it likes."""
 
@@ -101,7 +100,8 @@ class Pilots:
 
     def _unregulated(self, reading: Reading, run: Run) -> tuple[Reading, GradedChain]:
         """Fit each gene on its own, which denoises it and finds its outliers."""
-        given, half = self.given(reading, regulated=False), PILOT_ROUNDS // 2
+        given = self.given(reading, regulated=False)
+        half = PILOT_ROUNDS // (2 if len(reading.theta) < MANY_GENES else 4)
         chain = GradedChain(given, reading.theta, 10, 0, np.random.default_rng([run.seed, PILOT_STREAM]))
         chain.denoise = OUTLIERS
         for first in (0, half):
@@ -149,25 +149,6 @@ class Pilots:
             if evidence.any()
             else 0.0
         )
-
-    def shortlists(self, reading: Reading) -> np.ndarray:
-        """Each gene's first shortlist: the regulators that correlate best with where its level is heading."""
-        own, gaps = reading.activities, self.courses.rows.gaps
-        decay = np.exp(-np.outer(gaps, np.exp(reading.theta[:, RATE]))).clip(None, 0.8)
-        heading = (own.acting - decay * np.roll(own.acting, 1, axis=0)) / (1 - decay)
-        weights = own.known * (gaps > 0)[:, None]
-        heading = (heading - (heading * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1)) * weights
-        sensed = own.sensed(reading.delays[0])[0, :, 1:]
-        sensed = (sensed - sensed.mean(axis=1, keepdims=True)) / (sensed.std(axis=1, keepdims=True) + 0.05)
-        shortlists = np.full((len(sensed), SHORTLIST), -1)
-        for genes in np.array_split(np.arange(len(sensed)), ceil(len(sensed) / GENES_AT_ONCE)):
-            columns, allowed = self.choices.columns(genes)
-            fits = np.where(allowed, abs(heading[:, genes].T @ sensed[columns].T), -1)
-            best = np.argsort(-fits, axis=1, kind="stable")[:, :SHORTLIST]
-            shortlists[genes, : best.shape[1]] = np.where(
-                np.take_along_axis(allowed, best, axis=1), columns[best], -1
-            )
-        return shortlists
 
 
 def _probed(reading: Reading) -> Ints:
