@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from satgrn.decisions.ensemble import Ensemble, trial, unpacked
 from satgrn.decisions.pool import gather
 from satgrn.dynamics.simulate import simulate
+from satgrn.ensemble import Ensemble, trial, unpacked
 from satgrn.evaluation.generators import random_series
 from satgrn.io import read_model
 from satgrn.model import Network

@@ -180,6 +180,7 @@ class Revision(Result):
 class Count(Tabular):
     """How many consistent networks there are. `mismatches` is the fewest, or None if there is none.
 
+    Unless `fewest_proved`, it is only the fewest that were found.
     An approximate count lies in `interval` with 95% confidence.
     """
 
@@ -189,6 +190,7 @@ class Count(Tabular):
     interval: tuple[int, int] | None = None
     edges: tuple[Edge, ...] = ()
     notes: tuple[str, ...] = ()
+    fewest_proved: bool = True
 
     def _records(self) -> Records:
         return (*Edge._fields[:3], "share"), ((*edge[:3], edge.share) for edge in self.edges)
@@ -204,11 +206,13 @@ class Fit:
     network: Network
     mismatches: int
     states: Mapping[str, States] = field(default_factory=dict, compare=False, repr=False)
+    fewest_proved: bool = True
 
 
 def count_json(found: Count) -> Json:
     """Counts are decimal strings, made by Decimal because `str` refuses more than 4,300 digits."""
     answer: Json = {"count": str(Decimal(found.count)), "kind": found.kind, "mismatches": found.mismatches}
+    answer["fewest_proved"] = found.fewest_proved
     if found.interval:
         answer["interval"] = [str(Decimal(end)) for end in found.interval]
     return answer | {"edges": list(map(edge_json, found.edges)), "notes": list(found.notes)}

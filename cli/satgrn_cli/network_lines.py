@@ -26,7 +26,10 @@ def print_fits(fits: Iterable[Fit], genes: tuple[str, ...], as_json: bool) -> No
     for fit in fits:
         entries = map(entry, numbers, fit.network.rules)
         if as_json:
-            sys.stdout.write(f'{{"network": {{{", ".join(entries)}}}, "mismatches": {fit.mismatches}}}\n')
+            more = "" if fit.fewest_proved else ', "fewest_proved": false'
+            sys.stdout.write(
+                f'{{"network": {{{", ".join(entries)}}}, "mismatches": {fit.mismatches}{more}}}\n'
+            )
         else:
             sys.stdout.write(f"{'; '.join(entries)}  # mismatches: {fit.mismatches}\n")
         if (now := time.monotonic()) > flushed + FLUSH_SECONDS:

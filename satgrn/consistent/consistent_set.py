@@ -1,13 +1,13 @@
 """Splits a problem's consistent networks into components, each handled in the fastest exact way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
-from satgrn.candidates.space import check_search_size
 from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Component, Rules
 from satgrn.consistent.filling_component import FillingComponent, TooTangledError
@@ -16,7 +16,7 @@ from satgrn.consistent.given_component import GivenComponent
 from satgrn.consistent.listed_component import ListedComponent
 from satgrn.consistent.product import Product
 from satgrn.constraints.system import Constraints
-from satgrn.errors import InfeasibleError, StoppedError
+from satgrn.errors import StoppedError
 from satgrn.model import Network
 from satgrn.result import Fit
 from satgrn.runtime import budget
@@ -25,7 +25,6 @@ from satgrn.search.independent import room_for_ties, series_floor
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import fits_a_diagram
-from satgrn.text import option
 from satgrn_encodings.backend import UndecidedError
 
 if TYPE_CHECKING:
@@ -50,22 +49,6 @@ class ConsistentSet:
         if own.statements and self.fewest + self.slack <= series_floor(own, self.run):
             # The transitions then use up all the mismatches that there may be.
             object.__setattr__(self, "constraints", own.trusting())
-
-    @classmethod
-    def of(cls, constraints: Constraints, run: Run, few: bool = False) -> "ConsistentSet":
-        """Raises InfeasibleError if the set is empty."""
-        check_search_size(constraints.spaces)
-        best = optimise(constraints, FEWEST, run, keep_ties=True)
-        if best.infeasible:
-            raise InfeasibleError
-        if not best.proved:
-            found = f", between {best.bound} and {best.cost}," if best.network else ""
-            raise StoppedError(
-                " ".join([f"The search ended before the fewest mismatches{found} were proved.", *best.notes])
-                + f" Raise {option('time_limit')}, or use {option('solve', flag='`satgrn solve`')} "
-                "for the best network so far."
-            )
-        return cls(constraints, best, run, few=few)
 
     @property
     def fewest(self) -> int:
@@ -150,6 +133,9 @@ class ConsistentSet:
 
     def fit(self, excess: int, rules: Rules) -> Fit:
         return Fit(Network(self.constraints.problem.genes, rules), self.fewest + excess)
+
+    def fits(self) -> Iterator[Fit]:
+        return starmap(self.fit, self.product.stream())
 
     def _component(self, genes: tuple[int, ...]) -> Component:
         constraints, slack = self.constraints, self.slack

@@ -7,7 +7,8 @@ from dataclasses import replace
 from satgrn.consistent import model_counting
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
-from satgrn.consistent.rejection import PATIENCE, PATIENCE_WITH_STATES, RejectionSampler, rejection_sampler
+from satgrn.consistent.rejection import PILOT, RejectionSampler, rejection_sampler
+from satgrn.consistent.splitting import FEWEST_POPULATIONS, Splitting, can_split
 from satgrn.distribution import edge_frequencies, edges_of
 from satgrn.errors import StoppedError
 from satgrn.result import Count
@@ -16,11 +17,11 @@ from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
-from satgrn.text import amount, option
+from satgrn.text import option
 
 WORTH_LISTING = 30_000
-PILOT, PRECISE = 30, 1000
-"""Networks kept for a rough estimate and for the final one."""
+BEFORE_SPLITTING = 40
+"""The most draws for each network kept, at which rejection is still the better way."""
 
 
 def count_of(consistent: ConsistentSet, run: Run) -> Count:
@@ -42,6 +43,7 @@ def _exact(consistent: ConsistentSet) -> Count:
 
 
 def _count(consistent: ConsistentSet, run: Run) -> Count:
+    constraints = consistent.constraints
     if (
         consistent.list_briefly(run.share(budget.Counting.BRIEF_LISTING))
         if run.solver == "auto"
@@ -49,11 +51,9 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
     ):
         return _exact(consistent)
     known = _with_one_filling(consistent, run.share(budget.Counting.ONE_FILLING))
-    patience = 5 * PATIENCE_WITH_STATES if consistent.constraints.statements else PATIENCE
-    if sampler := rejection_sampler(consistent):
-        sampler.draw(PILOT, patience, run.share(budget.Counting.PILOT))
-    many = sampler is not None and len(sampler.kept) >= PILOT // 3 and sampler.estimate()[0] > WORTH_LISTING
-    countable = run.solver == "auto" and not consistent.constraints.lazy
+    estimator = _estimator(consistent, run.share(budget.Counting.PILOT))
+    many = estimator is not None and estimator.ready and estimator.estimate()[0] > WORTH_LISTING
+    countable = run.solver == "auto" and not constraints.lazy
     if (
         countable
         and model_counting.available()
@@ -62,32 +62,41 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
         return Count(
             total, "exact", consistent.fewest, notes=("Model counting gives no shares for the edges.",)
         )
-    if (
-        not many
-        and known < WORTH_LISTING * 100
-        and consistent.extend(math.inf, run.share(budget.Counting.LISTING if sampler and sampler.kept else 1))
-    ):
+    listing = run.share(
+        budget.Counting.LISTING if estimator and (estimator.kept or isinstance(estimator, Splitting)) else 1
+    )
+    if not many and known < WORTH_LISTING * 100 and consistent.extend(math.inf, listing):
         return _exact(consistent)
     hint = ('With the extra, pip install ".[count]", the count may be exact.',)
     notes = hint if countable and not model_counting.available() else ()
-    if sampler:
-        sampler.draw(PRECISE, patience, run)
+    if estimator:
+        estimator.refine(run)
     found = (
-        _approximate(consistent, sampler)
-        if sampler and len(sampler.kept) >= PILOT // 3
-        else _at_least(consistent, known)
+        _approximate(consistent, estimator) if estimator and estimator.ready else _at_least(consistent, known)
     )
     return replace(found, notes=found.notes + notes)
 
 
-def _approximate(consistent: ConsistentSet, sampler: RejectionSampler) -> Count:
-    total, low, high = sampler.estimate()
-    edges = edges_of(consistent.constraints, shares=edge_frequencies([fit.network for fit in sampler.kept]))
-    note = (
-        f"{len(sampler.kept):,} of {sampler.tried:,} uniform draws from a set of "
-        f"{amount(sampler.relaxed.count())} networks were consistent. "
-        "The count and the edges' shares are estimates from those."
+def _estimator(consistent: ConsistentSet, run: Run) -> RejectionSampler | Splitting | None:
+    """After a pilot. Splitting takes over where rejection keeps too few."""
+    if not (sampler := rejection_sampler(consistent)):
+        return None
+    splits = can_split(consistent.constraints)
+    sampler.draw(
+        PILOT,
+        BEFORE_SPLITTING if splits else sampler.patience,
+        run.share(budget.Counting.REJECTION if splits else 1),
     )
+    if sampler.ready or not splits:
+        return sampler
+    (splitting := Splitting(sampler)).extend(FEWEST_POPULATIONS, run)
+    return splitting
+
+
+def _approximate(consistent: ConsistentSet, estimator: RejectionSampler | Splitting) -> Count:
+    total, low, high = estimator.estimate()
+    edges = edges_of(consistent.constraints, shares=edge_frequencies([fit.network for fit in estimator.kept]))
+    note = f"{estimator.method} The count and the edges' shares are estimates from those."
     return Count(total, "approximate", consistent.fewest, (low, high), edges, (note,))
 
 

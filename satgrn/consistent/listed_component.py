@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, count
 from math import prod
 from random import Random
@@ -40,12 +41,16 @@ class ListedComponent:
         self._rules, self._elsewhere = best.network.rules, len(best.missed) - self.fewest
         self.listed = [(0, tuple(self._rules[gene] for gene in genes))]
         self.stopped: StoppedError | None = None
-        self._more = self._search()
+        self._more: Iterator[tuple[int, Rules] | None] | None = None
 
     def extend(self, length: float, run: Run) -> None:
-        """List until there are this many, or no more, or the time is up."""
+        """List until there are this many, or no more, or the time is up.
+
+        A search ends with the phase that began it. A later one then passes over what is listed.
+        """
         while not (self.complete or self.stopped) and len(self.listed) < length and not run.expired():
             run.report("Listing networks", len(self.listed))
+            self._more = self._more or self._search(replace(self._run, time_limit=run.time_limit))
             if found := next(self._more, None):
                 self.listed.append(found)
 
@@ -89,23 +94,25 @@ class ListedComponent:
             counts.extend(own.counts()[0] for _, own in self._alternatives(run))
         return prod(counts)
 
-    def _search(self) -> Iterator[tuple[int, Rules] | None]:
+    def _search(self, run: Run) -> Iterator[tuple[int, Rules] | None]:
         """None stands for a model that was refused, so that the caller can watch its clock."""
-        statements, seen = self._constraints.statements, {self.listed[0][1]}
+        statements, seen = self._constraints.statements, {rules for _, rules in self.listed}
         large = len(self.genes) > FEW_GENES
         depths = sorted({depth for each in statements for depth in each.depths if large})[:MOST_DEPTHS]
         try:
-            for found in chain(self._variants() if large else (), *map(self._solved, [*depths, 0])):
+            for found in chain(
+                self._variants(run) if large else (), *(self._solved(each, run) for each in [*depths, 0])
+            ):
                 yield None if found is None or found[1] in seen else found
                 if found and statements:
                     seen.add(found[1])
             self.complete = True
         except StoppedError as error:
-            self.stopped = error
+            self.stopped, self._more = error if self._run.expired() or not run.expired() else None, None
 
-    def _solved(self, depth: int) -> Iterator[tuple[int, Rules] | None]:
+    def _solved(self, depth: int, run: Run) -> Iterator[tuple[int, Rules] | None]:
         constraints, cases = self._constraints, list[Case]()
-        formulation = Formulation(constraints, self.genes, self._run)
+        formulation = Formulation(constraints, self.genes, run)
         formulation.limit_mismatches(self.fewest + self.slack)
         if depth:
             formulation.ensure(depth)
@@ -120,7 +127,7 @@ class ListedComponent:
                 continue
             network, states = cases[0].network, cases[0].states
             excess = len(constraints.verified(network, states)) - self._elsewhere - self.fewest
-            if excess and states and (better := best_case(constraints, network, self._run, states)):
+            if excess and states and (better := best_case(constraints, network, run, states)):
                 excess = len(better.missed) - self.fewest
             if not 0 <= excess <= self.slack:
                 raise AssertionError("A listed network does not fit as the solver said.")
@@ -135,10 +142,10 @@ class ListedComponent:
                 for gene, scan in certificate.alternatives(run, room_for_ties(len(self.genes))):
                     yield gene, GeneComponent(scan, 0, 0, run)
 
-    def _variants(self) -> Iterator[tuple[int, Rules]]:
+    def _variants(self, run: Run) -> Iterator[tuple[int, Rules]]:
         """Each new rule is checked in a whole network, and then goes with any choice for the genes before."""
         constraints, found = self._constraints, [self.listed[0][1]]
-        for gene, own in self._alternatives(self._run):
+        for gene, own in self._alternatives(run):
             earlier = found.copy()
             for _, (rule,) in own.stream(0):
                 if rule != self._rules[gene]:

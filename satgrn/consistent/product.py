@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 from math import prod
 from operator import itemgetter
@@ -46,7 +47,7 @@ class Product:
     def stream(self) -> Iterator[tuple[int, Rules]]:
         """An odometer whose last component turns fastest. Memory does not grow with the networks listed."""
         memory: dict[tuple[int, int], list[tuple[int, Rules]]] = {}
-        order, last = self._order(), len(self.components) - 1
+        order, last = self.order, len(self.components) - 1
 
         def choices(at: int, spare: int) -> Iterator[tuple[int, Rules]]:
             seen: list[tuple[int, Rules]] = []
@@ -72,25 +73,26 @@ class Product:
                 del wheels[-1], spent[-1], chosen[-1:]
 
     def draws(self, count: int, random: Random) -> list[tuple[int, Rules]]:
-        """Exactly uniform: a component's excess is drawn in proportion to the networks that it leads to."""
-        counts = self._all_counts()
-        tails = self._tails(counts) if self.slack else []
-        spent, columns = [0] * count, []
-        for at, component in enumerate(self.components):
-            excesses = [0] * count
-            if self.slack:
-                rest = list(accumulate(tails[at + 1]))
-                for draw, used in enumerate(spent):
-                    left = range(self.slack - used, -1, -1)
-                    ways = [
-                        own * rest[min(spare, len(rest) - 1)]
-                        for own, spare in zip(counts[at], left, strict=False)
-                    ]
-                    excesses[draw] = weighted_index(ways, random)
-                    spent[draw] += excesses[draw]
-            columns.append(component.picks(excesses, random))
-        order = self._order()
+        """Exactly uniform."""
+        excesses, order = self.excesses(count, random), self.order
+        columns = [each.picks(own, random) for each, own in zip(self.components, excesses, strict=True)]
+        spent = map(sum, zip(*excesses, strict=True))
         return [(used, order(tuple(chain(*row)))) for used, *row in zip(spent, *columns, strict=True)]
+
+    def excesses(self, count: int, random: Random) -> list[list[int]]:
+        """Component x draw. Each is drawn in proportion to the networks that it leads to."""
+        counts, spent = self._all_counts(), [0] * count
+        found, tails = [[0] * count for _ in counts], self._tails(counts)[1:] if self.slack else []
+        for excesses, own, tail in zip(found, counts, tails, strict=False):
+            rest = list(accumulate(tail))
+            for draw, used in enumerate(spent):
+                left = range(self.slack - used, -1, -1)
+                ways = [
+                    each * rest[min(spare, len(rest) - 1)] for each, spare in zip(own, left, strict=False)
+                ]
+                excesses[draw] = weighted_index(ways, random)
+                spent[draw] += excesses[draw]
+        return found
 
     def _all_counts(self) -> list[list[int]]:
         counts: list[list[int]] = []
@@ -99,7 +101,9 @@ class Product:
             counts.append(component.counts())
         return counts
 
-    def _order(self) -> Callable[[Rules], Rules]:
+    @cached_property
+    def order(self) -> Callable[[Rules], Rules]:
+        """From the order of the components to that of the genes."""
         genes = [gene for component in self.components for gene in component.genes]
         return (
             tuple if genes == sorted(genes) else itemgetter(*sorted(range(len(genes)), key=genes.__getitem__))

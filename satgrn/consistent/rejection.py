@@ -12,10 +12,13 @@ from satgrn.errors import StoppedError
 from satgrn.result import Fit
 from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
+from satgrn.text import amount
 
 BATCH = 500
 PATIENCE, PATIENCE_WITH_STATES = 3000, 40
 """The most draws for each network kept; and the same where a test may need a solver."""
+PILOT, PRECISE = 30, 1000
+"""Networks kept for a rough estimate and for the final one."""
 Z_95 = 1.96
 
 
@@ -54,6 +57,23 @@ class RejectionSampler:
                     self.tried += 1
         except StoppedError:
             return
+
+    @property
+    def patience(self) -> int:
+        """For a count."""
+        return 5 * PATIENCE_WITH_STATES if self.consistent.constraints.statements else PATIENCE
+
+    @property
+    def ready(self) -> bool:
+        return len(self.kept) >= PILOT // 3
+
+    @property
+    def method(self) -> str:
+        total, share = amount(self.relaxed.count()), f"{len(self.kept):,} of {self.tried:,}"
+        return f"{share} uniform draws from a set of {total} networks were consistent."
+
+    def refine(self, run: Run) -> None:
+        self.draw(PRECISE, self.patience, run)
 
     def estimate(self) -> tuple[int, int, int]:
         """The count, and Wilson's 95% interval for it."""

@@ -21,6 +21,7 @@ class Sample:
     fits: tuple[Fit, ...]
     uniform: bool
     notes: tuple[str, ...] = ()
+    fewest_proved: bool = True
 
 
 def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIENCE) -> Sample:

@@ -11,12 +11,13 @@ from satgrn.candidates.tables import tabulable
 from satgrn.consistent.component import Odds
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
+from satgrn.consistent.known_set import KnownSet, fitting_set
 from satgrn.consistent.metropolis import walk_fits
 from satgrn.consistent.sampling import sample_of
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support, edge_frequencies
 from satgrn.errors import StoppedError
-from satgrn.result import Count
+from satgrn.result import Convergence, Count
 from satgrn.runtime.budget import Deciding, Shares
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
@@ -24,7 +25,7 @@ from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import can_walk
 
-MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT = 12, 100
+MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT, KNOWN_WORTH = 12, 100, 3
 MOST_LISTED, MOST_RULES = 20_000, 2_000_000
 """Networks, and networks x genes, up to which all are listed in place of draws."""
 
@@ -84,12 +85,18 @@ class Uniform:
         return None
 
     def draw(self, count: int, run: Run) -> Draws:
-        consistent = ConsistentSet.of(self.constraints, run)
+        consistent = fitting_set(self.constraints, run)
+        if isinstance(consistent, KnownSet):
+            fits = consistent.sample(count).fits
+            networks, states = [fit.network for fit in fits], [fit.states for fit in fits]
+            # They all descend from one network, so together they are worth little more.
+            worth = Convergence(False, 1, count, KNOWN_WORTH, None, 0.5)
+            return Draws(networks, "consistent", notes=consistent.notes, convergence=worth, states=states)
         most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
         most = 3 * count if self.constraints.statements else most
         symbolic = consistent.symbolic.symbolic if consistent.symbolic else None
         if consistent.extend(count + 1, run.share(Deciding.LISTING)) and consistent.product.count() <= most:
-            networks = [consistent.fit(*each).network for each in consistent.product.stream()]
+            networks = [fit.network for fit in consistent.fits()]
             return Draws(networks, "consistent", True, symbolic=symbolic)
         drawn = sample_of(consistent, count, run)
         networks, states = [fit.network for fit in drawn.fits], [fit.states for fit in drawn.fits]

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.random_walks import RandomWalks
+from satgrn.ensemble import HELD, Trials
 from satgrn.model import MISSING, Flags, Floats, Network, States
 from satgrn.runtime.run import Run
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.ternary import TernarySimulation
 from satgrn.dynamics.orbits import orbit
 from satgrn.dynamics.simulate import simulate
+from satgrn.ensemble import HELD, Trials
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Network, States
 from satgrn.problem import Problem

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, Trials, trial
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene
 from satgrn.decisions.starts import Start, observed_starts, resolve_start
 from satgrn.dynamics.basins import states_of
+from satgrn.ensemble import HELD, Trials, trial
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Ints
 from satgrn.model.states import PerturbationLike, StateLike, held_genes

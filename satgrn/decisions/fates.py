@@ -10,10 +10,10 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.arrivals import arrivals
-from satgrn.decisions.ensemble import trial
 from satgrn.decisions.pool import Pool
 from satgrn.decisions.starts import Start
 from satgrn.dynamics.subcubes import Subcube
+from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Dynamics, Flags, States
 from satgrn.model.states import holding

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, LANES, Ensemble, Trials, packed, unpacked
 from satgrn.decisions.precedents import Precedents
+from satgrn.ensemble import HELD, LANES, Ensemble, Trials, packed, unpacked
 from satgrn.model import Flags, Floats, Ints
 from satgrn.runtime.bits import Words, unpack
 

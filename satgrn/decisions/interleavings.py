@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, Ensemble, Fates, Trials, packed, unpacked
+from satgrn.ensemble import HELD, Ensemble, Fates, Trials, packed, unpacked
 from satgrn.model import Ints, Network
 from satgrn.runtime.bits import ALL, Words
 from satgrn.runtime.run import Run

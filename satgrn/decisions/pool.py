@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.decisions.ensemble import LONGEST_CYCLE, Ensemble
 from satgrn.decisions.interleavings import Interleavings
 from satgrn.decisions.random_walks import RandomWalks
 from satgrn.distribution import Draws
+from satgrn.ensemble import LONGEST_CYCLE, Ensemble
 from satgrn.errors import LimitError, StoppedError, check_range
 from satgrn.inference.distribution import draw_networks
 from satgrn.model import MISSING, Dynamics, Network, States

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, Trials
+from satgrn.ensemble import HELD, Trials
 from satgrn.model import Dataset, Floats, Ints
 from satgrn.model.filling import from_neighbours
 

@@ -7,11 +7,11 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
-from satgrn.decisions.ensemble import HELD, Ensemble, Fates, trial, unpacked
 from satgrn.decisions.fates import Endings, Fate
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
+from satgrn.ensemble import HELD, Ensemble, Fates, trial, unpacked
 from satgrn.errors import check_range
 from satgrn.model import MISSING, Flags, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, holding, values_text

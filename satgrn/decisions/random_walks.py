@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from satgrn.decisions.ensemble import (
+from satgrn.ensemble import (
     HELD,
     WORDS_AT_ONCE,
     Ensemble,

@@ -7,10 +7,10 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from satgrn.decisions.ensemble import HELD, Ensemble, trial
 from satgrn.decisions.pool import UNSETTLED, Basis, gather
 from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried
+from satgrn.ensemble import HELD, Ensemble, trial
 from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Floats, States, state_text

@@ -7,13 +7,13 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.decisions.design import DesignSpace
-from satgrn.decisions.ensemble import HELD, Trials
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.pool import Basis, gather
 from satgrn.decisions.precedents import Precedents
 from satgrn.decisions.starts import Start
 from satgrn.distribution import edge_frequencies
+from satgrn.ensemble import HELD, Trials
 from satgrn.errors import check_range
 from satgrn.model import Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text

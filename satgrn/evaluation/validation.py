@@ -7,8 +7,8 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.decisions.ensemble import HELD
 from satgrn.decisions.pool import check_genes, pool_of
+from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
 from satgrn.inference.distribution import draw_networks
 from satgrn.model import MISSING, Dataset, Floats, Series

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from satgrn.consistent.counting import count_of
+from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import InfeasibleError
 from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
@@ -19,5 +20,5 @@ def count(problem: Problem, **settings: Unpack[Settings]) -> Count:
         consistent, notes = consistent_set(problem, Run(**settings))
     except InfeasibleError as reason:
         return Count(0, "exact", None, notes=(str(reason),))
-    found = count_of(consistent, consistent.run)
+    found = consistent.count() if isinstance(consistent, KnownSet) else count_of(consistent, consistent.run)
     return replace(found, notes=notes + found.notes)

@@ -1,6 +1,7 @@
 """Picks the distribution over networks, and explains where it is empty or a constraint is costly."""
 
 from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.known_set import KnownSet, fitting_set
 from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explaining
@@ -29,10 +30,14 @@ def reads_levels(problem: Problem) -> bool:
     return problem.data.has_steady and not problem.implies_sync and is_graded(problem.data, problem.update)
 
 
-def consistent_set(problem: Problem, run: Run, few: bool = False) -> tuple[ConsistentSet, tuple[str, ...]]:
+def consistent_set(
+    problem: Problem, run: Run, few: bool = False
+) -> tuple[ConsistentSet | KnownSet, tuple[str, ...]]:
     """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
     with explaining(constraints := Constraints.of(problem), run):
-        consistent = ConsistentSet.of(constraints, run, few)
+        consistent = fitting_set(constraints, run, few)
+    if isinstance(consistent, KnownSet):
+        return consistent, consistent.notes
     return consistent, impact_notes(constraints, consistent.best, run)
 
 

@@ -10,7 +10,6 @@ from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
-from satgrn.errors import StoppedError
 from satgrn.inference.distribution import distribution_of
 from satgrn.io.results import rule_json
 from satgrn.posterior.states import StatePosterior
@@ -21,10 +20,10 @@ from satgrn.runtime.run import Run, Settings
 from satgrn.search.formulation import Formulation, Menu
 from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
-from satgrn.text import option
 from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 
 MENU_LENGTH = 200
+UNPROVED = "The fewest mismatches were not proved in time, so the limit is the fewest that were found."
 
 
 @dataclass(frozen=True)
@@ -68,27 +67,29 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     run, constraints = Run(**settings), Constraints.of(problem)
     check_search_size(constraints.spaces)
     objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
+    proved = True
     if weighted:
         distribution = distribution_of(constraints)
         constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:
         best = optimise(constraints, FEWEST, run.share(Encode.FEWEST))
-        if not best.proved:
-            raise StoppedError(
-                f"The fewest mismatches were not proved in time. State {option('max_mismatches')}."
-            )
-        most = len(best.missed)
+        most, proved = len(best.missed) if best.network or best.proved else None, best.proved
+        notes += [UNPROVED] * (not proved)
     if not weighted:
+        limit = "any number of" if most is None else f"at most {most}"
         notes.append(
-            f"Projected on the rules' variables, the models are the networks with at most {most} mismatches."
+            f"Projected on the rules' variables, the models are the networks with {limit} mismatches."
         )
     if menus:
         notes.append(
             f"Each gene chooses from its {MENU_LENGTH} cheapest rules and that of the best network found."
         )
     formulation = Formulation(
-        constraints.trusting(False) if most == 0 else constraints, constraints.genes, run, menus
+        constraints.trusting(False) if most == 0 else constraints,
+        constraints.genes,
+        run,
+        menus,
     )
     lazy = (each for each in (*constraints.options, *constraints.properties) if each.lazy)
     if refined := tuple(each.name for each in lazy if not each.complete(formulation)):
@@ -98,7 +99,7 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     if most is not None:
         formulation.limit_mismatches(most)
     terms = formulation.objective(objective) if objective else None
-    cnf, legend = formulation.cnf, _legend(formulation)
+    cnf, legend = formulation.cnf, _legend(formulation) | ({} if proved else {"fewest_proved": False})
     return Encoding(cnf.variables, cnf.clauses, terms, legend, refined, tuple(notes))
 
 

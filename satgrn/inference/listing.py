@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Unpack
 
 from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import StoppedError, check_range
 from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
@@ -18,21 +19,24 @@ FEW = 200
 class Listing:
     """Iterate it once. Afterwards, `complete` says whether those were all."""
 
-    def __init__(self, consistent: ConsistentSet, limit: int | None, notes: tuple[str, ...]) -> None:
+    def __init__(
+        self, consistent: ConsistentSet | KnownSet, limit: int | None, notes: tuple[str, ...]
+    ) -> None:
         self.complete, self.listed, self.notes = False, 0, notes
         self._consistent, self._limit = consistent, limit
+        self.fewest_proved = isinstance(consistent, ConsistentSet)
 
     def __iter__(self) -> Iterator[Fit]:
         consistent, run = self._consistent, self._consistent.run
         with suppress(StoppedError):
-            for excess, rules in consistent.product.stream():
+            for fit in consistent.fits():
                 if self.listed == self._limit:
                     return
                 self.listed += 1
-                yield consistent.fit(excess, rules)
+                yield fit
                 if not self.listed % NETWORKS_PER_CHECK:
                     run.check()
-            self.complete = True
+            self.complete = self.fewest_proved
 
 
 def enumerate_networks(problem: Problem, limit: int | None = None, **settings: Unpack[Settings]) -> Listing:

@@ -139,9 +139,7 @@ def _list(constraints: Constraints, networks: list[Network], most: int, run: Run
         return False
     consistent = ConsistentSet(constraints, best, run)
     try:
-        networks.extend(
-            consistent.fit(*each).network for each in islice(consistent.product.stream(), most + 1)
-        )
+        networks.extend(fit.network for fit in islice(consistent.fits(), most + 1))
     except StoppedError:
         return False
     return len(networks) <= most + 1

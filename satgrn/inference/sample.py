@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
+from satgrn.consistent.known_set import KnownSet
 from satgrn.consistent.sampling import Sample, sample_of
 from satgrn.errors import LimitError, check_range
 from satgrn.inference.distribution import consistent_set
@@ -20,5 +21,7 @@ def sample(problem: Problem, n: int, **settings: Unpack[Settings]) -> Sample:
     if n > (most := MOST_RULES // len(problem.genes)):
         raise LimitError(f"{option('n')} is at most {most:,} here. Use several seeds for more.")
     consistent, notes = consistent_set(problem, Run(**settings))
-    drawn = sample_of(consistent, n, consistent.run)
+    drawn = (
+        consistent.sample(n) if isinstance(consistent, KnownSet) else sample_of(consistent, n, consistent.run)
+    )
     return replace(drawn, notes=notes + drawn.notes)

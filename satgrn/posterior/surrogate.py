@@ -24,7 +24,7 @@ EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0, "cells": 4.0}
 WORTHWHILE = 0.3
 """The support above which a regulator costs less than an empty slot."""
 FORM_STAKES = np.array([0, 0.1, 0.2])
-UNSURE_SIGN, UNSUPPORTED = 0.25, 1.0
+UNSURE_SIGN, UNSUPPORTED, SURELY_MIXED = 0.25, 1.0, 0.6
 SPARE, MARGIN = 0.5, 0.6
 PRICE, FATE_STAKES = 10, 2.5
 MANY_EDGES, FAINT = 50_000, 0.04
@@ -78,10 +78,15 @@ class Surrogate:
         fitted = self._fitted
         varies, stake = fitted.data.varies.tolist(), self._stake
         empty, unlisted = round(stake * (1 - WORTHWHILE)), round(stake * (1 + UNSUPPORTED))
-        wanted, ranked, mixed = defaultdict[int, float](lambda: SPARE), defaultdict[int, int](int), set()
+        wanted, ranked, mixed = (
+            defaultdict[int, float](lambda: SPARE),
+            defaultdict[int, int](int),
+            dict[int, float](),
+        )
         for (_, target), signs in fitted.support.items():
             wanted[target] += sum(signs)
-            mixed |= {target} if signs[2] > max(*signs[:2], WORTHWHILE) else set()
+            if signs[2] > max(*signs[:2], WORTHWHILE):
+                mixed[target] = max(mixed.get(target, 0), signs[2])
         listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
         least = FAINT if len(fitted.support) > MANY_EDGES else 0
         notable = (item for item in fitted.support.items() if max(item[1]) >= least)
@@ -93,9 +98,8 @@ class Surrogate:
             if ranked[target] > wanted[target] or idle:
                 price = max(price, empty + 1 + price // 50)
             # A rule that is not unate pays the higher price, so its genes' signs can only be leaned on.
-            wrong = (
-                price + round(stake * UNSURE_SIGN * abs(signs[0] - signs[1])) if target in mixed else unlisted
-            )
+            lean = UNSURE_SIGN * abs(signs[0] - signs[1]) * (mixed.get(target, 0) < SURELY_MIXED)
+            wrong = price + round(stake * lean) if target in mixed else unlisted
             listed[target][source] = (wrong, price) if signs[1] > signs[0] else (price, wrong)
         slots = min(self._constraints.problem.k, len(varies))
         shapes = empty * np.arange(slots, -1, -1)[:, None] + np.rint(stake * FORM_STAKES).astype(np.int64)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from brute_force import Universe
 from satgrn.decisions import backbone as proving
-from satgrn.decisions.ensemble import Ensemble, trial
 from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.predict import predict
 from satgrn.decisions.reach import reach
 from satgrn.decisions.suggest import suggest
+from satgrn.ensemble import Ensemble, trial
 from satgrn.model import Network
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run

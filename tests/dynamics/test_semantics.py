@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 import satgrn
 from brute_force import outputs, states_matching
 from brute_statements import in_attractor, reachability
-from satgrn.decisions.ensemble import trial
 from satgrn.decisions.interleavings import Interleavings
 from satgrn.dynamics.semantics import Allowed
 from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.dynamics.updating import SEMANTICS
+from satgrn.ensemble import trial
 from satgrn.model import Network, Rule
 from satgrn.runtime.run import Run
 from strategies import DYNAMICS, states

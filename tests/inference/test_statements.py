@@ -11,7 +11,7 @@ from brute_statements import StatedUniverse
 from satgrn import Problem
 from satgrn.candidates.default_prior import default_prior
 from satgrn.consistent import listed_component
-from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.known_set import fitting_set
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import feasible, minimal_conflict
 from satgrn.diagnosis.members import Members
@@ -92,7 +92,7 @@ def test_the_ways_of_large_networks_give_the_same(solver, data):
         patch.setattr(listed_component, "FEW_GENES", 0)
         patch.setattr("satgrn.search.statements.MOST_SYMBOLIC_GENES", 0)
         if expected := check_everything(problem, solver):
-            for part in ConsistentSet.of(Constraints.of(problem), Run(solver)).unfinished:
+            for part in fitting_set(Constraints.of(problem), Run(solver)).unfinished:
                 assert 1 <= part.variant_count(Run()) <= len(expected)
 
 

@@ -12,7 +12,7 @@ from brute_force import NEVER
 from brute_statements import StatedUniverse
 from satgrn import NamedStates, Problem
 from satgrn.candidates.default_prior import default_prior
-from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.known_set import fitting_set
 from satgrn.consistent.metropolis import walk_fits
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
@@ -49,7 +49,7 @@ def test_the_chain_holds_genes_in_steady_states_that_stand_apart(monkeypatch):
     problem = Problem(
         states={"X": "A=1,B=0,C=1", "Y": "B=1"}, k=1, require=("steady X with A=1", "steady Y with C=0")
     )
-    consistent = ConsistentSet.of(Constraints.of(problem), Run())
+    consistent = fitting_set(Constraints.of(problem), Run())
     drawn = {fit.network.rules for fit in walk_fits(consistent, 2000, Run())}
     assert drawn == StatedUniverse(replace(problem, dynamics="sync")).consistent().keys()
 

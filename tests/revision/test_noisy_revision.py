@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 import satgrn
 from satgrn import Dataset, Network, Problem, Series
-from satgrn.decisions.ensemble import Ensemble, unpacked
 from satgrn.decisions.interleavings import Interleavings
 from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.diagrams import diagram_of
+from satgrn.ensemble import Ensemble, unpacked
 from satgrn.io.models.reading import parse_model
 from satgrn.io.models.rules import rule_of
 from satgrn.model import WideRule
@@ -169,7 +169,7 @@ def test_diagrams_give_what_tables_do(own):
         paths = []
         for narrow in (5, -1):
             with pytest.MonkeyPatch.context() as patch:
-                patch.setattr("satgrn.decisions.ensemble.NARROW", narrow)
+                patch.setattr("satgrn.ensemble.NARROW", narrow)
                 paths.append([unpacked(words, 32) for words in make([network] * 2).paths(STATES, 3)])
         assert np.array_equal(*paths)
 

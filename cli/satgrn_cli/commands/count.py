@@ -26,7 +26,7 @@ def command(
     if as_json:
         print_json(answer)
         return
-    most = problem.max_mismatches
+    most = problem.max_mismatches if found.fewest_proved else found.mismatches
     level = (
         counted(found.mismatches or 0, "mismatch") if most is None else f"at most {counted(most, 'mismatch')}"
     )

@@ -43,7 +43,8 @@ def command(
         note(*listing.notes)
         print_fits(listing, problem.genes, as_json)
     if as_json:
-        print_json({"complete": listing.complete, "listed": listing.listed})
+        unproved = {} if listing.fewest_proved else {"fewest_proved": False}
+        print_json({"complete": listing.complete, "listed": listing.listed, **unproved})
     rest = (
         "There are more: use --limit N or --all." if listing.listed == limit else "The listing was cut short."
     )

@@ -18,23 +18,25 @@ from satgrn.dynamics.semantics import Fact
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.model import Network
 from satgrn.runtime.run import Run
-from satgrn.search.heuristics.refitting import completed
+from satgrn.search.heuristics.refitting import trajectories
 from satgrn.search.objective import Objective
 
 
 class Certificate:
-    """If `complete`, any choice among the genes' alternatives is valid. Otherwise it must be checked."""
+    """If `untied`, any choice among the alternatives is valid, and if `complete`, it fits just as well."""
 
     def __init__(self, constraints: Constraints, objective: Objective, case: Case) -> None:
         self._case, self._facts = case, defaultdict[int, list[Fact]](list)
         plain = constraints.relaxed()
-        self.complete = plain.independent and set(constraints.lazy) <= set(constraints.statements)
+        self.untied = set(constraints.lazy) <= set(constraints.statements)
+        self.untied &= plain.independent or not constraints.network_wide
         for statement in constraints.statements:
             facts = statement.proof(case).facts()
-            self.complete &= facts is not None
+            self.untied &= facts is not None
             for fact in facts or ():
                 self._facts[fact.gene] += [fact] * (fact.gene not in statement.held)
-        evidence = (plain if plain.independent else completed(plain, case.network)).evidence
+        self.complete = self.untied and plain.independent
+        evidence = plain.evidence if plain.independent else trajectories(plain, case.network)
         self._targets = getattr(objective.surrogate, "whole", objective.row_costs(plain, evidence)).targets
 
     def alternatives(self, run: Run, room: int = 0) -> Iterator[tuple[int, Scan]]:

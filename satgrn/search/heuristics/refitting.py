@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from satgrn.candidates.evidence import Evidence
 from satgrn.constraints.system import Constraints
-from satgrn.dynamics.fit import filled, fixed_point
+from satgrn.dynamics.fit import ends, filled, fixed_point
 from satgrn.model import MISSING, Dataset, Network, Rule
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective
@@ -23,6 +24,20 @@ def completed(constraints: Constraints, network: Network, data: Dataset | None =
         rows[at] = np.where(row == MISSING, network.step(np.maximum(row, 0)), row) if fixed is None else fixed
     data = data or (filled(network, problem) if problem.data.empty_cells else problem.data)
     return constraints.but(steps=(1, 1)).filled(data, rows)
+
+
+def trajectories(constraints: Constraints, network: Network) -> Evidence:
+    """The data as the network fills and follows them. The updates within an interval are fixed rows."""
+    problem, (fewest, most) = constraints.problem, constraints.problem.steps
+    complete = completed(constraints, network, filled(network, problem) if problem.data.empty_cells else None)
+    before, after, held, *_ = complete.problem.data.transitions
+    paths = ends(network, before, held, (0, most))
+    steps = fewest + ((paths[fewest:] != after) & constraints.counted).sum(axis=2).argmin(axis=0)
+    evidence = Evidence.of(paths[steps - 1, np.arange(len(steps))], after, constraints.counted)
+    for step in range(1, most):
+        own = step < steps
+        evidence += Evidence.of(paths[step - 1, own], paths[step, own], ~held[own], fixed=True)
+    return evidence + complete.fixed_rows
 
 
 def refitted(
