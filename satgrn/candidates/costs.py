@@ -33,5 +33,7 @@ class Costs(Protocol):
     def cost(self, gene: int, rule: AnyRule) -> int:
         """The cost of any allowed rule, never negative."""
 
-    def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
+    def cheapest(
+        self, genes: Sequence[int], length: int, run: Run, rough: bool = False
+    ) -> list[CandidateList]:
         """The `length` cheapest rules found for each of these genes, among those that it may have."""

@@ -32,7 +32,9 @@ class RowCosts:
         prior = self.rule_prior.cost(gene, rule) if self.spaces[gene].given is None else 0
         return self.price * self.targets[gene].error(rule) + prior
 
-    def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
+    def cheapest(
+        self, genes: Sequence[int], length: int, run: Run, rough: bool = False
+    ) -> list[CandidateList]:
         targets = [self.targets[gene] for gene in genes]
         return lists_of(targets, exhaustive_search(targets, length, run))
 

@@ -8,7 +8,7 @@ from satgrn.consistent import model_counting
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
 from satgrn.consistent.rejection import PILOT, RejectionSampler, rejection_sampler
-from satgrn.consistent.splitting import FEWEST_POPULATIONS, Splitting, can_split
+from satgrn.consistent.splitting import Splitting, can_split
 from satgrn.distribution import edge_frequencies, edges_of
 from satgrn.errors import StoppedError
 from satgrn.result import Count
@@ -52,7 +52,7 @@ def _count(consistent: ConsistentSet, run: Run) -> Count:
         return _exact(consistent)
     known = _with_one_filling(consistent, run.share(budget.Counting.ONE_FILLING))
     estimator = _estimator(consistent, run.share(budget.Counting.PILOT))
-    many = estimator is not None and estimator.ready and estimator.estimate()[0] > WORTH_LISTING
+    many = estimator is not None and len(estimator.kept) > 2 and estimator.rough > WORTH_LISTING
     countable = run.solver == "auto" and not constraints.lazy
     if (
         countable
@@ -89,7 +89,7 @@ def _estimator(consistent: ConsistentSet, run: Run) -> RejectionSampler | Splitt
     )
     if sampler.ready or not splits:
         return sampler
-    (splitting := Splitting(sampler)).extend(FEWEST_POPULATIONS, run)
+    (splitting := Splitting(sampler)).extend(2, run)
     return splitting
 
 

@@ -68,6 +68,10 @@ class RejectionSampler:
         return len(self.kept) >= PILOT // 3
 
     @property
+    def rough(self) -> int:
+        return self.estimate()[0]
+
+    @property
     def method(self) -> str:
         total, share = amount(self.relaxed.count()), f"{len(self.kept):,} of {self.tried:,}"
         return f"{share} uniform draws from a set of {total} networks were consistent."

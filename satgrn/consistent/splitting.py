@@ -27,7 +27,7 @@ from satgrn.text import amount
 POPULATION, SURVIVING, MOVES, CHANGED = 250, 0.25, 10, 2.5
 """`MOVES` are tried at each level, and each redraws about so many components."""
 FEWEST_POPULATIONS, MOST_POPULATIONS, PRECISE = 4, 60, 1.2
-MOST_LISTED, DRAWN, TESTED, PATIENCE = 2000, 150, 25, 4
+MOST_LISTED, DRAWN, TESTED, PATIENCE = 2000, 150, 10, 4
 
 
 def can_split(constraints: Constraints) -> bool:
@@ -49,6 +49,10 @@ class Splitting:
     @property
     def ready(self) -> bool:
         return len(self.shares) >= FEWEST_POPULATIONS and np.count_nonzero(self.shares) > 1
+
+    @property
+    def rough(self) -> int:
+        return round(self._sampler.relaxed.count() * Fraction(float(np.mean(self.shares))))
 
     @property
     def method(self) -> str:

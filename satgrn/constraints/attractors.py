@@ -14,7 +14,7 @@ from satgrn.constraints.nogoods import from_facts, nogood
 from satgrn.constraints.statements import base
 from satgrn.dynamics.semantics import Allowed, Fact, Semantics
 from satgrn.dynamics.subcubes import Subcube
-from satgrn.model import MISSING, Cell, Dynamics, Flags
+from satgrn.model import MISSING, Cell, Dynamics, Flags, States
 from satgrn.problem import Problem
 from satgrn_encodings.cnf import constant
 from satgrn_encodings.state_graph import StateGraph
@@ -30,6 +30,7 @@ class AttractorProperty(Constraint):
         self, name: str, demand: Demand, dynamics: Dynamics = "sync", named: Sequence[str] = ()
     ) -> None:
         self.name, self.demand, self.dynamics, self.named = name, demand, dynamics, named
+        self.elusive: list[States] = []
 
     @classmethod
     def all_of(cls, parts: Sequence["AttractorProperty"]) -> "AttractorProperty":
@@ -38,7 +39,9 @@ class AttractorProperty(Constraint):
         longest = min((each.longest for each in demands if each.longest), default=None)
         observing = next((part for part in parts if part.demand.observed is not None), parts[0])
         demand = Demand(longest, any(each.single for each in demands), observing.demand.observed)
-        return cls(", ".join(map(str, parts)), demand, parts[0].dynamics, observing.named)
+        whole = cls(", ".join(map(str, parts)), demand, parts[0].dynamics, observing.named)
+        whole.elusive = parts[0].elusive
+        return whole
 
     def violations(self, case: Case) -> Iterator[Violation]:
         demand, genes = self.demand, range(len(case.network.genes))
@@ -46,7 +49,7 @@ class AttractorProperty(Constraint):
             demand = replace(demand, observed=np.vstack([demand.observed, *map(case.pattern, self.named)]))
         cells = [Cell(name, gene) for name in self.named if name in case.states for gene in genes]
         if self.dynamics == "sync":
-            for found in counterexamples(case.network, demand, case.run, not case.quick):
+            for found in counterexamples(case.network, demand, case.run, not case.quick, self.elusive):
                 yield Violation(partial(nogood, case.network, found, demand), cells)
             return
         # What fails under `permissive` fails under `async` too, and has the shorter proof.

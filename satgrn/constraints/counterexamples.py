@@ -1,12 +1,14 @@
 """Finds the attractors that break a demand, or proves by SAT that a network has none."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from operator import and_, or_
 
 import numpy as np
 
 from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.bit_parallel import TOO_LONG, BitParallel
+from satgrn.dynamics.subcubes import Logic, Subcube, members
 from satgrn.dynamics.unrolling import Unrolling
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Flags, Network, States
@@ -17,7 +19,8 @@ from satgrn_encodings.sat import SatSolver
 PROBE_BITS = 8
 """2^8 simulated starts find most counterexamples far sooner than a SAT call would."""
 LONGEST_PROBED, LONGEST_FOLLOWED = 1 << 8, 1 << 20
-MOST_COUNTEREXAMPLES = 6
+MOST_COUNTEREXAMPLES, MOST_ELUSIVE = 6, 256
+MOST_VARIED, LONGEST_TRANSIENT = 18, 64
 
 Counterexample = tuple[States, ...]
 """One attractor that is ruled out, or two that may not both exist. Each is time x gene."""
@@ -45,14 +48,53 @@ def probes(genes: int) -> States:
     return np.random.default_rng(0).integers(0, 2, (1 << PROBE_BITS, genes), dtype=np.int8)
 
 
-def counterexamples(network: Network, demand: Demand, run: Run, prove: bool = True) -> list[Counterexample]:
-    """Some counterexamples, by simulation. To `prove` that there is none, SAT looks next."""
-    simulator, starts = BitParallel(network, run), probes(len(network.genes))
+def counterexamples(
+    network: Network, demand: Demand, run: Run, prove: bool = True, elusive: list[States] | None = None
+) -> list[Counterexample]:
+    """Some counterexamples, by simulation. To `prove` that there is none, all starts or SAT come next.
+
+    What only a proof finds joins the `elusive` starts, from which similar networks are then simulated.
+    """
+    simulator, starts = BitParallel(network, run), np.vstack([probes(len(network.genes)), *(elusive or ())])
     ends, lengths = simulator.settle(starts, LONGEST_PROBED)
     found = _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand)
     if found or not prove or (len(network.genes) <= PROBE_BITS and lengths.all()):
         return found
-    return _by_proof(network, simulator, ends[lengths > 0][:1], demand, run)
+    known = ends[lengths > 0][:1]
+    if (proved := _from_all_starts(network, simulator, known, demand)) is None:
+        proved = _by_proof(network, simulator, known, demand, run)
+    if elusive is not None:
+        elusive[:] = [*elusive, *(each[-1][0] for each in proved)][-MOST_ELUSIVE:]
+    return proved
+
+
+def _from_all_starts(
+    network: Network, simulator: BitParallel, known: States, demand: Demand
+) -> list[Counterexample] | None:
+    """Only the genes that act on a feedback loop, and are not held by constants, need to vary.
+
+    None if they are too many, or some transient is long.
+    """
+    if demand.longest != 1 or not len(known):
+        return None
+    logic, before = Logic(network), None
+    core = set(range(logic.genes)) - set(members(logic.percolated(Subcube()).fixed))
+    while core != before:
+        before, core = core, {gene for gene in core if not core.isdisjoint(logic.readers[gene])}
+    if len(core) > MOST_VARIED:
+        return None
+    state, wrong = simulator.ends(sorted(core), known[0], LONGEST_TRANSIENT)
+    for rows in (each for each in (known if demand.single else None, demand.observed) if each is not None):
+        differing = (
+            reduce(or_, (own ^ -v for own, v in zip(state, row, strict=True) if v != MISSING), 0)
+            for row in rows.tolist()
+        )
+        wrong |= reduce(and_, differing, (1 << (1 << len(core))) - 1)
+    if not wrong:
+        return []
+    stray = np.array([own >> wrong.bit_length() - 1 & 1 for own in state], np.int8)
+    ends, lengths = simulator.settle(np.vstack([known, stray]), LONGEST_PROBED)
+    return _among(simulator, ends[lengths > 0], lengths[lengths > 0], demand) or None
 
 
 def simulated_counterexamples(

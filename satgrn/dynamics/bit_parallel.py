@@ -1,22 +1,23 @@
 """Many trajectories of one network at once: a gene is an integer with one bit, or lane, for each."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import and_, itemgetter, or_, xor
 
 import numpy as np
 
-from satgrn.model import Formula, Ints, Network, States
+from satgrn.model import AnyRule, Formula, Ints, Network, Rule, States
 from satgrn.runtime.bits import pack, unpack
 from satgrn.runtime.run import Run
 
 TOO_LONG = "Some trajectories are too long to follow"
+NARROW = 6
 Gate = Callable[[Sequence[int]], int]
 
 
 class BitParallel:
     def __init__(self, network: Network, run: Run) -> None:
-        self._gates = [_gate(rule.formula) for rule in network.rules]
+        self._gates = list(map(_rule_gate, network.rules))
         self._run = run
 
     def settle(self, starts: States, longest: int) -> tuple[States, Ints]:
@@ -40,6 +41,20 @@ class BitParallel:
             stride *= 2
         return _unpacked(state, len(starts)), lengths
 
+    def ends(self, varied: Sequence[int], others: States, steps: int) -> tuple[list[int], int]:
+        """From every setting of the `varied` genes: the lanes after some steps, and those that move on."""
+        state, lanes = [-int(value) for value in others], 1
+        for done, gene in enumerate(varied):
+            for earlier in varied[:done]:
+                state[earlier] |= state[earlier] << lanes
+            state[gene], lanes = (1 << lanes) - 1, 2 * lanes
+        everyone = moving = (1 << lanes) - 1
+        while moving and (steps := steps - 1):
+            self._run.check()
+            before, state = state, [gate(state) for gate in self._gates]
+            moving = moving if steps % 4 else reduce(or_, map(xor, state, before)) & everyone
+        return [each & everyone for each in state], moving
+
     def follow(self, starts: States, length: int) -> States:
         """The first `length` states from each start, as start x time x gene."""
         state = _packed(starts)
@@ -49,6 +64,15 @@ class BitParallel:
             state = [gate(state) for gate in self._gates]
             states.append(_unpacked(state, len(starts)))
         return np.stack(states, axis=1)
+
+
+@lru_cache(maxsize=1 << 14)
+def _rule_gate(rule: AnyRule) -> Gate:
+    """A table's formula is shallow, and as one expression it takes a fifth of the time. It holds no name."""
+    if isinstance(rule, Rule) and 0 < len(rule.regulators) <= NARROW:
+        gate: Gate = eval(f"lambda s: {rule.formula.text('s[{}]'.format).replace('!', '~')}")
+        return gate
+    return _gate(rule.formula)
 
 
 def _gate(formula: Formula) -> Gate:

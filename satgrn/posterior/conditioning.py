@@ -24,6 +24,7 @@ from satgrn.search.statements import best_case
 
 INDEPENDENT_DRAWS = 2000
 ENOUGH_SHARE, ENOUGH_INDEPENDENT = 0.4, 150
+MOST_PILOTS, TESTED = 3, 12
 
 
 def needs_conditioning(constraints: Constraints) -> bool:
@@ -45,6 +46,17 @@ def by_guarded_chains(
     model: ObservationModel, constraints: Constraints, start: Outcome, run: Run
 ) -> FittedModel:
     assert start.network
+    demanded = constraints.attractors
+    for _ in range(MOST_PILOTS if demanded and demanded.dynamics == "sync" else 0):
+        # The chains would shrink an unwanted attractor's basin until the quick test misses it.
+        assert demanded
+        share, known = run.share(Solving.GUARDED_PILOT), [*map(id, demanded.elusive)]
+        pilot = model.fit(
+            share, Guard(start.network.rules, _test(constraints, share, True, start), pilot=True)
+        )
+        _passing(pilot.draw(TESTED, np.random.default_rng(0)), _test(constraints, share, like=start))
+        if known == [*map(id, demanded.elusive)]:
+            break
     share = run.share(Solving.GUARDED_CHAINS)
     fitted = model.fit(share, Guard(start.network.rules, _test(constraints, share, True, start)))
     return only_valid(fitted, constraints, start, run)

@@ -178,7 +178,7 @@ class Posterior:
             self._fitted = kept
             self._valid = constraints.network(kept.draw(1, np.random.default_rng(0))[0].rules)
         elif conditioned or (fitted.samples and not conditioning.all_valid(fitted.samples, constraints)):
-            objective = self._objective(fitted, Surrogate(fitted, constraints, run))
+            objective = replace(self._objective(fitted, Surrogate(fitted, constraints, run)), roughly=True)
             start = optimise(
                 constraints, objective, run.share(Solving.VALID_START), filling=fitted.data.filled
             )

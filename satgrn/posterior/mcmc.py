@@ -41,15 +41,19 @@ class SamplerParams:
 
 
 class Guard(NamedTuple):
-    """Holds chains to constraints on whole networks. They begin at `start`, and must pass the `test`."""
+    """Holds chains to constraints on whole networks. They begin at `start`, and must pass the `test`.
+
+    A `pilot` is as short as can be.
+    """
 
     start: Sequence[AnyRule]
     test: Callable[[tuple[AnyRule, ...]], bool]
+    pilot: bool = False
 
     @property
     def sweep_seconds(self) -> float:
         """The nominal cost of the tests in one sweep."""
-        return len(self.start) * (5 + len(self.start)) * 4e-5
+        return 1e3 if self.pilot else len(self.start) * (25 + len(self.start)) * 1.2e-5
 
 
 class MarkovChain(Protocol):
@@ -103,20 +107,14 @@ def run_chains(
     return Samples(draws or list(last), min(done) == len(rounds), bool(draws))
 
 
-def until_converged(
-    chains: Sequence[MarkovChain], samples: Samples, done: int, run: Run, guard: Guard | None
-) -> Samples:
+def until_converged(chains: Sequence[MarkovChain], samples: Samples, done: int, run: Run) -> Samples:
     """After so many rounds, go on if the chains are within reach of convergence."""
     for _ in range(MOST_EXTENSIONS):
         state = samples.convergence
-        if (
-            state.converged
-            or not samples.complete
-            or not ENOUGH_DRAWS / 2 <= state.effective_draws < ENOUGH_DRAWS
-        ):
+        if not (samples.complete and ENOUGH_DRAWS / 2 <= state.effective_draws < ENOUGH_DRAWS):
             break
         more = ceil(len(samples.draws) / len(chains) * (1.2 * ENOUGH_DRAWS / state.effective_draws - 1))
-        later = run_chains(chains, range(done, done := done + more), 0, run, guard)
+        later = run_chains(chains, range(done, done := done + more), 0, run)
         samples = replace(samples, draws=[*samples.draws, *later.draws], complete=later.complete)
     return samples
 

@@ -13,7 +13,7 @@ from satgrn.runtime.run import Run
 
 MOST_STEPS = 2e12
 """Regulator sets x rows beyond which a wider search is not tried, so that the floor stays low."""
-GROWTH = 3
+GROWTH, ROUGH = 3, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,9 @@ class WideningCosts:
     def cost(self, gene: int, rule: AnyRule) -> int:
         return self.whole.cost(gene, rule)
 
-    def cheapest(self, genes: Sequence[int], length: int, run: Run) -> list[CandidateList]:
+    def cheapest(
+        self, genes: Sequence[int], length: int, run: Run, rough: bool = False
+    ) -> list[CandidateList]:
         lists = dict(self.known if length == 1 else {})
         pending, count = (
             [gene for gene in genes if gene not in lists],
@@ -39,7 +41,7 @@ class WideningCosts:
             steps = sum(spaces[gene].regulator_sets for gene in pending) * (
                 len(self.whole.evidence.inputs) + 50
             )
-            if pending[0] in lists and (steps > MOST_STEPS or run.expired()):
+            if pending[0] in lists and (steps > MOST_STEPS or run.expired() or (rough and count > ROUGH)):
                 break
             found, open_genes = replace(self.whole, spaces=spaces).cheapest(pending, length, run), []
             for gene, (candidates, floor) in zip(pending, found, strict=True):

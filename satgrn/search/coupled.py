@@ -62,6 +62,8 @@ class CoupledSearch:
                 self._refuted = first.infeasible
                 if first.network:
                     self._consider(first.network, constraints.lazy)
+            if objective.roughly and self.best.network:
+                return self.outcome
             if not self.outcome.proved or (self._run.solver != "auto" and self.best.network):
                 self._prove()
         return self.outcome

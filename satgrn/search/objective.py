@@ -17,13 +17,14 @@ from satgrn.problem import Mismatch
 class Objective:
     """`price` for each mismatch plus the rule prior; or else `surrogate` costs, which include the series.
 
-    A cell of a state costs `overruling` more.
+    A cell of a state costs `overruling` more. If `roughly`, what the heuristics find will do.
     """
 
     price: int
     rule_prior: RulePrior | None = None
     surrogate: Costs | None = None
     overruling: int = 0
+    roughly: bool = False
 
     @classmethod
     def fewest_then(cls, rule_prior: RulePrior) -> "Objective":

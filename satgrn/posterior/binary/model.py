@@ -68,7 +68,7 @@ class BinaryModel:
             count, fewest = 3 * count // 2, 4 * fewest // 5
         plan = self._plan(params.effort / count / seconds, fewest)
         chains, samples = self._run(range(count), self.update == "async", start, *plan, run, guard)
-        samples = until_converged(chains, samples, plan[0], run, guard)
+        samples = samples if guard else until_converged(chains, samples, plan[0], run)
         states = np.sum([chain.totals for chain in chains], axis=0) / len(samples.draws)
         wrong = np.mean([share for chain in chains for share in chain.wrong_shares])
         data = denoised(

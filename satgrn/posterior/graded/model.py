@@ -66,7 +66,7 @@ class GradedModel:
         self._shortlist(chains, *shortlists(reading, self.choices))
         activities = self._burn_in(chains, reading, rounds // 3, run, guard)
         samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
-        samples = until_converged(chains, samples, rounds, run, guard)
+        samples = samples if guard else until_converged(chains, samples, rounds, run)
         problem = self.constraints.problem
         data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
         notes = self._too_narrow(chains[:2], samples, run) if samples.complete and not guard else ()

@@ -60,7 +60,8 @@ class IteratedLocalSearch:
 
     def __init__(self, constraints: Constraints, demand: Demand, costs: Costs, run: Run) -> None:
         self._constraints, self._demand, self._cost, self._run = constraints, demand, cache(costs.cost), run
-        genes, lists = len(constraints.spaces), costs.cheapest(constraints.genes, self.params.candidates, run)
+        genes = len(constraints.spaces)
+        lists = costs.cheapest(constraints.genes, self.params.candidates, run, rough=True)
         self._lists = [[rule for _, rule in listed.candidates] for listed in lists]
         self._fixed = targets_of(constraints.fixed_rows, constraints.spaces, 1, RulePrior.flat(genes, 0))
         self._starts = np.resize(np.vstack([constraints.states, probes(genes)]), (STARTS, genes))
