@@ -26,7 +26,9 @@ from satgrn.text import amount
 
 POPULATION, SURVIVING, MOVES, CHANGED = 250, 0.25, 10, 2.5
 """`MOVES` are tried at each level, and each redraws about so many components."""
-FEWEST_POPULATIONS, MOST_POPULATIONS, PRECISE = 4, 60, 1.2
+FEWEST_POPULATIONS, MOST_POPULATIONS, PRECISE = 4, 60, 1.25
+BIAS = 1.1
+"""The interval allows for this, since the levels and the end of the run depend on the draws."""
 MOST_LISTED, DRAWN, TESTED, PATIENCE = 2000, 150, 10, 4
 
 
@@ -48,7 +50,7 @@ class Splitting:
 
     @property
     def ready(self) -> bool:
-        return len(self.shares) >= FEWEST_POPULATIONS and np.count_nonzero(self.shares) > 1
+        return len(self.shares) >= FEWEST_POPULATIONS and sum(map(bool, self.shares)) > 1
 
     @property
     def rough(self) -> int:
@@ -77,7 +79,7 @@ class Splitting:
     @property
     def _factor(self) -> float:
         count, student = len(self.shares), Z_95 + 4 / (len(self.shares) - 1)  # A little above Student's t.
-        return math.exp(
+        return BIAS * math.exp(
             student * float(np.std(self.shares, ddof=1) / np.mean(self.shares)) / math.sqrt(count)
         )
 

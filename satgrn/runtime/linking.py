@@ -15,6 +15,9 @@ TRIED = numba.version_info[:2] == (0, 68)
 
 
 class _Helper(codegen.JITCodeLibrary):  # type: ignore[misc]
+    _linking_libraries: list[Any]
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -30,6 +33,8 @@ class _Helper(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class _Entry(codegen.JITCodeLibrary):  # type: ignore[misc]
+    _linking_libraries: list[Any]
+
     def add_llvm_module(self, module: Any) -> None:
         """The code that unpacks Python's arguments is long, and not worth optimising."""
         for function in (each for each in module.functions if each.name.startswith("_ZN7cpython")):

@@ -24,6 +24,8 @@ def test_a_cluster_gives_the_same_output_even_if_a_worker_dies(cli, job):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         assert cli(*job, "--scheduler", cluster.scheduler_address).stdout == expected
+        noisy = "solve", "examples/yeast.csv", "--update", "async", "--json"
+        assert cli(*noisy, "--scheduler", cluster.scheduler_address).stdout == cli(*noisy, "--jobs", 1).stdout
         workers = client.run(os.getpid)
         command = [cli.executable, *job, "--scheduler", cluster.scheduler_address]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
