@@ -135,7 +135,10 @@ class Posterior:
             )
         assert self._fitted
         fitted, draws = self._fitted, self._fitted.draw(count, np.random.default_rng(run.seed))
-        guessing = all(max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t)
+        cut_short = bool(fitted.samples and not fitted.samples.complete)
+        guessing = not cut_short and all(
+            max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t
+        )
         return Draws(
             [self.constraints.network(draw.rules) for draw in draws],
             "plausible",
@@ -144,7 +147,7 @@ class Posterior:
             convergence=fitted.convergence,
             step=self._step(fitted),
             screen=fitted.data.screen,
-            cut_short=bool(fitted.samples and not fitted.samples.complete),
+            cut_short=cut_short,
         )
 
     def _step(self, fitted: FittedModel) -> float | None:

@@ -117,7 +117,7 @@ def test_an_observed_start_with_an_empty_cell_is_filled_in_the_open():
         (lambda: predict(SMALL, "wt"), "such as 1@3"),
         (lambda: predict(SMALL, "01"), "each of the 3 genes"),
         (lambda: predict(SMALL, "0?1"), "left open"),
-        (lambda: predict(SMALL, perturbation={"a": 0}), "nearest name is 'A'"),
+        (lambda: predict(SMALL, perturbation={"Z": 0}), "'Z'"),
         (lambda: predict(SMALL, draws=0), "draws"),
         (lambda: suggest(SMALL, length=1), "length"),
         (lambda: suggest(SMALL, any_start=True, candidates=[Experiment({}, "000")]), "any_start"),

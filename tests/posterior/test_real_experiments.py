@@ -279,7 +279,7 @@ def test_a_delay_may_be_long_if_that_fits_best():
     problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", *"AB"])))
     assert GradedModel(Constraints.of(problem)).pilots.read(Run()).delays[0] > 0.1
     supports = {edge[:3]: edge.support for edge in solve(problem).edges}
-    assert supports["A", "B", "+"] > 0.5 > supports.get(("B", "A", "-"), 0)
+    assert supports["A", "B", "+"] > 0.8 > supports.get(("B", "A", "-"), 0)
 
 
 def test_levels_that_need_more_regulators_are_named():

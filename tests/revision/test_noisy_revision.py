@@ -108,8 +108,9 @@ def test_levels_find_a_wrong_rule_and_spare_the_others():
     assert changes(found) == {"F": "!E"} and "cannot test" in found.notes[-1] and "C, D, G" in found.notes[-1]
 
 
-def test_a_regulator_that_never_moves_is_no_evidence_against_a_rule():
-    assert not satgrn.revise(Problem(levels(model(), off=[1]), model=model())).changed
+@pytest.mark.parametrize("seed", range(4))
+def test_a_regulator_that_never_moves_is_no_evidence_against_a_rule(seed):
+    assert not satgrn.revise(Problem(levels(model(), off=[1], seed=seed), model=model())).changed
 
 
 def test_statements_add_to_what_the_series_say():

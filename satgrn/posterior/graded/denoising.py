@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from satgrn.model import Flags
 from satgrn.posterior.fitted import Denoised
 from satgrn.posterior.graded.activities import Activities
 
@@ -9,6 +10,8 @@ SWING, SET_APART = 0.6, 0.8
 """The share of a gene's range that counts as moving, and as starting on in one course and off in another."""
 LEAD, STEEPNESS = 3, 3
 """A level is heading for where so many intervals like the next would take it; and the log-odds of a range."""
+FEWEST_PAIRS, CHANCE_ERRORS, ONE_HUMP = 10, 2.5, 2
+"""To call readings noise: the neighbours needed; their correlation, in standard errors; the kurtosis."""
 
 
 def denoised(activities: Activities) -> Denoised:
@@ -28,4 +31,17 @@ def denoised(activities: Activities) -> Denoised:
     )
     swings = np.ptp(acting, axis=0) / (jitter + 1e-3)
     swings[np.ptp(acting[starts], axis=0) > SET_APART] = np.inf
+    swings[_white_noise(activities)] = 0
     return Denoised(states, courses.held < 0, varies, moving, None, rate, pulls, swings=swings)
+
+
+def _white_noise(activities: Activities) -> Flags:
+    """The genes whose readings only scatter about one level. The smoother may take that for movement."""
+    courses, known = activities.courses, activities.known
+    values = np.ma.masked_where(~known, courses.levels)
+    scores = ((values - values.mean(axis=0)) / values.std(axis=0)).filled(0)
+    later = np.flatnonzero(courses.rows.gaps > 0)
+    pairs = (known[later] & known[later - 1]).sum(axis=0)
+    unrelated = abs((scores[later] * scores[later - 1]).sum(axis=0)) < CHANCE_ERRORS * np.sqrt(pairs)
+    one_hump = (scores**4).sum(axis=0) > ONE_HUMP * known.sum(axis=0)
+    return np.asarray(unrelated & one_hump & (pairs >= FEWEST_PAIRS) & (courses.held < 0).all(axis=0))
