@@ -10,27 +10,13 @@ import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import satgrn
-
-COMMAND = Path(sys.executable).with_name("satgrn")
-
-
-def timed(command, folder, stderr=subprocess.DEVNULL):
-    """The output, the seconds and the peak megabytes."""
-    began = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as printed:
-        process = subprocess.Popen(command, cwd=folder, stdout=printed, stderr=stderr)
-        usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - began
-        printed.seek(0)
-        return printed.read(), seconds, usage.ru_maxrss // 1024
+from processes import COMMAND, timed
 
 
 def jobs(folder, scratch):

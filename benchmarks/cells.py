@@ -16,7 +16,7 @@ import pandas
 from scipy import sparse
 
 import satgrn
-from behaviour import COMMAND, timed
+from processes import COMMAND, timed
 
 GENES, DETECTED = 20_000, 0.06
 

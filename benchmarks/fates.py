@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import satgrn
-from behaviour import COMMAND, timed
+from processes import COMMAND, timed
 
 PEER = """
 import json, sys, bonesis
@@ -46,7 +46,7 @@ def write_job(genes, seed, folder):
     for attempt in count(1000 * seed):
         network, rng = satgrn.random_network(genes, 2, "canalizing", attempt), np.random.default_rng(attempt)
         start = rng.integers(0, 2, genes)
-        if len(ends := fates_of(network, start, rng)) >= 5:
+        if (start == 0).sum() >= 3 and len(ends := fates_of(network, start, rng)) >= 5:
             break
     names = network.genes
     signs = {(names[rng.integers(genes)], gene): "+-"[rng.integers(2)] for gene in names}

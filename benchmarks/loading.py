@@ -17,10 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
+from processes import COMMAND
 from satgrn.io import limits
 
 CAP = 2 << 30
-SATGRN = str(Path(sys.executable).with_name("satgrn"))
+SATGRN = str(COMMAND)
 LOAD_SERIES = "import sys, satgrn.io as io; io.read_series(sys.argv[1])"
 LOAD_PRIOR = "import sys, satgrn.io as io; io.read_prior(sys.argv[1], [f'gene{n}' for n in range(20_000)])"
 

@@ -6,8 +6,6 @@ RSCRIPT names an Rscript that has BoolNet. Without it, the ratios are left out.
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from math import ceil, comb
@@ -17,14 +15,14 @@ import numba
 import numpy as np
 
 import satgrn
+from processes import COMMAND, header, row, timed
 from satgrn.constraints.system import Constraints
 from satgrn.runtime.run import Run
 from satgrn.runtime.simd import bit_count
 from satgrn.search.objective import FEWEST
 
-SATGRN = Path(sys.executable).with_name("satgrn")
 HMEC = Path(__file__).parents[1] / "examples" / "hmec.csv"
-EXACT = ("--noise", "0")
+EXACT, LISTED = ("--noise", "0"), 10**6
 BEST_FIT = """
 suppressMessages(library(BoolNet))
 given <- commandArgs(TRUE)
@@ -33,41 +31,16 @@ series <- lapply(split(table[startsWith(names(table), "G")], table$series), t)
 fit <- reconstructNetwork(series, "bestfit", maxK = as.integer(given[2]))
 cat(sum(sapply(fit$interactions, function(rules) rules[[1]]$error)))
 """
-# Genes, transitions, k, options, and whether BoolNet finishes.
+# Genes, transitions, k, and whether BoolNet finishes within minutes.
 GROWTH = [
-    (100, 100, 3, EXACT, True),
-    (300, 100, 3, EXACT, True),
-    (1000, 100, 3, EXACT, False),
-    (100, 1000, 3, EXACT, False),
-    (300, 1000, 3, EXACT, False),
-    (100, 100, 4, EXACT, True),
-    (100, 100, 5, EXACT, False),
-    (100, 100, 3, (), False),
-    (300, 100, 3, (), False),
-    (1000, 100, 3, (), False),
+    (10, 100, 3, True),
+    (30, 100, 3, True),
+    (100, 100, 3, True),
+    (100, 100, 4, True),
+    (100, 100, 5, False),
+    (300, 1000, 3, False),
+    (1000, 100, 3, False),
 ]
-
-
-def timed(*command, output):
-    began = time.monotonic()
-    with open(output, "w") as file:
-        process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=subprocess.DEVNULL)
-        _, code, usage = os.wait4(process.pid, 0)
-    assert code == 0, command
-    return time.monotonic() - began, usage.ru_maxrss // 1024
-
-
-def row(*cells):
-    print(
-        "|",
-        " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
-
-
-def header(*names):
-    print(f"\n| {' | '.join(names)} |\n{'|---' * len(names)}|")
 
 
 def noisy_series(genes, transitions, k):
@@ -76,37 +49,24 @@ def noisy_series(genes, transitions, k):
 
 
 def growth(folder):
-    header("genes", "transitions", "k", "noise", "status", "seconds", "MB", "BoolNet seconds", "ratio")
-    data, out = folder / "series.csv", folder / "out"
-    for genes, transitions, k, options, peer in [GROWTH[0], GROWTH[-3], *GROWTH]:
+    header("genes", "transitions", "k", "status", "seconds", "MB", "BoolNet seconds", "ratio")
+    data = folder / "series.csv"
+    (folder / "fit.R").write_text(BEST_FIT)
+    for genes, transitions, k, peer in GROWTH:
         satgrn.write_series(noisy_series(genes, transitions, k)[1], data)
-        seconds, memory = timed(
-            SATGRN, "solve", data, "-k", k, *options, "--time-limit", 600, "--json", output=out
-        )
-        result, rival = json.loads(out.read_text()), ("", "")
-        if not (warm := folder / f"warm{len(options)}").exists():
-            warm.touch()  # The first run of each kind fills the compile cache.
-            continue
+        text, seconds, memory = timed([COMMAND, "solve", data, "-k", k, *EXACT, "--json"])
+        result, rival = json.loads(text), ("", "")
         if peer and "RSCRIPT" in os.environ:
-            (folder / "fit.R").write_text(BEST_FIT)
-            theirs, _ = timed(os.environ["RSCRIPT"], folder / "fit.R", data, k, output=out)
-            assert int(out.read_text()) == result["mismatches"]
-            rival = theirs, round(theirs / seconds)
-        row(genes, transitions, k, "0" if options else "auto", result["status"], seconds, memory, *rival)
+            fewest, theirs, _ = timed([os.environ["RSCRIPT"], folder / "fit.R", data, k])
+            assert int(fewest) == result["mismatches"]
+            rival = theirs, theirs / seconds
+        row(genes, transitions, k, result["status"], seconds, memory, *rival)
 
 
 def jobs(folder):
     header("job", "answer", "seconds", "MB")
-    data, prior, out = folder / "genome.csv", folder / "prior.csv", folder / "out"
-    row("solve, HMEC", "", *min(timed(SATGRN, "solve", HMEC, output=out) for _ in range(5)))
-    for limit in (10**6, 10**7):
-        seconds, memory = timed(SATGRN, "enumerate", HMEC, "--limit", limit, "--json", output=out)
-        row(
-            f"enumerate {limit:,} HMEC networks to a file",
-            f"{limit / seconds:,.0f} a second",
-            seconds,
-            memory,
-        )
+    data, prior = folder / "genome.csv", folder / "prior.csv"
+    row("solve, HMEC", "", *min(timed([COMMAND, "solve", HMEC])[1:] for _ in range(5)))
     network, series = noisy_series(20_000, 100, 3)
     satgrn.write_series(series, data)
     random, lines = np.random.default_rng(0), ["source,target"]
@@ -115,12 +75,12 @@ def jobs(folder):
         lines += [f"{network.genes[source]},{gene}" for source in sources]
     prior.write_text("\n".join(lines))
     for command, options in (("solve", EXACT), ("count", ())):
-        figures = timed(
-            SATGRN, command, data, "--prior", prior, "--only-prior", *options, "--json", output=out
-        )
-        answer = json.loads(out.read_text())
+        text, *figures = timed([COMMAND, command, data, "--prior", prior, "--only-prior", *options, "--json"])
+        answer = json.loads(text)
         verdict = answer.get("status") or f"{answer['kind']}, {len(answer['count']):,} digits"
         row(f"{command} {' '.join(options)}, 20,000 genes with 30 candidates each", verdict, *figures)
+    _, seconds, memory = timed([COMMAND, "enumerate", HMEC, "--limit", LISTED, "--json"])
+    row(f"enumerate {LISTED:,} HMEC networks to a file", f"{LISTED / seconds:,.0f} a second", seconds, memory)
 
 
 @numba.njit

@@ -11,8 +11,6 @@ large: a random model of 1,000 genes, with three rules of 20 regulators, against
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -22,12 +20,12 @@ import numpy as np
 
 import lab_data
 import satgrn
+from processes import COMMAND, timed
 from satgrn import Dataset, Network, Rule, Series
 from satgrn.io.models.rules import rule_of
 from satgrn.model.formula import joined, literal, negation
 from satgrn.model.tables import restricted
 
-COMMAND = Path(sys.executable).with_name("satgrn")
 SERIES, LENGTH, NOISE = 30, 5, 0.03
 DESIGNS = ("clean", "noisy", "levels", "random", "large")
 
@@ -95,12 +93,8 @@ def revised(model, data, *options, steady=()):
         satgrn.write_series(data, Path(folder, "data.csv"))
         rows = [["state", *model.genes], *([f"s{at}", *state] for at, state in enumerate(steady))]
         Path(folder, "states.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
-        began, command = (
-            time.perf_counter(),
-            [COMMAND, "revise", "model.bnet", "data.csv", "--json", *options],
-        )
-        printed = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
-    return json.loads(printed), time.perf_counter() - began
+        printed, seconds, _ = timed([COMMAND, "revise", "model.bnet", "data.csv", "--json", *options], folder)
+    return json.loads(printed), seconds
 
 
 def one_model(truth, design, shown, rng):

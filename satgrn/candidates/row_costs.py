@@ -35,7 +35,7 @@ class RowCosts:
     def cheapest(
         self, genes: Sequence[int], length: int, run: Run, rough: bool = False
     ) -> list[CandidateList]:
-        targets = [self.targets[gene] for gene in genes]
+        targets = [Target.of(self.evidence, g, self.spaces[g], self.price, self.rule_prior) for g in genes]
         return lists_of(targets, exhaustive_search(targets, length, run))
 
 

@@ -95,7 +95,7 @@ class Target:
 
     def error(self, rule: AnyRule) -> int:
         known = (self.inputs[:, rule.regulators] >= 0).all(axis=1)
-        return int(self.stakes[known] @ (rule.evaluate(self.inputs[known]) != (self.weights[known] > 0)))
+        return int(self.stakes[known] @ (rule.evaluate(self.inputs)[known] != (self.weights[known] > 0)))
 
     @cached_property
     def given(self) -> list[Candidate]:

@@ -100,7 +100,7 @@ def _ranked(judge: ByGene, trials: Trials, truths: int, rng: np.random.Generator
     """Other truths each time, so that no experiment wins by suiting a few. Out of time, the order stays."""
     first = int(rng.integers(max(1, len(judge.alive) - truths + 1)))
     gains = np.full(len(trials), -1.0)
-    batch = 64 * (1 + WORK_PER_ROUND // (64 * truths * len(judge.draws)))
+    batch = 64 * (1 + WORK_PER_ROUND // (3 * 64 * truths * len(judge.draws)))
     for at in range(0, len(trials), batch):
         if run.expired():
             break

@@ -84,7 +84,7 @@ class Endings:
             return ()
         now, before = np.array(found).transpose(1, 2, 0)
         every = self._pool.drawn.exact and len(found) == self._pool.basis.networks and not self._open
-        fates = []
+        fates, run = [], run.share(Deciding.PROOFS)
         for name, own, earlier in zip(self._names, now, before, strict=True):
             wanted = np.array([holding(self._pattern(name, at), self._held) for at in range(len(on))])
             chance = (~(on & (wanted == 0) | off & (wanted == 1)).any(axis=1)).mean()

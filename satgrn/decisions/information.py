@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from satgrn.decisions.precedents import Precedents
-from satgrn.ensemble import HELD, LANES, Ensemble, Trials, packed, unpacked
+from satgrn.ensemble import HELD, LANES, Ensemble, Trials, packed
 from satgrn.model import Flags, Floats, Ints
 from satgrn.runtime.bits import Words, unpack
 
@@ -40,7 +40,10 @@ class ByOutcome:
         return np.array([_entropy(groups) - known for groups in self._split(trials)])
 
     def learn(self, trial: Trials) -> "ByOutcome":
-        return replace(self, groups=next(self._split(trial[None])))
+        return next(self.learn_each(trial[None]))
+
+    def learn_each(self, trials: Trials) -> Iterator["ByOutcome"]:
+        return (replace(self, groups=groups) for groups in self._split(trials))
 
     def belief(self, source: int, target: int) -> Floats:
         """The edge's probability after what was learnt, if each network in turn were the true one."""
@@ -103,8 +106,15 @@ class ByGene:
         return np.concatenate(surprises)[: len(trials)]
 
     def learn(self, trial: Trials) -> "ByGene":
-        following = [unpacked(words, 1)[0] for _, words in self._following(trial[None], slice(TRUTHS))]
-        return replace(self, alive=self.alive & np.hstack(following))
+        return next(self.learn_each(trial[None]))
+
+    def learn_each(self, trials: Trials) -> Iterator["ByGene"]:
+        """Each on its own. One pass serves a word's lanes."""
+        for first in range(0, len(trials), LANES):
+            some = trials[first : first + LANES]
+            following = np.hstack([words[0] for _, words in self._following(some, slice(TRUTHS))])
+            for lane in range(len(some)):
+                yield replace(self, alive=self.alive & (following & np.uint64(1 << lane) != 0))
 
     def belief(self, source: int, target: int) -> Floats:
         """The edge's probability after what was learnt, if each truth in turn were the true network.

@@ -1,11 +1,11 @@
 """The networks that a decision is taken over."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import zip_longest
 from random import Random
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -29,8 +29,11 @@ DRAWS, FEWEST_DRAWS = 2000, 200
 CHECKED_DRAWS = 400
 """Where a draw is slow: its attractors must be checked, or its steps chosen."""
 FEWEST_WALKS = 2000
+LAST_RESORT, SHRINKING = 8, 8
 USUAL_RULES, MOST_RULES = 200_000, 2_000_000
 """Networks x genes: by default, and at most."""
+
+Answer = TypeVar("Answer")
 
 UNSETTLED = (
     f"Some networks had not settled after {2 * LONGEST_CYCLE:,} updates. "
@@ -137,3 +140,21 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
     states = [drawn.states[at] for at in order] if drawn.states else ()
     rates = None if drawn.rates is None else drawn.rates[order]
     return Pool(ensemble, basis, drawn._replace(networks=networks, states=states, rates=rates))
+
+
+def in_time(
+    ensemble: Ensemble, count: int, follow: Callable[[slice, Run], Answer], run: Run
+) -> tuple[Answer, int]:
+    """Follow the first `count` networks or, if time is short, fewer. The ensemble is then worth less."""
+    while True:
+        if count < len(ensemble):
+            ensemble.worth = min(ensemble.worth, count)
+        if count <= LAST_RESORT:
+            return follow(slice(count), Run(time_limit=None, stop=run.stop)), count
+        with suppress(StoppedError):
+            return follow(slice(count), run.share(Deciding.FOLLOWING)), count
+        count = max(LAST_RESORT, count // SHRINKING)
+
+
+def fewer_note(count: int) -> str:
+    return f"There was time to follow only {count} networks to their ends. Raise {option('time_limit')}."

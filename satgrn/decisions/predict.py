@@ -8,7 +8,7 @@ import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.fates import Endings, Fate
-from satgrn.decisions.pool import UNSETTLED, Basis, gather
+from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
 from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
 from satgrn.ensemble import HELD, Ensemble, Fates, trial, unpacked
@@ -87,8 +87,11 @@ def predict(
     tried = {gene: value for gene, value in held.items() if gene not in new}
     trials = np.array([trial(origin.state, each) for each in (held, usual, tried)])
     paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in ensemble.paths(trials, horizon)])
-    # The networks are at hand, so this short step finishes even past the time limit.
-    fates = ensemble.fates(trials, Run(time_limit=None, stop=run.stop))
+    fates, followed = in_time(
+        ensemble, len(ensemble), lambda some, own: ensemble.fates(trials, own, some), run
+    )
+    if followed < len(ensemble):
+        basis, notes = basis._replace(exact=False), (*notes, fewer_note(followed))
     shares, settled = _Shares.of(paths, fates, 0), fates.settled
     on, ends_on, ends_off, *_ = shares
     endings, filling = Endings(problem, pool, origin, held, usual), ensemble.fillings is not None

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from satgrn.decisions.pool import UNSETTLED, Basis, gather
+from satgrn.decisions.pool import FEWEST_DRAWS, UNSETTLED, Basis, fewer_note, gather, in_time
 from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried
 from satgrn.ensemble import HELD, Ensemble, trial
@@ -28,6 +29,7 @@ Hold = tuple[tuple[int, int], ...]
 MOST_PAIRS = 4000
 WORK = 30_000_000
 """Perturbations x networks x genes that are simulated in full. More pairs are first screened."""
+SINGLES_WORK = 2 * WORK
 CELLS_AT_ONCE = 20_000_000
 
 
@@ -87,7 +89,7 @@ def reach(
         raise InputError("The target is one state that gives at least one gene a value.")
     ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
     notes, given = drawn.notes, held_inputs(problem, origin) | given
-    chances = _Chances(ensemble, trial(origin.state, given), wanted, run)
+    chances = _Chances(ensemble, trial(origin.state, given), wanted, run, len(ensemble))
 
     def useful(hold: Hold) -> bool:
         held = dict(hold)
@@ -95,7 +97,11 @@ def reach(
         return fits and len(held) == len(hold) and not named <= {*held, *given}
 
     singles = [hold for gene in range(len(genes)) for value in (0, 1) if useful(hold := ((gene, value),))]
-    found = dict(zip([(), *singles], chances.of([(), *singles]).tolist(), strict=True))
+    afforded = max(FEWEST_DRAWS, SINGLES_WORK // (len(genes) * (len(singles) + 1)))
+    planned = len(ensemble) if basis.exact else min(len(ensemble), afforded)
+    alone, chances.count = in_time(ensemble, planned, partial(chances.of, [(), *singles]), run)
+    notes += (fewer_note(chances.count),) * (chances.count < planned)
+    found = dict(zip([(), *singles], alone.tolist(), strict=True))
     leaders = sorted(singles, key=lambda hold: -found[hold])
     if len(singles) ** 2 > 2 * MOST_PAIRS:
         leaders = leaders[: max(2, MOST_PAIRS // len(singles))]
@@ -104,13 +110,13 @@ def reach(
     pairs = list(filter(useful, sorted(both)))
     try:
         pairs = chances.promising(pairs, found, 4 * count)
-        found |= zip(pairs, chances.of(pairs).tolist(), strict=True)
+        found |= zip(pairs, chances.of(pairs, slice(chances.count), run).tolist(), strict=True)
     except StoppedError:
         pairs = []
         notes = (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}.")
 
     better = [hold for hold in (*singles, *pairs) if _beats_its_parts(hold, found)]
-    proof = basis.exact and chances.settled
+    proof = basis.exact and chances.settled and chances.count == planned
     untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
     if untried:
         found = {hold: chances.doubted(hold, found, untried) for hold in found}
@@ -137,15 +143,17 @@ class _Chances:
     start: States
     wanted: States
     run: Run
+    count: int
+    """Of the networks that are followed."""
     settled: bool = True
 
-    def of(self, holds: Sequence[Hold], networks: slice = slice(None)) -> Floats:
+    def of(self, holds: Sequence[Hold], networks: slice, run: Run) -> Floats:
         batch = 64 * (1 + CELLS_AT_ONCE // (64 * self.ensemble.choices[networks].size))
         chances = np.zeros(len(holds))
         for at in range(0, len(holds), batch):
-            self.run.report("Trying perturbations", at, len(holds))
+            run.report("Trying perturbations", at, len(holds))
             trials = np.array([trial(self.start, dict(hold)) for hold in holds[at : at + batch]])
-            on, off, settled = self.ensemble.fates(trials, self.run, networks)
+            on, off, settled = self.ensemble.fates(trials, run, networks)
             strays = on[..., self.wanted == 0].any(axis=2) | off[..., self.wanted == 1].any(axis=2)
             chances[at : at + batch] = (~strays).mean(axis=1)
             self.settled &= bool(settled.all())
@@ -164,9 +172,10 @@ class _Chances:
 
     def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int) -> list[Hold]:
         """All the pairs if that is affordable, or else those that do best on a few of the networks."""
-        room = max(least, WORK // self.ensemble.choices.size)
+        room = max(least, WORK // (self.count * len(self.start)))
         if len(pairs) <= room:
             return pairs
-        rough = self.of(pairs, slice(max(16, WORK // (len(pairs) * len(self.start)))))
+        few = min(self.count, max(16, WORK // (len(pairs) * len(self.start))))
+        rough = self.of(pairs, slice(few), self.run)
         needless = rough < np.array([max(alone[pair[:1]], alone[pair[1:]]) for pair in pairs])
         return [pairs[at] for at in np.lexsort([-rough, needless])[:room]]

@@ -1,6 +1,6 @@
 """Which experiment to do next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
@@ -15,7 +15,7 @@ from satgrn.decisions.starts import Start
 from satgrn.distribution import edge_frequencies
 from satgrn.ensemble import HELD, Trials
 from satgrn.errors import check_range
-from satgrn.model import Floats, state_text
+from satgrn.model import Flags, Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
@@ -111,18 +111,21 @@ def suggest(
     screen = ByGene.of(ensemble, length - 1, Precedents.of(data) if fitted else None)
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
-    chosen: list[Suggestion] = []
+    chosen, hurried = list[Suggestion](), False
     for _ in range(count if batch else 1):
-        trials = space.finalists(screen, room, rng, run)
+        search = run.share(Deciding.FINALISTS)
+        trials, hurried = space.finalists(screen, room, rng, search), hurried or search.expired()
         gains = judge.gains(trials).round(9 if basis.exact else 4)
         best = [at for at in np.argsort(-gains, kind="stable")[: 1 if batch else count] if gains[at] > 0]
-        for at in best:
-            settles = _settled(edges, judge, judge.learn(trials[at]))
+        undecided = {edge: _is_open(judge.belief(*edge)) for edge in edges}
+        learnt: Iterator[ByGene | ByOutcome] = judge.learn_each(trials[best])
+        for at, after in zip(best, learnt, strict=True):
+            settles = _settled(edges, undecided, after)
             chosen.append(_suggestion(trials[at], float(gains[at]), settles, data.genes, space.starts))
-        if not best or run.expired():
+        if not (best and batch) or len(chosen) == count or run.expired():
             break
-        screen, judge = screen.learn(trials[best[0]]), judge.learn(trials[best[0]])
-    if run.expired():
+        judge, screen = after, after if isinstance(after, ByGene) else screen.learn(trials[best[0]])
+    if hurried or drawn.cut_short or run.expired():
         notes += (f"The search was stopped, so better experiments may exist. Raise {option('time_limit')}.",)
     elif len(chosen) < count:
         notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)
@@ -134,12 +137,14 @@ def _is_open(belief: Floats) -> np.ndarray:
 
 
 def _settled(
-    edges: Mapping[tuple[int, int], float], before: ByGene | ByOutcome, after: ByGene | ByOutcome
+    edges: Mapping[tuple[int, int], float],
+    undecided: Mapping[tuple[int, int], Flags],
+    after: ByGene | ByOutcome,
 ) -> tuple[OpenEdge, ...]:
     """The most uncertain edges that are the most likely to be settled come first."""
-    genes, found = before.ensemble.genes, []
+    genes, found = after.ensemble.genes, []
     for edge, support in edges.items():
-        chance = float((_is_open(before.belief(*edge)) & ~_is_open(after.belief(*edge))).mean())
+        chance = float((undecided[edge] & ~_is_open(after.belief(*edge))).mean())
         if chance >= LEAST_CHANCE:
             found.append(OpenEdge(genes[edge[0]], genes[edge[1]], support, chance))
     return tuple(sorted(found, key=lambda each: -each.chance * each.support * (1 - each.support)))

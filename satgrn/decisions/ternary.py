@@ -44,7 +44,11 @@ class TernarySimulation:
 
     def after(self, state: States, held: Flags) -> States:
         """The values that follow every filling of this partial state. The others are MISSING."""
-        return np.array([state[g] if held[g] else self._output(g, state) for g in range(len(state))], np.int8)
+        each = self._run.map if self._compiled else map
+        outputs = each(
+            lambda gene: state[gene] if held[gene] else self._output(gene, state), range(len(state))
+        )
+        return np.array([*outputs], np.int8)
 
     def _output(self, gene: int, state: States) -> int:
         target, seen = self._targets[gene], np.zeros(2, dtype=bool)

@@ -10,6 +10,7 @@ from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
+from satgrn.errors import LimitError
 from satgrn.inference.distribution import distribution_of
 from satgrn.io.results import rule_json
 from satgrn.posterior.states import StatePosterior
@@ -20,9 +21,10 @@ from satgrn.runtime.run import Run, Settings
 from satgrn.search.formulation import Formulation, Menu
 from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
+from satgrn.text import option
 from satgrn_encodings.cnf import FALSE, TRUE, CostTerms
 
-MENU_LENGTH = 200
+MENU_LENGTH, MOST_CLAUSES = 200, 20_000_000
 UNPROVED = "The fewest mismatches were not proved in time, so the limit is the fewest that were found."
 
 
@@ -68,6 +70,8 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     check_search_size(constraints.spaces)
     objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
     proved = True
+    if not weighted or problem.noise == 0:
+        _check_size(constraints)
     if weighted:
         distribution = distribution_of(constraints)
         constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
@@ -101,6 +105,16 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     terms = formulation.objective(objective) if objective else None
     cnf, legend = formulation.cnf, _legend(formulation) | ({} if proved else {"fewest_proved": False})
     return Encoding(cnf.variables, cnf.clauses, terms, legend, refined, tuple(notes))
+
+
+def _check_size(constraints: Constraints) -> None:
+    """Each transition takes a clause for every gene that each slot of a rule might hold."""
+    states = len({state.tobytes() for state in constraints.problem.data.transitions.before})
+    if (clauses := states * sum(s.widest * len(s.pool) for s in constraints.spaces)) > MOST_CLAUSES:
+        raise LimitError(
+            f"The formula would have over {clauses:,} clauses, and the limit is {MOST_CLAUSES:,}. "
+            f"Narrow it with {option('regulators')}, {option('only_prior')} or {option('genes')}."
+        )
 
 
 def _objective(distribution: NetworkDistribution, run: Run) -> tuple[Objective, dict[int, Menu]]:

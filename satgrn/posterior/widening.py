@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from satgrn.candidates.costs import CandidateList
+from satgrn.candidates.costs import Candidate, CandidateList
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.space import RuleSpace
-from satgrn.model import AnyRule
+from satgrn.model import AnyRule, Rule
 from satgrn.runtime.run import Run
 
 MOST_STEPS = 2e12
 """Regulator sets x rows beyond which a wider search is not tried, so that the floor stays low."""
-GROWTH, ROUGH = 3, 20
+GROWTH, ROUGH, GENES_AT_ONCE = 3, 20, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,21 +30,52 @@ class WideningCosts:
         self, genes: Sequence[int], length: int, run: Run, rough: bool = False
     ) -> list[CandidateList]:
         lists = dict(self.known if length == 1 else {})
-        pending, count = (
-            [gene for gene in genes if gene not in lists],
-            max((self.whole.spaces[gene].k for gene in genes), default=0) + 1,
-        )
-        while pending:
-            spaces, bounds = list(self.whole.spaces), {}
-            for gene in pending:
+        pending = [gene for gene in genes if gene not in lists]
+        if length == 1:
+            lists |= self._constants(pending)
+            pending = [g for g in pending if g not in lists or lists[g].bound < lists[g].candidates[0].cost]
+        count = max((self.whole.spaces[gene].k for gene in genes), default=0) + 1
+        pending = self._search(pending, count, length, lists, run, np.inf)
+        while pending and not run.expired() and not (rough and count * GROWTH > ROUGH):
+            pending = self._search(pending, count := count * GROWTH, length, lists, run, MOST_STEPS)
+        return [lists[gene] for gene in genes]
+
+    def _constants(self, genes: Sequence[int]) -> dict[int, CandidateList]:
+        """Most of a genome has no regulator worth a search. Out of time, these stand in for the rest too."""
+        whole, prior, found = self.whole, self.whole.rule_prior, {}
+        weights, fixed = whole.evidence.weights, np.asarray(whole.evidence.fixed.any(axis=0))
+        errors = np.array([weights.clip(0).sum(axis=0), -weights.clip(None, 0).sum(axis=0)])
+        costs = (whole.price * errors.min(axis=0) + prior.shapes[0, 0]).tolist()
+        rules, shapes = [Rule.constant(0), Rule.constant(1)], prior.shapes[1:].min(axis=1).tolist()
+        for gene in genes:
+            if (space := whole.spaces[gene]).given is None and not space.required and not fixed[gene]:
+                price = min([prior.unlisted[gene], *map(min, prior.listed[gene].values())])
+                floor = min([costs[gene], *(shape + size * price for size, shape in enumerate(shapes, 1))])
+                best = Candidate(costs[gene], rules[int(errors[1, gene] < errors[0, gene])])
+                found[gene] = CandidateList([best], floor)
+        return found
+
+    def _search(
+        self,
+        genes: list[int],
+        count: int,
+        length: int,
+        lists: dict[int, CandidateList],
+        run: Run,
+        most_steps: float,
+    ) -> list[int]:
+        """Update the lists from each gene's `count` cheapest regulators. Returns those that need more."""
+        spaces, open_genes = list(self.whole.spaces), []
+        for first in range(0, len(genes), GENES_AT_ONCE):
+            some = [g for g in genes[first : first + GENES_AT_ONCE] if g not in lists or not run.expired()]
+            bounds = {}
+            for gene in some:
                 spaces[gene], bounds[gene] = self._narrowed(gene, count)
-            steps = sum(spaces[gene].regulator_sets for gene in pending) * (
-                len(self.whole.evidence.inputs) + 50
-            )
-            if pending[0] in lists and (steps > MOST_STEPS or run.expired() or (rough and count > ROUGH)):
-                break
-            found, open_genes = replace(self.whole, spaces=spaces).cheapest(pending, length, run), []
-            for gene, (candidates, floor) in zip(pending, found, strict=True):
+            steps = sum(spaces[gene].regulator_sets for gene in some) * (len(self.whole.evidence.inputs) + 50)
+            if not some or steps * len(genes) / len(some) > most_steps:
+                continue
+            found = replace(self.whole, spaces=spaces).cheapest(some, length, run)
+            for gene, (candidates, floor) in zip(some, found, strict=True):
                 bound = bounds[gene]
                 if gene not in lists or not run.expired():
                     lists[gene] = CandidateList(
@@ -52,8 +83,7 @@ class WideningCosts:
                     )
                 if bound is not None and (len(candidates) < length or candidates[-1].cost > bound):
                     open_genes.append(gene)
-            pending, count = open_genes, count * GROWTH
-        return [lists[gene] for gene in genes]
+        return open_genes
 
     def _narrowed(self, gene: int, count: int) -> tuple[RuleSpace, int | None]:
         """The space of the `count` cheapest regulators, and a floor for the rules with any other."""

@@ -74,7 +74,8 @@ class Deciding:
 
     DRAWS, DRAWS_FOR_REACH = 0.7, 0.6
     BEFORE_STATES = 0.8  # Of DRAWS, under statements.
-    FATES = 0.5
+    FOLLOWING, FATES, PROOFS = 0.55, 0.5, 0.2
+    FINALISTS = 0.6
     LISTING = 0.3  # Of DRAWS. A posterior shares them out as in Mode.
     BACKBONE, BACKBONE_OF_STATES = 0.9, 0.25
     WITNESS = 0.5  # Of BACKBONE.

@@ -31,12 +31,12 @@ def test_slots_have_one_model_for_each_function(backend, rules):
     assert sorted(found) == sorted((each, table) for each in sets for table in tables(len(each), rules))
 
 
-@given(st.integers(1, 6), st.integers(0, 7))
-def test_counters(size, limit):
+@given(st.integers(1, 8), st.integers(0, 9), st.sampled_from([0, 1000]))
+def test_counters(size, limit, largest_totalizer):
     cnf = Cnf()
     literals = [cnf.new() for _ in range(size)]
     outputs = counter(cnf, literals, limit)
-    at_most(cnf, literals, limit)
+    at_most(cnf, literals, limit, largest_totalizer)
     models = list(SatSolver(cnf).models(range(1, cnf.variables + 1)))
     totals = [sum(model[literal] for literal in literals) for model in models]
     assert sorted(totals) == sorted(sum(bits) for bits in product((0, 1), repeat=size) if sum(bits) <= limit)

@@ -16,6 +16,8 @@ from satgrn.constraints.counterexamples import Demand, _from_all_starts
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.bit_parallel import BitParallel
+from satgrn.ensemble import Ensemble
+from satgrn.errors import LimitError, StoppedError
 from satgrn.inference import export
 from satgrn.runtime.run import Run
 
@@ -86,3 +88,27 @@ def test_varying_the_core_finds_every_unwanted_attractor(seed, single, observing
     demand = Demand(1, single, np.where(rng.random((2, 6)) < 0.5, ends[:2], -1) if observing else None)
     valid = (lengths == 1).all() and demand.matches(ends).all() and (not single or (ends == ends[0]).all())
     assert (_from_all_starts(network, simulator, ends[:1], demand) == []) == valid
+
+
+def test_out_of_time_fewer_networks_are_followed_and_nothing_is_certain(monkeypatch):
+    problem = Problem(satgrn.random_series(satgrn.random_network(3, 2, seed=1), 1, 3), k=2, noise=0)
+    assert satgrn.predict(problem).basis.exact
+    fates = Ensemble.fates
+
+    def slow(self, trials, run, networks):
+        if run.time_limit:
+            raise StoppedError
+        return fates(self, trials, run, networks)
+
+    monkeypatch.setattr(Ensemble, "fates", slow)
+    predicted, routes = satgrn.predict(problem), satgrn.reach(problem, "G1=0,G2=1")
+    assert predicted.ends_on.min() > 0 and predicted.ends_on.max() < 1
+    assert routes.routes and not any(each.proved or each.probability == 1 for each in routes.routes)
+    for found in (predicted, routes):
+        assert not found.basis.exact and "follow only 8 networks" in " ".join(found.notes)
+
+
+def test_a_formula_too_large_to_hold_is_refused():
+    data = satgrn.random_series(satgrn.random_network(400, 2), 30, 3)
+    with pytest.raises(LimitError, match="20,000,000"):
+        satgrn.encode(Problem(data))

@@ -61,10 +61,10 @@ def _print_rules(result: Result, network: Network) -> None:
     """Mismatches count single updates, which levels that drift do not make."""
     genes, missed = network.genes, Counter(gene for _, gene in result.missed)
     support = {e[:2]: f"{e.source} {support_text(e.support or 0)}" for e in result.edges}
-    rows = [["rule", "mismatches", f"support ({result.support_kind})"]]
+    rows, unexplained = [["rule", "mismatches", f"support ({result.support_kind})"]], {*result.unexplained}
     for gene, name in enumerate(genes):
         regulators = ", ".join(support[genes[source], name] for source in network.rules[gene].regulators)
-        remark = regulators or "unexplained" * (name in result.unexplained)
+        remark = regulators or "unexplained" * (name in unexplained)
         rows.append([f"{quoted(name)} = {network.rule_text(gene)}", str(missed[gene]), remark])
     header, *body = (row if result.stepwise else row[::2] for row in rows)
     print_table(header, body)

@@ -62,8 +62,9 @@ class GradedModel:
         last = 4 * params.chains // 3 if effort > params.effort and not guard else 2
         count = next((count for count, rounds in plans if count * rounds * seconds <= effort), last)
         rounds = int(np.clip(effort / count / seconds, params.fewest_rounds, params.rounds))
-        chains = [self._chain(given, reading, at, rounds // 3, run, guard) for at in range(count)]
-        self._shortlist(chains, *shortlists(reading, self.choices))
+        sensed = {delay: self._sensed(reading.activities, delay) for delay in {*reading.delays}}
+        chains = [self._chain(given, reading, sensed, at, rounds // 3, run, guard) for at in range(count)]
+        self._shortlist(chains, *shortlists(reading, self.choices, run))
         activities = self._burn_in(chains, reading, rounds // 3, run, guard)
         samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
         samples = samples if guard else until_converged(chains, samples, rounds, run)
@@ -136,8 +137,9 @@ class GradedModel:
             if stage and first < last:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
+                sensed = {delay: self._sensed(activities, delay) for delay in {*reading.delays}}
                 for chain in chains:
-                    chain.given.activities[:] = self._sensed(activities, chain.delay)
+                    chain.given.activities[:] = sensed[chain.delay]
         for chain in chains:
             chain.denoise = 0
         return activities
@@ -156,12 +158,19 @@ class GradedModel:
         return int(np.clip(self.choices.pool_sizes.mean(), *self.params.steps))
 
     def _chain(
-        self, given: Given, reading: Reading, number: int, burn_in: int, run: Run, guard: Guard | None
+        self,
+        given: Given,
+        reading: Reading,
+        sensed: dict[float, Floats],
+        number: int,
+        burn_in: int,
+        run: Run,
+        guard: Guard | None,
     ) -> GradedChain:
         problem, spaces = self.constraints.problem, self.constraints.spaces
         delay = reading.delays[number % 2]
         given, rng = (
-            given._replace(activities=self._sensed(reading.activities, delay)),
+            given._replace(activities=sensed[delay].copy()),
             np.random.default_rng([run.seed, number]),
         )
         chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, rng)

@@ -9,18 +9,21 @@ from satgrn.posterior.graded.arrays import SHORTLIST
 from satgrn.posterior.graded.kalman import RATE
 from satgrn.posterior.graded.pilots import Reading
 from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.runtime.run import Run
 
 GENES_AT_ONCE = 256
 NOISE_SHARE = 0.4
 """The variance of a reading, beside that of the level which a gene is heading for."""
 
 
-def shortlists(reading: Reading, choices: RuleChoices) -> tuple[Ints, Floats]:
+def shortlists(reading: Reading, choices: RuleChoices, run: Run) -> tuple[Ints, Floats]:
     """Gene x place, padded with -1; and of how many genes each is likely to be the best regulator."""
     heading, sensed = _whitened(reading)
     genes, rows = heading.shape
     lists, targets = np.full((genes, SHORTLIST), -1), np.zeros(genes)
     for some in np.array_split(np.arange(genes), ceil(genes / GENES_AT_ONCE)):
+        if run.expired():
+            break
         columns, allowed = choices.columns(some)
         allowed &= columns != some[:, None]
         fits = np.where(allowed, (heading[some] @ sensed[columns].T) ** 2, -1)
