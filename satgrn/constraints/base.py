@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-import numpy as np
-
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.space import RuleSpace
 from satgrn.dynamics.fit import mismatches, overruled, sharing
 from satgrn.dynamics.subcubes import Logic
-from satgrn.model import MISSING, Cell, Dynamics, Flags, Network, Statement, States
+from satgrn.model import Cell, Dynamics, Flags, Network, Statement, States
+from satgrn.model.states import known_cells
 from satgrn.problem import Mismatch, Problem
 from satgrn.result import Member
 from satgrn.runtime.run import Run
@@ -67,7 +66,7 @@ class Case:
     def pattern(self, name: str) -> States:
         """The state's known cells, at its full state's values if it has one."""
         known = self.problem.observed[name]
-        return np.where(known == MISSING, MISSING, self.states.get(name, known)).astype(np.int8)
+        return known_cells(known, self.states.get(name, known))
 
     def moving(self, dynamics: Dynamics, held: Mapping[int, int] | None = None) -> "Semantics":
         from satgrn.dynamics.updating import SEMANTICS

@@ -16,7 +16,7 @@ from satgrn.dynamics.subcubes import Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Dynamics, Flags, States
-from satgrn.model.states import holding
+from satgrn.model.states import holding, known_cells
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
@@ -136,7 +136,7 @@ class Endings:
 
     def _pattern(self, name: str, at: int) -> States:
         states, known = self._pool.drawn.states, self._problem.observed[name]
-        return np.where(known == MISSING, MISSING, states[at].get(name, known) if states else known)
+        return known_cells(known, states[at].get(name, known) if states else known)
 
     def _always(self, name: str, reachable: bool, run: Run) -> bool:
         with suppress(StoppedError, UndecidedError):

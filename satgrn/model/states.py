@@ -84,3 +84,8 @@ def holding(state: States, held: Mapping[int, int]) -> States:
     state = state.astype(np.int8)
     state[list(held)] = list(held.values())
     return state
+
+
+def known_cells(observed: States, full: States) -> States:
+    """The pattern of a named state: the cells that were observed, at its full state's values."""
+    return np.where(observed == MISSING, MISSING, full).astype(np.int8)

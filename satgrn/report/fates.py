@@ -9,7 +9,7 @@ from satgrn.decisions.arrivals import arrivals
 from satgrn.dynamics.attractors import Attractor, attractors
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Cell, Network
-from satgrn.model.states import held_genes, holding, pattern, values_text
+from satgrn.model.states import held_genes, holding, known_cells, pattern, values_text
 from satgrn.problem import Problem
 from satgrn.result import Result
 from satgrn.runtime.run import Run
@@ -72,9 +72,8 @@ def _label(
     for name in names:
         known = problem.observed[name]
         values = result.states[name] if result.states and name in result.states.names else known
-        if ((own := holding(np.where(known == MISSING, MISSING, values), holds)) == outline)[
-            own != MISSING
-        ].all():
+        own = holding(known_cells(known, values), holds)
+        if (own == outline)[own != MISSING].all():
             return name
     return ""
 

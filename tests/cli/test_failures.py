@@ -98,3 +98,9 @@ def test_an_outside_counter_gets_the_count_from_the_projection_line():
     models = Cadical195(bootstrap_with=CNF(from_string="\n".join(lines)).clauses).enum_models()
     projected = {tuple(model[each - 1] for each in shown) for model in models}
     assert len(projected) == satgrn.count(problem).count == 64
+
+
+def test_a_second_file_for_one_option_is_not_dropped(cli, tmp_path):
+    command = [cli.executable, "count", "--states", tmp_path / "a.csv", "--states", tmp_path / "b.csv"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2 and "takes only one" in done.stderr
