@@ -82,6 +82,7 @@ class Draws(NamedTuple):
     cut_short: bool = False
     states: Sequence[Mapping[str, States]] = ()
     symbolic: "SymbolicSet | None" = None
+    fewest_proved: bool = True
 
 
 class NetworkDistribution(Protocol):

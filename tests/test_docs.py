@@ -32,13 +32,17 @@ def run(command, folder):
 )
 def test_examples(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    folder = tmp_path
     for kind, text in BLOCK.findall(page.read_text("utf-8")):
         if kind != "console":
-            done = run([sys.executable, "-c", text] if kind == "python" else ["bash", "-ec", text], tmp_path)
+            done = run([sys.executable, "-c", text] if kind == "python" else ["bash", "-ec", text], folder)
             assert done.returncode == 0, done.stderr
             continue
         for command, shown in COMMAND.findall(text):
-            done = run(["bash", "-c", command], tmp_path)
+            if command.startswith("cd "):
+                folder /= command.removeprefix("cd ")
+                continue
+            done = run(["bash", "-c", command], folder)
             printed = done.stdout, done.stderr + done.stdout
             matches = (
                 doctest.OutputChecker().check_output(shown, each, doctest.ELLIPSIS) for each in printed

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import cycle, islice
 from random import Random
 
+from satgrn.candidates.default_prior import default_prior
+from satgrn.candidates.rule_prior import mismatch_price
 from satgrn.candidates.space import check_search_size
 from satgrn.consistent.component import Component, Rules
 from satgrn.consistent.consistent_set import ConsistentSet
@@ -24,10 +26,12 @@ from satgrn.runtime.budget import Counting
 from satgrn.runtime.run import Run
 from satgrn.search.heuristics.certificates import Certificate
 from satgrn.search.independent import room_for_ties
-from satgrn.search.objective import ANY, FEWEST, Outcome
+from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.text import option
 
+HEAVY_NOISE = 0.3
+NOT_UNIFORM = "This sample is not uniform, and may repeat itself."
 FRUITLESS = 200
 """Changes to one rule that bring nothing new, after which a walk ends."""
 
@@ -38,7 +42,7 @@ def fitting_set(constraints: Constraints, run: Run, few: bool = False) -> "Consi
     best = optimise(constraints, FEWEST, run.share(Counting.FEWEST), keep_ties=True)
     if best.proved and best.network:
         return ConsistentSet(constraints, best, run, few=few)
-    found = best if best.network or best.proved else optimise(constraints, ANY, run)
+    found = best if best.network or best.proved else optimise(constraints, _any_objective(constraints), run)
     if found.infeasible:
         raise InfeasibleError
     if not found.network:
@@ -46,6 +50,13 @@ def fitting_set(constraints: Constraints, run: Run, few: bool = False) -> "Consi
             f"The search ended before any network met the constraints. Raise {option('time_limit')}."
         )
     return KnownSet(constraints, found, best.bound, run)
+
+
+def _any_objective(constraints: Constraints) -> Objective:
+    """Simple rules are far easier to bring to rest than those that fit the noise too."""
+    if not constraints.attractors or constraints.statements:
+        return ANY
+    return Objective(mismatch_price(HEAVY_NOISE), default_prior(constraints.problem), roughly=True)
 
 
 class KnownSet:
@@ -63,8 +74,8 @@ class KnownSet:
         most = self._first.mismatches
         return (
             f"The fewest mismatches were not proved in time: they lie between {self._bound:,} and {most:,}. "
-            f"So this covers only the networks with {most:,} or fewer that are like the best one found. "
-            f"A longer {option('time_limit')} may change that.",
+            f"So this covers only the networks with {most:,} or fewer that pass through the same states as "
+            f"the best one found. There may be far more. A longer {option('time_limit')} may change that.",
             *self.best.notes,
         )
 
@@ -95,7 +106,9 @@ class KnownSet:
                 )
             else:
                 found.extend(islice(self._walk(), n))
-        return Sample(tuple(islice(cycle(found or [self._first]), n)), False, fewest_proved=False)
+        return Sample(
+            tuple(islice(cycle(found or [self._first]), n)), False, (NOT_UNIFORM,), fewest_proved=False
+        )
 
     @cached_property
     def _alike(self) -> Product:

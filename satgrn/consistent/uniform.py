@@ -28,6 +28,10 @@ from satgrn.search.statements import can_walk
 MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT, KNOWN_WORTH = 12, 100, 3
 MOST_LISTED, MOST_RULES = 20_000, 2_000_000
 """Networks, and networks x genes, up to which all are listed in place of draws."""
+UNPROVED_SUPPORT = (
+    "The fewest mismatches were not proved in time, so the support is rough, and no edge counts as sure."
+)
+FEW_DRAWS = f"The draws all descend from that network, and count as {KNOWN_WORTH} independent ones."
 
 
 class Uniform:
@@ -38,9 +42,18 @@ class Uniform:
         """The fewest mismatches, and then the likeliest rules."""
         check_search_size(self.constraints.spaces)
         objective = Objective.fewest_then(default_prior(self.constraints.problem))
-        return Mode(objective, optimise(self.constraints, objective, run, keep_ties=True))
+        mode = Mode(objective, optimise(self.constraints, objective, run, keep_ties=True))
+        return mode._replace(notes=(UNPROVED_SUPPORT,) * (not _fewest_proved(mode)))
 
     def edge_support(self, mode: Mode, run: Run) -> Support | None:
+        """Networks that fit better than any found may lack any edge, so then none is sure."""
+        support = self._shares(mode, run)
+        if support is None or _fewest_proved(mode):
+            return support
+        chances = {edge: p * KNOWN_WORTH / (KNOWN_WORTH + 1) for edge, p in support.chances.items()}
+        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0))
+
+    def _shares(self, mode: Mode, run: Run) -> Support | None:
         """Exact where that is quick."""
         constraints, best, run = self.constraints, mode.outcome, replace(run, solver="auto")
         assert best.network and mode.objective.rule_prior
@@ -69,7 +82,7 @@ class Uniform:
 
     def _under_statements(self, mode: Mode, odds: Odds | None, run: Run) -> Support | None:
         constraints, best = self.constraints, mode.outcome
-        fewest = best.bound // mode.objective.price == len(best.missed)
+        fewest = _fewest_proved(mode)
         with suppress(StoppedError):
             consistent = ConsistentSet(constraints, best, run, sampled=True, few=not fewest)
             if fewest and consistent.list_briefly(run.share(Shares.BRIEF_LISTING)):
@@ -89,9 +102,15 @@ class Uniform:
         if isinstance(consistent, KnownSet):
             fits = consistent.sample(count).fits
             networks, states = [fit.network for fit in fits], [fit.states for fit in fits]
-            # They all descend from one network, so together they are worth little more.
             worth = Convergence(False, 1, count, KNOWN_WORTH, None, 0.5)
-            return Draws(networks, "consistent", notes=consistent.notes, convergence=worth, states=states)
+            return Draws(
+                networks,
+                "consistent",
+                notes=(*consistent.notes, FEW_DRAWS),
+                convergence=worth,
+                states=states,
+                fewest_proved=False,
+            )
         most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
         most = 3 * count if self.constraints.statements else most
         symbolic = consistent.symbolic.symbolic if consistent.symbolic else None
@@ -101,6 +120,10 @@ class Uniform:
         drawn = sample_of(consistent, count, run)
         networks, states = [fit.network for fit in drawn.fits], [fit.states for fit in drawn.fits]
         return Draws(networks, "consistent", notes=drawn.notes, states=states, symbolic=symbolic)
+
+
+def _fewest_proved(mode: Mode) -> bool:
+    return mode.outcome.bound // mode.objective.price >= len(mode.outcome.missed)
 
 
 def _of_product(consistent: ConsistentSet, odds: Odds | None) -> Support:

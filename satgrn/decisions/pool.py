@@ -54,9 +54,11 @@ class Basis(NamedTuple):
     dynamics: Dynamics = "sync"
     convergence: Convergence | None = None
     stated: bool = False
+    fewest_proved: bool = True
 
     def json(self) -> dict[str, object]:
         plain = {"over": self.over, "networks": self.networks, "exact": self.exact}
+        plain |= {} if self.fewest_proved else {"fewest_proved": False}
         fitted = {"dynamics": self.dynamics, "convergence": self.convergence and self.convergence._asdict()}
         return (
             {**plain, **fitted}
@@ -124,7 +126,13 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
     Random(seed).shuffle(order)
     networks = [drawn.networks[at] for at in order]
     basis = Basis(
-        drawn.over, count, drawn.exact and not walking, dynamics or "sync", drawn.convergence, walking
+        drawn.over,
+        count,
+        drawn.exact and not walking,
+        dynamics or "sync",
+        drawn.convergence,
+        walking,
+        drawn.fewest_proved,
     )
     worth = min(count, drawn.convergence.effective_draws) if drawn.convergence else math.inf
     if walking:

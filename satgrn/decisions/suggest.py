@@ -102,7 +102,6 @@ def suggest(
     check_range("count", count, 1, 1000, "--batch" if batch else "--top")
     space = DesignSpace(problem, candidates, starts, any_start)
     ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS))
-    notes = drawn.notes + tuple(dict.fromkeys(note for start in space.starts for note in start.notes))
 
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
     shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}
@@ -125,7 +124,9 @@ def suggest(
         if not (best and batch) or len(chosen) == count or run.expired():
             break
         judge, screen = after, after if isinstance(after, ByGene) else screen.learn(trials[best[0]])
-    if hurried or drawn.cut_short or run.expired():
+    used = [start for start in space.starts if start.origin in {each.origin for each in chosen}]
+    notes = (*dict.fromkeys(note for start in used for note in start.notes), *drawn.notes)
+    if hurried or drawn.cut_short or not drawn.fewest_proved or run.expired():
         notes += (f"The search was stopped, so better experiments may exist. Raise {option('time_limit')}.",)
     elif len(chosen) < count:
         notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+import numpy as np
+
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
@@ -13,6 +15,7 @@ from satgrn.distribution import NetworkDistribution
 from satgrn.errors import LimitError
 from satgrn.inference.distribution import distribution_of
 from satgrn.io.results import rule_json
+from satgrn.model import MISSING
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
 from satgrn.runtime.budget import Encode
@@ -38,6 +41,10 @@ class Encoding:
     legend: dict[str, Any]
     refined: tuple[str, ...]
     notes: tuple[str, ...]
+
+    @property
+    def fewest_proved(self) -> bool:
+        return bool(self.legend.get("fewest_proved", True))
 
     @property
     def projection(self) -> list[int]:
@@ -108,11 +115,12 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
 
 
 def _check_size(constraints: Constraints) -> None:
-    """Each transition takes a clause for every gene that each slot of a rule might hold."""
-    states = len({state.tobytes() for state in constraints.problem.data.transitions.before})
-    if (clauses := states * sum(s.widest * len(s.pool) for s in constraints.spaces)) > MOST_CLAUSES:
+    """A transition takes a clause for each gene that each slot might hold, and two if its cell is empty."""
+    states = np.unique(constraints.problem.data.transitions.before, axis=0)
+    readings = len(states) + int((states == MISSING).mean(axis=1).sum())
+    if (clauses := readings * sum(s.widest * len(s.pool) for s in constraints.spaces)) > MOST_CLAUSES:
         raise LimitError(
-            f"The formula would have over {clauses:,} clauses, and the limit is {MOST_CLAUSES:,}. "
+            f"The formula would have about {clauses:,} clauses, and the limit is {MOST_CLAUSES:,}. "
             f"Narrow it with {option('regulators')}, {option('only_prior')} or {option('genes')}."
         )
 

@@ -35,7 +35,7 @@ def weak_fit(constraints: Constraints) -> Iterator[str]:
     states = len({state.tobytes() for state in constraints.problem.data.transitions.before})
     if (rules := _rules(constraints)) >= 2.0 ** min(60, states):
         yield (
-            f"A perfect fit is weak evidence here: the transitions start from only {states} different "
+            f"A close fit is weak evidence here: the transitions start from only {states} different "
             f"{plural(states, 'state')}, so among {rules:,} rules a gene some will fit by chance. "
             "Go by the support."
         )
@@ -48,9 +48,11 @@ def unconverged(samples: Samples) -> tuple[str, ...]:
     worth = counted(convergence.effective_draws, "independent draw")
     cause = "have not converged" if complete else "were cut short"
     remedy = "More data or a prior would help." if complete else f"Raise {option('time_limit')}."
+    error = max(2 * convergence.error, 0.1)
+    doubt = f"one may be off by {error:.1f}" if error < 0.5 else "say little"
     return (
         f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
-        f"and one may be off by {max(2 * convergence.error, 0.1):.1f}. {remedy}",
+        f"and {doubt}. {remedy}",
     )
 
 

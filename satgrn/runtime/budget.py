@@ -66,7 +66,7 @@ class Explain:
 
 
 class Encode:
-    FEWEST, BEST, CANDIDATES = 0.8, 0.7, 0.7
+    FEWEST, BEST, CANDIDATES = 0.6, 0.7, 0.7
 
 
 class Deciding:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import satgrn
 from satgrn import Problem
-from satgrn.consistent import known_set, splitting
+from satgrn.consistent import known_set, splitting, uniform
 from satgrn.consistent.known_set import fitting_set
 from satgrn.consistent.rejection import RejectionSampler, rejection_sampler
 from satgrn.constraints.counterexamples import Demand, _from_all_starts
@@ -23,7 +23,7 @@ from satgrn.runtime.run import Run
 
 
 def unproved(monkeypatch):
-    for module in (known_set, export):
+    for module in (known_set, export, uniform):
         search = module.optimise
         monkeypatch.setattr(
             module, "optimise", lambda *a, f=search, **k: replace(f(*a, **k), proved=False, bound=0)
@@ -51,9 +51,21 @@ def test_without_a_proof_every_question_is_answered_from_consistent_networks(opt
         False,
         False,
     )
-    assert "not proved" in count.notes[0] and satgrn.encode(problem).legend["fewest_proved"] is False
+    assert "not proved" in count.notes[0] and not satgrn.encode(problem).fewest_proved
     answer = satgrn.predict(problem, draws=30)
     assert ((answer.on[1:] > 0.1) & (answer.on[1:] < 0.9)).all()
+    assert answer.basis.json()["fewest_proved"] is False
+    assert "tell anything new" not in " ".join(satgrn.suggest(problem, count=50, draws=30).notes)
+
+
+def test_without_a_proof_of_the_fewest_mismatches_no_edge_is_sure(monkeypatch):
+    problem = Problem(satgrn.random_series(satgrn.random_network(4, 2), 8, 3, 0.1), k=2, noise=0)
+    assert satgrn.solve(problem).signal == "clear"
+    unproved(monkeypatch)
+    result = satgrn.solve(problem)
+    assert (result.status, result.signal) == ("feasible", "weak") and "no edge counts" in " ".join(
+        result.notes
+    )
 
 
 def test_the_intervals_of_splitting_cover_the_exact_count(monkeypatch):
