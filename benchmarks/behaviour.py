@@ -27,7 +27,7 @@ def jobs(folder, scratch):
     return [
         ("arabidopsis", f"count {small}"),
         ("arabidopsis", f"count {small} --require only-observed --dynamics async"),
-        ("myeloid", f"count {small} --behaviour {scratch / 'steady.txt'}"),
+        ("myeloid", f"count {small}".replace("behaviour.txt", str(scratch / "steady.txt"))),
         ("myeloid", f"count {small} --dynamics async"),
         ("pluripotency", f"solve {stem} --dynamics sync"),
         ("pluripotency", f"solve {stem}"),
