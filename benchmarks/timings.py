@@ -59,7 +59,6 @@ JOBS = [
     ("score model.bnet {}", lambda read: satgrn.score(INPUTS["model"][1](), read().data), ("series",)),
     ("infer {} --method mdl", lambda read: satgrn.infer(read().data, "mdl"), ("series",)),
     ("compare {}", lambda read: satgrn.compare(read()), ("series",)),
-    ("search-space {}", lambda read: satgrn.count(read()), ("series",)),
     ("attractors {}", lambda read: satgrn.attractors(read()), ("model",)),
     ("attractors {} --dynamics async", lambda read: satgrn.attractors(read(), dynamics="async"), ("model",)),
     (
@@ -86,7 +85,7 @@ def write_inputs(size, seed):
 def in_doubt(text):
     answer = json.loads(text.splitlines()[-1]) if text.count('{"network"') > 1 else json.loads(text or "{}")
     chains = answer.get("convergence") or answer.get("basis", {}).get("convergence") or {}
-    unproved = answer.get("status") == "feasible" and "changed" not in answer
+    unproved = answer.get("status") == "feasible" and not {"changed", "method"} & {*answer}
     return unproved or answer.get("kind", "exact") != "exact" or chains.get("converged") is False
 
 
@@ -96,7 +95,7 @@ def cell(command, call, kind, options):
     try:
         text, seconds, _ = timed([COMMAND, *command.format(arguments).split(), *more])
     except subprocess.CalledProcessError as error:
-        return f"exit {error.returncode}"
+        return {2: "refused", 4: "no answer"}[error.returncode]
     figure = f"{seconds:.1f}" + "\\*" * in_doubt(text)
     if options.no_python:
         return figure

@@ -82,16 +82,19 @@ class Target:
 
             return Cells(*cells(*self.rows, np.ascontiguousarray(sets)).astype(float))
         rows = 1 << sets.shape[1]
-        code = np.zeros((len(sets), len(self.weights)), dtype=np.int64)
-        for column in sets.T:
-            values = self.inputs.T[column].astype(np.int64)
-            code = 2 * code + np.where(values < 0, UNKNOWN_INPUT, values)
-        # Each set gets one spare row, for the transitions in which one of its inputs is unknown.
-        code = np.where(code < 0, rows, code) + (rows + 1) * np.arange(len(sets))[:, None]
+        code = self.table_rows(sets) + (rows + 1) * np.arange(len(sets))[:, None]
         stakes = np.broadcast_to(self.stakes, code.shape).ravel()
         tally = np.bincount((2 * code + (self.weights < 0)).ravel(), stakes, 2 * (rows + 1) * len(sets))
         tally = tally.reshape(len(sets), rows + 1, 2)
         return Cells(tally[:, :rows, 0].astype(float), tally[:, :rows, 1].astype(float))
+
+    def table_rows(self, sets: Ints) -> Ints:
+        """Set x transition. A spare row after the last takes those in which an input is unknown."""
+        code = np.zeros((len(sets), len(self.weights)), dtype=np.int64)
+        for column in sets.T:
+            values = self.inputs.T[column].astype(np.int64)
+            code = 2 * code + np.where(values < 0, UNKNOWN_INPUT, values)
+        return np.where(code < 0, 1 << sets.shape[1], code)
 
     def error(self, rule: AnyRule) -> int:
         known = (self.inputs[:, rule.regulators] >= 0).all(axis=1)
@@ -130,3 +133,14 @@ class Target:
 
 def targets_of(evidence: Evidence, spaces: Sequence[RuleSpace], price: int, prior: RulePrior) -> list[Target]:
     return [Target.of(evidence, gene, space, price, prior) for gene, space in enumerate(spaces)]
+
+
+def least_errors_together(targets: Sequence[Target], sets: Ints) -> Ints:
+    """Target x set. One matrix product tallies the evidence of all targets that share their inputs."""
+    stakes = [each.stakes * wrong for each in targets for wrong in (each.weights > 0, each.weights < 0)]
+    code, matrix = targets[0].table_rows(sets).T, np.array(stakes, dtype=float)
+    least = np.zeros((len(targets), len(sets)))
+    for row in range(1 << sets.shape[1]):
+        tally = matrix @ (code == row).astype(float)
+        least += np.minimum(tally[::2], tally[1::2])
+    return least.astype(np.int64)

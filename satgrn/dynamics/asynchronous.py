@@ -51,10 +51,22 @@ class Asynchronous(Semantics):
         return Proof(goal.has(state), lambda: facts)
 
     def attractors(self, start: int | None = None) -> Iterator[Trap]:
-        left = self._candidates(start)
-        points = self._graph.fixed_points(left)
-        yield from (Trap.of([state], self.genes) for state in self._graph.listed(points))
-        yield from self._among(left.minus(self._graph.backward(points, left)))
+        """Nearly all lie in minimal trap spaces, which SAT finds long before a diagram covers every state."""
+        graph, left = self._graph, self._candidates(start)
+        if start is None:
+            seen, wider = left.minus(left), []
+            for space in Permissive(self.logic, self.run).attractors():
+                seen = seen.union(graph.subcube(space.cube))
+                if space.size == 1:
+                    yield space
+                else:
+                    wider.append(space)
+            for space in sorted(wider, key=lambda space: space.size):
+                yield from self._among(graph.subcube(space.cube))
+        else:
+            seen = graph.fixed_points(left)
+            yield from (Trap.of([state], self.genes) for state in graph.listed(seen))
+        yield from self._among(left.minus(graph.backward(seen, left)))
 
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
         if start is None and Permissive(self.logic, self.run).attractor_inside(cube):

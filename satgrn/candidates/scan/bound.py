@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from satgrn.candidates.scan.hits import Hits, Round
-from satgrn.candidates.target import Target
+from satgrn.candidates.target import Target, least_errors_together
 from satgrn.model import Ints
 from satgrn.runtime.run import Run
 
@@ -69,9 +69,13 @@ class BoundFilter:
             len(self.fixed), len(self.pool), free, 1 + CELLS_PER_CALL * (4 if self.compiled else 1) // rows
         )
         for chosen in islice(places, shard, None, shards):
-            found = []
-            for lane, target in enumerate(self.targets):
-                errors = self._least_errors(target, genes, chosen)
+            found, together = [], not self.compiled and 4 * len(self.targets) > 1 << chosen.shape[1]
+            least = (
+                least_errors_together(self.targets, genes[chosen])
+                if together
+                else [self._least_errors(target, genes, chosen) for target in self.targets]
+            )
+            for lane, (target, errors) in enumerate(zip(self.targets, least, strict=True)):
                 loosest = max((int(limits[0, lane]) - 1) // target.price, int(limits[1, lane]))
                 keep = np.flatnonzero(errors <= min(loosest, target.total))
                 sets = genes[chosen[keep]]
