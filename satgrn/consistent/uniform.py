@@ -123,7 +123,8 @@ class Uniform:
 
 
 def _fewest_proved(mode: Mode) -> bool:
-    return mode.outcome.bound // mode.objective.price >= len(mode.outcome.missed)
+    best = mode.outcome
+    return best.proved or best.bound // mode.objective.price >= len(best.missed)
 
 
 def _of_product(consistent: ConsistentSet, odds: Odds | None) -> Support:
