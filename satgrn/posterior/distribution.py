@@ -11,7 +11,7 @@ from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import Draws, Mode, Support
 from satgrn.errors import InfeasibleError, StoppedError
-from satgrn.model import Network
+from satgrn.model import Network, Rule
 from satgrn.posterior import conditioning
 from satgrn.posterior.binary.exact import exact_posterior, is_small
 from satgrn.posterior.binary.timeline import measured_levels
@@ -32,6 +32,8 @@ from satgrn.text import option
 FEWEST_TRANSITIONS = 10
 """Fewer say nothing about the rate of noise or the update."""
 CLEAR_NATS = 3
+UNSETTLED = 0.4
+"""The most support from chains that were stopped in their burn-in. No edge is likely on those."""
 TOO_FEW = (
     f"Fewer than {FEWEST_TRANSITIONS} transitions are too few to estimate the noise, "
     "so the answer keeps the fewest mismatches, under sync."
@@ -115,6 +117,7 @@ class Posterior:
             *((at[edge.source], at[edge.target]) for edge in problem.prior.edges if not all(varies)),
         }
         weight = 1 - 1 / (fitted.convergence.effective_draws + 1) if fitted.convergence else 1
+        weight = UNSETTLED if fitted.samples and not fitted.samples.settled else weight
         chances, signs = {}, {}
         for (source, target), by_sign in fitted.support.items():
             if (varies[source] and varies[target]) or (source, target) in vouched:
@@ -134,7 +137,11 @@ class Posterior:
                 )
             )
         assert self._fitted
-        fitted, draws = self._fitted, self._fitted.draw(count, np.random.default_rng(run.seed))
+        fitted, rng = self._fitted, np.random.default_rng(run.seed)
+        draws = fitted.draw(count, rng)
+        if fitted.samples and not conditioning.needs_conditioning(self.constraints):
+            usual = [Rule.constant(int(share > 0.5)) for share in fitted.outputs.mean(axis=0)]
+            draws = [fitted.samples.believed(draw, usual, rng) for draw in draws]
         cut_short = bool(fitted.samples and not fitted.samples.complete)
         guessing = not cut_short and all(
             max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t

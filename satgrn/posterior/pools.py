@@ -50,9 +50,8 @@ class RandomPools:
     def _certain(self) -> Ints:
         """The shortlists, the prior's rows, and each gene itself if it may be its own regulator."""
         whole, genes = self.whole, len(self.weights)
-        own = [g * (genes + 1) for g, (first, last) in enumerate(whole.spans) if g in whole.pools[first:last]]
-        listed = whole.targets * genes + whole.sources
-        return np.unique(np.concatenate([_keys(self.shortlists), listed, np.array(own, np.int64)]))
+        own, listed = np.flatnonzero(whole.own_pool) * (genes + 1), whole.targets * genes + whole.sources
+        return np.unique(np.concatenate([_keys(self.shortlists), listed, own]))
 
     def _sums(self, values: Floats) -> Floats:
         return np.concatenate([[0], np.cumsum(values[self.whole.pools])])

@@ -11,9 +11,10 @@ from satgrn.model import Flags
 from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.samples import Samples
 from satgrn.problem import Problem
+from satgrn.result import LIKELY
 from satgrn.text import counted, option, plural, some
 
-NEEDS_MORE, MOST_NAMED = 0.9, 12
+NEEDS_MORE, MOST_NAMED, MANY_DOUBTED = 0.9, 12, 1 / 3
 UPDATES = {
     "sync": "every gene takes its rule's value",
     "async": "a gene takes its rule's value only some of the time",
@@ -27,7 +28,22 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
         chosen = " ".join([option("update", update), *[option("lag", lag)] * (lag > 1)])
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes
-    yield from unconverged(fitted.samples) if fitted.samples else ()
+    if fitted.samples:
+        yield from _outdone_by_decoys(fitted.samples)
+        yield from unconverged(fitted.samples)
+
+
+def _outdone_by_decoys(samples: Samples) -> Iterator[str]:
+    if samples.credence is None:
+        return
+    credence = samples.credence.tolist()
+    fitted = {t for (s, t), signs in samples.support.items() if s != t and max(signs) >= LIKELY * credence[t]}
+    if (doubted := sum(credence[gene] < LIKELY for gene in fitted)) > max(1, MANY_DOUBTED * len(fitted)):
+        yield (
+            f"Of the {len(fitted):,} genes that some regulators fit well, {doubted:,} are fitted about as "
+            "well by levels from the wrong series, so their edges count for less. Their true regulators "
+            "may not have been measured. More series would tell."
+        )
 
 
 def weak_fit(constraints: Constraints) -> Iterator[str]:

@@ -94,6 +94,11 @@ class RuleChoices(NamedTuple):
     def pool_sizes(self) -> Ints:
         return self.spans[:, 1] - self.spans[:, 0]
 
+    @property
+    def own_pool(self) -> Flags:
+        """Whether each gene may regulate itself."""
+        return np.array([gene in self.pools[first:last] for gene, (first, last) in enumerate(self.spans)])
+
     def columns(self, genes: Ints) -> tuple[Ints, Flags]:
         """These genes' possible regulators, then -1 for none; and which gene may have which."""
         pools = [self.pools[start:end] for start, end in self.spans[genes]]

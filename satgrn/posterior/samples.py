@@ -32,7 +32,8 @@ class Draw(NamedTuple):
 class Samples:
     """Each chain's draws are in order. A stop leaves them not `complete`, or in the burn-in not `settled`.
 
-    The chains take so many `strata` in turn, and are meant to differ between those.
+    The chains take so many `strata` in turn, and are meant to differ between those. A rule that reads
+    other genes counts only by its gene's `credence`, where that is known.
     """
 
     draws: Sequence[Draw]
@@ -40,6 +41,7 @@ class Samples:
     settled: bool = True
     independent: bool = False
     strata: int = 1
+    credence: Floats | None = None
 
     def keeping(self, kept: Sequence[Draw]) -> "Samples":
         return replace(self, draws=kept)
@@ -51,12 +53,21 @@ class Samples:
     @cached_property
     def support(self) -> SignedSupport:
         support: dict[tuple[int, int], list[float]] = {}
+        credence = {} if self.credence is None else dict(enumerate(self.credence.tolist()))
         for (gene, rule), times in self._counts.items():
+            share = times / len(self.draws) * (1 if rule.regulators == (gene,) else credence.get(gene, 1))
             for source, sign in zip(rule.regulators, rule.signs, strict=True):
-                support.setdefault((source, gene), [0.0] * len(SIGNS))[SIGNS.index(sign)] += times / len(
-                    self.draws
-                )
+                support.setdefault((source, gene), [0.0] * len(SIGNS))[SIGNS.index(sign)] += share
         return support
+
+    def believed(self, draw: Draw, usual: Sequence[Rule], rng: "np.random.Generator") -> Draw:
+        """As often as its edges are chance, a gene that reads others gets its `usual` constant instead."""
+        if self.credence is None:
+            return draw
+        rules = list(draw.rules)
+        for gene in np.flatnonzero(rng.random(len(rules)) > self.credence).tolist():
+            rules[gene] = rules[gene] if rules[gene].regulators in ((), (gene,)) else usual[gene]
+        return draw._replace(rules=tuple(rules))
 
     def outputs(self, states: States) -> Floats:
         """State x gene: the probability that the gene's rule gives 1."""

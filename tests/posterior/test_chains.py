@@ -31,6 +31,7 @@ from satgrn.posterior.graded.kalman import (
     whiten_levels,
 )
 from satgrn.posterior.graded.pilots import Pilots, Reading
+from satgrn.posterior.graded.regression import Regression
 from satgrn.posterior.hyperparameters import Hyperparameters
 from satgrn.posterior.mcmc import run_chains
 from satgrn.posterior.rule_choices import RuleChoices
@@ -305,3 +306,17 @@ def test_the_filter_integrates_a_treatment_out(seed):
     columns = inputs.T.copy()
     whiten_inputs(*columns, figures)
     assert sd * columns @ white == pytest.approx(effects.T @ scores)
+
+
+def test_the_shared_filter_whitens_as_the_covariance_does():
+    model = Levels(np.random.default_rng(0).random((2, 3, 2)))
+    levels = model.given.levels
+    levels.start_variance[:], levels.noise[:] = levels.start_variance.mean(), levels.noise.mean(axis=0)
+    regression = Regression.of(model.given, np.log([model.THETA]))
+    model.THETA, model.DEVIATION = np.r_[np.exp(regression.rates[0]), model.THETA[1:]], 0
+    mean, slope, covariance = model.gaussian(0, Rule((1,), "01"))
+    plain = np.array([levels.values[0] - mean, slope])
+    white = np.array(
+        [regression.levels[0, 0], (model.given.activities[0, 1, 1:] - 0.5) @ regression.effects[0]]
+    )
+    assert white @ white.T == pytest.approx(plain @ np.linalg.solve(covariance, plain.T), rel=1e-3)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from satgrn.model import Flags, Floats
+from satgrn.model import Flags, Floats, Ints
 from satgrn.posterior.graded.arrays import Levels
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.kalman import DIFFUSION, DRIVE, SHARED
@@ -41,6 +41,8 @@ class Activities:
     noise: Floats
     outlying: Floats
     units: Floats
+    exchanged: Ints | None = None
+    """For `decoys`: the rows from which the regulators are sensed."""
 
     @classmethod
     def of(cls, courses: Courses) -> "Activities":
@@ -150,7 +152,8 @@ class Activities:
 
     def sensed(self, delay: float) -> Floats:
         """Response x gene x row, after a first-order delay. The first row is there twice."""
-        acting, sensed = self.acting, self.acting
+        acting = self.acting if self.exchanged is None else self.acting[self.exchanged]
+        sensed = acting.copy()
         for i, gap in enumerate(self.courses.rows.gaps.tolist() if delay else ()):
             if 0 < gap < np.inf:
                 decay = np.exp(-gap / delay)

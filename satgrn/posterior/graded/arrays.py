@@ -94,6 +94,15 @@ class State(NamedTuple):
         )
 
 
+class Start(NamedTuple):
+    """By gene: two regulators, how many of them count, a place in `Tables`, and a log rate."""
+
+    sources: Ints
+    sizes: Ints
+    tables: Ints
+    rates: Floats
+
+
 class Priors(NamedTuple):
     """`means` and `spreads` are those of the genes' log parameters. `responses` and `push_shares` are logs.
 

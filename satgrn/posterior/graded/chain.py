@@ -8,7 +8,7 @@ import numpy as np
 from satgrn.candidates.space import RuleSpace
 from satgrn.model import AnyRule, Flags, Floats, Ints, Rule
 from satgrn.model.tables import signs
-from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, State, Work, all_tables
+from satgrn.posterior.graded.arrays import WIDEST, Given, Priors, Start, State, Work, all_tables
 from satgrn.posterior.graded.kalman import RATE
 from satgrn.posterior.graded.rewiring import HIGHEST
 from satgrn.posterior.graded.sweep import sweep
@@ -49,6 +49,8 @@ class GradedChain:
         self.state, self.work = State.unregulated(theta, len(given.rows.kinds)), Work.sized(given)
         self.priors: Priors
         self._given: list[AnyRule] = []
+        self.scores: list[Floats] = []
+        """Each gene's log of prior x likelihood, in each draw."""
         self.pools: RandomPools | None = None
         self._choices = given.choices
         self.hubs, self.courses, self.delay = TRANSCRIPTS, 0, 0.0
@@ -81,6 +83,19 @@ class GradedChain:
                 state.slopes[gene, j] = slope = SIGNS.index(sign or "+") + 1
                 state.degrees[source, slope] += source != gene
 
+    def start_at(self, start: Start) -> None:
+        """A gene with required regulators or given rules stays as it is."""
+        state, choices, tables = self.state, self.given.choices, self.given.tables
+        free = choices.open & (choices.fixed == 0)
+        state.regulators[free, 0, :2], state.sizes[free] = start.sources[free], start.sizes[free]
+        state.tables[free], state.slopes[free] = (
+            tables.bits[start.tables[free]],
+            tables.slopes[start.tables[free]],
+        )
+        rates = start.rates.clip(self.given.levels.lowest[:, RATE] + 0.01, HIGHEST[RATE] - 0.01)
+        np.copyto(state.theta[:, RATE], rates, where=free & (start.sizes > 0))
+        self._count_edges()
+
     def widen(self, widest: Ints) -> None:
         """Let each gene have so many regulators from now on."""
         choices, tables = self.given.choices._replace(widest=widest), all_tables(int(widest.max()))
@@ -91,6 +106,9 @@ class GradedChain:
         """Take over these genes' rules and parameters."""
         for own, theirs in zip(self.state, other.state, strict=True):
             own[genes] = theirs[genes]
+        self._count_edges()
+
+    def _count_edges(self) -> None:
         sources, targets, slopes = self._edges
         self.state.degrees[:] = 0
         np.add.at(self.state.degrees, (sources, slopes), sources != targets)
@@ -125,6 +143,7 @@ class GradedChain:
         )
 
     def record(self) -> Floats:
+        self.scores.append(self.state.scores.copy())
         return np.asarray(np.exp(self.state.theta[:, RATE]) * self.interval)
 
     def _draw_priors(self, fresh: bool, power: float) -> Priors:

@@ -2,45 +2,48 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress, pairwise
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.dynamics.diagrams import diagram_of
-from satgrn.model import Floats, Ints
+from satgrn.model import Floats
 from satgrn.posterior.fitted import FittedModel
+from satgrn.posterior.graded import decoys
 from satgrn.posterior.graded.activities import Activities
-from satgrn.posterior.graded.arrays import SHORTLIST, WIDEST, Given
+from satgrn.posterior.graded.arrays import SHORTLIST, WIDEST
 from satgrn.posterior.graded.chain import GradedChain, step_seconds
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.denoising import denoised
+from satgrn.posterior.graded.pairs import PairSearch, is_worthwhile
 from satgrn.posterior.graded.pilots import Pilots, Reading
 from satgrn.posterior.graded.screen import screen_of
-from satgrn.posterior.graded.shortlists import shortlists
+from satgrn.posterior.graded.starting import Starter
 from satgrn.posterior.graded.sweep import SMOOTH
-from satgrn.posterior.hyperparameters import SCREEN
 from satgrn.posterior.mcmc import Guard, SamplerParams, run_chains, until_converged
-from satgrn.posterior.pools import RandomPools, needs_random_pools
 from satgrn.posterior.remarks import too_narrow, wider_than
 from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.posterior.samples import Samples
+from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
+
+Fit = tuple[list[GradedChain], Activities, Samples]
 
 
 @dataclass(frozen=True)
 class GradedParams(SamplerParams):
     steps: tuple[int, int] = (15, 40)
     """The fewest and the most Metropolis-Hastings steps in a visit. Between them, one a candidate."""
+    paired_steps: int = 20
+    paired_chains: float = 7 / 3
+    """After a search of pairs there are so many times the chains, with fewer steps."""
     refinements: int = 3
     """How often in the burn-in the activities are smoothed again, under the networks found so far."""
 
 
 PARAMS = GradedParams(effort=30, chains=6, rounds=150, fewest_rounds=12)
 LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
-FIRST_RESCUE, STUCK_NATS, IDLE_TARGETS = 2, 12, 0.3
+FIRST_RESCUE, STUCK_NATS = 2, 12
 MOST_WIDENED, WIDER_ROUNDS = 80, 24
 
 
@@ -49,39 +52,68 @@ class GradedModel:
         self.constraints, self.params, problem = constraints, params, constraints.problem
         self.choices = RuleChoices.of(problem, constraints.spaces, min(problem.k, WIDEST))
         self.pilots = Pilots(constraints, self.choices, Courses.of(problem))
+        self._paired = is_worthwhile(self.choices, len(self.pilots.courses.rows.gaps))
+        steps = (
+            params.paired_steps if self._paired else np.clip(self.choices.pool_sizes.mean(), *params.steps)
+        )
+        self._starter = Starter(self.pilots, int(steps))
         self._reading: Reading | None = None
+        self._credence: Floats | None = None
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
+        """A fit under a guard keeps the credence of the free fit before it."""
         reading = self._reading = self._reading or self.pilots.read(run.share(Solving.PILOT))
-        params, given = self.params, self.pilots.given(reading)
-        seconds = (self._steps + 6) * len(reading.theta) * step_seconds(given)
-        seconds += guard.sweep_seconds if guard else 0
-        effort = params.effort * (1.5 if needs_random_pools(self.choices) else 1)
-        plans = (params.chains, params.rounds), (4, 3 * params.fewest_rounds)
-        # Among thousands of genes each chain favours hubs of its own, so many short ones show most.
-        last = 4 * params.chains // 3 if effort > params.effort and not guard else 2
-        count = next((count for count, rounds in plans if count * rounds * seconds <= effort), last)
-        rounds = int(np.clip(effort / count / seconds, params.fewest_rounds, params.rounds))
-        sensed = {delay: self._sensed(reading.activities, delay) for delay in {*reading.delays}}
-        chains = [self._chain(given, reading, sensed, at, rounds // 3, run, guard) for at in range(count)]
-        self._shortlist(chains, *shortlists(reading, self.choices, run))
-        activities = self._burn_in(chains, reading, rounds // 3, run, guard)
-        samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
-        samples = samples if guard else until_converged(chains, samples, rounds, run)
-        problem = self.constraints.problem
+        if self._paired and not guard and (pairs := self._starter.pairs(reading, run.share(Solving.PAIRS))):
+            chains, activities, samples = self._from_pairs(reading, pairs, run)
+        else:
+            chains, activities, samples = self._annealed(reading, run, guard)
+        samples, problem = replace(samples, credence=self._credence), self.constraints.problem
         data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
         notes = self._too_narrow(chains[:2], samples, run) if samples.complete and not guard else ()
         return FittedModel.sampled("graded", problem.lag or 1, data, samples, notes)
 
-    def _shortlist(self, chains: list[GradedChain], lists: Ints, targets: Floats) -> None:
-        """Each gene is thought to have so many `targets`."""
-        pools = (
-            RandomPools(self.choices, lists, targets + IDLE_TARGETS)
-            if needs_random_pools(self.choices)
-            else None
-        )
-        for chain in chains:
-            chain.state.shortlists[:], chain.pools = lists, pools
+    def _annealed(self, reading: Reading, run: Run, guard: Guard | None) -> Fit:
+        """The decoys come before the draws, so that no stop leaves draws that were not tested."""
+        params, tested = self.params, decoys.doubted(self.pilots)
+        seconds = self._round_seconds(reading) + (guard.sweep_seconds if guard else 0)
+        plans = (params.chains, params.rounds), (4, 3 * params.fewest_rounds)
+        # Two short chains can make no edge sure, which is worth some more time.
+        last = 2 if guard else 2 * int(np.clip(2 * params.effort / params.fewest_rounds / seconds, 1, 4))
+        count = next((count for count, rounds in plans if count * rounds * seconds <= params.effort), last)
+        rounds = int(np.clip(params.effort / count / seconds, params.fewest_rounds, params.rounds))
+        chains = self._starter.annealed(reading, range(count), rounds // 3, run, guard)
+        activities, odds = self._burn_in(chains, reading, rounds // 3, run, guard), None
+        if tested.any() and not guard:
+            refined, fewer = reading._replace(activities=activities), max(rounds // 3, params.fewest_rounds)
+            odds = decoys.chain_odds(self._starter, refined, chains, fewer, run)
+        samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
+        samples = samples if guard else until_converged(chains, samples, rounds, run)
+        if odds is not None:
+            self._credence = decoys.credences(odds, samples, tested)
+        return chains, activities, samples
+
+    def _from_pairs(self, reading: Reading, pairs: PairSearch, run: Run) -> Fit:
+        """A chain stays near its start, so many short ones show most. After a stop, their states stand in."""
+        params, tested = self.params, decoys.doubted(self.pilots)
+        count = 2 * round(params.paired_chains * params.chains / 2)
+        rounds = params.effort / count / self._round_seconds(reading)
+        rounds = int(np.clip(rounds, params.fewest_rounds // 2, params.rounds))
+        chains = self._starter.at_pairs(reading, count, pairs, run)
+        odds = decoys.pair_odds(self._starter, reading, pairs, run) if tested.any() else None
+        activities = self._burn_in(chains, reading, rounds // 3, run, None)
+        samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run)
+        samples = until_converged(chains, samples, rounds, run)
+        if not samples.settled:
+            samples = samples.keeping(
+                [Draw(tuple(own.rules()), own.record(), at) for at, own in enumerate(chains)]
+            )
+        if odds is not None:
+            self._credence = decoys.credences(odds, samples, tested)
+        return chains, activities, samples
+
+    def _round_seconds(self, reading: Reading) -> float:
+        """The nominal cost of one chain's round."""
+        return (self._starter.steps + 6) * len(reading.theta) * step_seconds(self.pilots.given(reading))
 
     def _too_narrow(self, chains: list[GradedChain], samples: Samples, run: Run) -> tuple[str, ...]:
         """If some gene fills its k slots, let finished chains go on with one more."""
@@ -111,8 +143,10 @@ class GradedModel:
         """
         activities = reading.activities
         seen = [Counter(each[::-1].tolist()) for each in chains[0].state.shortlists]
-        stages = np.linspace(0, rounds, self.params.refinements + 2).round().astype(int).tolist()
-        for stage, (first, last) in enumerate(pairwise(stages)):
+        bounds = (
+            np.linspace(0, rounds, min(self.params.refinements + 1, rounds) + 1).round().astype(int).tolist()
+        )
+        for stage, (first, last) in enumerate(pairwise(bounds), self.params.refinements + 2 - len(bounds)):
             for chain in chains:
                 chain.denoise, chain.work.smoothed[:], chain.work.decoys[:] = SMOOTH * (stage > 0), 0, 0
             found = run_chains(chains, range(first, last), first, run, guard)
@@ -124,67 +158,25 @@ class GradedModel:
             best = [
                 [source for source, _ in counts.most_common(SHORTLIST + 1) if source >= 0] for counts in seen
             ]
-            squares, decoys = np.sum([chain.work.decoys for chain in chains], axis=0) + PSEUDO_DECOYS
+            squares, tried = np.sum([chain.work.decoys for chain in chains], axis=0) + PSEUDO_DECOYS
             targets = np.mean([chain.state.degrees.sum(axis=1) for chain in chains], axis=0)
-            self._shortlist(
+            self._starter.shortlist(
                 chains, np.array([(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]), targets
             )
             for chain in chains:
-                chain.power = float(np.clip(decoys / squares, LEAST_POWER, 1))
+                chain.power = float(np.clip(tried / squares, LEAST_POWER, 1))
             if stage >= FIRST_RESCUE and not guard:
                 for delay in {chain.delay for chain in chains}:
                     _rescue([chain for chain in chains if chain.delay == delay])
-            if stage and first < last:
+            if stage:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
-                sensed = {delay: self._sensed(activities, delay) for delay in {*reading.delays}}
+                sensed = {delay: self._starter.sensed(activities, delay) for delay in {*reading.delays}}
                 for chain in chains:
                     chain.given.activities[:] = sensed[chain.delay]
         for chain in chains:
             chain.denoise = 0
         return activities
-
-    def _sensed(self, activities: Activities, delay: float) -> Floats:
-        """After the genes come the given rules, each with its output as an activity."""
-        sensed, given = activities.sensed(delay), self.constraints.given
-        outputs = np.zeros((len(sensed), sum(map(len, given.values())), sensed.shape[2]))
-        previous = np.pad(activities.previous, ((0, 0), (1, 0)), "edge")
-        for at, (gene, rule) in enumerate((gene, rule) for gene, own in given.items() for rule in own):
-            outputs[:, at] = diagram_of(rule).chance(partial(_read_by, gene, sensed, previous))
-        return np.concatenate([sensed, outputs], axis=1)
-
-    @property
-    def _steps(self) -> int:
-        return int(np.clip(self.choices.pool_sizes.mean(), *self.params.steps))
-
-    def _chain(
-        self,
-        given: Given,
-        reading: Reading,
-        sensed: dict[float, Floats],
-        number: int,
-        burn_in: int,
-        run: Run,
-        guard: Guard | None,
-    ) -> GradedChain:
-        problem, spaces = self.constraints.problem, self.constraints.spaces
-        delay = reading.delays[number % 2]
-        given, rng = (
-            given._replace(activities=sensed[delay].copy()),
-            np.random.default_rng([run.seed, number]),
-        )
-        chain = GradedChain(given, reading.theta, self._steps, 0.6 * burn_in, rng)
-        chain.interval, chain.delay = self.pilots.courses.interval, delay
-        chain.courses = self.pilots.courses.unperturbed
-        if any(series.perturbation and not series.steady.all() for series in problem.data.series):
-            chain.hubs = SCREEN
-        if guard or self.choices.fixed.any() or self.constraints.given:
-            chain.start_from(guard.start if guard else [None] * len(spaces), spaces)
-        return chain
-
-
-def _read_by(gene: int, sensed: Floats, previous: Floats, source: int) -> Floats:
-    return np.asarray(previous[gene] if source == gene else sensed[:, source])
 
 
 def _rescue(chains: list[GradedChain]) -> None:
