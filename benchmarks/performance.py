@@ -52,6 +52,7 @@ def growth(folder):
     header("genes", "transitions", "k", "status", "seconds", "MB", "BoolNet seconds", "ratio")
     data = folder / "series.csv"
     (folder / "fit.R").write_text(BEST_FIT)
+    satgrn.solve(satgrn.Problem(noisy_series(100, 100, 3)[1], noise=0))  # Fills the compile cache.
     for genes, transitions, k, peer in GROWTH:
         satgrn.write_series(noisy_series(genes, transitions, k)[1], data)
         text, seconds, memory = timed([COMMAND, "solve", data, "-k", k, *EXACT, "--json"])

@@ -39,9 +39,6 @@ class ByOutcome:
         known = _entropy(self.groups)
         return np.array([_entropy(groups) - known for groups in self._split(trials)])
 
-    def learn(self, trial: Trials) -> "ByOutcome":
-        return next(self.learn_each(trial[None]))
-
     def learn_each(self, trials: Trials) -> Iterator["ByOutcome"]:
         return (replace(self, groups=groups) for groups in self._split(trials))
 

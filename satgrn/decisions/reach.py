@@ -89,7 +89,7 @@ def reach(
         raise InputError("The target is one state that gives at least one gene a value.")
     ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
     notes, given = drawn.notes, held_inputs(problem, origin) | given
-    chances = _Chances(ensemble, trial(origin.state, given), wanted, run, len(ensemble))
+    chances = _Chances(ensemble, trial(origin.state, given), wanted, len(ensemble))
 
     def useful(hold: Hold) -> bool:
         held = dict(hold)
@@ -109,7 +109,7 @@ def reach(
     both = {tuple(sorted(first + second)) for first in leaders for second in singles}
     pairs = list(filter(useful, sorted(both)))
     try:
-        pairs = chances.promising(pairs, found, 4 * count)
+        pairs = chances.promising(pairs, found, 4 * count, run)
         found |= zip(pairs, chances.of(pairs, slice(chances.count), run).tolist(), strict=True)
     except StoppedError:
         pairs = []
@@ -142,7 +142,6 @@ class _Chances:
     ensemble: Ensemble
     start: States
     wanted: States
-    run: Run
     count: int
     """Of the networks that are followed."""
     settled: bool = True
@@ -170,12 +169,12 @@ class _Chances:
         flips = sway[(self.wanted != MISSING) & (own < HELD)]
         return float(chance * (1 - flips).prod() + (1 - chance) * flips.prod()) if len(flips) else chance
 
-    def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int) -> list[Hold]:
+    def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int, run: Run) -> list[Hold]:
         """All the pairs if that is affordable, or else those that do best on a few of the networks."""
         room = max(least, WORK // (self.count * len(self.start)))
         if len(pairs) <= room:
             return pairs
         few = min(self.count, max(16, WORK // (len(pairs) * len(self.start))))
-        rough = self.of(pairs, slice(few), self.run)
+        rough = self.of(pairs, slice(few), run)
         needless = rough < np.array([max(alone[pair[:1]], alone[pair[1:]]) for pair in pairs])
         return [pairs[at] for at in np.lexsort([-rough, needless])[:room]]

@@ -82,6 +82,8 @@ def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings
     if weighted:
         distribution = distribution_of(constraints)
         constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
+        if not menus:
+            _check_size(constraints)
         notes.append("The optimum is the cost of the best network, without preferences.")
     elif most is None:
         best = optimise(constraints, FEWEST, run.share(Encode.FEWEST))

@@ -21,8 +21,8 @@ class Denoised(NamedTuple):
     A gene `varies` if it is ever seen to differ, and is `moving` if it changes within a series beyond its
     noise. `filled` has each empty cell at its likeliest value. `rate` is the share of wrong readings.
     `pulls` is what the readings alone say of each rule's output in each state, in rough log-odds.
-    `swings` is how far each level moves, in units of its noise: infinite if it was set both ways.
-    The best network is asked to rest in the `fates`.
+    `swings` is how far each level moves, in units of its noise: infinite if it was set both ways,
+    and 0 if it only scatters. The best network is asked to rest in the `fates`.
     """
 
     states: States

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from satgrn.candidates.costs import Candidate, CandidateList
-from satgrn.candidates.row_costs import RowCosts
+from satgrn.candidates.row_costs import RowCosts, lists_of
+from satgrn.candidates.scan.exhaustive import exhaustive_search
 from satgrn.candidates.space import RuleSpace
+from satgrn.candidates.target import Target
 from satgrn.model import AnyRule, Rule
 from satgrn.runtime.run import Run
 
@@ -43,8 +45,7 @@ class WideningCosts:
     def _constants(self, genes: Sequence[int]) -> dict[int, CandidateList]:
         """Most of a genome has no regulator worth a search. Out of time, these stand in for the rest too."""
         whole, prior, found = self.whole, self.whole.rule_prior, {}
-        weights, fixed = whole.evidence.weights, np.asarray(whole.evidence.fixed.any(axis=0))
-        errors = np.array([weights.clip(0).sum(axis=0), -weights.clip(None, 0).sum(axis=0)])
+        errors, fixed = whole.constant_errors, np.asarray(whole.evidence.fixed.any(axis=0))
         costs = (whole.price * errors.min(axis=0) + prior.shapes[0, 0]).tolist()
         rules, shapes = [Rule.constant(0), Rule.constant(1)], prior.shapes[1:].min(axis=1).tolist()
         for gene in genes:
@@ -65,16 +66,17 @@ class WideningCosts:
         most_steps: float,
     ) -> list[int]:
         """Update the lists from each gene's `count` cheapest regulators. Returns those that need more."""
-        spaces, open_genes = list(self.whole.spaces), []
+        whole, spaces, open_genes = self.whole, {}, []
         for first in range(0, len(genes), GENES_AT_ONCE):
             some = [g for g in genes[first : first + GENES_AT_ONCE] if g not in lists or not run.expired()]
             bounds = {}
             for gene in some:
                 spaces[gene], bounds[gene] = self._narrowed(gene, count)
-            steps = sum(spaces[gene].regulator_sets for gene in some) * (len(self.whole.evidence.inputs) + 50)
+            steps = sum(spaces[gene].regulator_sets for gene in some) * (len(whole.evidence.inputs) + 50)
             if not some or steps * len(genes) / len(some) > most_steps:
                 continue
-            found = replace(self.whole, spaces=spaces).cheapest(some, length, run)
+            targets = [Target.of(whole.evidence, g, spaces[g], whole.price, whole.rule_prior) for g in some]
+            found = lists_of(targets, exhaustive_search(targets, length, run))
             for gene, (candidates, floor) in zip(some, found, strict=True):
                 bound = bounds[gene]
                 if gene not in lists or not run.expired():

@@ -100,11 +100,11 @@ def sampled(constraints: Revising, run: Run) -> Belief:
         if fits and (run.expired() or not (fitted.samples and fitted.samples.complete)):
             break
         if (swings := fitted.data.swings) is not None:
-            # Readings that only scatter cannot speak for a new rule.
+            scattering = swings == 0  # Such readings cannot speak for a new rule.
             lists |= {
                 g: {old: 0.0}
                 for g, old in constraints.old.items()
-                if not swings[g] and old in lists.get(g, ())
+                if scattering[g] and old in lists.get(g, ())
             }
             excused = {gene: excuses(gene, constraints.old[gene], swings) for gene in lists}
         offered = {

@@ -137,7 +137,8 @@ def test_the_gene_by_gene_estimate_is_exact_for_a_whole_product(case):
     first = trial(np.array(start, np.int8), held)
     by_gene, by_outcome = (kind.of(ensemble, STEPS) for kind in (ByGene, ByOutcome))
     assert by_gene.gains(every) == pytest.approx(by_outcome.gains(every), abs=1e-5)
-    assert by_gene.learn(first).gains(every) == pytest.approx(by_outcome.learn(first).gains(every), abs=1e-5)
+    (learnt,) = by_outcome.learn_each(first[None])
+    assert by_gene.learn(first).gains(every) == pytest.approx(learnt.gains(every), abs=1e-5)
 
 
 @given(cases(most=60), st.tuples(st.integers(0, 1), *[st.integers(-1, 1)] * 3))

@@ -61,6 +61,5 @@ def constant_network(constraints: Constraints, objective: Objective) -> Network 
     """The best network without edges: a poor answer, but one that is there at once and has one attractor."""
     if constraints.given or any(space.required for space in constraints.spaces):
         return None
-    targets = objective.row_costs(constraints, constraints.evidence).targets
-    both = (Rule.constant(0), Rule.constant(1))
-    return constraints.network([min(both, key=target.error) for target in targets])
+    errors = objective.row_costs(constraints, constraints.evidence).constant_errors
+    return constraints.network([*map(Rule.constant, errors.argmin(axis=0).tolist())])
