@@ -19,6 +19,8 @@ from satgrn import Dataset, Problem
 from satgrn.result import LIKELY, SURE
 
 NULLS, NULL_SHAPES = ("noise", "walks", "bumps"), ((1, 12), (3, 8), (3, 24))
+COLUMNS = ("AUPR", "sure", "right", "recall", "likely", "claimed", "true", "drawn", "seconds")
+HEADER = " " * 18 + "".join(f"{name:>9}" for name in COLUMNS)
 
 
 def claims(data: Dataset, true: dict[tuple[str, str], str]) -> np.ndarray:
@@ -59,8 +61,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="write the calibration plot to this .svg")
     options, pooled = parser.parse_args(), defaultdict(list)
     truths = [satgrn.read_model(path) for path in sorted(options.models.glob("*.bnet"))]
-    columns = ("AUPR", "sure", "right", "recall", "likely", "claimed", "true", "drawn", "seconds")
-    print(" " * 18 + "".join(f"{name:>9}" for name in columns))
+    print(HEADER)
     for design, kinetics in product(HOURS, KINETICS):
         runs, started = [], time.perf_counter()
         for at, truth in enumerate(truths):

@@ -11,8 +11,8 @@ from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.candidates.scan.exhaustive import Scan, exhaustive_search
 from satgrn.candidates.space import RuleSpace
-from satgrn.candidates.tables import BROKEN, tabulable
-from satgrn.candidates.target import Target, targets_of
+from satgrn.candidates.tables import tabulable
+from satgrn.candidates.target import BROKEN, Target, targets_of
 from satgrn.model import AnyRule, Ints
 from satgrn.runtime.run import Run
 

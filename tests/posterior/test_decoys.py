@@ -36,9 +36,9 @@ def crossing(edges):
     return {edge[:2] for edge in edges if edge.source != edge.target}
 
 
-def test_chance_fits_are_not_sure_and_a_true_edge_is(panel, monkeypatch):
+def test_chance_fits_are_not_likely_and_a_true_edge_is(panel, monkeypatch):
     result, true = solve(panel), panel.genes[:2]
-    assert crossing(result.sure_edges) == {true}
+    assert crossing(edge for edge in result.edges if edge.support >= 0.5) == {true}
     assert any("may not have been measured" in note for note in result.notes)
     monkeypatch.setattr(decoys, "FEWEST_COURSES", 99)
     assert len(crossing(solve(panel).sure_edges)) > 3

@@ -19,34 +19,39 @@ from satgrn.posterior.samples import Samples
 from satgrn.runtime.run import Run
 
 FEWEST_COURSES, MOST_SETS = 3, 4
-"""Without so many unperturbed courses, exchanged ones would be much like the real ones."""
-LEAST_CREDENCE = 0.25
-"""A gene that is no better explained than by decoys may still have one measured regulator among others."""
+"""So many courses, and half of all, must be unperturbed. A screen's are much alike, and have known causes."""
+QUIET, LEAST_CREDENCE = 0.5, 0.2
+"""The share of regulated genes that do no better than decoys; and of chance fits with a true edge."""
 SHARES = np.linspace(0.005, 0.995, 100)[:, None]
 
 
-EVEN_SPREADS, LEAST_SPREAD = 2.0, 1.8
+EVEN_SPREADS, LEAST_SPREAD = 3.0, 1.8
 """The lead that gives even odds, in units of the spread between sets of decoys; and its least nats."""
-EVEN_NATS = 1.0
+EVEN_NATS = 1.3
 """The same lead in a search of pairs, whose evidence is a sum and so far less noisy."""
 
 
 def doubted(pilots: Pilots) -> Flags:
     """The genes to test. A constraint may say that a gene has measured regulators."""
-    choices, held = pilots.choices, pilots.constraints.fixed_rows.weights.any(axis=0)
-    return np.asarray(
-        choices.open & (choices.fixed == 0) & ~held & (pilots.courses.unperturbed >= FEWEST_COURSES)
-    )
+    choices, courses = pilots.choices, pilots.courses
+    varied = courses.unperturbed >= max(FEWEST_COURSES, len(courses.rows.kinds) / 2)
+    held = pilots.constraints.fixed_rows.weights.any(axis=0)
+    return np.asarray(choices.open & (choices.fixed == 0) & ~held & varied)
 
 
 def exchanged(reading: Reading, turn: float) -> Reading:
-    """Regulators are sensed at the nearest time of the course that is this share of the way round."""
+    """Regulators are sensed at the nearest time of another course, this share of the way round.
+
+    Time courses go round among themselves, and so do lone steady samples.
+    """
     courses = reading.activities.courses
-    starts, count = courses.rows.starts, len(courses.rows.kinds)
-    shift, times = int(np.clip(round(turn * count), 1, count - 1)), np.nan_to_num(courses.times, posinf=1e9)
+    starts, kinds, times = courses.rows.starts, courses.rows.kinds, np.nan_to_num(courses.times, posinf=1e9)
+    others = np.arange(len(kinds))
+    for alike in (kinds == 0, kinds != 0):
+        others[alike] = np.roll(others[alike], -min(max(round(turn * alike.sum()), 1), alike.sum() - 1))
     rows = [
         starts[other] + abs(times[starts[other] : starts[other + 1]] - time).argmin()
-        for other, time in zip((courses.course + shift) % count, times, strict=True)
+        for other, time in zip(others[courses.course], times, strict=True)
     ]
     return reading._replace(activities=replace(reading.activities, exchanged=np.array(rows)))
 
@@ -71,7 +76,10 @@ def chain_odds(
     if not run_chains(chains, range(rounds), rounds // 2, run).complete:
         return None
     real, decoys = np.split(np.array([np.mean(chain.scores, axis=0) for chain in chains]), [2])
-    spread = max(LEAST_SPREAD, float(np.median(decoys.std(axis=0, ddof=1))))
+    apart = decoys - np.median(
+        decoys - decoys.mean(axis=0), axis=1, keepdims=True
+    )  # Less each chain's offset.
+    spread = max(LEAST_SPREAD, float(np.median(apart.std(axis=0, ddof=1))))
     return np.asarray((real.mean(axis=0) - decoys.mean(axis=0)) / spread - EVEN_SPREADS)
 
 
@@ -82,15 +90,17 @@ def pair_odds(starter: Starter, reading: Reading, real: PairSearch, run: Run) ->
 
 
 def credences(odds: Floats, samples: Samples, tested: Flags) -> Floats:
-    """The chance that each gene's edges are not chance, given the log `odds` that the decoys leave it.
+    """The factor that holds each gene's best support to the chance that its edges are not chance.
 
-    The share of such genes has a beta(2, 1) prior, and is learnt from those that have regulators.
+    The share of such genes has a beta(2, 1) prior, and is learnt from those that have regulators. A support
+    that is lower already has lost to the outside drive, and is not doubted twice.
     """
-    regulated = np.zeros(len(odds))
+    regulated, best = np.zeros(len(odds)), np.zeros(len(odds))
     for (source, gene), signs in samples.support.items():
-        regulated[gene] += sum(signs) * (source != gene)
-    real = SHARES * np.exp(odds.clip(-30, 30))
+        if source != gene:
+            regulated[gene], best[gene] = regulated[gene] + sum(signs), max(best[gene], *signs)
+    real = SHARES * (QUIET + (1 - QUIET) * np.exp(odds.clip(-30, 30)))
     scores = np.log(real + 1 - SHARES) @ (np.minimum(regulated, 1) * tested) + np.log(SHARES[:, 0])
     weights = np.exp(scores - scores.max())
-    chances = weights / weights.sum() @ (real / (real + 1 - SHARES))
-    return np.where(tested, LEAST_CREDENCE + (1 - LEAST_CREDENCE) * chances, 1)
+    chances = LEAST_CREDENCE + (1 - LEAST_CREDENCE) * (weights / weights.sum() @ (real / (real + 1 - SHARES)))
+    return np.where(tested, chances / np.maximum(best, chances), 1)
