@@ -31,11 +31,11 @@ def signal_text(result: Result, noiseless: bool) -> str:
     tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more)"
     tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
     tally += ", beside the model's own" * bool(result.model)
+    if result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE:
+        return f"The chains are too short to tell whether the data carry a signal: so far, {tally}."
     if result.given and result.signal == "none":
         giver = "the model gives" if result.model else "the prior requires"
         return f"Beside the {counted(len(result.given), 'edge')} that {giver}, no edge is likely."
-    if result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE:
-        return f"The chains are too short to tell whether the data carry a signal: so far, {tally}."
     if noiseless:
         return f"If no reading is wrong beyond those that must be: {tally}."
     return {

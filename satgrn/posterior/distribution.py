@@ -60,12 +60,12 @@ class Posterior:
         self._valid: Network | None = None
 
     def mode(self, run: Run) -> Mode:
-        """A gene that moves though its rule is constant is unexplained."""
+        """A gene that moves though its rule is constant is unexplained, if the chains had time to look."""
         if failed := self._fit(run):
             return Mode(FEWEST, failed)
         assert self._fitted
         fitted, mode = self._fitted, self._best(self._fitted, run)
-        rules = mode.outcome.network.rules if mode.outcome.network else ()
+        rules = mode.outcome.network.rules if mode.outcome.network and fitted.settled else ()
         return mode._replace(
             notes=(*mode.notes, *remarks(self.constraints, fitted)),
             unexplained=tuple(
@@ -117,7 +117,7 @@ class Posterior:
             *((at[edge.source], at[edge.target]) for edge in problem.prior.edges if not all(varies)),
         }
         weight = 1 - 1 / (fitted.convergence.effective_draws + 1) if fitted.convergence else 1
-        weight = UNSETTLED if fitted.samples and not fitted.samples.settled else weight
+        weight = weight if fitted.settled else UNSETTLED
         chances, signs = {}, {}
         for (source, target), by_sign in fitted.support.items():
             if (varies[source] and varies[target]) or (source, target) in vouched:

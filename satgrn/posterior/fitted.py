@@ -72,6 +72,10 @@ class FittedModel:
         )
 
     @property
+    def settled(self) -> bool:
+        return not self.samples or self.samples.settled
+
+    @property
     def convergence(self) -> Convergence | None:
         return self.samples.convergence if self.samples else None
 

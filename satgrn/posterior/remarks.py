@@ -29,20 +29,21 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes
     if fitted.samples:
-        yield from _outdone_by_decoys(fitted.samples)
+        yield from _outdone_by_decoys(fitted.samples, problem)
         yield from unconverged(fitted.samples)
 
 
-def _outdone_by_decoys(samples: Samples) -> Iterator[str]:
+def _outdone_by_decoys(samples: Samples, problem: Problem) -> Iterator[str]:
     if samples.credence is None:
         return
     credence = samples.credence.tolist()
     fitted = {t for (s, t), signs in samples.support.items() if s != t and max(signs) >= LIKELY * credence[t]}
-    if (doubted := sum(credence[gene] < LIKELY for gene in fitted)) > max(1, MANY_DOUBTED * len(fitted)):
+    doubted = [problem.genes[gene] for gene in sorted(fitted) if credence[gene] < LIKELY]
+    if len(doubted) > max(1, MANY_DOUBTED * len(fitted)):
         yield (
-            f"Of the {len(fitted):,} genes that some regulators fit well, {doubted:,} are fitted about as "
-            "well by levels from the wrong series, so their edges count for less. Their true regulators "
-            "may not have been measured. More series would tell."
+            f"Levels from the wrong series fit {len(doubted):,} of the {len(fitted):,} well-fitted genes "
+            f"about as well as the right ones, so their edges count for less: {some(doubted, MOST_NAMED)}. "
+            "Their regulators may not have been measured. More series would tell."
         )
 
 

@@ -32,11 +32,11 @@ EVEN_NATS = 1.3
 
 
 def doubted(pilots: Pilots) -> Flags:
-    """The genes to test. A constraint may say that a gene has measured regulators."""
-    choices, courses = pilots.choices, pilots.courses
+    """The genes to test. A constraint or a model may say that a gene's regulators were measured."""
+    choices, courses, constraints = pilots.choices, pilots.courses, pilots.constraints
     varied = courses.unperturbed >= max(FEWEST_COURSES, len(courses.rows.kinds) / 2)
-    held = pilots.constraints.fixed_rows.weights.any(axis=0)
-    return np.asarray(choices.open & (choices.fixed == 0) & ~held & varied)
+    free = choices.open & (choices.fixed == 0) & ~constraints.fixed_rows.weights.any(axis=0)
+    return np.asarray(free & varied & (constraints.problem.model is None))
 
 
 def exchanged(reading: Reading, turn: float) -> Reading:
