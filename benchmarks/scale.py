@@ -22,7 +22,8 @@ from satgrn.result import LIKELY, SURE
 DESIGNS = {"binary": (1000, None), "levels": (5000, 100), "genome": (20_000, 1500)}
 HOURS = (0, 1, 2, 4, 8, 16)
 LONGER = """
-import sys
+import os, sys
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The command does so before it loads numpy.
 from dataclasses import replace
 from satgrn_cli.app import main
 from satgrn.posterior.{0} import model

@@ -23,8 +23,6 @@ FEWEST_COURSES, MOST_SETS = 3, 4
 QUIET, LEAST_CREDENCE = 0.5, 0.2
 """The share of regulated genes that do no better than decoys; and of chance fits with a true edge."""
 SHARES = np.linspace(0.005, 0.995, 100)[:, None]
-
-
 EVEN_SPREADS, LEAST_SPREAD = 3.0, 1.8
 """The lead that gives even odds, in units of the spread between sets of decoys; and its least nats."""
 EVEN_NATS = 1.3
@@ -76,10 +74,8 @@ def chain_odds(
     if not run_chains(chains, range(rounds), rounds // 2, run).complete:
         return None
     real, decoys = np.split(np.array([np.mean(chain.scores, axis=0) for chain in chains]), [2])
-    apart = decoys - np.median(
-        decoys - decoys.mean(axis=0), axis=1, keepdims=True
-    )  # Less each chain's offset.
-    spread = max(LEAST_SPREAD, float(np.median(apart.std(axis=0, ddof=1))))
+    offsets = np.median(decoys - decoys.mean(axis=0), axis=1, keepdims=True)  # From a chain's own priors.
+    spread = max(LEAST_SPREAD, float(np.median((decoys - offsets).std(axis=0, ddof=1))))
     return np.asarray((real.mean(axis=0) - decoys.mean(axis=0)) / spread - EVEN_SPREADS)
 
 

@@ -84,10 +84,8 @@ class Starter:
         sensed = {delay: self.sensed(reading.activities, delay) for delay in {*delays}}
         screen = any(each.perturbation and not each.steady.all() for each in constraints.problem.data.series)
         for number, delay in zip(numbers, delays, strict=True):
-            own, rng = (
-                given._replace(activities=sensed[delay]),
-                np.random.default_rng([run.seed, number]),
-            )
+            own = given._replace(activities=sensed[delay])
+            rng = np.random.default_rng([run.seed, number])
             chains.append(chain := GradedChain(own, reading.theta, self.steps, annealing, rng))
             chain.interval, chain.delay, chain.courses = courses.interval, delay, courses.unperturbed
             if screen:
