@@ -19,6 +19,10 @@ class LimitError(InputError):
     """The input is past a documented limit. The message names the way forward."""
 
 
+class MissingLibraryError(InputError):
+    """The job needs a library that this system lacks. The message names the way forward."""
+
+
 class InfeasibleError(SatgrnError):
     """It is proved that no network satisfies the constraints."""
 

@@ -3,13 +3,20 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-import biodivine_aeon as aeon
-
 from satgrn.dynamics.semantics import MOST_LISTED, Trap
 from satgrn.dynamics.subcubes import Subcube
-from satgrn.errors import LimitError, StoppedError
+from satgrn.errors import LimitError, MissingLibraryError, StoppedError
 from satgrn.model import AnyRule, Network
 from satgrn.runtime.run import Run
+
+try:
+    import biodivine_aeon as aeon
+except ImportError:
+    raise MissingLibraryError(
+        "Asynchronous attractors, long asynchronous paths and very wide rules need biodivine-aeon, which is "
+        "not installed. It has no wheel for ARM Linux: build it there with `pip install biodivine-aeon`, "
+        "which needs Rust, or use sync or permissive dynamics."
+    ) from None
 
 MOST_TERMS = 100_000
 MOST_NODES = 10_000_000

@@ -1,5 +1,6 @@
 """Seeded single cells that differentiate under a known network."""
 
+from io import BytesIO
 from itertools import islice
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from satgrn.errors import LimitError, check_range
 from satgrn.io.cells.matrix import require_anndata
+from satgrn.io.files import PathLike, write_atomically
 from satgrn.model import Floats, Network, States
 from satgrn.model.states import StateLike, start_state
 
@@ -85,3 +87,15 @@ def _fertile_start(network: Network, rng: np.random.Generator) -> States:
         for start, own, still in zip(starts, np.split(ends, STARTS), resting, strict=True)
     ]
     return np.asarray(starts[scores.index(max(scores))])
+
+
+def write_cells(cells: Any, path: PathLike) -> None:
+    """Save an AnnData as .h5ad. The file is made in memory, since HDF5 crashes when a write fails."""
+    anndata = require_anndata("Saving cells")
+    import h5py
+
+    cells.strings_to_categoricals()
+    content = BytesIO()
+    with h5py.File(content, "w") as file:
+        anndata.io.write_elem(file, "/", cells)
+    write_atomically(path, content.getvalue())

@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.decisions.arrivals import arrivals
 from satgrn.dynamics.attractors import Attractor, attractors
-from satgrn.errors import StoppedError
+from satgrn.errors import MissingLibraryError, StoppedError
 from satgrn.model import MISSING, Cell, Network
 from satgrn.model.states import held_genes, holding, known_cells, pattern, values_text
 from satgrn.problem import Problem
@@ -38,7 +38,7 @@ def branches(network: Network, result: Result, problem: Problem) -> list[Branch]
         names = [
             n for each in statements if each.held in (held, ()) and each.kind != "->" for n in each.targets
         ]
-        with suppress(StoppedError):
+        with suppress(StoppedError, MissingLibraryError):
             reached = attractors(
                 network,
                 holds,

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from satgrn.dynamics.attractors import Attractors, attractors
-from satgrn.errors import StoppedError
+from satgrn.errors import MissingLibraryError, StoppedError
 from satgrn.model import Edge, Network, state_text
 from satgrn.model.states import pattern
 from satgrn.problem import Problem
@@ -37,6 +37,8 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     dynamics = problem.stated_dynamics or ("async" if problem.reads_cells else "sync")
     try:
         found = attractors(network, dynamics=dynamics, limit=ATTRACTORS_SHOWN, time_limit=ATTRACTOR_SECONDS)
+    except MissingLibraryError as error:
+        found = Attractors(network.genes, (), False, "sat", notes=(str(error),), dynamics=dynamics)
     except StoppedError:
         found = Attractors(network.genes, (), False, "sat", dynamics=dynamics)
     states = (state_text(state) for each in data.series if not each.perturbation for state in each.states)

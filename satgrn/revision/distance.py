@@ -5,13 +5,28 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 
+import numpy as np
+
 from satgrn.candidates.target import Target
-from satgrn.dynamics.aeon import differing_share
 from satgrn.model import AnyRule, Network
 from satgrn.revision.revising import Revising
 from satgrn.search.objective import Objective
 
-share_apart = lru_cache(maxsize=1 << 14)(differing_share)
+MOST_TABULATED = 12
+"""The genes up to which two rules are compared state by state, in less than a millisecond."""
+
+
+@lru_cache(maxsize=1 << 14)
+def share_apart(one: AnyRule, other: AnyRule) -> Fraction:
+    """Return the share of all states in which the two rules give different values."""
+    genes = sorted({*one.regulators, *other.regulators})
+    if len(genes) > MOST_TABULATED:
+        from satgrn.dynamics.aeon import differing_share
+
+        return differing_share(one, other)
+    states = np.zeros((1 << len(genes), max(genes, default=0) + 1), np.int8)
+    states[:, genes] = np.arange(len(states))[:, None] >> np.arange(len(genes)) & 1
+    return Fraction(int((one.evaluate(states) != other.evaluate(states)).sum()), len(states))
 
 
 def edits_between(old: AnyRule | None, new: AnyRule) -> int:

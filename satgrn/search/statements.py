@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from itertools import product
 from math import inf
 from weakref import WeakKeyDictionary
@@ -49,6 +50,7 @@ def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
         and (
             constraints.statements or (demanded and (demanded.dynamics != "sync" or not problem.data.series))
         )
+        and find_spec("biodivine_aeon")  # ARM Linux lacks it.
         and len(constraints.spaces) <= MOST_SYMBOLIC_GENES
         and sum(space.regulator_sets for space in constraints.spaces) <= MOST_SYMBOLIC_SETS
         and sum(cells) <= MOST_SYMBOLIC_CELLS

@@ -1,5 +1,4 @@
 import sys
-from importlib import import_module
 from itertools import pairwise
 
 import numpy as np
@@ -97,7 +96,7 @@ def test_attractors_and_walks(dynamics, network, start, fixed_points):
 def mpbn():
     """Importing it raises the recursion limit, on which the tests of deeply nested files rely."""
     limit = sys.getrecursionlimit()
-    yield import_module("mpbn")
+    yield pytest.importorskip("mpbn")
     sys.setrecursionlimit(limit)
 
 

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from satgrn.errors import InputError
-from satgrn.evaluation.cell_generator import random_cells
+from satgrn.evaluation.cell_generator import random_cells, write_cells
 from satgrn.evaluation.generators import Kind, imperfect_prior, random_network, random_series
 from satgrn.io import check_destination, read_model, write_prior, write_series
-from satgrn.io.cells.matrix import write_cells
 from satgrn.io.results import network_json
 from satgrn.io.tidy import delimiter_for, series_text
 from satgrn.model import state_text
@@ -83,8 +82,10 @@ def command(
 
     if save_model:
         save(network, save_model, options={"seed": seed})
-    if output:
-        write_series(data, output) if matrix is None else write_cells(matrix, output)
+    if output and matrix is not None:
+        write_cells(matrix, output)
+    elif output:
+        write_series(data, output)
     if save_prior and prior:
         write_prior(prior, save_prior)
     note(*(f"Saved {path}." for path in saved))

@@ -10,7 +10,7 @@ import typer
 
 from satgrn.dynamics.attractors import Attractor, attractors
 from satgrn.dynamics.simulate import simulate
-from satgrn.errors import LimitError, StoppedError
+from satgrn.errors import LimitError, MissingLibraryError, StoppedError
 from satgrn.io import read_model, write_series
 from satgrn.io.limits import MAX_CELLS
 from satgrn.io.tidy import series_text
@@ -72,7 +72,10 @@ def _fates(
     network: Network, held: dict[str, int], dynamics: Dynamics, start: States, seed: int
 ) -> Sequence[Attractor]:
     """One walk shows one fate, so the others are said beside it."""
-    with suppress(StoppedError), RunOptions(time_limit=FATE_SECONDS, seed=seed).settings() as settings:
+    with (
+        suppress(StoppedError, MissingLibraryError),
+        RunOptions(time_limit=FATE_SECONDS, seed=seed).settings() as settings,
+    ):
         found = attractors(network, held, dynamics=dynamics, start=start, limit=MOST_FATES, **settings)
         ends = [f"{each.outline} ({chance_text(each.chance or 0, False)})" for each in found.attractors]
         note(
