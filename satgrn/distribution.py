@@ -33,6 +33,8 @@ class Mode(NamedTuple):
     convergence: Convergence | None = None
     margin: int | None = None
     """What a preference may add to the cost. If None, it may add no mismatch, at any cost."""
+    cut_short: bool = False
+    """Whether the chains were stopped before their end."""
 
 
 class Support(NamedTuple):

@@ -19,6 +19,7 @@ Trials = NDArray[np.int8]
 HELD = 2
 LANES = 64
 WORDS_AT_ONCE = 1 << 13
+FOLLOWING = "Following the networks"
 LONGEST_CYCLE = 1 << 10
 NARROW = 4
 
@@ -130,6 +131,7 @@ class Ensemble:
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
             for some in np.split(active, range(batch, len(active), batch)):
                 run.check()
+                run.report(FOLLOWING, len(choices) - len(active), len(choices))
                 found = _round(self._walk(state.take(some, axis=1), free, choices[some]), stride)
                 state[:, some], on[:, some], off[:, some], moving[:, some] = found
             stride *= 2

@@ -61,6 +61,7 @@ class Result(Tabular):
     `unexplained` genes move for reasons that the measured genes do not show. The prior or the
     `model` requires the `given` edges. Where the fewest mismatches come first, no network has fewer than
     `mismatch_bound`. `states` are the full states in which the network meets the statements under `dynamics`.
+    The chains were `cut_short` if a time limit or an interrupt stopped them.
     """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
@@ -86,6 +87,7 @@ class Result(Tabular):
     mismatch_bound: int | None = None
     states: NamedStates | None = None
     dynamics: str | None = None
+    cut_short: bool = False
     model: Sketch | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -233,6 +235,8 @@ def result_json(result: Result) -> Json:
     answer |= {"signal": result.signal, "unexplained": list(result.unexplained)}
     if result.convergence:
         answer["convergence"] = result.convergence._asdict()
+    if result.cut_short:
+        answer["cut_short"] = True
     answer["missed"] = _places(result.missed, result.genes)
     answer |= {
         key: own for key in ("mismatch_bound", "dynamics") if (own := getattr(result, key)) is not None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from satgrn.model import Cell, Dataset, Edge, Sign
 from satgrn.model.formula import quoted
 from satgrn.problem import Mismatch, Problem
-from satgrn.result import LIKELY, SURE, Change, Result, Revision
+from satgrn.result import LIKELY, SURE, Change, Convergence, Result, Revision
 from satgrn.text import counted, option, some
 
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
@@ -43,6 +43,16 @@ def signal_text(result: Result, noiseless: bool) -> str:
         "weak": f"The data carry only a weak signal: {tally}.",
         "none": "The data show no signal: no edge between two genes is likely, so the rules are guesses.",
     }[result.signal]
+
+
+def stopped_text(networks: int, convergence: Convergence | None) -> str:
+    """Say how little a run that was cut short rests on."""
+    text = (
+        f"The run was stopped early, so this answer is incomplete. It rests on {counted(networks, 'network')}"
+    )
+    if convergence:
+        text += f", worth {counted(min(networks, convergence.effective_draws), 'independent draw')}"
+    return f"{text}."
 
 
 def unexplained_text(result: Result) -> str:

@@ -11,6 +11,7 @@ from satgrn.errors import StoppedError
 from satgrn.model import Network
 from satgrn.problem import Problem
 from satgrn.result import Result, result_json
+from satgrn.verdict import stopped_text
 from satgrn_cli.output import OutputOptions
 from satgrn_cli.report_option import ReportOption
 from satgrn_cli.terminal import INFEASIBLE, note, print_json
@@ -34,6 +35,8 @@ def deliver(
     if show is None:
         print_json(result_json(result))
     elif result.network:
+        if result.cut_short and result.convergence:
+            print(stopped_text(result.convergence.draws, result.convergence))
         show(result, result.network, problem)
     if result.status == "stopped":
         raise StoppedError("The search ended before any network met the constraints. Raise --time-limit.")

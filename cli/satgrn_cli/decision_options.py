@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from satgrn.model import Dynamics
+from satgrn.text import counted
+from satgrn.verdict import stopped_text
 
 if TYPE_CHECKING:
     from satgrn.decisions.pool import Basis
@@ -29,12 +31,21 @@ Draws = Annotated[
 
 
 def basis_text(basis: "Basis") -> str:
+    """Say which networks an answer rests on, and under which dynamics."""
+    dynamics = f"under {basis.dynamics} dynamics"
     if basis.exact:
-        return f"Exact, over all consistent networks ({basis.networks:,})."
-    steps = " Genes switch at their fitted rates, and a step is a typical interval."
-    steps = f" Each walks at random under {basis.dynamics} dynamics." if basis.stated else steps
-    walking = steps * (basis.dynamics != "sync")
-    return f"Estimated from {basis.networks:,} draws of the {basis.over} networks.{walking}"
+        text = f"Exact, over all consistent networks ({basis.networks:,}), {dynamics}."
+    else:
+        text = f"Estimated from {counted(basis.networks, 'draw')} of the {basis.over} networks"
+        if basis.stated:
+            text += f". Each walks at random {dynamics}."
+        elif basis.dynamics == "sync":
+            text += f", {dynamics}."
+        else:
+            text += f", {dynamics}. Genes switch at their fitted rates, and a step is a typical interval."
+    if basis.cut_short:
+        text += f"\n{stopped_text(basis.networks, basis.convergence)}"
+    return text
 
 
 def chance_text(probability: float, exact: bool) -> str:

@@ -22,7 +22,11 @@ class RunOptions:
     )
     time_limit: Annotated[
         float | None,
-        _option("Stop with the best answer so far. Default: 60; none for enumerate.", metavar="SECONDS"),
+        _option(
+            "Stop with the best answer so far. By default, searches and proofs get 60 s, and estimates "
+            "and enumerate run to their end.",
+            metavar="SECONDS",
+        ),
     ] = None
     seed: Annotated[int, _option("The same input and seed give the same output.", metavar="N")] = 0
     jobs: Annotated[int | None, _option("Cores to use. Default: all.", metavar="N")] = None
@@ -31,15 +35,17 @@ class RunOptions:
     ] = None
 
     @contextmanager
-    def settings(self, default_limit: float | None = 60) -> Iterator[Settings]:
-        """Keyword arguments for a search, with progress and Ctrl-C wired to the terminal."""
+    def settings(self) -> Iterator[Settings]:
+        """Give the keyword arguments for a search, with progress and Ctrl-C wired to the terminal."""
         with watching() as progress:
-            yield Settings(
+            settings = Settings(
                 solver=self.solver,
-                time_limit=default_limit if self.time_limit is None else self.time_limit,
                 seed=self.seed,
                 jobs=self.jobs,
                 scheduler=self.scheduler,
                 progress=progress,
                 stop=interrupted,
             )
+            if self.time_limit is not None:
+                settings["time_limit"] = self.time_limit
+            yield settings

@@ -73,11 +73,11 @@ class Product:
                 del wheels[-1], spent[-1], chosen[-1:]
 
     def draws(self, count: int, random: Random) -> list[tuple[int, Rules]]:
-        """Exactly uniform."""
+        """Draw exactly uniformly. A component that runs out of time makes the draws fewer."""
         excesses, order = self.excesses(count, random), self.order
         columns = [each.picks(own, random) for each, own in zip(self.components, excesses, strict=True)]
         spent = map(sum, zip(*excesses, strict=True))
-        return [(used, order(tuple(chain(*row)))) for used, *row in zip(spent, *columns, strict=True)]
+        return [(used, order(tuple(chain(*row)))) for used, *row in zip(spent, *columns, strict=False)]
 
     def excesses(self, count: int, random: Random) -> list[list[int]]:
         """Component x draw. Each is drawn in proportion to the networks that it leads to."""

@@ -16,12 +16,16 @@ from satgrn.search.statements import can_walk
 
 @dataclass(frozen=True)
 class Sample:
-    """`uniform` says whether the draws are exactly uniform and independent."""
+    """`uniform` says whether the draws are exactly uniform and independent.
+
+    If the run was `cut_short`, they are fewer than were asked for, or come from unfinished chains.
+    """
 
     fits: tuple[Fit, ...]
     uniform: bool
     notes: tuple[str, ...] = ()
     fewest_proved: bool = True
+    cut_short: bool = False
 
 
 def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIENCE) -> Sample:
@@ -51,4 +55,4 @@ def sample_of(consistent: ConsistentSet, n: int, run: Run, patience: int = PATIE
     if not own.statements and any(len(own.verified(fit.network)) != fit.mismatches for fit in fits):
         raise AssertionError("A drawn network does not fit as the search said.")
     note = "This sample is not uniform: it is drawn from the networks that were listed in time."
-    return Sample(tuple(fits), uniform, () if uniform else (note,))
+    return Sample(tuple(fits), uniform, () if uniform else (note,), cut_short=len(fits) < n)

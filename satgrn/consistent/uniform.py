@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
+from random import Random
 
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
@@ -70,7 +71,8 @@ class Uniform:
                     return _of_product(consistent, odds)
                 if not constraints.independent:
                     drawn = sample_of(consistent, DRAWS_FOR_SUPPORT, run.share(Shares.SAMPLE), patience=10)
-                    return Support(edge_frequencies([fit.network for fit in drawn.fits]))
+                    if not drawn.cut_short:
+                        return Support(edge_frequencies([fit.network for fit in drawn.fits]))
         with suppress(StoppedError):
             run.check()
             if not constraints.independent and all(map(tabulable, constraints.spaces)):
@@ -113,13 +115,32 @@ class Uniform:
             )
         most = max(count, min(MOST_LISTED, MOST_RULES // len(self.constraints.spaces)))
         most = 3 * count if self.constraints.statements else most
-        symbolic = consistent.symbolic.symbolic if consistent.symbolic else None
+        # A diagram that has set the steady states apart from their names cannot be asked about them.
+        named = consistent.constraints.observations.keys() == self.constraints.observations.keys()
+        symbolic = consistent.symbolic.symbolic if consistent.symbolic and named else None
         if consistent.extend(count + 1, run.share(Deciding.LISTING)) and consistent.product.count() <= most:
-            networks = [fit.network for fit in consistent.fits()]
-            return Draws(networks, "consistent", True, symbolic=symbolic)
+            listed = (
+                consistent.symbolic.listed(Random(run.seed)) if consistent.symbolic else [*consistent.fits()]
+            )
+            exact = len(listed) == consistent.product.count()
+            return Draws(
+                [fit.network for fit in listed],
+                "consistent",
+                exact,
+                cut_short=not exact,
+                states=[fit.states for fit in listed if fit.states],
+                symbolic=symbolic,
+            )
         drawn = sample_of(consistent, count, run)
         networks, states = [fit.network for fit in drawn.fits], [fit.states for fit in drawn.fits]
-        return Draws(networks, "consistent", notes=drawn.notes, states=states, symbolic=symbolic)
+        return Draws(
+            networks,
+            "consistent",
+            notes=drawn.notes,
+            cut_short=drawn.cut_short,
+            states=states,
+            symbolic=symbolic,
+        )
 
 
 def _fewest_proved(mode: Mode) -> bool:

@@ -69,7 +69,8 @@ class Endings:
         if not ends or drawn.rates is None:
             return
         trials = np.array([trial(self._start.state, dict(held)) for held in (self._held, self._usual)])
-        count, endless = WALKED_RULES // len(self._problem.genes), Run(time_limit=None, stop=run.stop)
+        count = WALKED_RULES // len(self._problem.genes)
+        endless = Run(time_limit=None)  # The walks are few, so even a stopped run gets them.
         now, before = arrivals(drawn.networks[:count], drawn.rates[:count], WALKS, trials, ends, endless)
         for name, own, earlier in zip(ends, now, before, strict=True):
             shares = np.array([own, own > 0, earlier > 0, (earlier > 0) & (own == 0)]).mean(axis=1)
@@ -156,5 +157,8 @@ class Endings:
             if best.network:
                 # Should the search be unfinished, this lets in more networks, which can only cost proofs.
                 most = len(best.missed) if most is None else most
-                self._symbolic = SymbolicSet(constraints if most else constraints.trusting(), most, run)
+                if not most:
+                    # The start and the fates are asked about by name, so their full states must stay.
+                    constraints = constraints.trusting(apart=False)
+                self._symbolic = SymbolicSet(constraints, most, run)
         return self._symbolic and self._symbolic.within(run)

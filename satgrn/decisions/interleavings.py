@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from satgrn.ensemble import HELD, Ensemble, Fates, Trials, packed, unpacked
+from satgrn.ensemble import FOLLOWING, HELD, Ensemble, Fates, Trials, packed, unpacked
 from satgrn.model import Ints, Network
 from satgrn.runtime.bits import ALL, Words
 from satgrn.runtime.run import Run
@@ -37,6 +37,7 @@ class Interleavings(Ensemble):
         on, off, active = state.copy(), ~state, np.arange(len(choices))
         for step in range(ROUND * ROUNDS):
             run.check()
+            run.report(FOLLOWING, step, ROUND * ROUNDS)
             own, lingering = state[:, active], moving[:, active]
             self._step(own, lingering, free, choices[active], rng)
             due = lingering | own ^ self._update(own, free, choices[active])(own)

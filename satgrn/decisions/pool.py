@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import zip_longest
 from random import Random
 from typing import Literal, NamedTuple, TypeVar
 
@@ -45,7 +44,8 @@ class Basis(NamedTuple):
     """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws.
 
     Under `async` dynamics that were fitted, a step is the data's typical interval. Under those that were
-    `stated`, it visits as many random genes as there are.
+    `stated`, it visits as many random genes as there are. The run was `cut_short` if a time limit or an
+    interrupt left it fewer networks than it would have had.
     """
 
     over: Literal["plausible", "consistent"]
@@ -55,16 +55,24 @@ class Basis(NamedTuple):
     convergence: Convergence | None = None
     stated: bool = False
     fewest_proved: bool = True
+    cut_short: bool = False
+
+    def following(self, count: int, planned: int) -> "Basis":
+        """Return the basis of an answer for which `count` networks were followed to their ends."""
+        if count < planned:
+            return self._replace(networks=min(self.networks, count), exact=False, cut_short=True)
+        return self._replace(networks=min(self.networks, count))
 
     def json(self) -> dict[str, object]:
-        plain = {"over": self.over, "networks": self.networks, "exact": self.exact}
-        plain |= {} if self.fewest_proved else {"fewest_proved": False}
-        fitted = {"dynamics": self.dynamics, "convergence": self.convergence and self.convergence._asdict()}
-        return (
-            {**plain, **fitted}
-            if self.over == "plausible"
-            else {**plain, **({"dynamics": self.dynamics} if self.stated else {})}
-        )
+        found: dict[str, object] = {"over": self.over, "networks": self.networks, "exact": self.exact}
+        if not self.fewest_proved:
+            found["fewest_proved"] = False
+        if self.cut_short:
+            found["cut_short"] = True
+        found["dynamics"] = self.dynamics
+        if self.over == "plausible":
+            found["convergence"] = self.convergence and self.convergence._asdict()
+        return found
 
 
 def check_genes(genes: int) -> None:
@@ -107,12 +115,19 @@ def gather(problem: Problem, draws: int | None, run: Run, start: str | None = No
 
 
 def _with_states(constraints: Constraints, drawn: Draws, run: Run) -> Draws:
-    """If time runs out first, with fewer networks."""
+    """Give each network its full states. If time runs out first, only a random part of them is kept."""
     found: dict[Network, Mapping[str, States]] = {}
-    with suppress(StoppedError):
-        for network, states in zip_longest(drawn.networks, drawn.states):
-            case = None if states or network in found else best_case(constraints, network, run)
-            found.setdefault(network, states or (case.states if case else {}))
+    for network, states in zip(drawn.networks, drawn.states, strict=False):
+        if states:
+            found.setdefault(network, states)
+    lacking = [network for network in dict.fromkeys(drawn.networks) if network not in found]
+    Random(run.seed).shuffle(lacking)
+    try:
+        for network in lacking:
+            case = best_case(constraints, network, run)
+            found[network] = case.states if case else {}
+    except StoppedError:
+        drawn = drawn._replace(cut_short=drawn.cut_short or any(found.values()))
     if not (networks := [network for network in drawn.networks if found.get(network)]):
         return drawn._replace(states=())
     exact = drawn.exact and len(networks) == len(drawn.networks)
@@ -133,6 +148,7 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
         drawn.convergence,
         walking,
         drawn.fewest_proved,
+        drawn.cut_short,
     )
     worth = min(count, drawn.convergence.effective_draws) if drawn.convergence else math.inf
     if walking:
@@ -153,14 +169,14 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
 def in_time(
     ensemble: Ensemble, count: int, follow: Callable[[slice, Run], Answer], run: Run
 ) -> tuple[Answer, int]:
-    """Follow the first `count` networks or, if time is short, fewer. The ensemble is then worth less."""
+    """Follow the first `count` networks or, in a run that is stopped, fewer. They are then worth less."""
     while True:
         if count < len(ensemble):
             ensemble.worth = min(ensemble.worth, count)
         if count <= LAST_RESORT:
-            return follow(slice(count), Run(time_limit=None, stop=run.stop)), count
-        with suppress(StoppedError):
-            return follow(slice(count), run.share(Deciding.FOLLOWING)), count
+            return follow(slice(count), Run(time_limit=None)), count
+        with suppress(StoppedError), run.estimating(Deciding.FOLLOWING) as estimate:
+            return follow(slice(count), estimate), count
         count = max(LAST_RESORT, count // SHRINKING)
 
 

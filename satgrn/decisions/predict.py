@@ -75,7 +75,7 @@ def predict(
 
     `start` is a state, its name, a series' name or SERIES@TIME; by default, the first observed start.
     """
-    run = Run(**settings)
+    run = Run.of(**settings)
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem, start)
     usual = held_inputs(problem, origin)
@@ -86,12 +86,15 @@ def predict(
     new = untried.among(held) if untried else {}
     tried = {gene: value for gene, value in held.items() if gene not in new}
     trials = np.array([trial(origin.state, each) for each in (held, usual, tried)])
-    paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in ensemble.paths(trials, horizon)])
+    with run.estimating():
+        steps = ensemble.paths(trials, horizon)
+        paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in steps])
     fates, followed = in_time(
         ensemble, len(ensemble), lambda some, own: ensemble.fates(trials, own, some), run
     )
     if followed < len(ensemble):
-        basis, notes = basis._replace(exact=False), (*notes, fewer_note(followed))
+        notes += (fewer_note(followed),)
+    basis = basis.following(followed, len(ensemble))
     shares, settled = _Shares.of(paths, fates, 0), fates.settled
     on, ends_on, ends_off, *_ = shares
     endings, filling = Endings(problem, pool, origin, held, usual), ensemble.fillings is not None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from satgrn.ensemble import (
+from satgrn.ensemble import FOLLOWING, (
     HELD,
     WORDS_AT_ONCE,
     Ensemble,
@@ -45,7 +45,8 @@ class RandomWalks(Ensemble):
         chances = (CHANCE_A_TICK * rates / np.median(rates, axis=1, keepdims=True)).clip(0.06, 0.5)
         state, rng = self._starts(trials, networks), np.random.default_rng(self._seed)
         on, off, active, batch = state.copy(), ~state, np.arange(len(choices)), 1 + WORDS_AT_ONCE // free.size
-        for _ in range(ROUNDS):
+        for done in range(ROUNDS):
+            run.report(FOLLOWING, done, ROUNDS)
             moving = np.zeros(len(choices), dtype=bool)
             for some in np.split(active, range(batch, len(active), batch)) if len(active) else ():
                 run.check()

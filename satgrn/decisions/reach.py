@@ -1,7 +1,7 @@
 """Which perturbations lead to a wanted state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple, Unpack
@@ -76,7 +76,7 @@ def reach(
     They add to `perturbation`. One is listed if it beats the baseline and, for a pair, each of its
     two alone. Holding every gene that the target names is no route.
     """
-    run, genes = Run(**settings), problem.genes
+    run, genes = Run.of(**settings), problem.genes
     check_range("count", count, 1, 1000, "--top")
     states = {**problem.data.fates, **problem.observed}
     if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
@@ -100,7 +100,9 @@ def reach(
     afforded = max(FEWEST_DRAWS, SINGLES_WORK // (len(genes) * (len(singles) + 1)))
     planned = len(ensemble) if basis.exact else min(len(ensemble), afforded)
     alone, chances.count = in_time(ensemble, planned, partial(chances.of, [(), *singles]), run)
-    notes += (fewer_note(chances.count),) * (chances.count < planned)
+    if chances.count < planned:
+        notes += (fewer_note(chances.count),)
+    basis = basis.following(chances.count, planned)
     found = dict(zip([(), *singles], alone.tolist(), strict=True))
     leaders = sorted(singles, key=lambda hold: -found[hold])
     if len(singles) ** 2 > 2 * MOST_PAIRS:
@@ -109,10 +111,12 @@ def reach(
     both = {tuple(sorted(first + second)) for first in leaders for second in singles}
     pairs = list(filter(useful, sorted(both)))
     try:
-        pairs = chances.promising(pairs, found, 4 * count, run)
-        found |= zip(pairs, chances.of(pairs, slice(chances.count), run).tolist(), strict=True)
+        with run.estimating() as estimate:
+            pairs = chances.promising(pairs, found, 4 * count, estimate)
+            found |= zip(pairs, chances.of(pairs, slice(chances.count), estimate).tolist(), strict=True)
     except StoppedError:
         pairs = []
+        basis = basis._replace(cut_short=True)
         notes = (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}.")
 
     better = [hold for hold in (*singles, *pairs) if _beats_its_parts(hold, found)]
@@ -152,7 +156,7 @@ class _Chances:
         for at in range(0, len(holds), batch):
             run.report("Trying perturbations", at, len(holds))
             trials = np.array([trial(self.start, dict(hold)) for hold in holds[at : at + batch]])
-            on, off, settled = self.ensemble.fates(trials, run, networks)
+            on, off, settled = self.ensemble.fates(trials, replace(run, progress=None), networks)
             strays = on[..., self.wanted == 0].any(axis=2) | off[..., self.wanted == 1].any(axis=2)
             chances[at : at + batch] = (~strays).mean(axis=1)
             self.settled &= bool(settled.all())

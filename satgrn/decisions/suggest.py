@@ -93,7 +93,7 @@ def suggest(
     They begin at `starts`, by default the observed ones, under one of the `candidates`: by default each
     single knock-out or over-expression, or none. A `batch` is `count` experiments to be done together.
     """
-    run, data = Run(**settings), problem.data
+    run, data = Run.of(**settings), problem.data
     if length is None:
         length = int(
             np.clip(np.median([len(series.states) for series in data.series] or USUAL_LENGTH), 2, 20)
@@ -112,21 +112,26 @@ def suggest(
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
     chosen, hurried = list[Suggestion](), False
     for _ in range(count if batch else 1):
-        search = run.share(Deciding.FINALISTS)
-        trials, hurried = space.finalists(screen, room, rng, search), hurried or search.expired()
-        gains = judge.gains(trials).round(9 if basis.exact else 4)
+        with run.estimating(Deciding.FINALISTS) as estimate:
+            trials = space.finalists(screen, room, rng, estimate)
+            hurried |= estimate.expired()
+            gains = judge.gains(trials).round(9 if basis.exact else 4)
         best = [at for at in np.argsort(-gains, kind="stable")[: 1 if batch else count] if gains[at] > 0]
         undecided = {edge: _is_open(judge.belief(*edge)) for edge in edges}
         learnt: Iterator[ByGene | ByOutcome] = judge.learn_each(trials[best])
         for at, after in zip(best, learnt, strict=True):
             settles = _settled(edges, undecided, after)
             chosen.append(_suggestion(trials[at], float(gains[at]), settles, data.genes, space.starts))
-        if not (best and batch) or len(chosen) == count or run.expired():
+        if not (best and batch) or len(chosen) == count:
+            break
+        if run.estimates_stopped():
+            hurried = True
             break
         judge, screen = after, after if isinstance(after, ByGene) else screen.learn(trials[best[0]])
     used = [start for start in space.starts if start.origin in {each.origin for each in chosen}]
     notes = (*dict.fromkeys(note for start in used for note in start.notes), *drawn.notes)
-    if hurried or drawn.cut_short or not drawn.fewest_proved or run.expired():
+    basis = basis._replace(cut_short=basis.cut_short or hurried)
+    if basis.cut_short or not drawn.fewest_proved:
         notes += (f"The search was stopped, so better experiments may exist. Raise {option('time_limit')}.",)
     elif len(chosen) < count:
         notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)

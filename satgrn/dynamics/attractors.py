@@ -112,7 +112,7 @@ def attractors(
 
     With a `start`, only those that it can reach, likeliest first.
     """
-    run = Run(**settings)
+    run = Run.of(**settings)
     check_range("limit", limit, 1)
     check_choice("method", method, Method)
     held = held_genes(perturbation, network.genes)

@@ -72,7 +72,7 @@ def _unequal_terms(problem: Problem, methods: Sequence[Method]) -> list[str]:
 
 def _labelled(name: str, settings: Settings) -> Settings:
     """The settings, with progress that says whose it is."""
-    labelled, run = settings.copy(), Run(**settings)
+    labelled, run = settings.copy(), Run.of(**settings)
     labelled["progress"] = lambda label, done, total: run.report(f"{name}: {label}", done, total)
     return labelled
 
@@ -80,7 +80,7 @@ def _labelled(name: str, settings: Settings) -> Settings:
 def _timed(name: Method | Literal["solve"], problem: Problem, settings: Settings) -> Entry:
     began = time.perf_counter()
     try:
-        Run(**settings).check()  # After an interrupt, no further method starts.
+        Run.of(**settings).check()  # After an interrupt, no further method starts.
         entry = _solved(problem, settings) if name == "solve" else _inferred(name, problem, settings)
     except (InfeasibleError, StoppedError) as error:
         entry = Entry(

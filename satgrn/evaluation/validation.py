@@ -64,7 +64,7 @@ class Validation(Tabular):
 @job
 def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
     """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
-    run, data = Run(**settings), problem.data
+    run, data = Run.of(**settings), problem.data
     check_range("folds", folds, 2)
     check_genes(len(data.genes))
     if data.cells:
@@ -145,7 +145,8 @@ class _Tests(NamedTuple):
         drawn = draw_networks(Constraints.of(problem), DRAWS, run)
         ensemble = pool_of(drawn, None, run.seed).ensemble
         steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
-        shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
+        with run.estimating():
+            shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
         return ensemble.likely(shares).reshape(self.trials.shape), drawn.cut_short
 
     def usual(self, data: Dataset, shown: Sequence[Series]) -> Floats:

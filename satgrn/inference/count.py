@@ -17,7 +17,7 @@ from satgrn.runtime.run import Run, Settings
 def count(problem: Problem, **settings: Unpack[Settings]) -> Count:
     """Exact where the problem allows. Otherwise an estimate with its interval, or a lower bound."""
     try:
-        consistent, notes = consistent_set(problem, Run(**settings))
+        consistent, notes = consistent_set(problem, Run.of(**settings))
     except InfeasibleError as reason:
         return Count(0, "exact", None, notes=(str(reason),))
     found = consistent.count() if isinstance(consistent, KnownSet) else count_of(consistent, consistent.run)

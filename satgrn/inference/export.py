@@ -73,7 +73,7 @@ class Encoding:
 @job
 def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
-    run, constraints = Run(**settings), Constraints.of(problem)
+    run, constraints = Run.of(**settings), Constraints.of(problem)
     check_search_size(constraints.spaces)
     objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
     proved = True

@@ -43,5 +43,5 @@ def enumerate_networks(problem: Problem, limit: int | None = None, **settings: U
     """Distinct networks, at most `limit` of them. There is no time limit unless one is given."""
     check_range("limit", limit, 1)
     settings.setdefault("time_limit", None)
-    consistent, notes = consistent_set(problem, Run(**settings), limit is not None and limit <= FEW)
+    consistent, notes = consistent_set(problem, Run.of(**settings), limit is not None and limit <= FEW)
     return Listing(consistent, limit, notes)

@@ -20,7 +20,7 @@ def sample(problem: Problem, n: int, **settings: Unpack[Settings]) -> Sample:
     check_range("n", n, 1)
     if n > (most := MOST_RULES // len(problem.genes)):
         raise LimitError(f"{option('n')} is at most {most:,} here. Use several seeds for more.")
-    consistent, notes = consistent_set(problem, Run(**settings))
+    consistent, notes = consistent_set(problem, Run.of(**settings))
     drawn = (
         consistent.sample(n) if isinstance(consistent, KnownSet) else sample_of(consistent, n, consistent.run)
     )

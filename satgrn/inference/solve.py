@@ -32,7 +32,12 @@ MOST_EDGES, FAINT, EDGES_A_GENE = 2500, 0.01, 20
 @job
 def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
     """Never raises for want of an answer: the result's status says what was found and proved."""
-    run, whole = Run(**settings), Constraints.of(problem)
+    return solve_within(problem, Run.of(**settings))
+
+
+def solve_within(problem: Problem, run: Run) -> Result:
+    """Solve as a part of a run that has already begun."""
+    whole = Constraints.of(problem)
     distribution, search = distribution_of(whole), run.share(Solve.SEARCH)
     constraints = distribution.constraints
     mode = distribution.mode(search.share(Solve.PLAIN) if problem.prefer else search)
@@ -57,6 +62,7 @@ def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
         preferences=met,
         unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
         convergence=mode.convergence,
+        cut_short=mode.cut_short,
         given=given_edges(whole),
         model=problem.model,
         mismatch_bound=_fewest_possible(mode) if constraints.statements else None,

@@ -90,7 +90,7 @@ def infer(
     **settings: Unpack[Settings],
 ) -> Inferred:
     """Options left out take the paper's defaults. One that this method lacks gets a note."""
-    run, known = Run(**settings), options_of(method)
+    run, known = Run.of(**settings), options_of(method)
     data.check_transitions(method)
     options = {
         "k": k,

@@ -50,15 +50,16 @@ def by_guarded_chains(
     for _ in range(MOST_PILOTS if demanded and demanded.dynamics == "sync" else 0):
         # The chains would shrink an unwanted attractor's basin until the quick test misses it.
         assert demanded
-        share, known = run.share(Solving.GUARDED_PILOT), [*map(id, demanded.elusive)]
-        pilot = model.fit(
-            share, Guard(start.network.rules, _test(constraints, share, True, start), pilot=True)
-        )
-        _passing(pilot.draw(TESTED, np.random.default_rng(0)), _test(constraints, share, like=start))
+        known = [*map(id, demanded.elusive)]
+        with run.estimating(Solving.GUARDED_PILOT) as estimate:
+            guard = Guard(start.network.rules, _test(constraints, estimate, True, start), pilot=True)
+            pilot = model.fit(estimate, guard)
+        proofs = _test(constraints, run.share(Solving.GUARDED_PILOT), like=start)
+        _passing(pilot.draw(TESTED, np.random.default_rng(0)), proofs)
         if known == [*map(id, demanded.elusive)]:
             break
-    share = run.share(Solving.GUARDED_CHAINS)
-    fitted = model.fit(share, Guard(start.network.rules, _test(constraints, share, True, start)))
+    with run.estimating(Solving.GUARDED_CHAINS) as estimate:
+        fitted = model.fit(estimate, Guard(start.network.rules, _test(constraints, estimate, True, start)))
     return only_valid(fitted, constraints, start, run)
 
 
@@ -86,10 +87,11 @@ def _test(
     def test(rules: tuple[AnyRule, ...]) -> bool:
         if costly:
             run.check()
-        case = Case(constraints.network(rules), constraints.problem, run, quick, states[0])
+        proof = run.for_proof()
+        case = Case(constraints.network(rules), constraints.problem, proof, quick, states[0])
         if case.states.keys() == constraints.observations.keys() and constraints.admits(case):
             return True
-        found = best_case(constraints, case.network, run) if constraints.statements else None
+        found = best_case(constraints, case.network, proof) if constraints.statements else None
         states[0] = found.states if found else states[0]
         return found is not None
 

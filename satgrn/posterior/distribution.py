@@ -74,6 +74,7 @@ class Posterior:
                 if fitted.data.moving[g] and not rule.regulators and g not in self.constraints.given
             ),
             convergence=fitted.convergence,
+            cut_short=fitted.cut_short,
         )
 
     def _best(self, fitted: FittedModel, run: Run) -> Mode:
@@ -142,8 +143,7 @@ class Posterior:
         if fitted.samples and not conditioning.needs_conditioning(self.constraints):
             usual = [Rule.constant(int(share > 0.5)) for share in fitted.outputs.mean(axis=0)]
             draws = [fitted.samples.believed(draw, usual, rng) for draw in draws]
-        cut_short = bool(fitted.samples and not fitted.samples.complete)
-        guessing = not cut_short and all(
+        guessing = not fitted.cut_short and all(
             max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t
         )
         return Draws(
@@ -154,7 +154,7 @@ class Posterior:
             convergence=fitted.convergence,
             step=self._step(fitted),
             screen=fitted.data.screen,
-            cut_short=cut_short,
+            cut_short=fitted.cut_short,
         )
 
     def _step(self, fitted: FittedModel) -> float | None:
@@ -181,7 +181,8 @@ class Posterior:
         if self._summed:
             fitted = exact_posterior(constraints)
         else:
-            fitted = self._model.fit(run.share(Solving.FIT_IF_COUPLED if conditioned else Solving.FIT))
+            with run.estimating(Solving.FIT_IF_COUPLED if conditioned else Solving.FIT) as estimate:
+                fitted = self._model.fit(estimate)
         if conditioned and (
             kept := conditioning.by_rejection(fitted, constraints, run.share(Solving.REJECTION))
         ):

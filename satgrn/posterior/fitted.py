@@ -76,6 +76,10 @@ class FittedModel:
         return not self.samples or self.samples.settled
 
     @property
+    def cut_short(self) -> bool:
+        return self.samples is not None and not self.samples.complete
+
+    @property
     def convergence(self) -> Convergence | None:
         return self.samples.convergence if self.samples else None
 

@@ -19,7 +19,7 @@ from satgrn.posterior.remarks import unconverged
 from satgrn.posterior.samples import SIGNS, Draw, Samples
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
-from satgrn.search.objective import ANY, FEWEST, Objective, Outcome
+from satgrn.search.objective import ANY, Objective, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import StatementSearch
 from satgrn.text import option
@@ -43,27 +43,40 @@ class StatePosterior:
         self._rival = self._unreached > 0 and not constraints.problem.only_prior
         self._cells = sum(int((row != MISSING).sum()) for row in constraints.observations.values())
         self._samples: Samples | None = None
+        self._cases: list[Case] = []
 
     def mode(self, run: Run) -> Mode:
-        constraints, rate = self.constraints, self.constraints.problem.noise
-        check_search_size(constraints.spaces)
+        constraints = self.constraints
+        rate = constraints.problem.noise
         objective = self.objective
-        if not (outcome := self._best(objective, run)).network:
-            return Mode(objective, outcome)
-        work = len(constraints.spaces) * (len(constraints.statements) + 1)
-        count = min(max(CHECKED_VALUES // work, FEWEST_DRAWS), DRAWS)
-        samples, cases = self._sampled(outcome, count, run.share(Stating.CHAINS))
+        searching = run.share(Stating.MODE)
+        start, search = self._start(searching, run)
+        if not start.network:
+            return Mode(objective, start)
+        if rate:
+            outcome = optimise(constraints, objective, searching, start=start.network)
+        else:
+            outcome = search.run(None, None) if search else start
+        if not outcome.network:
+            cost = objective.cost(start.network.rules, start.missed)
+            outcome = replace(start, proved=False, cost=cost, bound=outcome.bound)
+        assert outcome.network
+        samples = self._fit(start, run, Stating.CHAINS)
+        cases = self._cases
         if not rate and self._unreached >= SCREEN and _idle(outcome.network, cases):
-            rate = (sum(len(case.missed) for case in cases) / len(cases) + WRONG) / (
-                self._cells + WRONG + RIGHT
-            )
+            overruled = sum(len(case.missed) for case in cases) / len(cases)
+            rate = (overruled + WRONG) / (self._cells + WRONG + RIGHT)
             objective = Objective(mismatch_price(rate), self.prior)
             likeliest = min(cases, key=lambda case: objective.cost(case.network.rules, case.missed))
             search = StatementSearch(constraints, objective, run.share(Stating.NOISY))
             outcome = search.run(likeliest.network, None, likeliest.states)
-        self._samples = samples
         return Mode(
-            objective, outcome, rate or 0, notes=unconverged(samples), convergence=samples.convergence
+            objective,
+            outcome,
+            rate or 0,
+            notes=unconverged(samples),
+            convergence=samples.convergence,
+            cut_short=not samples.complete,
         )
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
@@ -83,14 +96,19 @@ class StatePosterior:
         return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
 
     def draw(self, count: int, run: Run) -> Draws:
-        check_search_size(self.constraints.spaces)
-        if (outcome := self._best(FEWEST, run)).infeasible:
-            raise InfeasibleError
-        if not outcome.network:
-            raise StoppedError(
-                f"The search ended before any network met the constraints. Raise {option('time_limit')}."
-            )
-        samples, cases = self._sampled(outcome, count, run)
+        """Return the draws behind the support, or a random `count` of them if there are more."""
+        samples = self._samples
+        if samples is None:
+            start, _ = self._start(run.share(Stating.MODE), run)
+            if start.infeasible:
+                raise InfeasibleError
+            if not start.network:
+                raise StoppedError(
+                    f"The search ended before any network met the constraints. Raise {option('time_limit')}."
+                )
+            samples = self._fit(start, run, 1)
+        order = np.random.default_rng(run.seed).permutation(len(self._cases))
+        cases = [self._cases[at] for at in order[:count].tolist()]
         return Draws(
             [case.network for case in cases],
             "plausible",
@@ -116,14 +134,31 @@ class StatePosterior:
         listed = [{**own, g: (prices[g][0] + toll, prices[g][1])} for g, own in enumerate(prior.listed)]
         return replace(prior, listed=listed)
 
-    def _best(self, objective: Objective, run: Run) -> Outcome:
-        """The chains' time goes to the search if that has found nothing."""
-        found = optimise(self.constraints, objective, run.share(Stating.MODE))
-        if found.network or found.proved or not (late := optimise(self.constraints, ANY, run)).network:
-            return found
-        return replace(
-            late, proved=False, cost=objective.cost(late.network.rules, late.missed), bound=found.bound
-        )
+    def _start(self, searching: Run, run: Run) -> tuple[Outcome, StatementSearch | None]:
+        """Find the chains' start, and return it with the search that can go on to the simplest network.
+
+        If `searching` finds nothing, the rest of the `run` goes to finding any valid network.
+        """
+        constraints = self.constraints
+        check_search_size(constraints.spaces)
+        objective = Objective.fewest_then(self.prior)
+        search = StatementSearch(constraints, objective, searching) if constraints.statements else None
+        found = search.before_ties() if search else optimise(constraints, objective, searching)
+        if found.network or found.proved:
+            return found, search
+        late = optimise(constraints, ANY, run)
+        if not late.network:
+            return found, None
+        cost = objective.cost(late.network.rules, late.missed)
+        return replace(late, proved=False, cost=cost, bound=found.bound), None
+
+    def _fit(self, start: Outcome, run: Run, share: float) -> Samples:
+        """Run the chains, and keep their draws for all that is asked later."""
+        work = len(self.constraints.spaces) * (len(self.constraints.statements) + 1)
+        count = min(max(CHECKED_VALUES // work, FEWEST_DRAWS), DRAWS)
+        with run.estimating(share) as estimate:
+            self._samples, self._cases = self._sampled(start, count, estimate)
+        return self._samples
 
     def _sampled(self, best: Outcome, count: int, run: Run) -> tuple[Samples, list[Case]]:
         from satgrn.search.walk.chain import Walk
@@ -131,7 +166,7 @@ class StatePosterior:
 
         assert best.network
         constraints, problem = self.constraints, self.constraints.problem
-        start = Case(best.network, problem, run, states=best.states)
+        start = Case(best.network, problem, run.for_proof(), states=best.states)
         # The best fit also fits the noise, in ways that are hard to leave. Where it can, a chain begins idle.
         own = zip(
             constraints.spaces,

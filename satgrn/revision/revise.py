@@ -10,7 +10,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.distribution import edges_of
 from satgrn.errors import InputError, StoppedError
-from satgrn.inference.solve import named_states, solve
+from satgrn.inference.solve import named_states, solve_within
 from satgrn.io.gene_lists import Names
 from satgrn.io.given import as_changing
 from satgrn.io.models.rules import WIDEST_TABLE
@@ -27,6 +27,9 @@ from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.statements import fitted_states
 from satgrn.text import option
+
+LEAST_SECONDS = 0.1
+"""For the genes without a rule, so that a late revision still has rules for them."""
 
 
 @job
@@ -45,7 +48,7 @@ def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Setti
         problem.data.series or problem.require or problem.steady_states is not None or problem.prior.edges
     ):
         raise InputError(f"There is nothing to revise the model against. Give series, or {option('states')}.")
-    run, plain = Run(**settings), replace(problem, prefer=())
+    run, plain = Run.of(**settings), replace(problem, prefer=())
     found, met = _revised(plain, run.share(Revise.PLAIN) if problem.prefer else run), {}
     for at, name in enumerate(problem.prefer if found.network else ()):
         stricter = replace(
@@ -107,6 +110,7 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
             *(inferred.unexplained if inferred else ()),
         ),
         convergence=fitted.convergence if fitted else None,
+        cut_short=bool(fitted and fitted.cut_short),
         given=frozenset(
             edge[:2]
             for edge in constraints.model.network().edges
@@ -138,10 +142,8 @@ def _new_rules(constraints: Revising, network: Network, run: Run) -> Result:
     problem = replace(
         constraints.problem, model=replace(constraints.model, rules=rules, written={}), change=freed
     )
-    limit = run.time_limit and max(run.remaining, 0.1)
-    return solve(
-        problem, time_limit=limit, seed=run.seed, jobs=run.jobs, progress=run.progress, stop=run.stop
-    )
+    limit = run.time_limit and run.elapsed + max(run.remaining, LEAST_SECONDS)
+    return solve_within(problem, replace(run, time_limit=limit, solver="auto"))
 
 
 def _edges(

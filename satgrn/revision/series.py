@@ -92,7 +92,7 @@ def sampled(constraints: Revising, run: Run) -> Belief:
     """Each fit cleans the data, which can bring up better proposals for the next."""
     problem, lists = constraints.problem, dict[int, Proposals]()
     update = "sync" if problem.implies_sync else problem.update
-    fitted = _fit(constraints, lists, update, PILOT_EFFORT, run.share(Revise.PILOT))
+    fitted = _fit(constraints, lists, update, PILOT_EFFORT, run, Revise.PILOT)
     excused: dict[int, Proposals] = {}
     for fits in range(MOST_FITS):
         if not _extend(lists, constraints, fitted, run) and fits:
@@ -111,7 +111,7 @@ def sampled(constraints: Revising, run: Run) -> Belief:
             g: own | {r: min(n, own.get(r, n)) for r, n in excused.get(g, {}).items()}
             for g, own in lists.items()
         }
-        fitted = _fit(constraints, offered, update, EFFORT, run.share(Revise.EACH_FIT))
+        fitted = _fit(constraints, offered, update, EFFORT, run, Revise.EACH_FIT)
     assert fitted.samples
     draws = fitted.samples.draws
     rng = np.random.default_rng(run.seed)
@@ -156,14 +156,15 @@ def _by_genes(drawn: list[dict[int, AnyRule]]) -> Iterator[Weighted]:
 
 
 def _fit(
-    constraints: Revising, lists: Mapping[int, Proposals], update: str, effort: float, run: Run
+    constraints: Revising, lists: Mapping[int, Proposals], update: str, effort: float, run: Run, share: float
 ) -> FittedModel:
     spaces = list(constraints.spaces)
     for gene, old in constraints.old.items():
         nats = lists.get(gene, {old: 0.0})
         spaces[gene] = RuleSpace.only({rule: round(UNITS_PER_NAT * own) for rule, own in nats.items()})
     listed: Constraints = replace(constraints, spaces=tuple(spaces))
-    return observation_model(listed, update, effort).fit(run)
+    with run.estimating(share) as estimate:
+        return observation_model(listed, update, effort).fit(estimate)
 
 
 def _extend(lists: dict[int, Proposals], constraints: Revising, fitted: FittedModel, run: Run) -> bool:

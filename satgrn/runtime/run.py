@@ -5,8 +5,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypedDict, TypeVar
+from typing import Literal, TypedDict, TypeVar, Unpack
 
 from satgrn.errors import InputError, StoppedError, check_choice, check_range
 from satgrn.runtime.compile_clock import CLOCK
@@ -15,6 +16,9 @@ from satgrn.text import option
 Solver = Literal["auto", "sat", "cp-sat"]
 Progress = Callable[[str, float, float | None], None]
 """Called with a label, the work done, and the work in all (None where that is unknown)."""
+
+DEFAULT_SECONDS = 60
+"""For searches and proofs, which may never end, where the user gives no limit."""
 
 Task = TypeVar("Task")
 Answer = TypeVar("Answer")
@@ -32,18 +36,41 @@ class Settings(TypedDict, total=False):
     stop: threading.Event
 
 
+class Stopwatch:
+    """The seconds that count towards a time limit. A run and all its shares have one between them."""
+
+    def __init__(self) -> None:
+        self._started = CLOCK.now()
+
+    @property
+    def elapsed(self) -> float:
+        return CLOCK.now() - self._started
+
+    def leave_out(self, seconds: float) -> None:
+        self._started += seconds
+
+
 @dataclass(frozen=True)
 class Run:
-    """One search in progress. Its clock starts when it is made; setting `stop` ends it early."""
+    """One search in progress. Its clock starts when it is made; setting `stop` ends it early.
+
+    Unless `limit_given`, the time limit is the default one, which does not hold for estimates.
+    """
 
     solver: Solver = "auto"
-    time_limit: float | None = 60
+    time_limit: float | None = DEFAULT_SECONDS
     seed: int = 0
     jobs: int | None = None
     scheduler: str | None = None
     progress: Progress | None = None
     stop: threading.Event = field(default_factory=threading.Event)
-    started: float = field(default_factory=CLOCK.now)
+    limit_given: bool = True
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+
+    @classmethod
+    def of(cls, **settings: Unpack[Settings]) -> "Run":
+        """Start the run that a caller's keyword arguments ask for."""
+        return cls(**settings, limit_given="time_limit" in settings)
 
     def __post_init__(self) -> None:
         check_choice("solver", self.solver, Solver)
@@ -56,7 +83,7 @@ class Run:
 
     @property
     def elapsed(self) -> float:
-        return CLOCK.now() - self.started
+        return self.stopwatch.elapsed
 
     @property
     def remaining(self) -> float:
@@ -81,6 +108,32 @@ class Run:
         if self.time_limit is None:
             return self
         return replace(self, time_limit=self.elapsed + max(0, self.remaining) * fraction)
+
+    @contextmanager
+    def estimating(self, fraction: float = 1) -> Iterator["Run"]:
+        """Give the run for an estimate: work whose amount is set by the size of the problem.
+
+        Under a limit that the user gave, it gets this share of the time. Otherwise only `stop` ends it, and
+        its time does not count, so that a slow or busy machine gives the same answer.
+        """
+        if self.limit_given:
+            yield self.share(fraction)
+            return
+        inner = replace(self, time_limit=None, stopwatch=Stopwatch())
+        try:
+            yield inner
+        finally:
+            self.stopwatch.leave_out(inner.elapsed)
+
+    def estimates_stopped(self) -> bool:
+        """Return whether an estimate that began now would be stopped at once."""
+        return self.expired() if self.limit_given else self.stop.is_set()
+
+    def for_proof(self) -> "Run":
+        """Return the run for one search or proof. Inside an estimate, each gets the default limit."""
+        if self.limit_given or self.time_limit is not None:
+            return self
+        return replace(self, time_limit=DEFAULT_SECONDS, stopwatch=Stopwatch())
 
     def report(self, label: str, done: float, total: float | None = None) -> None:
         if self.progress:

@@ -109,6 +109,8 @@ class StatementSearch(CoupledSearch):
         """That at which the best network was found."""
         self._plain: Constraints | None = None
         """The same problem without statements, if there is one."""
+        self._fewest: StatementSearch | None = None
+        """The search for the fewest mismatches, once it has run."""
         if constraints.problem.max_mismatches == 0:
             self._trust()
 
@@ -176,15 +178,32 @@ class StatementSearch(CoupledSearch):
             case = Case(other.network, self._constraints.problem, Run(time_limit=None), states=other.states)
             self._keep(case, self._constraints.lazy)
 
-    def _break_ties(self) -> None:
-        """The fewest mismatches are what matters, so the simplest such network gets little of the time."""
-        fewest = StatementSearch(self._constraints, FEWEST, self._run.share(Stating.FEWEST))
-        first = fewest.run(self.best.network, None, self.best.states)
+    def before_ties(self) -> Outcome:
+        """Find a simple network with the fewest mismatches, and leave the proof of the simplest to `run`.
+
+        That proof seldom ends, so where it gets to depends on the clock, which this network seldom does.
+        """
+        with suppress(StoppedError):
+            self._find_fewest()
+            self._simplify()
+        return self.outcome
+
+    def _find_fewest(self) -> "StatementSearch":
+        if self._fewest:
+            return self._fewest
+        self._fewest = StatementSearch(self._constraints, FEWEST, self._run.share(Stating.FEWEST))
+        first = self._fewest.run(self.best.network, None, self.best.states)
         self._adopt(first)
         self._raise_bound(first.bound * self._objective.price)
         self._refuted |= first.infeasible
         if first.network and not first.missed:
             self._trust()
+        return self._fewest
+
+    def _break_ties(self) -> None:
+        """The fewest mismatches are what matters, so the simplest such network gets little of the time."""
+        fewest = self._find_fewest()
+        first = fewest.outcome
         if self._plain:
             return self._without_statements(self._plain, None)
         if first.network:
@@ -192,7 +211,8 @@ class StatementSearch(CoupledSearch):
         if first.network and first.proved:
             ties = Stating.SYNCHRONOUS_TIES if self._constraints.problem.dynamics == "sync" else Stating.TIES
             self._run = self._run.share(ties)
-            self._lemmas, self._depth = fewest._lemmas, fewest._depth
+            self._lemmas = fewest._lemmas
+            self._depth = fewest._depth
             self._solve()
 
     def _simplify(self) -> None:

@@ -33,7 +33,7 @@ def command(
         raise InputError("Give either --limit N or --all.")
     limit = DEFAULT_LIMIT if limit is None and not every else limit
     problem = constraints.problem(data)
-    with search.settings(default_limit=None) as settings:
+    with search.settings() as settings:
         try:
             listing = enumerate_networks(problem, limit, **settings)
         except InfeasibleError:

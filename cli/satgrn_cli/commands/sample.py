@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from satgrn.inference.sample import sample
+from satgrn.verdict import stopped_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.network_lines import print_fits
 from satgrn_cli.problem_options import ProblemOptions
@@ -24,4 +25,10 @@ def command(
     with search.settings() as settings:
         drawn = sample(problem, n, **settings)
     note(*drawn.notes)
+    if drawn.cut_short:
+        stopped = stopped_text(len(drawn.fits), None)
+        if as_json:
+            note(stopped)
+        else:
+            print(f"# {stopped}")
     print_fits(drawn.fits, problem.genes, as_json)

@@ -44,6 +44,8 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     sure = sure_texts(result)
     if result.support_kind != "none":
         print(signal_text(result, problem.noise == 0))
+    else:
+        print("The run was stopped early: this is the best network so far, with no support for its edges.")
     lines = [*sure[:MOST_SURE], *[f"and {len(sure) - MOST_SURE:,} more"] * (len(sure) > MOST_SURE)]
     print(*(f"  {line}\n" for line in lines), *filter(None, [unexplained_text(result)]), sep="")
     print(end="\n" if result.unexplained else "")

@@ -97,6 +97,8 @@ def command(
         )
         if not all(each.origin for each in answer.experiments):
             print(f"\nGenes: {', '.join(answer.genes)}")
+    elif answer.basis.cut_short:
+        print(basis_text(answer.basis))
 
 
 def _edges(experiment: Suggestion) -> str:

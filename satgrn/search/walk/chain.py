@@ -92,7 +92,7 @@ class Walk:
             work -= moves * self._work_a_move + WORK_A_TEST * len(self.tested) + 1
             kept = not self.tested or not any(np.any(a != b) for a, b in zip(before, self._at, strict=True))
             try:
-                kept = kept or self._passes(run)
+                kept = kept or self._passes(run.for_proof())
             finally:
                 self._at, self.overruled = (self._at, overruled) if kept else (before, self.overruled)
             if adapting:

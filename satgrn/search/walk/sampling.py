@@ -46,7 +46,8 @@ def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run:
     def draw(at: int) -> None:
         for _ in range(min(-(-each // 4), each - len(drawn[at]))):
             chains[at].advance(work / each, costs, run)
-            if not constraints.admits(case := chains[at].case(run), chains[at].tested):
+            case = chains[at].case(run.for_proof())
+            if not constraints.admits(case, chains[at].tested):
                 raise AssertionError(
                     f"A chain reached a network that breaks the constraints:\n{case.network}"
                 )
@@ -55,7 +56,8 @@ def walked(constraints: Constraints, first: Walk, costs: Costs, count: int, run:
 
     problem = constraints.problem
     hottest = 1 if problem.unmeasured else HOTTEST_ON_A_PRIOR if problem.only_prior else HOTTEST
-    for heat in HEATS:
+    for done, heat in enumerate(HEATS):
+        run.report("Warming up the chains", done, len(HEATS))
         in_turns(1, warm(hottest**heat))
     in_turns(4, draw)
     return drawn
