@@ -168,11 +168,6 @@ class Problem:
         return self.noise == 0 or self.steps != (1, 1) or self.max_mismatches is not None
 
     @property
-    def reads_cells(self) -> bool:
-        """Whether the posterior takes the cells themselves, and not the series that sum them up."""
-        return bool(self.data.cells) and self.update == "auto" and not self.implies_sync
-
-    @property
     def steady_end(self) -> bool:
         """Whether empty cells must be filled so that each series ends in a fixed point."""
         return "steady-end" in map(str, self.require)

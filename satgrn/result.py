@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from satgrn.errors import InputError
 from satgrn.io.results import Json, edge_json, network_json
-from satgrn.model import NamedStates, Sketch, States
+from satgrn.model import NamedStates, Sketch, Statement, States
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Mismatch, Problem
@@ -53,6 +54,22 @@ class Convergence(NamedTuple):
     error: float
 
 
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What `solve` was given, and the distribution that it fitted, for the questions that follow."""
+
+    problem: Problem | None
+    seed: int
+    distribution: object = None
+    """A `NetworkDistribution`, which is defined in a higher layer."""
+
+    def __reduce__(self) -> tuple[type["Source"], tuple[Problem | None, int]]:
+        """Leave out the chains, which the seed can repeat, and a problem with classes of the caller's own."""
+        demands = (*self.problem.require, *self.problem.prefer) if self.problem else ()
+        plain = all(isinstance(each, str | Statement) for each in demands)
+        return Source, (self.problem if plain else None, self.seed)
+
+
 @dataclass(frozen=True)
 class Result(Tabular):
     """The best network. `missed` lists its mismatches; `edges` includes other likely networks' edges.
@@ -89,6 +106,7 @@ class Result(Tabular):
     dynamics: str | None = None
     cut_short: bool = False
     model: Sketch | None = field(default=None, compare=False, repr=False)
+    source: Source | None = field(default=None, compare=False, repr=False)
 
     @property
     def sure_edges(self) -> tuple[Edge, ...]:
@@ -209,6 +227,28 @@ class Fit:
     mismatches: int
     states: Mapping[str, States] = field(default_factory=dict, compare=False, repr=False)
     fewest_proved: bool = True
+
+
+def problem_of(given: Problem | Result) -> Problem:
+    """Return the problem itself, or the one that a result of `solve` answers."""
+    if isinstance(given, Problem):
+        return given
+    if not isinstance(given, Result):
+        raise InputError(f"Give a Problem or a result of solve, not a {type(given).__name__}.")
+    if given.source and given.source.problem:
+        return given.source.problem
+    if isinstance(given, Revision):
+        raise InputError("A revision does not keep its problem. Give a Problem with model=revision.network.")
+    raise InputError("This result does not keep its problem. Give the Problem itself.")
+
+
+def network_of(given: Network | Result) -> Network:
+    """Return the network itself, or a result's best one."""
+    if not isinstance(given, Result):
+        return given
+    if given.network is None:
+        raise InputError(f"This result has no network, since its status is {given.status}.")
+    return given.network
 
 
 def count_json(found: Count) -> Json:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import Dataset, NamedStates, Prior, PriorEdge, Series, Statement
-from satgrn.posterior.distribution import Posterior
+from satgrn.plan import Plan
 from satgrn.problem import Problem
 
 PROPERTIES = ["steady-end", "no-cycles", "max-cycle=2", "max-cycle=3", "single-attractor", "only-observed"]
@@ -80,7 +80,7 @@ def problems(draw, shapes=((3, 2), (3, 2), (2, 2), (3, 1), (4, 1), (1, 1), (2, 0
 
 
 def fitted_model(problem, run):
-    posterior = Posterior(Constraints.of(problem))
+    posterior = Plan.of(problem).distribution(Constraints.of(problem))
     posterior.draw(1, run)
     return posterior._fitted
 

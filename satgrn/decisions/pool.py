@@ -14,10 +14,10 @@ from satgrn.decisions.random_walks import RandomWalks
 from satgrn.distribution import Draws
 from satgrn.ensemble import LONGEST_CYCLE, Ensemble
 from satgrn.errors import LimitError, StoppedError, check_range
-from satgrn.inference.distribution import draw_networks
+from satgrn.inference.distribution import Networks
 from satgrn.model import MISSING, Dynamics, Network, States
 from satgrn.problem import Problem
-from satgrn.result import Convergence
+from satgrn.result import Convergence, Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
@@ -91,19 +91,20 @@ class Pool(NamedTuple):
     drawn: Draws
 
 
-def gather(problem: Problem, draws: int | None, run: Run, start: str | None = None) -> Pool:
+def gather(given: Problem | Result, draws: int | None, run: Run, start: str | None = None) -> Pool:
     """Each network fills the empty cells of the state called `start` as it does in the statements."""
-    check_genes(genes := len(problem.genes))
-    constraints = Constraints.of(problem)
+    problem = problem_of(given)
+    genes = len(problem.genes)
+    check_genes(genes)
+    networks = Networks.of(given, "dynamics")
+    constraints = networks.constraints
     if draws is None:
         usual = (
             CHECKED_DRAWS if constraints.lazy or constraints.statements or problem.steps != (1, 1) else DRAWS
         )
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("draws", draws, 1, MOST_RULES // genes)
-    drawn = draw_networks(
-        constraints, draws, run.share(Deciding.BEFORE_STATES) if constraints.statements else run
-    )
+    drawn = networks.draw(draws, run.share(Deciding.BEFORE_STATES) if constraints.statements else run)
     unfilled = start in constraints.observations and MISSING in problem.observed[start]
     if drawn.rates is None and constraints.statements and (problem.statements or unfilled):
         drawn = _with_states(constraints, drawn, run)

@@ -13,13 +13,15 @@ from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
 from satgrn.ensemble import HELD, Ensemble, Fates, trial, unpacked
 from satgrn.errors import check_range
+from satgrn.inference.distribution import run_for
 from satgrn.model import MISSING, Flags, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, holding, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
-from satgrn.runtime.run import Run, Settings
+from satgrn.runtime.run import Settings
 
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
@@ -63,7 +65,7 @@ class Prediction(Tabular):
 
 @job
 def predict(
-    problem: Problem,
+    problem: Problem | Result,
     start: StateLike | None = None,
     perturbation: PerturbationLike = None,
     *,
@@ -75,12 +77,14 @@ def predict(
 
     `start` is a state, its name, a series' name or SERIES@TIME; by default, the first observed start.
     """
-    run = Run.of(**settings)
+    source = problem
+    problem = problem_of(source)
+    run = run_for(source, settings)
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem, start)
     usual = held_inputs(problem, origin)
     held = usual | perturbed_genes(problem, perturbation)
-    ensemble, basis, drawn = pool = gather(problem, draws, run.share(Deciding.DRAWS), origin.origin)
+    ensemble, basis, drawn = pool = gather(source, draws, run.share(Deciding.DRAWS), origin.origin)
     notes = drawn.notes + origin.notes * (ensemble.fillings is None)
     untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
     new = untried.among(held) if untried else {}

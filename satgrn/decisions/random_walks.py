@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from satgrn.ensemble import FOLLOWING, (
+from satgrn.ensemble import (
+    FOLLOWING,
     HELD,
     WORDS_AT_ONCE,
     Ensemble,

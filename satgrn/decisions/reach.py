@@ -13,11 +13,13 @@ from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
 from satgrn.decisions.untried import TRUST, UNTRIED, Untried
 from satgrn.ensemble import HELD, Ensemble, trial
 from satgrn.errors import InputError, StoppedError, check_range
+from satgrn.inference.distribution import run_for
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
@@ -62,7 +64,7 @@ class Routes(Tabular):
 
 @job
 def reach(
-    problem: Problem,
+    problem: Problem | Result,
     target: StateLike,
     start: StateLike | None = None,
     perturbation: PerturbationLike = None,
@@ -76,7 +78,10 @@ def reach(
     They add to `perturbation`. One is listed if it beats the baseline and, for a pair, each of its
     two alone. Holding every gene that the target names is no route.
     """
-    run, genes = Run.of(**settings), problem.genes
+    source = problem
+    problem = problem_of(source)
+    run = run_for(source, settings)
+    genes = problem.genes
     check_range("count", count, 1, 1000, "--top")
     states = {**problem.data.fates, **problem.observed}
     if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
@@ -87,7 +92,7 @@ def reach(
     named, given = set(np.flatnonzero(wanted != MISSING).tolist()), perturbed_genes(problem, perturbation)
     if not named or wanted.ndim > 1:
         raise InputError("The target is one state that gives at least one gene a value.")
-    ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
+    ensemble, basis, drawn = gather(source, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
     notes, given = drawn.notes, held_inputs(problem, origin) | given
     chances = _Chances(ensemble, trial(origin.state, given), wanted, len(ensemble))
 

@@ -15,13 +15,15 @@ from satgrn.decisions.starts import Start
 from satgrn.distribution import edge_frequencies
 from satgrn.ensemble import HELD, Trials
 from satgrn.errors import check_range
+from satgrn.inference.distribution import run_for
 from satgrn.model import Flags, Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
-from satgrn.runtime.run import Run, Settings
+from satgrn.runtime.run import Settings
 from satgrn.text import option
 
 SETTLED = 0.95
@@ -77,7 +79,7 @@ class Suggestions(Tabular):
 
 @job
 def suggest(
-    problem: Problem,
+    problem: Problem | Result,
     *,
     count: int = 5,
     batch: bool = False,
@@ -93,7 +95,10 @@ def suggest(
     They begin at `starts`, by default the observed ones, under one of the `candidates`: by default each
     single knock-out or over-expression, or none. A `batch` is `count` experiments to be done together.
     """
-    run, data = Run.of(**settings), problem.data
+    source = problem
+    problem = problem_of(source)
+    run = run_for(source, settings)
+    data = problem.data
     if length is None:
         length = int(
             np.clip(np.median([len(series.states) for series in data.series] or USUAL_LENGTH), 2, 20)
@@ -101,7 +106,7 @@ def suggest(
     check_range("length", length, 2, 100)
     check_range("count", count, 1, 1000, "--batch" if batch else "--top")
     space = DesignSpace(problem, candidates, starts, any_start)
-    ensemble, basis, drawn = gather(problem, draws, run.share(Deciding.DRAWS))
+    ensemble, basis, drawn = gather(source, draws, run.share(Deciding.DRAWS))
 
     rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
     shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}

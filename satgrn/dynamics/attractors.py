@@ -14,6 +14,7 @@ from satgrn.errors import InputError, StoppedError, check_choice, check_range
 from satgrn.model import Dynamics, Network, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, holding, start_state
 from satgrn.model.tabular import Records, Tabular
+from satgrn.result import Result, network_of
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import amount, option
 
@@ -98,7 +99,7 @@ class Attractors(Tabular):
 
 
 def attractors(
-    network: Network,
+    network: Network | Result,
     perturbation: PerturbationLike = None,
     *,
     limit: int | None = DEFAULT_LIMIT,
@@ -112,6 +113,7 @@ def attractors(
 
     With a `start`, only those that it can reach, likeliest first.
     """
+    network = network_of(network)
     run = Run.of(**settings)
     check_range("limit", limit, 1)
     check_choice("method", method, Method)

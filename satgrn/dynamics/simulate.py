@@ -9,6 +9,7 @@ from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.errors import LimitError, check_choice, check_range
 from satgrn.model import Dynamics, Network, States
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, start_state
+from satgrn.result import Result, network_of
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
@@ -16,7 +17,7 @@ MAX_STEPS = 100_000
 
 
 def simulate(
-    network: Network,
+    network: Network | Result,
     start: StateLike,
     steps: int,
     perturbation: PerturbationLike = None,
@@ -29,6 +30,7 @@ def simulate(
     `start` is a state such as "0110", "B=1,C=1" or [0, 1, 1, 0]. A stack gives a stack of series.
     Under `async` and `permissive` each series is a random walk, which `seed` repeats.
     """
+    network = network_of(network)
     check_range("steps", steps, 0)
     if steps > MAX_STEPS:
         raise LimitError(f"{option('steps')} is at most {MAX_STEPS:,}.")

@@ -11,6 +11,7 @@ from satgrn.io.cells.matrix import require_anndata
 from satgrn.io.files import PathLike, write_atomically
 from satgrn.model import Floats, Network, States
 from satgrn.model.states import StateLike, start_state
+from satgrn.result import Result, network_of
 
 MOST_VALUES = 40_000_000
 TICKS, SWITCHES, RELAXING = 150, 0.07, 0.3
@@ -20,12 +21,15 @@ BACKGROUND, COUNTS, BLUR = 200, 12, 0.04
 STARTS, TRIAL_CELLS, MOST_FATES, RAREST_FATE = 24, 40, 6, 0.04
 
 
-def random_cells(network: Network, count: int = 2000, start: StateLike | None = None, seed: int = 0) -> Any:
+def random_cells(
+    network: Network | Result, count: int = 2000, start: StateLike | None = None, seed: int = 0
+) -> Any:
     """An AnnData of counts, with `pseudotime`, `branch` and `cluster` in `obs`.
 
     Each cell sets out from the `start`, switches its genes at random times, and is seen once. The default
     start is the one among some random states that leads to most fates.
     """
+    network = network_of(network)
     anndata, genes = require_anndata("Making cells"), len(network.genes)
     import pandas
     from scipy.sparse import csr_matrix

@@ -20,6 +20,7 @@ from satgrn.model import (
 )
 from satgrn.model.formula import joined, literal
 from satgrn.problem import MAX_K
+from satgrn.result import Result, network_of
 from satgrn.text import option
 
 Kind = Literal["fixed-k", "barabasi-albert", "canalizing"]
@@ -58,13 +59,19 @@ def random_network(genes: int, k: int = 2, kind: Kind = "fixed-k", seed: int = 0
 
 
 def random_series(
-    network: Network, count: int = 5, length: int = 10, noise: float = 0, empty: float = 0, seed: int = 0
+    network: Network | Result,
+    count: int = 5,
+    length: int = 10,
+    noise: float = 0,
+    empty: float = 0,
+    seed: int = 0,
 ) -> Dataset:
     """`count` synchronous series of `length` states, each from a random state.
 
     Each reading is then flipped with chance `noise` and left empty with chance `empty`. Neither
     changes the true states, which depend on the seed alone.
     """
+    network = network_of(network)
     check_range("count", count, 1, flag="--series")
     check_range("length", length, 2)
     check_range("noise", noise, 0, 0.5)
@@ -81,11 +88,14 @@ def random_series(
     return Dataset(network.genes, tuple(Series(each, f"s{at + 1}") for at, each in enumerate(states)))
 
 
-def imperfect_prior(network: Network, recall: float = 0.7, precision: float = 0.7, seed: int = 0) -> Prior:
+def imperfect_prior(
+    network: Network | Result, recall: float = 0.7, precision: float = 0.7, seed: int = 0
+) -> Prior:
     """Likely edges: a share `recall` of the true ones, which make up a share `precision` of the list.
 
     False edges have random signs, and the order does not give them away.
     """
+    network = network_of(network)
     check_range("recall", recall, 0, 1, "--prior-recall")
     check_range("precision", precision, 1e-9, 1, "--prior-precision")
     rng, genes = _stream(seed, 2), len(network.genes)

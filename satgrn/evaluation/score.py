@@ -18,6 +18,7 @@ from satgrn.io.models.matching import ONLY_DATA
 from satgrn.methods.path_score import PathScore, PathScorer
 from satgrn.model import Dataset, Dynamics, Edge, NamedStates, Network, Series
 from satgrn.problem import Demands, Problem
+from satgrn.result import Result, network_of
 from satgrn.runtime.run import Run
 from satgrn.search.statements import fitted_states
 
@@ -48,7 +49,7 @@ class Scores:
 
 
 def score(
-    network: Network,
+    network: Network | Result,
     data: Dataset | None = None,
     truth: Truth | None = None,
     edges: Iterable[Edge] | None = None,
@@ -61,6 +62,7 @@ def score(
     time_limit: float | None = 60,
 ) -> Scores:
     """`edges` are a method's own choice. The keywords are as in Problem. Genes may be unmeasured."""
+    network = network_of(network)
     run, measured = Run(time_limit=time_limit), None if truth is None else accuracy(network, truth, edges)
     stated = {"states": states, "require": require, "behaviour": behaviour, "steady_states": steady_states}
     problem = _restricted(Problem(data, model=network, dynamics=dynamics, **stated))  # type: ignore[arg-type]

@@ -15,6 +15,7 @@ from satgrn.inference.solve import solve
 from satgrn.methods.infer import METHODS, Method, infer, options_of
 from satgrn.model import Network, Rule
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
@@ -30,12 +31,13 @@ SOLVE_ONLY = (
 
 @job
 def compare(
-    problem: Problem,
+    problem: Problem | Result,
     truth: Truth | None = None,
     methods: Sequence[Method] = tuple(METHODS),
     **settings: Unpack[Settings],
 ) -> Comparison:
     """Each method gets the whole time limit, and the problem's `k` and prior if it can use them."""
+    problem = problem_of(problem)
     problem.data.check_transitions("A comparison")
     genes, notes = problem.genes, _unequal_terms(problem, methods)
     true = None if truth is None else true_edges(truth, genes)[0]

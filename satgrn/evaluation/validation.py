@@ -6,16 +6,17 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from satgrn.constraints.system import Constraints
 from satgrn.decisions.pool import check_genes, pool_of
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
-from satgrn.inference.distribution import draw_networks
+from satgrn.inference.distribution import Networks, run_for
 from satgrn.model import MISSING, Dataset, Floats, Series
 from satgrn.model.filling import from_neighbours
 from satgrn.model.tabular import Records, Tabular
+from satgrn.plan import Plan
 from satgrn.posterior.replicates import elapsed, replicates
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
@@ -62,9 +63,11 @@ class Validation(Tabular):
 
 
 @job
-def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
+def validate(problem: Problem | Result, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
     """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
-    run, data = Run.of(**settings), problem.data
+    run = run_for(problem, settings)
+    problem = problem_of(problem)
+    data = problem.data
     check_range("folds", folds, 2)
     check_genes(len(data.genes))
     if data.cells:
@@ -100,12 +103,15 @@ def validate(problem: Problem, folds: int = 4, **settings: Unpack[Settings]) -> 
     )
     gains = (errors[1:] - errors[0]).sum(axis=(1, 2))
     clear = gains.mean(axis=1) > CLEARLY * gains.std(axis=1) / np.sqrt(gains.shape[1])
+    notes = Plan.of(problem, "draws").unused(run)
+    if rough:
+        notes += (f"Some fits were cut short, which costs the model skill. Raise {option('time_limit')}.",)
     return Validation(
         len(splits),
         values,
         tuple(Skill(name, *own) for name, own in zip(PREDICTORS, figures.round(4).tolist(), strict=True)),
         tuple(name for name, beaten in zip(PREDICTORS[1:], clear, strict=True) if beaten),
-        (f"Some fits were cut short, which costs the model skill. Raise {option('time_limit')}.",) * rough,
+        notes,
     )
 
 
@@ -142,7 +148,7 @@ class _Tests(NamedTuple):
 
     def predicted(self, problem: Problem, run: Run) -> tuple[Floats, bool]:
         """The probability that each value is 1, and whether the fit was cut short."""
-        drawn = draw_networks(Constraints.of(problem), DRAWS, run)
+        drawn = Networks.of(problem, "draws").draw(DRAWS, run)
         ensemble = pool_of(drawn, None, run.seed).ensemble
         steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
         with run.estimating():

@@ -6,18 +6,18 @@ from typing import Unpack
 from satgrn.consistent.counting import count_of
 from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import InfeasibleError
-from satgrn.inference.distribution import consistent_set
+from satgrn.inference.distribution import consistent_set, run_for
 from satgrn.problem import Problem
-from satgrn.result import Count
+from satgrn.result import Count, Result, problem_of
 from satgrn.runtime.process import job
-from satgrn.runtime.run import Run, Settings
+from satgrn.runtime.run import Settings
 
 
 @job
-def count(problem: Problem, **settings: Unpack[Settings]) -> Count:
+def count(problem: Problem | Result, **settings: Unpack[Settings]) -> Count:
     """Exact where the problem allows. Otherwise an estimate with its interval, or a lower bound."""
     try:
-        consistent, notes = consistent_set(problem, Run.of(**settings))
+        consistent, notes = consistent_set(problem_of(problem), run_for(problem, settings))
     except InfeasibleError as reason:
         return Count(0, "exact", None, notes=(str(reason),))
     found = consistent.count() if isinstance(consistent, KnownSet) else count_of(consistent, consistent.run)

@@ -1,33 +1,53 @@
-"""Picks the distribution over networks, and explains where it is empty or a constraint is costly."""
+"""The distribution behind an answer, with the reason where it is empty or a constraint is costly."""
+
+from dataclasses import dataclass
+from typing import cast
 
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.known_set import KnownSet, fitting_set
-from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explaining
 from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Draws, NetworkDistribution
-from satgrn.posterior.distribution import Posterior
-from satgrn.posterior.model_selection import is_graded
-from satgrn.posterior.states import StatePosterior
+from satgrn.plan import Plan, Question
 from satgrn.problem import Problem
-from satgrn.runtime.run import Run
-from satgrn.search.statements import can_walk
+from satgrn.result import Result, network_of, problem_of
+from satgrn.runtime.run import Run, Settings
 
 
-def distribution_of(constraints: Constraints) -> NetworkDistribution:
-    """Its constraints lack the steady samples' statements if its model reads those samples as levels."""
-    problem = constraints.problem
-    if problem.noise == 0:
-        return Uniform(constraints)
-    if reads_levels(problem):
-        return Posterior(constraints.without_samples())
-    return StatePosterior(constraints) if can_walk(constraints) else Posterior(constraints)
+@dataclass(frozen=True)
+class Networks:
+    """The distribution that a question draws its networks from."""
+
+    plan: Plan
+    constraints: Constraints
+    distribution: NetworkDistribution
+
+    @classmethod
+    def of(cls, given: Problem | Result, question: Question) -> "Networks":
+        """Take the fit of a result if it has one, so that nothing is fitted again."""
+        plan = Plan.of(problem_of(given), question)
+        constraints = Constraints.of(plan.problem)
+        if isinstance(given, Result):
+            network_of(given)
+            if given.source and given.source.distribution:
+                return cls(plan, constraints, cast(NetworkDistribution, given.source.distribution))
+        return cls(plan, constraints, plan.distribution(constraints))
+
+    def draw(self, count: int, run: Run) -> Draws:
+        """Draw about this many. Raises InfeasibleError, with the reason, if there is none."""
+        with explaining(self.constraints, run):
+            draws = self.distribution.draw(count, run)
+        stepwise = draws.rates is None and len(self.constraints.counted)
+        impact = impact_notes(self.constraints, None, run) if stepwise else ()
+        return draws._replace(notes=(*self.plan.unused(run), *impact, *draws.notes))
 
 
-def reads_levels(problem: Problem) -> bool:
-    """Whether there are steady samples, and the posterior takes them as levels."""
-    return problem.data.has_steady and not problem.implies_sync and is_graded(problem.data, problem.update)
+def run_for(given: Problem | Result, settings: Settings) -> Run:
+    """Start a run. One that goes on from a result has that result's seed, unless another is given."""
+    if isinstance(given, Result) and given.source:
+        settings = Settings(seed=given.source.seed) | settings
+    return Run.of(**settings)
 
 
 def consistent_set(
@@ -36,13 +56,7 @@ def consistent_set(
     """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
     with explaining(constraints := Constraints.of(problem), run):
         consistent = fitting_set(constraints, run, few)
+    unused = Plan.of(problem, "consistent").unused(run)
     if isinstance(consistent, KnownSet):
-        return consistent, consistent.notes
-    return consistent, impact_notes(constraints, consistent.best, run)
-
-
-def draw_networks(constraints: Constraints, count: int, run: Run) -> Draws:
-    with explaining(constraints, run):
-        draws = distribution_of(constraints).draw(count, run)
-    impact = impact_notes(constraints, None, run) if draws.rates is None and len(constraints.counted) else ()
-    return draws._replace(notes=impact + draws.notes)
+        return consistent, unused + consistent.notes
+    return consistent, unused + impact_notes(constraints, consistent.best, run)

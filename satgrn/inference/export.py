@@ -10,14 +10,16 @@ import numpy as np
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
+from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
 from satgrn.errors import LimitError
-from satgrn.inference.distribution import distribution_of
 from satgrn.io.results import rule_json
 from satgrn.model import MISSING
+from satgrn.plan import Plan
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem
+from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Encode
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
@@ -71,16 +73,20 @@ class Encoding:
 
 
 @job
-def encode(problem: Problem, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
+def encode(problem: Problem | Result, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
-    run, constraints = Run.of(**settings), Constraints.of(problem)
+    problem = problem_of(problem)
+    run = Run.of(**settings)
+    constraints = Constraints.of(problem)
     check_search_size(constraints.spaces)
-    objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), []
+    objective, most, menus, notes = None, problem.max_mismatches, dict[int, Menu](), list[str]()
+    plan = Plan.of(problem, "best" if weighted else "consistent")
+    notes += plan.unused(run)
     proved = True
-    if not weighted or problem.noise == 0:
+    if plan.model == "consistent":
         _check_size(constraints)
     if weighted:
-        distribution = distribution_of(constraints)
+        distribution = plan.distribution(constraints)
         constraints, (objective, menus) = distribution.constraints, _objective(distribution, run)
         if not menus:
             _check_size(constraints)
@@ -129,7 +135,7 @@ def _check_size(constraints: Constraints) -> None:
 
 def _objective(distribution: NetworkDistribution, run: Run) -> tuple[Objective, dict[int, Menu]]:
     constraints = distribution.constraints
-    if constraints.problem.noise == 0:
+    if isinstance(distribution, Uniform):
         return Objective.fewest_then(default_prior(constraints.problem)), {}
     if isinstance(distribution, StatePosterior):
         return distribution.objective, {}

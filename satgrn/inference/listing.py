@@ -7,10 +7,10 @@ from typing import Unpack
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import StoppedError, check_range
-from satgrn.inference.distribution import consistent_set
+from satgrn.inference.distribution import consistent_set, run_for
 from satgrn.problem import Problem
-from satgrn.result import Fit
-from satgrn.runtime.run import Run, Settings
+from satgrn.result import Fit, Result, problem_of
+from satgrn.runtime.run import Settings
 
 NETWORKS_PER_CHECK = 64
 FEW = 200
@@ -39,9 +39,13 @@ class Listing:
             self.complete = self.fewest_proved
 
 
-def enumerate_networks(problem: Problem, limit: int | None = None, **settings: Unpack[Settings]) -> Listing:
+def enumerate_networks(
+    problem: Problem | Result, limit: int | None = None, **settings: Unpack[Settings]
+) -> Listing:
     """Distinct networks, at most `limit` of them. There is no time limit unless one is given."""
     check_range("limit", limit, 1)
     settings.setdefault("time_limit", None)
-    consistent, notes = consistent_set(problem, Run.of(**settings), limit is not None and limit <= FEW)
+    consistent, notes = consistent_set(
+        problem_of(problem), run_for(problem, settings), limit is not None and limit <= FEW
+    )
     return Listing(consistent, limit, notes)

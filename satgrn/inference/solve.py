@@ -11,11 +11,11 @@ from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Mode, Support, edges_of
-from satgrn.inference.distribution import distribution_of
 from satgrn.inference.preferences import preferred
-from satgrn.model import NamedStates, States
+from satgrn.model import Dynamics, NamedStates, States
+from satgrn.plan import Plan
 from satgrn.problem import Problem
-from satgrn.result import Count, Result
+from satgrn.result import Count, Result, Source, problem_of
 from satgrn.runtime.budget import Solve
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
@@ -30,21 +30,30 @@ MOST_EDGES, FAINT, EDGES_A_GENE = 2500, 0.01, 20
 
 
 @job
-def solve(problem: Problem, **settings: Unpack[Settings]) -> Result:
+def solve(problem: Problem | Result, **settings: Unpack[Settings]) -> Result:
     """Never raises for want of an answer: the result's status says what was found and proved."""
-    return solve_within(problem, Run.of(**settings))
+    run = Run.of(**settings)
+    plan = Plan.of(problem_of(problem))
+    result = solve_within(plan, run)
+    return replace(result, notes=(*plan.unused(run), *result.notes))
 
 
-def solve_within(problem: Problem, run: Run) -> Result:
+def solve_within(plan: Plan, run: Run) -> Result:
     """Solve as a part of a run that has already begun."""
+    problem = plan.problem
     whole = Constraints.of(problem)
-    distribution, search = distribution_of(whole), run.share(Solve.SEARCH)
+    distribution = plan.distribution(whole)
     constraints = distribution.constraints
+    source = Source(problem, run.seed, distribution)
+    noisy = plan.model != "consistent"
+    search = run.share(Solve.SEARCH)
     mode = distribution.mode(search.share(Solve.PLAIN) if problem.prefer else search)
     if (outcome := mode.outcome).infeasible:
-        return Result("infeasible", problem.genes, outcome.solver, **explain(constraints, run)._asdict())
+        return Result(
+            "infeasible", problem.genes, outcome.solver, source=source, **explain(constraints, run)._asdict()
+        )
     if outcome.network is None:
-        return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes)
+        return Result("stopped", problem.genes, outcome.solver, notes=outcome.notes, source=source)
     answer, met = preferred(constraints, mode, search) if problem.prefer else (outcome, {})
     if len(constraints.statements) < len(whole.statements):
         answer = _with_steady_samples(whole, answer, run.share(Solve.STEADY_SAMPLES))
@@ -67,15 +76,16 @@ def solve_within(problem: Problem, run: Run) -> Result:
         model=problem.model,
         mismatch_bound=_fewest_possible(mode) if constraints.statements else None,
         states=named_states(problem, answer.states),
-        dynamics=problem.dynamics or ("permissive" if answer.states else None),
+        dynamics=dynamics_of(problem, answer, mode.update),
+        source=source,
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(
         result,
         constraints,
-        distribution.edge_support(mode if problem.noise == 0 else mode._replace(outcome=answer), share),
+        distribution.edge_support(mode._replace(outcome=answer) if noisy else mode, share),
     )
-    if problem.noise != 0 and result.stepwise:
+    if noisy and result.stepwise:
         result = replace(result, consistent=_quick_count(constraints, outcome, share))
     impact = (
         ()
@@ -83,6 +93,15 @@ def solve_within(problem: Problem, run: Run) -> Result:
         else impact_notes(constraints, None if mode.rate and len(constraints.counted) else outcome, run)
     )
     return replace(result, notes=(*impact, *mode.notes, *answer.notes, *result.notes))
+
+
+def dynamics_of(problem: Problem, answer: Outcome, update: str) -> Dynamics:
+    """Return the dynamics that were stated, or that statements bring, or else those that were fitted."""
+    if problem.dynamics:
+        return problem.dynamics
+    if answer.states:
+        return "permissive"
+    return "sync" if update == "sync" else "async"
 
 
 def given_edges(constraints: Constraints) -> frozenset[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """The posterior as a NetworkDistribution: one fit, under all hard constraints, behind every answer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,10 +14,8 @@ from satgrn.distribution import Draws, Mode, Support
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.model import Network, Rule
 from satgrn.posterior import conditioning
-from satgrn.posterior.binary.exact import exact_posterior, is_small
-from satgrn.posterior.binary.timeline import measured_levels
+from satgrn.posterior.binary.exact import exact_posterior
 from satgrn.posterior.fitted import FittedModel, ObservationModel
-from satgrn.posterior.model_selection import observation_model
 from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
 from satgrn.posterior.samples import SIGNS
@@ -46,16 +45,26 @@ MAYBE_PERFECT = (
 
 
 class Posterior:
-    def __init__(self, constraints: Constraints) -> None:
-        self.constraints, problem = constraints, constraints.problem
-        self._plain = (
-            not problem.reads_cells
-            and measured_levels(problem.data) is None
-            and (bool(problem.sample_statements) or not problem.data.has_steady)
-        )
-        """Whether the data are just transitions between states, so that mismatches tell all."""
-        few = 0 < len(problem.data.transitions.before) < FEWEST_TRANSITIONS
-        self._few = few and (self._plain or problem.implies_sync)
+    """`make_model` is called only if chains are needed, since it loads the compiler.
+
+    `few` transitions may be `summed` over every rule in place of chains. Where the data are `only_states`,
+    a network without a mismatch is the best.
+    """
+
+    def __init__(
+        self,
+        constraints: Constraints,
+        make_model: Callable[[], ObservationModel],
+        *,
+        few: bool,
+        summed: bool,
+        only_states: bool,
+    ) -> None:
+        self.constraints = constraints
+        self._make_model = make_model
+        self._few = few
+        self._summed = summed
+        self._only_states = only_states
         self._fitted: FittedModel | None = None
         self._valid: Network | None = None
 
@@ -87,7 +96,7 @@ class Posterior:
             )
             return Mode(objective, outcome, notes=(TOO_FEW, *weak_fit(constraints)))
         surrogate = Surrogate(fitted, constraints, run)
-        if problem.noise is None and self._plain:
+        if problem.noise is None and self._only_states:
             # Beside the mismatches, a learnt prior is only a tie-break, and only if it was learnt on those.
             learnt = (fitted.update, fitted.lag) == ("sync", 1) and not problem.implies_sync
             objective = Objective.fewest_then(
@@ -124,7 +133,7 @@ class Posterior:
             if (varies[source] and varies[target]) or (source, target) in vouched:
                 sign = signs[source, target] = shown.get((source, target)) or SIGNS[int(np.argmax(by_sign))]
                 chances[source, target] = round(weight * by_sign[SIGNS.index(sign)], 6)
-        if problem.reads_cells:  # A gene that stays as it is may have an unmeasured cause.
+        if fitted.update == "cells":  # A gene that stays as it is may have an unmeasured cause.
             chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t}
         return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
 
@@ -206,23 +215,9 @@ class Posterior:
             self._fitted = fitted
         return None
 
-    @property
-    def _update(self) -> str:
-        problem = self.constraints.problem
-        forced = problem.implies_sync or (self._few and (problem.noise is None or problem.update == "auto"))
-        return "sync" if forced else problem.update
-
-    @property
-    def _summed(self) -> bool:
-        """A few transitions over a few genes need no chain, and so no compiler."""
-        problem = self.constraints.problem
-        plain = (self._update, problem.lag or 1, problem.steps) == ("sync", 1, (1, 1))
-        return self._few and plain and is_small(self.constraints.spaces)
-
     @cached_property
     def _model(self) -> ObservationModel:
-        own = self.constraints
-        return observation_model(own.but(lag=own.problem.lag or 1) if self._few else own, self._update)
+        return self._make_model()
 
     def _objective(self, fitted: FittedModel, surrogate: Surrogate) -> Objective:
         """With a limit on mismatches, or several steps, a rule has no cost apart from the other rules."""

@@ -1,13 +1,11 @@
-"""Chooses between states and levels, and the lag. Stepping, or a longer lag, needs evidence."""
+"""The evidence for states against levels, and for each lag. Stepping, or a longer lag, needs evidence."""
 
 import math
 
 import numpy as np
 
-from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, Dataset, Floats, Ints
 from satgrn.posterior.binary.timeline import measured_levels
-from satgrn.posterior.fitted import ObservationModel
 from satgrn.posterior.replicates import replicates
 
 PROBED_GENES, LONGEST_LAG = 64, 12
@@ -20,34 +18,7 @@ SEPARATED, RESTLESS = 0.9, 0.25
 """The share of the levels' variance that two clear states explain, and of the states that then change."""
 
 
-def is_graded(data: Dataset, update: str) -> bool:
-    """Whether the model reads more than binary states: levels that drift, or the cells themselves."""
-    if data.cells and update == "auto":
-        return True
-    levels = measured_levels(data) is not None
-    if update == "graded" or (levels and not len(data.transitions.before)):
-        return True
-    return update == "auto" and levels and not _steps(data)
-
-
-def observation_model(constraints: Constraints, update: str, effort: float = 1) -> ObservationModel:
-    """Its chains do this share of their usual work."""
-    problem, data = constraints.problem, constraints.problem.data
-    if data.cells and update == "auto":
-        from satgrn.posterior.cells import model as cells
-
-        return cells.CellModel(constraints, cells.PARAMS.scaled(effort))
-    if is_graded(data, update) or not len(data.transitions.before):
-        from satgrn.posterior.graded import model as graded
-
-        return graded.GradedModel(constraints, graded.PARAMS.scaled(effort))
-    from satgrn.posterior.binary import model as binary
-
-    lag = problem.lag or (1 if problem.implies_sync else _lag(data))
-    return binary.BinaryModel(constraints, update, lag, binary.PARAMS.scaled(effort))
-
-
-def _steps(data: Dataset) -> bool:
+def steps_between_states(data: Dataset) -> bool:
     """Whether levels are states plus noise: they remember nothing else, and the states mean something."""
     levels, states = measured_levels(data), np.concatenate([series.states for series in data.series])
     assert levels is not None
@@ -84,7 +55,8 @@ def _ramps(data: Dataset, levels: Floats) -> float:
     return float(found.sum() / np.sqrt(4 * len(found) + 1))
 
 
-def _lag(data: Dataset) -> int:
+def likeliest_lag(data: Dataset) -> int:
+    """Return the lag with the most evidence if that is clearly more than lag 1 has, or else 1."""
     gains = np.array([_evidence(data, lag, own=True) for lag in _lags(data)])
     return 1 + int(np.argmax(gains)) if gains.max() > CLEARLY * max(gains[0], 0) + CLEAR_NATS else 1
 

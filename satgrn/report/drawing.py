@@ -22,7 +22,7 @@ from satgrn.report.svg import (
     text_width,
     wrapped,
 )
-from satgrn.result import LIKELY, SURE
+from satgrn.result import LIKELY, SURE, Result, network_of
 from satgrn.verdict import VERBS
 
 COLOURS: dict[Sign, str] = {"+": BLUE, "-": VERMILION, "±": MUTED}
@@ -34,7 +34,7 @@ MARGIN = 16
 
 
 def network_svg(
-    network: Network,
+    network: Network | Result,
     edges: Iterable[Edge] = (),
     prior: Prior | None = None,
     before: Iterable[Edge] | None = None,
@@ -43,6 +43,9 @@ def network_svg(
 
     With the edges that a revised model had `before`, it marks those that were added, turned or removed.
     """
+    if isinstance(network, Result):
+        edges = edges or network.edges
+    network = network_of(network)
     given = {(edge.source, edge.target): edge for edge in edges}
     own = {(edge.source, edge.target): edge for edge in network.edges}
     drawn = [edge._replace(support=given.get(pair, edge).support) for pair, edge in own.items()]

@@ -29,7 +29,7 @@ class Branch(NamedTuple):
 
 def branches(network: Network, result: Result, problem: Problem) -> list[Branch]:
     """For each start of an arrow, as far as a few seconds allow."""
-    statements = (*problem.statements, *(() if problem.reads_cells else problem.sample_statements))
+    statements = (*problem.statements, *(() if result.update == "cells" else problem.sample_statements))
     found, run = _from_root(network, problem), Run(time_limit=SECONDS)
     starts = list(dict.fromkeys((each.start, each.held) for each in statements if each.start))[:MOST_STARTS]
     for at, (name, held) in enumerate(starts if result.states else ()):

@@ -34,7 +34,7 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
     for edge in sorted(known.values(), key=lambda edge: -(edge.support or 0)):
         if (edge.support or 0) >= LEAST_RIVAL and len(rivals[edge.target]) < RIVALS_SHOWN:
             rivals[edge.target].append(edge)
-    dynamics = problem.stated_dynamics or ("async" if problem.reads_cells else "sync")
+    dynamics = problem.stated_dynamics or ("async" if result.update == "cells" else "sync")
     try:
         found = attractors(network, dynamics=dynamics, limit=ATTRACTORS_SHOWN, time_limit=ATTRACTOR_SECONDS)
     except MissingLibraryError as error:

@@ -16,15 +16,18 @@ from satgrn.report.curves import curves
 from satgrn.report.drawing import network_svg
 from satgrn.report.findings import findings
 from satgrn.report.grid import Block, heat_maps
-from satgrn.result import Count, Result
+from satgrn.result import Count, Result, problem_of
 from satgrn.text import counted
 
 EDGES_COMPARED = 60
 MOST_GENES_SIDE_BY_SIDE = 20
 
 
-def solve_report(result: Result, problem: Problem, count: Count | None = None, command: str = "") -> str:
+def solve_report(
+    result: Result, problem: Problem | None = None, count: Count | None = None, command: str = ""
+) -> str:
     """The page for a result of `solve` or `revise`. `count` says how many networks fit, if that is known."""
+    problem = problem_of(problem or result)
     network = result.network
     details = {} if network is None else findings(network, result, problem)
     fitting = count and {"text": _number(count.count), "kind": count.kind, "mismatches": count.mismatches}

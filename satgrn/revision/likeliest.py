@@ -7,14 +7,11 @@ import numpy as np
 
 from satgrn.candidates.evidence import Evidence
 from satgrn.errors import StoppedError
-from satgrn.inference.distribution import reads_levels
 from satgrn.inference.solve import MOST_CELLS_AT_REST
 from satgrn.model import Cell, Dataset, Network
 from satgrn.model.filling import carried_forward
-from satgrn.posterior.binary.timeline import measured_levels
-from satgrn.posterior.distribution import FEWEST_TRANSITIONS
-from satgrn.posterior.model_selection import is_graded
-from satgrn.problem import Observation, Problem
+from satgrn.plan import Plan
+from satgrn.problem import Observation
 from satgrn.revision.belief import Belief
 from satgrn.revision.levels import among_measured
 from satgrn.revision.revising import Revising
@@ -29,36 +26,23 @@ ANCHOR_NATS = 2
 """What it costs to alter the rule's output in a state that the series visited."""
 
 
-def likeliest(constraints: Revising, run: Run) -> Belief:
-    problem = constraints.problem
-    if _drifting(problem):
+def likeliest(constraints: Revising, plan: Plan, run: Run) -> Belief:
+    """Find the likeliest revision, in the way that the plan names."""
+    way = plan.revision
+    if way == "measured":
         return _under_constraints(constraints.without_samples(), _on_measured(constraints, run), run)
-    if reads_levels(problem):
+    if plan.rests_are_levels:
         constraints = constraints.without_samples()
-    levels = problem.reads_cells or (measured_levels(problem.data) is not None and not problem.implies_sync)
-    few = len(problem.data.transitions.before) < FEWEST_TRANSITIONS and not (levels and problem.data.series)
-    if few or problem.max_mismatches is not None:
+    if way == "solver":
         return weighed(constraints, None, None, run)
-    series, belief = constraints.relaxed(), None
-    plain = (
-        not levels
-        and problem.noise is None
-        and problem.update in ("auto", "sync")
-        and problem.lag in (None, 1)
-    )
-    if plain and series.independent and all(series.spaces[gene].old for gene in series.old):
+    series = constraints.relaxed()
+    belief = None
+    if way == "perfect" and series.independent and all(series.spaces[gene].old for gene in series.old):
         belief = clean(series, run.share(Revise.CLEAN))
     belief = belief or sampled(
         series, run.share(Revise.CHAINS if constraints.independent else Revise.CHAINS_IF_COUPLED)
     )
     return _under_constraints(constraints, belief, run)
-
-
-def _drifting(problem: Problem) -> bool:
-    """Whether the genes that are measured, which are not all, have levels that drift."""
-    if not problem.data.measured or problem.implies_sync:
-        return False
-    return is_graded(problem.data.measured, problem.update)
 
 
 def _on_measured(constraints: Revising, run: Run) -> Belief:

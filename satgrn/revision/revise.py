@@ -10,11 +10,12 @@ from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.distribution import edges_of
 from satgrn.errors import InputError, StoppedError
-from satgrn.inference.solve import named_states, solve_within
+from satgrn.inference.solve import dynamics_of, named_states, solve_within
 from satgrn.io.gene_lists import Names
 from satgrn.io.given import as_changing
 from satgrn.io.models.rules import WIDEST_TABLE
 from satgrn.model import Edge, Network, Sign
+from satgrn.plan import Plan
 from satgrn.problem import Problem
 from satgrn.result import Result, Revision
 from satgrn.revision.belief import Belief
@@ -57,13 +58,16 @@ def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Setti
         other = _revised(stricter, run.share(1 / (len(problem.prefer) - at)), explained=False)
         met[str(name)] = other.network is not None and len(other.missed) <= len(found.missed)
         plain, found = (stricter, other) if met[str(name)] else (plain, found)
-    return replace(found, preferences=met)
+    unused = Plan.of(problem, "revision").unused(run)
+    return replace(found, preferences=met, notes=(*unused, *found.notes))
 
 
 def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
     constraints = Revising.widened(problem)
-    share = run.share(Revise.BEFORE_NEW_GENES if constraints.new and problem.noise != 0 else Revise.SEARCH)
-    belief = smallest(constraints, share) if problem.noise == 0 else likeliest(constraints, share)
+    plan = Plan.of(constraints.problem, "revision")
+    noisy = plan.revision != "smallest"
+    share = run.share(Revise.BEFORE_NEW_GENES if constraints.new and noisy else Revise.SEARCH)
+    belief = likeliest(constraints, plan, share) if noisy else smallest(constraints, share)
     if (outcome := belief.outcome).infeasible and explained:
         narrow = [
             problem.genes[g] for g, rule in constraints.old.items() if len(rule.regulators) < WIDEST_TABLE
@@ -75,7 +79,7 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
     inferred = (
         _new_rules(constraints, outcome.network, run.share(Revise.NEW_RULES)) if constraints.new else None
     )
-    if inferred and inferred.network and problem.noise != 0:
+    if inferred and inferred.network and noisy:
         named = inferred.states
         states = dict(zip(named.names, named.values, strict=True)) if named else {}
         outcome = replace(
@@ -99,8 +103,8 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         network,
         missed,
         _edges(constraints, belief, network, inferred),
-        cost=outcome.cost if problem.noise == 0 else None,
-        bound=outcome.bound if problem.noise == 0 else None,
+        cost=None if noisy else outcome.cost,
+        bound=None if noisy else outcome.bound,
         noise=belief.rate,
         update=fitted.update if fitted else "sync",
         lag=fitted.lag if fitted else 1,
@@ -117,7 +121,7 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
             if problem.data.positions[edge.target] in constraints.model.rules
         ),
         states=named_states(problem, outcome.states),
-        dynamics=problem.dynamics or ("permissive" if outcome.states else None),
+        dynamics=dynamics_of(problem, outcome, fitted.update if fitted else "sync"),
         model=problem.model,
         changed=tuple(changes_of(checked, belief, case)),
         added={problem.genes[gene]: network.rule_text(gene) for gene in constraints.new},
@@ -143,7 +147,7 @@ def _new_rules(constraints: Revising, network: Network, run: Run) -> Result:
         constraints.problem, model=replace(constraints.model, rules=rules, written={}), change=freed
     )
     limit = run.time_limit and run.elapsed + max(run.remaining, LEAST_SECONDS)
-    return solve_within(problem, replace(run, time_limit=limit, solver="auto"))
+    return solve_within(Plan.of(problem), replace(run, time_limit=limit, solver="auto"))
 
 
 def _edges(

@@ -11,8 +11,8 @@ from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.model import MISSING, AnyRule
+from satgrn.plan import Plan
 from satgrn.posterior.fitted import FittedModel
-from satgrn.posterior.model_selection import observation_model
 from satgrn.posterior.remarks import remarks
 from satgrn.revision.belief import Belief, Weighted, marginals
 from satgrn.revision.levels import excuses
@@ -90,9 +90,9 @@ def _noise_nats(wrong: int, values: int) -> float:
 
 def sampled(constraints: Revising, run: Run) -> Belief:
     """Each fit cleans the data, which can bring up better proposals for the next."""
-    problem, lists = constraints.problem, dict[int, Proposals]()
-    update = "sync" if problem.implies_sync else problem.update
-    fitted = _fit(constraints, lists, update, PILOT_EFFORT, run, Revise.PILOT)
+    plan = Plan.of(constraints.problem, "revision")
+    lists: dict[int, Proposals] = {}
+    fitted = _fit(constraints, lists, plan, PILOT_EFFORT, run, Revise.PILOT)
     excused: dict[int, Proposals] = {}
     for fits in range(MOST_FITS):
         if not _extend(lists, constraints, fitted, run) and fits:
@@ -111,7 +111,7 @@ def sampled(constraints: Revising, run: Run) -> Belief:
             g: own | {r: min(n, own.get(r, n)) for r, n in excused.get(g, {}).items()}
             for g, own in lists.items()
         }
-        fitted = _fit(constraints, offered, update, EFFORT, run, Revise.EACH_FIT)
+        fitted = _fit(constraints, offered, plan, EFFORT, run, Revise.EACH_FIT)
     assert fitted.samples
     draws = fitted.samples.draws
     rng = np.random.default_rng(run.seed)
@@ -156,7 +156,7 @@ def _by_genes(drawn: list[dict[int, AnyRule]]) -> Iterator[Weighted]:
 
 
 def _fit(
-    constraints: Revising, lists: Mapping[int, Proposals], update: str, effort: float, run: Run, share: float
+    constraints: Revising, lists: Mapping[int, Proposals], plan: Plan, effort: float, run: Run, share: float
 ) -> FittedModel:
     spaces = list(constraints.spaces)
     for gene, old in constraints.old.items():
@@ -164,7 +164,7 @@ def _fit(
         spaces[gene] = RuleSpace.only({rule: round(UNITS_PER_NAT * own) for rule, own in nats.items()})
     listed: Constraints = replace(constraints, spaces=tuple(spaces))
     with run.estimating(share) as estimate:
-        return observation_model(listed, update, effort).fit(estimate)
+        return plan.observation_model(listed, effort).fit(estimate)
 
 
 def _extend(lists: dict[int, Proposals], constraints: Revising, fitted: FittedModel, run: Run) -> bool:

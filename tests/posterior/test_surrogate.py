@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from brute_force import allowed_rules
 from satgrn import Problem, random_network, random_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.posterior.distribution import Posterior
+from satgrn.plan import Plan
 from satgrn.posterior.surrogate import Surrogate
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
@@ -25,7 +25,7 @@ def costs_of(problem, run):
 
 
 def draws(problem, count):
-    return Posterior(Constraints.of(problem)).draw(count, Run(jobs=1)).networks
+    return Plan.of(problem).distribution(Constraints.of(problem)).draw(count, Run(jobs=1)).networks
 
 
 @settings(max_examples=25)
@@ -39,7 +39,7 @@ def test_menus_are_the_cheapest_allowed_rules(problem, update, copies, length):
     problem = replace(problem, update=update, data=replace(problem.data, series=problem.data.series * copies))
     assume(has_rules(Constraints.of(problem), Run(jobs=1)))
     constraints, run = Constraints.of(problem), Run(jobs=1)
-    posterior = Posterior(constraints)
+    posterior = Plan.of(constraints.problem).distribution(constraints)
     networks, fitted = posterior.draw(20, run).networks, posterior._fitted
     surrogate = Surrogate(fitted, constraints, run).costs
     for gene, (candidates, floor) in enumerate(surrogate.cheapest(constraints.genes, length, run)):
@@ -98,7 +98,7 @@ def test_a_stopped_run_still_gives_a_model(update):
     assert all(
         menu.candidates for menu in costs_of(problem, Run(stop=stop)).cheapest(range(5), 1, Run(stop=stop))
     )
-    drawn = Posterior(Constraints.of(problem)).draw(5, Run(stop=stop))
+    drawn = Plan.of(problem).distribution(Constraints.of(problem)).draw(5, Run(stop=stop))
     assert not drawn.convergence.converged and "cut short" in drawn.notes[-1]
 
 

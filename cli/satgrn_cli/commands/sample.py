@@ -18,12 +18,15 @@ def command(
     constraints: ProblemOptions,
     search: RunOptions,
     n: Annotated[int, typer.Option("-n", metavar="N", help="How many to draw.")] = 10,
+    plausible: Annotated[
+        bool, typer.Option("--plausible", help="Give the posterior's draws, which support and predict use.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Draw consistent networks uniformly and independently, so repeats are possible."""
+    """Draw consistent networks uniformly and independently, or plausible ones. Repeats are possible."""
     problem = constraints.problem(data)
     with search.settings() as settings:
-        drawn = sample(problem, n, **settings)
+        drawn = sample(problem, n, plausible=plausible, **settings)
     note(*drawn.notes)
     if drawn.cut_short:
         stopped = stopped_text(len(drawn.fits), None)

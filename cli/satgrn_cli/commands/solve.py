@@ -88,6 +88,8 @@ def _print_search(result: Result, problem: Problem) -> None:
         print(f"{result.status.capitalize()} under the {model} (cost {result.cost}{proof}).")
     if statements := statements_text(result, problem):
         print(statements)
+    if f"{result.dynamics} dynamics" not in statements:
+        print(f"Dynamics: {result.dynamics}.")
     if (found := result.consistent) and not result.noise:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"
