@@ -74,6 +74,9 @@ class Constraints:
 
     def but(self, **changes: Any) -> Self:
         """With other values for fields that no constraint is made from."""
+        if changes.get("max_mismatches") is not None:
+            # Mismatches are those of single synchronous updates, whichever update the data are fitted under.
+            changes = {"update": "sync", "lag": 1} | changes
         return replace(self, problem=replace(self.problem, **changes))
 
     def requiring(self, extra: Constraint) -> Self:

@@ -47,3 +47,11 @@ def test_each_network_starts_an_unmeasured_gene_as_it_needs_to():
     assert found.start == "0?" and found.ends_on.tolist() == found.proved_end.tolist() == [1, 1]
     assert satgrn.predict(problem, "start", "H=0").fates[0][:5] == ("end", 0, 0, 1, 1)
     assert satgrn.reach(problem, "other", "start").routes[0].perturbation == {"H": 0}
+
+
+@pytest.mark.parametrize("options", [{}, {"noise": 0}, {"noise": 0, "require": ("steady X", "no-cycles")}])
+def test_a_steady_start_may_have_empty_cells(options, tmp_path):
+    (tmp_path / "states.csv").write_text("state,A,B\nX,0,\n")
+    problem = satgrn.Problem(**{"states": tmp_path / "states.csv", "require": "steady X"} | options)
+    (fate,) = satgrn.predict(problem, perturbation={"A": 1}).fates
+    assert (fate.state, fate.proved) == ("X", "reachable")
