@@ -79,8 +79,12 @@ def problems(draw, shapes=((3, 2), (3, 2), (2, 2), (3, 1), (4, 1), (1, 1), (2, 0
     return Problem(data, **options | fixed)
 
 
+def distribution_of(constraints):
+    return Plan.of(constraints.problem).distribution(constraints)
+
+
 def fitted_model(problem, run):
-    posterior = Plan.of(problem).distribution(Constraints.of(problem))
+    posterior = distribution_of(Constraints.of(problem))
     posterior.draw(1, run)
     return posterior._fitted
 

@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from brute_force import NEVER, Universe, shares
 from satgrn.constraints.system import Constraints
 from satgrn.inference.solve import solve
-from satgrn.plan import Plan
 from satgrn.runtime.run import Run
-from strategies import PROPERTIES, SOLVERS, problems
+from strategies import PROPERTIES, SOLVERS, distribution_of, problems
 
 FEW = settings(max_examples=settings().max_examples // 2)
 
 
 def costs_by_brute_force(problem, universe):
-    objective = Plan.of(problem).distribution(Constraints.of(problem)).mode(Run()).objective
+    objective = distribution_of(Constraints.of(problem)).mode(Run()).objective
     return universe.costs(objective.price, objective.rule_cost)
 
 
@@ -80,7 +79,7 @@ def test_preferences_are_met_in_order(solver, problem, names, noise):
         return
     universe = Universe(replace(problem, max_mismatches=plain.mismatches))
     left = universe.mismatches < NEVER
-    objective = Plan.of(problem).distribution(Constraints.of(problem)).mode(Run()).objective
+    objective = distribution_of(Constraints.of(problem)).mode(Run()).objective
     for name in dict.fromkeys(names):
         if name == "coherent":
             left &= universe.coherency() == universe.coherency()[left].max()

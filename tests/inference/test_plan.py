@@ -53,7 +53,7 @@ def unused(notes):
         ("cells", {}, "cells", []),
         ("cells", {"lag": 1, "noise": 0.1}, "cells", ["lag", "noise"]),
         ("cells", {"ignore": frozenset([Observation(0, 0)])}, "cells", ["ignore"]),
-        ("cells", {"update": "async", "lag": 1}, "binary", []),
+        ("cells", {"update": "async", "noise": 0.1}, "binary", []),
         ("states", {"noise": 0.1, "dynamics": "async"}, "states", []),
         ("states", {"steps": (1, 3)}, "states", ["steps"]),
         ("states", {"steps": (1, 3), "noise": 0}, "consistent", ["steps"]),

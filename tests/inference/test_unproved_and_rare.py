@@ -113,7 +113,8 @@ def test_out_of_time_fewer_networks_are_followed_and_nothing_is_certain(monkeypa
         return fates(self, trials, run, networks)
 
     monkeypatch.setattr(Ensemble, "fates", slow)
-    predicted, routes = satgrn.predict(problem), satgrn.reach(problem, "G1=0,G2=1")
+    predicted = satgrn.predict(problem, time_limit=60)
+    routes = satgrn.reach(problem, "G1=0,G2=1", time_limit=60)
     assert predicted.ends_on.min() > 0 and predicted.ends_on.max() < 1
     assert routes.routes and not any(each.proved or each.probability == 1 for each in routes.routes)
     for found in (predicted, routes):

@@ -7,13 +7,13 @@ import pytest
 
 from satgrn import Problem, read_prior, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.plan import Plan
 from satgrn.posterior.graded import decoys
 from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.courses import Courses
 from satgrn.posterior.graded.model import GradedModel
 from satgrn.posterior.graded.pilots import Reading
 from satgrn.runtime.run import Run
+from strategies import distribution_of
 
 
 def unexplained(genes, rng):
@@ -45,7 +45,7 @@ def test_chance_fits_are_not_likely_and_a_true_edge_is(panel, monkeypatch):
 
 
 def test_the_networks_that_predict_have_each_edge_as_often_as_its_support(panel):
-    posterior, run = Plan.of(panel).distribution(Constraints.of(panel)), Run()
+    posterior, run = distribution_of(Constraints.of(panel)), Run()
     networks = posterior.draw(1200, run).networks
     for (source, target), signs in posterior._fitted.support.items():
         share = np.mean([source in each.rules[target].regulators for each in networks])

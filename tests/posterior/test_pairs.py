@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from satgrn import Problem, read_prior, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.plan import Plan
 from satgrn.posterior.graded import pairs
 from satgrn.posterior.graded.activities import Activities
 from satgrn.posterior.graded.chain import AMPLITUDE, AMPLITUDE_SD
@@ -19,6 +18,7 @@ from satgrn.posterior.graded.model import PARAMS, GradedModel
 from satgrn.posterior.graded.pilots import Reading
 from satgrn.posterior.graded.regression import FREEDOM, POWER, Regression
 from satgrn.runtime.run import Run
+from strategies import distribution_of
 
 HUBS = 6
 
@@ -114,6 +114,6 @@ def test_chains_that_are_stopped_keep_their_starts_and_make_no_edge_likely(hubs)
         (problem.genes[s], problem.genes[t]) for (s, t), signs in fitted.support.items() if max(signs) > 0.8
     }
     assert not fitted.samples.settled and len(best & true) > max(0.8 * len(best), 0.2 * len(true))
-    posterior = Plan.of(model.constraints.problem).distribution(model.constraints)
+    posterior = distribution_of(model.constraints)
     posterior._fitted = fitted
     assert 0.3 < max(posterior.edge_support(posterior.mode(Run()), Run())[0].values()) < 0.5

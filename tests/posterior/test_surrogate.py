@@ -13,11 +13,10 @@ from hypothesis import strategies as st
 from brute_force import allowed_rules
 from satgrn import Problem, random_network, random_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.plan import Plan
 from satgrn.posterior.surrogate import Surrogate
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
-from strategies import dataset, fitted_model, problems
+from strategies import dataset, distribution_of, fitted_model, problems
 
 
 def costs_of(problem, run):
@@ -25,7 +24,7 @@ def costs_of(problem, run):
 
 
 def draws(problem, count):
-    return Plan.of(problem).distribution(Constraints.of(problem)).draw(count, Run(jobs=1)).networks
+    return distribution_of(Constraints.of(problem)).draw(count, Run(jobs=1)).networks
 
 
 @settings(max_examples=25)
@@ -39,7 +38,7 @@ def test_menus_are_the_cheapest_allowed_rules(problem, update, copies, length):
     problem = replace(problem, update=update, data=replace(problem.data, series=problem.data.series * copies))
     assume(has_rules(Constraints.of(problem), Run(jobs=1)))
     constraints, run = Constraints.of(problem), Run(jobs=1)
-    posterior = Plan.of(constraints.problem).distribution(constraints)
+    posterior = distribution_of(constraints)
     networks, fitted = posterior.draw(20, run).networks, posterior._fitted
     surrogate = Surrogate(fitted, constraints, run).costs
     for gene, (candidates, floor) in enumerate(surrogate.cheapest(constraints.genes, length, run)):
@@ -98,7 +97,7 @@ def test_a_stopped_run_still_gives_a_model(update):
     assert all(
         menu.candidates for menu in costs_of(problem, Run(stop=stop)).cheapest(range(5), 1, Run(stop=stop))
     )
-    drawn = Plan.of(problem).distribution(Constraints.of(problem)).draw(5, Run(stop=stop))
+    drawn = distribution_of(Constraints.of(problem)).draw(5, Run(stop=stop))
     assert not drawn.convergence.converged and "cut short" in drawn.notes[-1]
 
 
