@@ -146,6 +146,11 @@ def _beats_its_parts(hold: Hold, found: Mapping[Hold, float]) -> bool:
     return all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
 
 
+def _report_batch(run: Run, batch: range, holds: int, _: str, done: float, total: float | None) -> None:
+    """Report the progress in one batch of perturbations as a part of that in all."""
+    run.report("Trying perturbations", batch.start + len(batch) * done / (total or 1), holds)
+
+
 @dataclass
 class _Chances:
     ensemble: Ensemble
@@ -159,9 +164,9 @@ class _Chances:
         batch = 64 * (1 + CELLS_AT_ONCE // (64 * self.ensemble.choices[networks].size))
         chances = np.zeros(len(holds))
         for at in range(0, len(holds), batch):
-            run.report("Trying perturbations", at, len(holds))
             trials = np.array([trial(self.start, dict(hold)) for hold in holds[at : at + batch]])
-            on, off, settled = self.ensemble.fates(trials, replace(run, progress=None), networks)
+            progress = partial(_report_batch, run, range(at, at + len(trials)), len(holds))
+            on, off, settled = self.ensemble.fates(trials, replace(run, progress=progress), networks)
             strays = on[..., self.wanted == 0].any(axis=2) | off[..., self.wanted == 1].any(axis=2)
             chances[at : at + batch] = (~strays).mean(axis=1)
             self.settled &= bool(settled.all())

@@ -15,6 +15,7 @@ from satgrn.distribution import Mode
 from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.errors import StoppedError
 from satgrn.model import Network
+from satgrn.posterior.widening import WideningCosts
 from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Objective, Outcome
@@ -49,9 +50,8 @@ def preferred(constraints: Constraints, mode: Mode, run: Run) -> tuple[Outcome, 
         stricter = _requiring(state.constraints, name)
         outcome = state.outcome
         if not _meets(stricter, outcome, share):
-            outcome = optimise(
-                stricter, objective, share.share(Solve.ONE_ATTRACTOR) if name == "coherent" else share
-            )
+            search = share.share(Solve.ONE_ATTRACTOR) if name == "coherent" else share
+            outcome = optimise(stricter, _under(objective, stricter), search)
         if outcome.cost > dearest:
             outcome = Outcome(outcome.bound > dearest, outcome.solver)
         state.met[str(name)] = outcome.network is not None
@@ -71,6 +71,13 @@ def _requiring(constraints: Constraints, name: object) -> Constraints:
     """Coherency is 1 exactly when there is one attractor, since flips connect all states."""
     one_attractor = AttractorProperty("coherent", Demand(single=True))
     return constraints.requiring(one_attractor if name == "coherent" else parse(name, constraints.problem))
+
+
+def _under(objective: Objective, constraints: Constraints) -> Objective:
+    """Give a posterior's costs the rows that a preference fixes, since they were made without those."""
+    if isinstance(objective.surrogate, WideningCosts) and len(constraints.fixed_rows.inputs):
+        return replace(objective, surrogate=objective.surrogate.with_rows(constraints.fixed_rows))
+    return objective
 
 
 def _meets(constraints: Constraints, outcome: Outcome, run: Run) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from satgrn.candidates.costs import Candidate, CandidateList
+from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts, lists_of
 from satgrn.candidates.scan.exhaustive import exhaustive_search
 from satgrn.candidates.space import RuleSpace
@@ -27,6 +28,10 @@ class WideningCosts:
 
     def cost(self, gene: int, rule: AnyRule) -> int:
         return self.whole.cost(gene, rule)
+
+    def with_rows(self, fixed: Evidence) -> "WideningCosts":
+        """Return the same costs, for the rules that also keep these fixed rows."""
+        return WideningCosts(replace(self.whole, evidence=self.whole.evidence + fixed))
 
     def cheapest(
         self, genes: Sequence[int], length: int, run: Run, rough: bool = False

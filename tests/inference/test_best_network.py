@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brute_force import NEVER, Universe, shares
+from satgrn import Problem, read_series
 from satgrn.constraints.system import Constraints
 from satgrn.inference.solve import solve
 from satgrn.runtime.run import Run
@@ -92,3 +93,11 @@ def test_preferences_are_met_in_order(solver, problem, names, noise):
     assert result.status == "optimal"
     assert left[index_of(universe, result.network)]
     assert result.cost == universe.costs(objective.price, objective.rule_cost)[left].min()
+
+
+@pytest.mark.parametrize("solver", ["auto", "sat"])
+def test_a_preferred_steady_end_binds_the_costs_of_a_noise_model(solver):
+    data = read_series(np.array([[0, 0], [1, 0]]), genes=["A", "B"])
+    result = solve(Problem(data, k=2, noise=0.2, prefer="steady-end"), solver=solver)
+    assert result.preferences == {"steady-end": True}
+    assert result.network.step(np.array([1, 0])).tolist() == [1, 0]
