@@ -47,12 +47,12 @@ def signal_text(result: Result, noiseless: bool) -> str:
 
 def stopped_text(networks: int, convergence: Convergence | None) -> str:
     """Say how little a run that was cut short rests on."""
-    text = (
-        f"The run was stopped early, so this answer is incomplete. It rests on {counted(networks, 'network')}"
-    )
+    worth = ""
     if convergence:
-        text += f", worth {counted(min(networks, convergence.effective_draws), 'independent draw')}"
-    return f"{text}."
+        networks = min(networks, convergence.draws)  # Any more are repeats.
+        worth = f", worth {counted(min(networks, convergence.effective_draws), 'independent draw')}"
+    basis = counted(networks, "network")
+    return f"The run was stopped early, so this answer is incomplete. It rests on {basis}{worth}."
 
 
 def unexplained_text(result: Result) -> str:

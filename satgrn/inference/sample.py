@@ -56,6 +56,8 @@ def _plausible(networks: Networks, n: int, run: Run) -> Sample:
     if not fits:
         raise StoppedError(f"No draw was checked in time. Raise {option('time_limit')}.")
     notes = drawn.notes
+    if networks.plan.rests_are_levels:
+        notes += ("The mismatches leave out the steady samples, which are read as levels.",)
     stopped = len(fits) < len(drawn.networks)
     if not stopped:
         fits = list(islice(cycle(fits), n))

@@ -1,7 +1,8 @@
 """How a run's time is shared out.
 
 Each figure is a phase's share of the time that its parent has left when the phase begins. Phases are in
-running order, and what one does not use goes to the next.
+running order, and what one does not use goes to the next. The share of an estimate holds only under a limit
+that the user gives: see `Run.estimating`.
 """
 
 

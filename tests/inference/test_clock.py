@@ -67,7 +67,9 @@ def test_only_a_given_limit_holds_for_an_estimate(clock):
 @pytest.mark.parametrize("problem", [series(), series(require="no-cycles"), states()])
 def test_a_slow_machine_solves_alike(problem, clock):
     usual = satgrn.solve(problem)
-    assert result_json(satgrn.solve(problem, progress=clock.slow_estimates)) == result_json(usual)
+    # On one core, so that the clock never jumps in the middle of another chain's proof.
+    slow = satgrn.solve(problem, progress=clock.slow_estimates, jobs=1)
+    assert result_json(slow) == result_json(usual)
     assert clock.time > DEFAULT_SECONDS
     assert not usual.cut_short
     limited = satgrn.solve(problem, progress=clock.slow_estimates, time_limit=DEFAULT_SECONDS)
