@@ -1,6 +1,5 @@
 """What the uniform distribution over consistent networks and the posterior both offer."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
@@ -9,15 +8,13 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import Edge, Flags, Floats, Network, Sign, States
-from satgrn.result import Convergence, Count
+from satgrn.result import Convergence
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
+from satgrn.summary import Figures, Support
 
 if TYPE_CHECKING:
     from satgrn.search.symbolic import SymbolicSet
-
-Figures = Mapping[tuple[int, int], float]
-"""One for each (source, target)."""
 
 
 class Mode(NamedTuple):
@@ -35,15 +32,6 @@ class Mode(NamedTuple):
     """What a preference may add to the cost. If None, it may add no mismatch, at any cost."""
     cut_short: bool = False
     """Whether the chains were stopped before their end."""
-
-
-class Support(NamedTuple):
-    """`shares` and `consistent` are given only if the figures are exact."""
-
-    chances: Figures
-    signs: Mapping[tuple[int, int], Sign] = {}
-    shares: Figures | None = None
-    consistent: Count | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,19 +87,13 @@ class NetworkDistribution(Protocol):
         """About this many valid networks. Raises InfeasibleError if it is proved that there is none."""
 
 
-def edge_frequencies(networks: Sequence[Network]) -> dict[tuple[int, int], float]:
-    having: Counter[tuple[int, int]] = Counter()
-    for (gene, rule), times in Counter(each for n in networks for each in enumerate(n.rules)).items():
-        having.update({(source, gene): times for source in rule.regulators})
-    return {edge: times / len(networks) for edge, times in sorted(having.items())}
-
-
 def edges_of(
     constraints: Constraints,
     network: Network | None = None,
     support: Figures | None = None,
     shares: Figures | None = None,
     signs: Mapping[tuple[int, int], Sign] | None = None,
+    errors: Figures | None = None,
 ) -> tuple[Edge, ...]:
     """By target, then source. An edge takes its sign from the network, or else from `signs` or the data."""
     known = dict(signs or {})
@@ -132,6 +114,7 @@ def edges_of(
             known[pair],
             None if support is None else support.get(pair, 0.0),
             None if shares is None else shares.get(pair, 0.0),
+            None if errors is None else errors.get(pair, 0.0),
         )
         for pair in pairs
     )

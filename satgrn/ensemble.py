@@ -12,6 +12,7 @@ from satgrn.dynamics.diagrams import diagram_of
 from satgrn.model import MISSING, AnyRule, Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
+from satgrn.summary import probability
 
 Trials = NDArray[np.int8]
 """Experiment x gene: the start value, plus HELD where the gene is held at it."""
@@ -89,8 +90,8 @@ class Ensemble:
         self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
 
     def likely(self, shares: Floats) -> Floats:
-        """From shares of the networks. Their `worth` gains a draw that could go either way."""
-        return shares + (0.5 - shares) / (self.worth + 1)
+        """Return the probabilities of outcomes that these shares of the networks have."""
+        return probability(shares, self.worth, unknown=0.5)
 
     def at(self, trials: Trials, steps: Floats) -> Floats:
         """Experiment x gene: the share of the networks in which it is on after those steps."""

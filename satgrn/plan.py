@@ -7,11 +7,11 @@ from typing import Literal
 from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
+from satgrn.likelihood.binary.exact import is_small
+from satgrn.likelihood.binary.timeline import measured_levels
+from satgrn.likelihood.fitted import Likelihood
 from satgrn.model import Dataset
-from satgrn.posterior.binary.exact import is_small
-from satgrn.posterior.binary.timeline import measured_levels
 from satgrn.posterior.distribution import FEWEST_TRANSITIONS, Posterior
-from satgrn.posterior.fitted import ObservationModel
 from satgrn.posterior.model_selection import likeliest_lag, steps_between_states
 from satgrn.posterior.states import StatePosterior
 from satgrn.problem import Problem, Update
@@ -82,23 +82,23 @@ class Plan:
         single_steps = self.update == "sync" and problem.lag in (None, 1) and problem.steps == (1, 1)
         return Posterior(
             constraints,
-            lambda: self.observation_model(timed),
+            lambda: self.likelihood(timed),
             few=self.few,
             summed=self.few and single_steps and is_small(constraints.spaces),
             only_states=_only_states(problem),
         )
 
-    def observation_model(self, constraints: Constraints, effort: float = 1) -> ObservationModel:
+    def likelihood(self, constraints: Constraints, effort: float = 1) -> Likelihood:
         """Make the model of series or cells. Its chains do this share of their usual work."""
         if self.model == "cells":
-            from satgrn.posterior.cells import model as cells
+            from satgrn.likelihood.cells import model as cells
 
             return cells.CellModel(constraints, cells.PARAMS.scaled(effort))
         if self.model != "binary":
-            from satgrn.posterior.graded import model as graded
+            from satgrn.likelihood.levels import model as graded
 
             return graded.GradedModel(constraints, graded.PARAMS.scaled(effort))
-        from satgrn.posterior.binary import model as binary
+        from satgrn.likelihood.binary import model as binary
 
         problem = constraints.problem
         lag = problem.lag or (1 if problem.implies_sync else likeliest_lag(problem.data))

@@ -9,7 +9,7 @@ from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.gene_component import GeneComponent
 from satgrn.consistent.rejection import PILOT, RejectionSampler, rejection_sampler
 from satgrn.consistent.splitting import Splitting, can_split
-from satgrn.distribution import edge_frequencies, edges_of
+from satgrn.distribution import edges_of
 from satgrn.errors import StoppedError
 from satgrn.result import Count
 from satgrn.runtime import budget
@@ -17,6 +17,7 @@ from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
+from satgrn.summary import edge_shares
 from satgrn.text import option
 
 WORTH_LISTING = 30_000
@@ -95,7 +96,7 @@ def _estimator(consistent: ConsistentSet, run: Run) -> RejectionSampler | Splitt
 
 def _approximate(consistent: ConsistentSet, estimator: RejectionSampler | Splitting) -> Count:
     total, low, high = estimator.estimate()
-    edges = edges_of(consistent.constraints, shares=edge_frequencies([fit.network for fit in estimator.kept]))
+    edges = edges_of(consistent.constraints, shares=edge_shares([fit.network for fit in estimator.kept]))
     note = f"{estimator.method} The count and the edges' shares are estimates from those."
     return Count(total, "approximate", consistent.fewest, (low, high), edges, (note,))
 

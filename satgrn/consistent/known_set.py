@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import cycle, islice
 from random import Random
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import mismatch_price
 from satgrn.candidates.space import check_search_size
 from satgrn.consistent.component import Component, Rules
@@ -21,6 +20,7 @@ from satgrn.consistent.sampling import Sample
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import InfeasibleError, StoppedError
+from satgrn.prior.fixed import default_prior
 from satgrn.result import Count, Fit
 from satgrn.runtime.budget import Counting
 from satgrn.runtime.run import Run

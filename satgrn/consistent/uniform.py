@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior
 from satgrn.candidates.space import check_search_size
 from satgrn.candidates.tables import tabulable
@@ -16,8 +15,9 @@ from satgrn.consistent.known_set import KnownSet, fitting_set
 from satgrn.consistent.metropolis import walk_fits
 from satgrn.consistent.sampling import sample_of
 from satgrn.constraints.system import Constraints
-from satgrn.distribution import Draws, Mode, Support, edge_frequencies
+from satgrn.distribution import Draws, Mode
 from satgrn.errors import StoppedError
+from satgrn.prior.fixed import default_prior
 from satgrn.result import Convergence, Count
 from satgrn.runtime.budget import Deciding, Shares
 from satgrn.runtime.run import Run
@@ -25,6 +25,7 @@ from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import FEWEST, Objective
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import can_walk
+from satgrn.summary import Support, edge_shares, unsigned_support
 
 MOST_GENES_TO_LIST, DRAWS_FOR_SUPPORT, KNOWN_WORTH = 12, 100, 3
 MOST_LISTED, MOST_RULES = 20_000, 2_000_000
@@ -51,8 +52,7 @@ class Uniform:
         support = self._shares(mode, run)
         if support is None or _fewest_proved(mode):
             return support
-        chances = {edge: p * KNOWN_WORTH / (KNOWN_WORTH + 1) for edge, p in support.chances.items()}
-        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0))
+        return unsigned_support(support.chances, KNOWN_WORTH).with_certain(self.constraints.certain_edges)
 
     def _shares(self, mode: Mode, run: Run) -> Support | None:
         """Exact where that is quick."""
@@ -72,7 +72,8 @@ class Uniform:
                 if not constraints.independent:
                     drawn = sample_of(consistent, DRAWS_FOR_SUPPORT, run.share(Shares.SAMPLE), patience=10)
                     if not drawn.cut_short:
-                        return Support(edge_frequencies([fit.network for fit in drawn.fits]))
+                        shares = edge_shares([fit.network for fit in drawn.fits])
+                        return Support(shares, errors=unsigned_support(shares, len(drawn.fits)).errors)
         with suppress(StoppedError):
             run.check()
             if not constraints.independent and all(map(tabulable, constraints.spaces)):
@@ -93,10 +94,8 @@ class Uniform:
                 fits = list(walk_fits(consistent, DRAWS_FOR_SUPPORT, run))
             else:
                 fits = list(sample_of(consistent, DRAWS_FOR_SUPPORT, run, patience=10).fits) if fewest else []
-            # A draw that lacks the edge is added, so that few draws cannot make it sure.
-            shares = edge_frequencies([fit.network for fit in fits]).items()
             if distinct := len({fit.network for fit in fits}):
-                return Support({edge: share * distinct / (distinct + 1) for edge, share in shares})
+                return unsigned_support(edge_shares([fit.network for fit in fits]), distinct)
         return None
 
     def draw(self, count: int, run: Run) -> Draws:

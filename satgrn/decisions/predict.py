@@ -22,6 +22,7 @@ from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Settings
+from satgrn.summary import probability
 
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
@@ -187,7 +188,7 @@ class _Shares(NamedTuple):
         on, *ends, changed = (each.copy() for each in self)
         on[1:, free], changed[free] = ensemble.likely(on[1:, free]), ensemble.likely(changed[free])
         for chance in ends:
-            chance[free] += (1 / 3 - chance[free]) / (ensemble.worth + 1)
+            chance[free] = probability(chance[free], ensemble.worth, unknown=1 / len(ends))
         return _Shares._make([on, *ends, changed])
 
 

@@ -12,7 +12,6 @@ from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.pool import Basis, gather
 from satgrn.decisions.precedents import Precedents
 from satgrn.decisions.starts import Start
-from satgrn.distribution import edge_frequencies
 from satgrn.ensemble import HELD, Trials
 from satgrn.errors import check_range
 from satgrn.inference.distribution import run_for
@@ -24,6 +23,7 @@ from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Settings
+from satgrn.summary import edge_shares, probability
 from satgrn.text import option
 
 SETTLED = 0.95
@@ -108,8 +108,10 @@ def suggest(
     space = DesignSpace(problem, candidates, starts, any_start)
     ensemble, basis, drawn = gather(source, draws, run.share(Deciding.DRAWS))
 
-    rng, shares = np.random.default_rng(run.seed), edge_frequencies(ensemble.networks)
-    shares = {edge: share * (1 - 1 / (ensemble.worth + 1)) for edge, share in shares.items()}
+    rng = np.random.default_rng(run.seed)
+    shares = {
+        edge: probability(share, ensemble.worth) for edge, share in edge_shares(ensemble.networks).items()
+    }
     edges = {edge: share for edge, share in shares.items() if _is_open(np.array(share))}
     fitted = basis.over == "plausible" and (len(data.transitions.before) or drawn.rates is not None)
     screen = ByGene.of(ensemble, length - 1, Precedents.of(data) if fitted else None)

@@ -10,11 +10,11 @@ from satgrn.decisions.pool import check_genes, pool_of
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
 from satgrn.inference.distribution import Networks, run_for
+from satgrn.likelihood.replicates import elapsed, replicates
 from satgrn.model import MISSING, Dataset, Floats, Series
 from satgrn.model.filling import from_neighbours
 from satgrn.model.tabular import Records, Tabular
 from satgrn.plan import Plan
-from satgrn.posterior.replicates import elapsed, replicates
 from satgrn.problem import Problem
 from satgrn.result import Result, problem_of
 from satgrn.runtime.process import job

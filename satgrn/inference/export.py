@@ -8,7 +8,6 @@ from typing import Any, Unpack
 import numpy as np
 
 from satgrn.candidates.costs import Candidate
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.space import check_search_size
 from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
@@ -18,6 +17,7 @@ from satgrn.io.results import rule_json
 from satgrn.model import MISSING
 from satgrn.plan import Plan
 from satgrn.posterior.states import StatePosterior
+from satgrn.prior.fixed import default_prior
 from satgrn.problem import Problem
 from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Encode

@@ -10,7 +10,7 @@ from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.diagnosis.impact import impact_notes
-from satgrn.distribution import Mode, Support, edges_of
+from satgrn.distribution import Mode, edges_of
 from satgrn.inference.preferences import preferred
 from satgrn.model import Dynamics, NamedStates, States
 from satgrn.plan import Plan
@@ -22,6 +22,7 @@ from satgrn.runtime.run import Run, Settings
 from satgrn.search.objective import FEWEST, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import fitted_states
+from satgrn.summary import Support
 
 MOST_SETS_TO_COUNT = 2e6
 MOST_CELLS_AT_REST = 5000
@@ -140,12 +141,12 @@ def _with_support(result: Result, constraints: Constraints, support: Support | N
         return replace(
             result, edges=edges_of(constraints, result.network, {}), support_kind="none", notes=(note,)
         )
-    chances, signs, shares, count = support
+    chances, signs, shares, count, errors = support
     if len(chances) > MOST_EDGES and result.network:
         rules, ranked = result.network.rules, np.sort([*chances.values()])[::-1]
         least = max([FAINT, *np.nextafter(ranked[EDGES_A_GENE * len(rules) :][:1], 1)])
         chances = {(s, t): p for (s, t), p in chances.items() if p >= least or s in rules[t].regulators}
-    edges = edges_of(constraints, result.network, chances, shares, signs)
+    edges = edges_of(constraints, result.network, chances, shares, signs, errors if shares is None else None)
     return replace(
         result, edges=edges, consistent=count, support_kind="estimate" if shares is None else "exact"
     )

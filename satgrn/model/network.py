@@ -19,13 +19,17 @@ MOST_DRAWN = 150
 
 
 class Edge(NamedTuple):
-    """`support` is the edge's probability; `share` is its part of the consistent networks."""
+    """`support` is the edge's probability; `share` is its part of the consistent networks.
+
+    An estimated support has an `error`, which is its standard error from one seed to the next.
+    """
 
     source: str
     target: str
     sign: Sign
     support: float | None = None
     share: float | None = None
+    error: float | None = None
 
 
 @dataclass(frozen=True)

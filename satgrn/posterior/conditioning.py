@@ -13,10 +13,10 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
+from satgrn.likelihood.fitted import FittedModel, Likelihood
+from satgrn.mcmc.driver import Guard
+from satgrn.mcmc.samples import Draw, Samples
 from satgrn.model import AnyRule, Cell
-from satgrn.posterior.fitted import FittedModel, ObservationModel
-from satgrn.posterior.mcmc import Guard
-from satgrn.posterior.samples import Draw, Samples
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Outcome
@@ -42,9 +42,7 @@ def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> Fit
     return fitted.given(samples.keeping(kept)) if kept and (len(kept) >= enough or run.expired()) else None
 
 
-def by_guarded_chains(
-    model: ObservationModel, constraints: Constraints, start: Outcome, run: Run
-) -> FittedModel:
+def by_guarded_chains(model: Likelihood, constraints: Constraints, start: Outcome, run: Run) -> FittedModel:
     assert start.network
     demanded = constraints.attractors
     for _ in range(MOST_PILOTS if demanded and demanded.dynamics == "sync" else 0):

@@ -6,33 +6,31 @@ from functools import cached_property
 
 import numpy as np
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, mismatch_price
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.system import Constraints
-from satgrn.distribution import Draws, Mode, Support
+from satgrn.distribution import Draws, Mode
 from satgrn.errors import InfeasibleError, StoppedError
-from satgrn.model import Network, Rule
+from satgrn.likelihood.binary.exact import exact_posterior
+from satgrn.likelihood.fitted import FittedModel, Likelihood
+from satgrn.model import Network
 from satgrn.posterior import conditioning
-from satgrn.posterior.binary.exact import exact_posterior
-from satgrn.posterior.fitted import FittedModel, ObservationModel
 from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
-from satgrn.posterior.samples import SIGNS
 from satgrn.posterior.surrogate import Surrogate
+from satgrn.prior.fixed import default_prior
 from satgrn.result import LIKELY
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.search.independent import has_rules
 from satgrn.search.objective import FEWEST, Objective, Outcome
 from satgrn.search.optimise import optimise
+from satgrn.summary import Support, signed_support
 from satgrn.text import option
 
 FEWEST_TRANSITIONS = 10
 """Fewer say nothing about the rate of noise or the update."""
 CLEAR_NATS = 3
-UNSETTLED = 0.4
-"""The most support from chains that were stopped in their burn-in. No edge is likely on those."""
 TOO_FEW = (
     f"Fewer than {FEWEST_TRANSITIONS} transitions are too few to estimate the noise, "
     "so the answer keeps the fewest mismatches, under sync."
@@ -54,7 +52,7 @@ class Posterior:
     def __init__(
         self,
         constraints: Constraints,
-        make_model: Callable[[], ObservationModel],
+        make_model: Callable[[], Likelihood],
         *,
         few: bool,
         summed: bool,
@@ -114,28 +112,9 @@ class Posterior:
         return Mode(objective, outcome, fitted.data.rate, fitted.update, fitted.lag, notes, margin=margin)
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
-        """A gene that never changes is no evidence for an edge, unless the prior or the network has it.
-
-        An estimate counts one more draw that lacks the edge, so that few draws cannot make it sure.
-        """
         assert self._fitted and mode.outcome.network
-        fitted, problem = self._fitted, self.constraints.problem
-        at, varies = problem.data.positions, fitted.data.varies.tolist()
-        shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
-        vouched = {
-            *shown,
-            *((at[edge.source], at[edge.target]) for edge in problem.prior.edges if not all(varies)),
-        }
-        weight = 1 - 1 / (fitted.convergence.effective_draws + 1) if fitted.convergence else 1
-        weight = weight if fitted.settled else UNSETTLED
-        chances, signs = {}, {}
-        for (source, target), by_sign in fitted.support.items():
-            if (varies[source] and varies[target]) or (source, target) in vouched:
-                sign = signs[source, target] = shown.get((source, target)) or SIGNS[int(np.argmax(by_sign))]
-                chances[source, target] = round(weight * by_sign[SIGNS.index(sign)], 6)
-        if fitted.update == "cells":  # A gene that stays as it is may have an unmeasured cause.
-            chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t}
-        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
+        support = signed_support(self._fitted.support, self._fitted.samples, mode.outcome.network)
+        return support.with_certain(self.constraints.certain_edges)
 
     def draw(self, count: int, run: Run) -> Draws:
         if failed := self._fit(run):
@@ -147,11 +126,8 @@ class Posterior:
                 )
             )
         assert self._fitted
-        fitted, rng = self._fitted, np.random.default_rng(run.seed)
-        draws = fitted.draw(count, rng)
-        if fitted.samples and not conditioning.needs_conditioning(self.constraints):
-            usual = [Rule.constant(int(share > 0.5)) for share in fitted.outputs.mean(axis=0)]
-            draws = [fitted.samples.believed(draw, usual, rng) for draw in draws]
+        fitted = self._fitted
+        draws = fitted.draw(count, np.random.default_rng(run.seed))
         guessing = not fitted.cut_short and all(
             max(own) < LIKELY for (s, t), own in fitted.support.items() if s != t
         )
@@ -216,7 +192,7 @@ class Posterior:
         return None
 
     @cached_property
-    def _model(self) -> ObservationModel:
+    def _model(self) -> Likelihood:
         return self._make_model()
 
     def _objective(self, fitted: FittedModel, surrogate: Surrogate) -> Objective:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from satgrn.likelihood.binary.timeline import measured_levels
+from satgrn.likelihood.replicates import replicates
 from satgrn.model import MISSING, Dataset, Floats, Ints
-from satgrn.posterior.binary.timeline import measured_levels
-from satgrn.posterior.replicates import replicates
 
 PROBED_GENES, LONGEST_LAG = 64, 12
 CLEARLY, CLEAR_NATS = 1.5, 10

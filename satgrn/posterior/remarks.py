@@ -3,18 +3,12 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
-
-from satgrn.candidates.default_prior import TABLES
 from satgrn.constraints.system import Constraints
-from satgrn.model import Flags
-from satgrn.posterior.fitted import FittedModel
-from satgrn.posterior.samples import Samples
-from satgrn.problem import Problem
-from satgrn.result import LIKELY
-from satgrn.text import counted, option, plural, some
+from satgrn.likelihood.fitted import FittedModel
+from satgrn.mcmc.samples import Samples
+from satgrn.prior.usual import TABLES
+from satgrn.text import counted, option, plural
 
-NEEDS_MORE, MOST_NAMED, MANY_DOUBTED = 0.9, 12, 1 / 3
 UPDATES = {
     "sync": "every gene takes its rule's value",
     "async": "a gene takes its rule's value only some of the time",
@@ -29,22 +23,7 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes
     if fitted.samples:
-        yield from _outdone_by_decoys(fitted.samples, problem)
         yield from unconverged(fitted.samples)
-
-
-def _outdone_by_decoys(samples: Samples, problem: Problem) -> Iterator[str]:
-    if samples.credence is None:
-        return
-    credence = samples.credence.tolist()
-    fitted = {t for (s, t), signs in samples.support.items() if s != t and max(signs) >= LIKELY * credence[t]}
-    doubted = [problem.genes[gene] for gene in sorted(fitted) if credence[gene] < LIKELY]
-    if len(doubted) > max(1, MANY_DOUBTED * len(fitted)):
-        yield (
-            f"Levels from the wrong series fit {len(doubted):,} of the {len(fitted):,} well-fitted genes "
-            f"about as well as the right ones, so their edges count for less: {some(doubted, MOST_NAMED)}. "
-            "Their regulators may not have been measured. More series would tell."
-        )
 
 
 def weak_fit(constraints: Constraints) -> Iterator[str]:
@@ -71,19 +50,6 @@ def unconverged(samples: Samples) -> tuple[str, ...]:
         f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
         f"and {doubt}. {remedy}",
     )
-
-
-def wider_than(size: int, samples: Samples, among: Flags) -> list[int]:
-    """Those of the genes that nearly always have more regulators."""
-    shares = np.mean([[len(rule.regulators) > size for rule in draw.rules] for draw in samples.draws], axis=0)
-    return list(np.flatnonzero(among & (shares >= NEEDS_MORE)).tolist())
-
-
-def too_narrow(problem: Problem, widened: Samples, among: Flags) -> tuple[str, ...]:
-    """From chains that went on with more than k regulators allowed."""
-    wide = [problem.genes[gene] for gene in wider_than(problem.k, widened, among)]
-    note = f"More than {counted(problem.k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
-    return (f"{note} Try {option('k', problem.k + 1)}.",) if wide else ()
 
 
 def _rules(constraints: Constraints) -> int:

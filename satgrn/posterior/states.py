@@ -7,27 +7,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from satgrn.candidates.default_prior import SIZES, default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, RulePrior, mismatch_price
 from satgrn.candidates.space import check_search_size
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
-from satgrn.distribution import Draws, Mode, Support
+from satgrn.distribution import Draws, Mode
 from satgrn.errors import InfeasibleError, StoppedError
+from satgrn.mcmc.samples import Draw, Samples
 from satgrn.model import MISSING, AnyRule, Floats, Network, Rule
 from satgrn.posterior.remarks import unconverged
-from satgrn.posterior.samples import SIGNS, Draw, Samples
+from satgrn.prior import noise
+from satgrn.prior.fixed import default_prior
+from satgrn.prior.usual import SIZES
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
 from satgrn.search.objective import ANY, Objective, Outcome
 from satgrn.search.optimise import optimise
 from satgrn.search.statements import StatementSearch
+from satgrn.summary import Support, signed_support
 from satgrn.text import option
 
-WRONG, RIGHT = 1, 49
-"""The Beta prior of the share of wrong values."""
 INPUTS, REGULATED = 1, 4
-"""The same for the share of genes that only keep what something unmeasured has set."""
+"""The counts of the beta prior on the share of genes that only keep what something unmeasured has set."""
 SCREEN = 10
 """Steady states from which on a perfect fit is given up, if it rests on genes that keep their value."""
 DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 200_000
@@ -65,7 +66,7 @@ class StatePosterior:
         cases = self._cases
         if not rate and self._unreached >= SCREEN and _idle(outcome.network, cases):
             overruled = sum(len(case.missed) for case in cases) / len(cases)
-            rate = (overruled + WRONG) / (self._cells + WRONG + RIGHT)
+            rate = noise.expected_rate(overruled, self._cells)
             objective = Objective(mismatch_price(rate), self.prior)
             likeliest = min(cases, key=lambda case: objective.cost(case.network.rules, case.missed))
             search = StatementSearch(constraints, objective, run.share(Stating.NOISY))
@@ -80,20 +81,9 @@ class StatePosterior:
         )
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
-        """A gene's edge to itself may stand for an unmeasured cause, so it counts for less."""
         assert self._samples and mode.outcome.network
-        draws, at = self._samples.draws, self.constraints.problem.data.positions
-        if self._rival:
-            draws = [draw._replace(rules=_regulation(draw.rules)) for draw in draws]
-        shown = {(at[edge.source], at[edge.target]): edge.sign for edge in mode.outcome.network.edges}
-        support, weight = Samples(draws).support, 1 - 1 / (self._samples.convergence.effective_draws + 1)
-        signs = {edge: shown.get(edge) or SIGNS[int(np.argmax(own))] for edge, own in support.items()}
-        chances = {edge: round(weight * own[SIGNS.index(signs[edge])], 6) for edge, own in support.items()}
-        listed = {
-            at[edge.source] for edge in self.constraints.problem.prior.edges if edge.source == edge.target
-        }
-        chances |= {(s, t): p / 2 for (s, t), p in chances.items() if s == t and s not in listed}
-        return Support(chances | dict.fromkeys(self.constraints.certain_edges, 1.0), signs)
+        support = signed_support(self._samples.support, self._samples, mode.outcome.network)
+        return support.with_certain(self.constraints.certain_edges)
 
     def draw(self, count: int, run: Run) -> Draws:
         """Return the draws behind the support, or a random `count` of them if there are more."""
@@ -180,7 +170,7 @@ class StatePosterior:
         with suppress(StoppedError):
             start = idle if self._rival and constraints.admits(idle) else start
         walk = Walk(constraints, start, default_prior(problem))
-        overruled = _beta_binomial(self._cells, WRONG, RIGHT)
+        overruled = np.array([noise.cost_of(wrong, self._cells) for wrong in range(self._cells + 1)])
         if problem.noise:
             overruled = np.arange(self._cells + 1) * mismatch_price(problem.noise) / UNITS_PER_NAT
         genes = len(problem.genes)
@@ -197,10 +187,6 @@ class StatePosterior:
 
 def _keeps(gene: int, rule: AnyRule) -> bool:
     return (rule.regulators, rule.signs) == ((gene,), ("+",))
-
-
-def _regulation(rules: Sequence[AnyRule]) -> tuple[AnyRule, ...]:
-    return tuple(Rule.constant(0) if _keeps(gene, rule) else rule for gene, rule in enumerate(rules))
 
 
 def _idle(network: Network, cases: Sequence[Case]) -> bool:

@@ -12,9 +12,10 @@ from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.constraints.system import Constraints
+from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import Flags
-from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.widening import WideningCosts
+from satgrn.result import LIKELY
 from satgrn.runtime.run import Run
 
 SURE_OUTPUT = 4
@@ -85,7 +86,7 @@ class Surrogate:
         )
         for (_, target), signs in fitted.support.items():
             wanted[target] += sum(signs)
-            if signs[2] > max(*signs[:2], WORTHWHILE):
+            if signs[2] > LIKELY:
                 mixed[target] = max(mixed.get(target, 0), signs[2])
         listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
         least = FAINT if len(fitted.support) > MANY_EDGES else 0

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import AnyRule
-from satgrn.posterior.fitted import FittedModel
 from satgrn.search.objective import Outcome
 
 Rules = Mapping[int, AnyRule]

@@ -8,7 +8,6 @@ from itertools import islice
 
 import numpy as np
 
-from satgrn.candidates.default_prior import SIZES
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
@@ -16,6 +15,7 @@ from satgrn.candidates.target import BROKEN, Target
 from satgrn.errors import LimitError
 from satgrn.io.models.rules import WIDEST_TABLE, rule_of
 from satgrn.model import MISSING, AnyRule, Rule, States
+from satgrn.prior.usual import SIZES
 from satgrn.revision.distance import share_apart
 from satgrn.revision.edits import FURTHER, Edit, Editor
 from satgrn.revision.patches import patched

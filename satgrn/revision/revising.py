@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.constraints.system import Constraints
 from satgrn.model import AnyRule, Form, Formula, Network, Prior, PriorEdge, Rule, Sketch
+from satgrn.prior.fixed import default_prior
 from satgrn.problem import Problem
 
 

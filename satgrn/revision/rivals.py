@@ -21,7 +21,7 @@ from satgrn.dynamics.fit import observed_values
 from satgrn.errors import StoppedError
 from satgrn.model import AnyRule, Network
 from satgrn.model.states import holding
-from satgrn.posterior.states import RIGHT, WRONG
+from satgrn.prior import noise
 from satgrn.revision.belief import Belief, Weighted, marginals
 from satgrn.revision.distance import Distance, finest_share
 from satgrn.revision.proposals import HARD, Proposals, Proposer
@@ -113,14 +113,14 @@ def _values(constraints: Revising) -> int:
 
 
 def _rate(constraints: Revising, missed: int) -> float:
-    return min(0.4, (missed + WRONG) / (max(missed, _values(constraints)) + WRONG + RIGHT))
+    return min(0.4, noise.expected_rate(missed, _values(constraints)))
 
 
 def _misreading(constraints: Revising, missed: int) -> float:
     """The cost in nats of so many wrong readings."""
     if rate := constraints.problem.noise:
         return missed * mismatch_price(rate) / UNITS_PER_NAT
-    return -math.lgamma(missed + WRONG) - math.lgamma(max(0, _values(constraints) - missed) + RIGHT)
+    return noise.cost_of(missed, _values(constraints))
 
 
 def _distance(

@@ -10,10 +10,11 @@ import numpy as np
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
+from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import MISSING, AnyRule
 from satgrn.plan import Plan
-from satgrn.posterior.fitted import FittedModel
 from satgrn.posterior.remarks import remarks
+from satgrn.prior import noise
 from satgrn.revision.belief import Belief, Weighted, marginals
 from satgrn.revision.levels import excuses
 from satgrn.revision.nearest import Nearest
@@ -43,7 +44,7 @@ def clean(constraints: Revising, run: Run) -> Belief | None:
         if (old := constraints.old.get(gene)) is None:
             return None
         options = _flawless(constraints, proposer, gene, old, run)
-        misread = _noise_nats(errors[gene], values) if proposer.keeps_fixed_rows(gene, old) else math.inf
+        misread = noise.cost_of(errors[gene], values) if proposer.keeps_fixed_rows(gene, old) else math.inf
         total = -float(np.logaddexp.reduce([-np.inf, *(-nats for nats in options.values())]))
         if total >= misread:
             return None
@@ -77,15 +78,6 @@ def _flawless(constraints: Revising, proposer: Proposer, gene: int, old: AnyRule
             r: proposer.patch_cost(gene, old, r) for r in nearest.rules if not nearest.gap.errors
         } | found
     return found
-
-
-def _noise_nats(wrong: int, values: int) -> float:
-    """Of just these readings being wrong, under the chains' prior on the rate."""
-
-    def beta(hits: float, misses: float) -> float:
-        return math.lgamma(hits) + math.lgamma(misses) - math.lgamma(hits + misses)
-
-    return beta(1.5, 20) - beta(1.5 + wrong, 20 + max(0, values - wrong))
 
 
 def sampled(constraints: Revising, run: Run) -> Belief:
@@ -164,7 +156,7 @@ def _fit(
         spaces[gene] = RuleSpace.only({rule: round(UNITS_PER_NAT * own) for rule, own in nats.items()})
     listed: Constraints = replace(constraints, spaces=tuple(spaces))
     with run.estimating(share) as estimate:
-        return plan.observation_model(listed, effort).fit(estimate)
+        return plan.likelihood(listed, effort).fit(estimate)
 
 
 def _extend(lists: dict[int, Proposals], constraints: Revising, fitted: FittedModel, run: Run) -> bool:

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brute_force import allowed_rules
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.row_costs import RowCosts
 from satgrn.candidates.rule_prior import RulePrior
@@ -25,6 +24,7 @@ from satgrn.inference.listing import enumerate_networks
 from satgrn.inference.sample import sample
 from satgrn.inference.solve import solve
 from satgrn.model import Dataset, Prior, PriorEdge, Series
+from satgrn.prior.fixed import default_prior
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from strategies import problems

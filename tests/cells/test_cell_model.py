@@ -9,11 +9,11 @@ import satgrn
 from satgrn import Problem, Rule
 from satgrn.candidates.evidence import Evidence
 from satgrn.candidates.space import RuleSpace
-from satgrn.posterior.cells import model
-from satgrn.posterior.cells.chain import CellChain, pulls
-from satgrn.posterior.cells.flux import Flux
-from satgrn.posterior.mcmc import REST, RULE
-from satgrn.posterior.rule_choices import RuleChoices
+from satgrn.likelihood.cells import model
+from satgrn.likelihood.cells.chain import CellChain, pulls
+from satgrn.likelihood.cells.flux import Flux
+from satgrn.mcmc.driver import REST, RULE
+from satgrn.prior.rule_choices import RuleChoices
 
 SWITCH = """targets, factors
 Signal, 0

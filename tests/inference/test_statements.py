@@ -9,12 +9,12 @@ import satgrn
 from brute_force import shares
 from brute_statements import StatedUniverse
 from satgrn import Problem
-from satgrn.candidates.default_prior import default_prior
 from satgrn.consistent import listed_component
 from satgrn.consistent.known_set import fitting_set
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.conflict import feasible, minimal_conflict
 from satgrn.diagnosis.members import Members
+from satgrn.prior.fixed import default_prior
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.statements import StatementSearch

@@ -11,17 +11,16 @@ from hypothesis import strategies as st
 from brute_force import allowed_rules
 from satgrn import Dataset, Problem, Rule, Series
 from satgrn.constraints.system import Constraints
-from satgrn.posterior import conditioning
-from satgrn.posterior.binary import chain as binary
-from satgrn.posterior.binary.arrays import Odds
-from satgrn.posterior.binary.chain import STAY
-from satgrn.posterior.binary.timeline import Timeline
-from satgrn.posterior.fitted import Denoised, FittedModel
-from satgrn.posterior.graded.activities import Activities
-from satgrn.posterior.graded.arrays import Priors
-from satgrn.posterior.graded.chain import GradedChain
-from satgrn.posterior.graded.courses import Courses
-from satgrn.posterior.graded.kalman import (
+from satgrn.likelihood.binary import chain as binary
+from satgrn.likelihood.binary.arrays import Odds
+from satgrn.likelihood.binary.chain import STAY
+from satgrn.likelihood.binary.timeline import Timeline
+from satgrn.likelihood.fitted import Denoised, FittedModel
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.arrays import Priors
+from satgrn.likelihood.levels.chain import GradedChain
+from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.kalman import (
     DRIVE_TIME,
     FIGURES,
     add_treatments,
@@ -30,12 +29,13 @@ from satgrn.posterior.graded.kalman import (
     whiten_inputs,
     whiten_levels,
 )
-from satgrn.posterior.graded.pilots import Pilots, Reading
-from satgrn.posterior.graded.regression import Regression
-from satgrn.posterior.hyperparameters import Hyperparameters
-from satgrn.posterior.mcmc import run_chains
-from satgrn.posterior.rule_choices import RuleChoices
-from satgrn.posterior.samples import Draw, Samples
+from satgrn.likelihood.levels.pilots import Pilots, Reading
+from satgrn.likelihood.levels.regression import Regression
+from satgrn.mcmc.driver import run_chains
+from satgrn.mcmc.samples import Draw, Samples
+from satgrn.posterior import conditioning
+from satgrn.prior.learnt import Hyperparameters
+from satgrn.prior.rule_choices import RuleChoices
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Outcome
 

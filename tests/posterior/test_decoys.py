@@ -7,11 +7,11 @@ import pytest
 
 from satgrn import Problem, read_prior, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.posterior.graded import decoys
-from satgrn.posterior.graded.activities import Activities
-from satgrn.posterior.graded.courses import Courses
-from satgrn.posterior.graded.model import GradedModel
-from satgrn.posterior.graded.pilots import Reading
+from satgrn.likelihood.levels import decoys
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.model import GradedModel
+from satgrn.likelihood.levels.pilots import Reading
 from satgrn.runtime.run import Run
 from strategies import distribution_of
 

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from satgrn import Problem, read_prior, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.posterior.graded import pairs
-from satgrn.posterior.graded.activities import Activities
-from satgrn.posterior.graded.chain import AMPLITUDE, AMPLITUDE_SD
-from satgrn.posterior.graded.explanations import NONE
-from satgrn.posterior.graded.model import PARAMS, GradedModel
-from satgrn.posterior.graded.pilots import Reading
-from satgrn.posterior.graded.regression import FREEDOM, POWER, Regression
+from satgrn.likelihood.levels import pairs
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.chain import AMPLITUDE, AMPLITUDE_SD
+from satgrn.likelihood.levels.explanations import NONE
+from satgrn.likelihood.levels.model import PARAMS, GradedModel
+from satgrn.likelihood.levels.pilots import Reading
+from satgrn.likelihood.levels.regression import FREEDOM, POWER, Regression
 from satgrn.runtime.run import Run
 from strategies import distribution_of
 
@@ -83,7 +83,7 @@ def test_the_search_lists_each_allowed_pair_once_with_its_best_gate(tmp_path_fac
 
 @pytest.fixture(autouse=True)
 def short_chains(monkeypatch):
-    monkeypatch.setattr("satgrn.posterior.graded.model.PARAMS", replace(PARAMS, effort=3))
+    monkeypatch.setattr("satgrn.likelihood.levels.model.PARAMS", replace(PARAMS, effort=3))
 
 
 @pytest.fixture(scope="module")

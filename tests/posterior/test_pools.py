@@ -5,8 +5,7 @@ from threadpoolctl import threadpool_info
 import satgrn
 from satgrn import Problem
 from satgrn.constraints.system import Constraints
-from satgrn.posterior import pools
-from satgrn.posterior.graded import model
+from satgrn.likelihood.levels import model, pools
 from satgrn.runtime.run import Run
 
 

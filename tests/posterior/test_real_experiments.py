@@ -11,7 +11,7 @@ import pytest
 from satgrn import Problem, predict, random_network, random_series, reach, read_series, solve
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.untried import UNTRIED
-from satgrn.posterior.graded.model import GradedModel
+from satgrn.likelihood.levels.model import GradedModel
 from satgrn.runtime.run import Run
 
 CASES = Path(__file__).parent / "cases"

@@ -7,7 +7,7 @@ import pytest
 
 from satgrn import Dataset, Prior, PriorEdge, Problem, Series, random_network, random_series, solve
 from satgrn.candidates.evidence import Evidence
-from satgrn.posterior.binary.timeline import Timeline
+from satgrn.likelihood.binary.timeline import Timeline
 from satgrn.runtime.run import Run
 from strategies import dataset, fitted_model
 

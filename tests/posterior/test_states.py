@@ -11,11 +11,11 @@ import satgrn
 from brute_force import NEVER
 from brute_statements import StatedUniverse
 from satgrn import NamedStates, Problem
-from satgrn.candidates.default_prior import default_prior
 from satgrn.consistent.known_set import fitting_set
 from satgrn.consistent.metropolis import walk_fits
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
+from satgrn.prior.fixed import default_prior
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from satgrn.posterior.binary.hidden_states import backward, forward
-from satgrn.posterior.binary.table_sums import POWERS, bound_tables, draw_nested, sum_tables
+from satgrn.likelihood.binary.hidden_states import backward, forward
+from satgrn.mcmc.table_sums import POWERS, bound_tables, draw_nested, sum_tables
 
 
 def nested_prior(size, steps):

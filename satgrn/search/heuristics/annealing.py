@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.constraints.system import Constraints
 from satgrn.model import Network, Rule
+from satgrn.prior.fixed import default_prior
 from satgrn.runtime.jit import compiled
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from satgrn.candidates.default_prior import default_prior
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
+from satgrn.prior.fixed import default_prior
 from satgrn.runtime.run import Run
 from satgrn.search.walk.chain import Walk
 

@@ -7,11 +7,12 @@ which is tested. Last, a move must leave every arrow as it is demanded.
 import numpy as np
 
 from satgrn.runtime.jit import inlined, vectorised
+from satgrn.runtime.splitmix import below, uniform
 from satgrn.search.walk.ambiguity import ambiguity_change, loops
 from satgrn.search.walk.arrays import Costs, Demands, Position, Rules, Scratch
 from satgrn.search.walk.arrows import arrows_hold, follow
 from satgrn.search.walk.basics import copy_in, copy_out, flip, is_input, output
-from satgrn.search.walk.proposal import below, promising, propose, rule_cost, uniform
+from satgrn.search.walk.proposal import promising, propose, rule_cost
 
 NEW_RULE, WITH_FLIP = 0.8, 0.15
 """The share of a gene's ordinary moves that give a new rule, and the share of those that flip a cell too."""
@@ -37,10 +38,10 @@ def advance(
     for rest in range(len(demands.rests)):
         work.loops[0, rest] = loops(rules, demands, at, work, rest)
     for _ in range(moves):
-        ticket = below(work, len(rules.lottery))
-        gene, renewed, row = rules.lottery[ticket], ticket >= genes or uniform(work) < NEW_RULE, -1
-        if ticket < genes and len(demands.movable) and (not renewed or uniform(work) < WITH_FLIP):
-            row = demands.movable[below(work, len(demands.movable))]
+        ticket = below(work.random, len(rules.lottery))
+        gene, renewed, row = rules.lottery[ticket], ticket >= genes or uniform(work.random) < NEW_RULE, -1
+        if ticket < genes and len(demands.movable) and (not renewed or uniform(work.random) < WITH_FLIP):
+            row = demands.movable[below(work.random, len(demands.movable))]
         if renewed and not (
             propose(rules, work, gene, work.new) and promising(rules, demands, at, gene, work.new)
         ):
@@ -70,7 +71,9 @@ def advance(
             if costs.ambiguity:
                 rise += costs.ambiguity * ambiguity_change(rules, demands, at, work, gene, flipped)
             flip(work.before, work.log, 0, flipped)
-            if rise < -np.log(uniform(work)) and _reversible(rules, demands, at, work, gene, row, flipped):
+            if rise < -np.log(uniform(work.random)) and _reversible(
+                rules, demands, at, work, gene, row, flipped
+            ):
                 spent += len(demands.arrows) * (2 + genes // 3 * (demands.synchronous or at.read[gene] > 0))
                 # Loops are slow to count, so they get a test of their own: delayed acceptance.
                 recount, rise = costs.ambiguity > 0 and (at.read[gene] > 0 or flipped > 1), 0.0
@@ -82,7 +85,9 @@ def advance(
                             spent + genes // 4,
                         )
                         rise += costs.ambiguity * (work.loops[1, rest] - work.loops[0, rest])
-                accepted = rise < -np.log(uniform(work)) and arrows_hold(rules, demands, at, work, gene)
+                accepted = rise < -np.log(uniform(work.random)) and arrows_hold(
+                    rules, demands, at, work, gene
+                )
             if accepted:
                 wrong, inputs = wrong + more, now
                 for rest in range(len(demands.rests)):

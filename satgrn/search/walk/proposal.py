@@ -4,6 +4,7 @@ import numpy as np
 
 from satgrn.model import Ints
 from satgrn.runtime.jit import inlined
+from satgrn.runtime.splitmix import below, uniform
 from satgrn.search.walk.arrays import Costs, Demands, Position, Rules, Scratch
 from satgrn.search.walk.basics import is_input, is_kept
 
@@ -12,28 +13,14 @@ MOST_OWN = 3
 
 
 @inlined
-def uniform(work: Scratch) -> float:
-    """SplitMix64, between 0 and 1. Numba's own generator took most of a proposal's time."""
-    work.random[0] += np.uint64(0x9E3779B97F4A7C15)
-    mixed = (work.random[0] ^ work.random[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return float((np.int64(mixed >> np.uint64(12)) + 0.5) / 2.0**52)
-
-
-@inlined
-def below(work: Scratch, count: int) -> int:
-    return int(uniform(work) * count)
-
-
-@inlined
 def propose(rules: Rules, work: Scratch, gene: int, rule: Ints) -> bool:
     """A size, a table, regulators and signs, whatever the present rule is. False if they are not allowed."""
     first, required = rules.first[gene], rules.required[gene]
-    size = required + below(work, rules.widest[gene] + 1 - required)
+    size = required + below(work.random, rules.widest[gene] + 1 - required)
     low, high = rules.sized[size], rules.sized[size + 1]
     if low == high or is_kept(rules, gene):
         return False
-    point = rules.chances[low] + uniform(work) * (rules.chances[high] - rules.chances[low])
+    point = rules.chances[low] + uniform(work.random) * (rules.chances[high] - rules.chances[low])
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if rules.chances[middle] <= point else (low, middle)
@@ -41,12 +28,15 @@ def propose(rules: Rules, work: Scratch, gene: int, rule: Ints) -> bool:
     for slot in range(size):
         edge, taken = first + slot, slot >= required
         while taken:
-            edge, taken = first + required + below(work, rules.first[gene + 1] - first - required), False
+            edge, taken = (
+                first + required + below(work.random, rules.first[gene + 1] - first - required),
+                False,
+            )
             for other in range(required, slot):
                 taken |= rule[3 + other] == edge
         rule[3 + slot], bound = edge, rules.bound[edge]
         if rules.unate[low]:
-            rule[2] |= (bound < 0 or (bound == 0 and uniform(work) < 0.5)) << slot
+            rule[2] |= (bound < 0 or (bound == 0 and uniform(work.random) < 0.5)) << slot
         elif bound != 0 and rules.signs[low, slot] != bound:
             return False
     return True

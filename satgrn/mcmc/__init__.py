@@ -1,0 +1,1 @@
+"""Markov chains over networks: their driver, the moves on rules that they share, and their diagnostics."""
