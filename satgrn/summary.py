@@ -88,7 +88,7 @@ def signed_support(shares: SignedSupport, samples: Samples | None, network: Netw
     errors = {}
     for edge, by_sign in shares.items():
         at = SIGNS.index(signs.setdefault(edge, SIGNS[int(np.argmax(by_sign))]))
-        worth = min(worths[edge][at], samples.worth) if samples else inf
+        worth = worths[edge][at] if samples else inf
         of_share = share_errors[edge][at] if samples else 0.0
         chances[edge] = round(probability(by_sign[at], worth), DIGITS)
         errors[edge] = round(standard_error(by_sign[at], worth, of_share), DIGITS)

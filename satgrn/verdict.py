@@ -11,11 +11,15 @@ from satgrn.text import counted, option, some
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
 MOST_NAMED, SUSPECT, POOR_FIT = 12, 0.1, 0.12
 FEWEST_TO_JUDGE = 10
-"""With fewer independent draws, no edge could be sure."""
+"""With fewer independent draws, an edge can hardly be sure."""
 
 
 def edge_text(edge: Edge) -> str:
-    return f"{edge.source} {VERBS[edge.sign]} {edge.target} ({support_text(edge.support or 0)})"
+    """No data can tell a gene that activates itself from one that something unmeasured holds."""
+    support = support_text(edge.support or 0)
+    if edge.source == edge.target and edge.sign == "+":
+        return f"{edge.source} keeps its value, by itself or through something unmeasured ({support})"
+    return f"{edge.source} {VERBS[edge.sign]} {edge.target} ({support})"
 
 
 def support_text(support: float) -> str:
@@ -29,9 +33,12 @@ def signal_text(result: Result, noiseless: bool) -> str:
         sum(low <= (edge.support or 0) < high for edge in found) for low, high in ((SURE, 2), (LIKELY, SURE))
     )
     tally = f"{counted(sure, 'sure edge')} (support of {SURE} or more)"
-    tally += f" and {counted(likely, 'other')} more likely than not" * bool(likely)
-    tally += ", beside the model's own" * bool(result.model)
-    if result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE:
+    if likely:
+        tally += f" and {counted(likely, 'other')} more likely than not"
+    if result.model:
+        tally += ", beside the model's own"
+    few_draws = result.convergence and result.convergence.effective_draws < FEWEST_TO_JUDGE
+    if few_draws and result.signal != "clear":
         return f"The chains are too short to tell whether the data carry a signal: so far, {tally}."
     if result.given and result.signal == "none":
         giver = "the model gives" if result.model else "the prior requires"

@@ -15,6 +15,9 @@ FEWEST_CHAINS = 2
 """The halves of one chain share its start, so they cannot show that it is stuck there."""
 FEWEST_DRAWS = 4
 """In each chain. Each half needs two for a variance."""
+SHORTEST_FOR_LAGS = 10
+"""Shorter halves have too few lags to sum, and even stuck chains would seem to give independent draws.
+Their error is read from the spread between the chains' means."""
 
 
 class Diagnostics(NamedTuple):
@@ -39,11 +42,15 @@ def diagnose(indicators: Flags) -> Diagnostics:
     varies = pooled > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         r_hat = np.where(varies, np.sqrt(pooled / within), 1)
-    covariances = _autocovariances(halves[varies] - means[varies, :, None].astype(np.float32))
-    correlations = 1 - (within[varies, None] - covariances) / pooled[varies, None]
     count = halves.shape[1] * length
     effective = np.full(len(halves), float(count))
-    effective[varies] /= np.maximum(_autocorrelation_times(correlations), 1 / np.log10(count))
+    if length < SHORTEST_FOR_LAGS:
+        between = indicators[varies].mean(axis=2).var(axis=1, ddof=1) / indicators.shape[1]
+        effective[varies] = pooled[varies] / np.maximum(between, pooled[varies] / count)
+    else:
+        covariances = _autocovariances(halves[varies] - means[varies, :, None].astype(np.float32))
+        correlations = 1 - (within[varies, None] - covariances) / pooled[varies, None]
+        effective[varies] /= np.maximum(_autocorrelation_times(correlations), 1 / np.log10(count))
     share = indicators.mean(axis=(1, 2))
     total = indicators.shape[1] * indicators.shape[2]
     variance = share * (1 - share) * total / (total - 1)

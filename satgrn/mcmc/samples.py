@@ -23,6 +23,8 @@ LARGEST_ERROR = 0.05
 """Of an edge that matters, in chains that have converged. Another seed then seldom moves it by 0.15."""
 LARGEST_R_HAT = 1.1
 """The bound of Gelman and Rubin. Above it, the chains have not seen the same networks."""
+STUCK_R_HAT = 99.0
+"""It stands for an infinite R-hat, which JSON cannot hold."""
 UNSETTLED_WORTH = 0.5
 """Networks from a burn-in are not yet draws of the posterior, so together they count as less than one."""
 NARROW = 3
@@ -81,13 +83,24 @@ class Samples:
 
     @cached_property
     def precision(self) -> tuple[SignedSupport, SignedSupport]:
-        """For each edge and sign: its effective number of draws, and the standard error of its share."""
-        found = self._diagnose(np.arange(len(self._edges.shares)))
-        return self._by_edge(found.effective_draws, self.worth), self._by_edge(found.error, 0.0)
+        """For each edge and sign: its effective number of draws, and the standard error of its share.
+
+        An edge that hardly moved may just have been stuck. So none counts for more draws than all the edges
+        of its target together do or, if none of them moved, those of the whole network.
+        """
+        targets = self._edges.targets
+        found = self._diagnose(np.arange(len(targets)))
+        squares = np.bincount(targets, found.error**2)
+        variances = np.bincount(targets, found.error**2 * found.effective_draws)
+        by_gene = np.divide(
+            variances, squares, out=np.full(len(squares), float(self.worth)), where=squares > 0
+        )
+        worths = np.minimum(found.effective_draws, np.minimum(by_gene, len(self.draws))[targets])
+        return self._by_edge(worths, self.worth), self._by_edge(found.error, 0.0)
 
     @cached_property
     def worth(self) -> float:
-        """The effective number of draws, over all edges that matter. It also stands for those that never moved."""
+        """The effective number of draws, over all the edges that matter."""
         if not self.settled:
             return UNSETTLED_WORTH
         if self.independent:
@@ -109,7 +122,7 @@ class Samples:
         r_hat = float(found.r_hat.max(initial=1))
         error = max(float(found.error.max(initial=0)), 1 / (self.worth + 1))
         converged = self.complete and error <= LARGEST_ERROR and r_hat <= LARGEST_R_HAT
-        stated = round(r_hat, 3) if np.isfinite(r_hat) else None
+        stated = round(min(r_hat, STUCK_R_HAT), 3)
         return Convergence(converged, chains, len(self.draws), int(self.worth), stated, round(error, 3))
 
     @property
@@ -119,6 +132,16 @@ class Samples:
         errors = np.zeros(len(self.draws[0].rules))
         np.maximum.at(errors, self._edges.targets[edges], found.error)
         return errors
+
+    @property
+    def unsettled_genes(self) -> list[int]:
+        """The targets of the edges that matter and have not converged, the worst first."""
+        if self._comparable is None:
+            return []
+        edges, found = self._mattering
+        order = np.argsort(-found.error, kind="stable")
+        failing = order[((found.error > LARGEST_ERROR) | (found.r_hat > LARGEST_R_HAT))[order]]
+        return list(dict.fromkeys(self._edges.targets[edges[failing]].tolist()))
 
     def outputs(self, states: States) -> Floats:
         """State x gene: the probability that the gene's rule gives 1."""
@@ -180,7 +203,7 @@ class Samples:
 
     @cached_property
     def _comparable(self) -> Ints | None:
-        """Chain x draw: places in `draws`, thinned to the shortest chain. None if chains cannot be compared."""
+        """Chain x draw: places in `draws`, thinned to the shortest chain. None if they cannot be compared."""
         chains = np.array([draw.chain for draw in self.draws])
         own = [np.flatnonzero(chains == number) for number in np.unique(chains)]
         length = min(map(len, own))

@@ -1,13 +1,14 @@
 """What a user should know about a fitted posterior."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
+from satgrn.likelihood.wider_rules import MOST_NAMED
 from satgrn.mcmc.samples import Samples
 from satgrn.prior.usual import TABLES
-from satgrn.text import counted, option, plural
+from satgrn.text import counted, option, plural, some
 
 UPDATES = {
     "sync": "every gene takes its rule's value",
@@ -19,11 +20,13 @@ UPDATES = {
 def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
     problem, update, lag = constraints.problem, fitted.update, fitted.lag
     if (problem.update == "auto" and update not in ("sync", "cells")) or (problem.lag is None and lag > 1):
-        chosen = " ".join([option("update", update), *[option("lag", lag)] * (lag > 1)])
+        chosen = option("update", update)
+        if lag > 1:
+            chosen += f" {option('lag', lag)}"
         yield f"The evidence chose {chosen}: {UPDATES[update]}."
     yield from fitted.notes
     if fitted.samples:
-        yield from unconverged(fitted.samples)
+        yield from unconverged(fitted.samples, problem.genes)
 
 
 def weak_fit(constraints: Constraints) -> Iterator[str]:
@@ -37,18 +40,28 @@ def weak_fit(constraints: Constraints) -> Iterator[str]:
         )
 
 
-def unconverged(samples: Samples) -> tuple[str, ...]:
-    convergence, complete = samples.convergence, samples.complete
+def unconverged(samples: Samples, genes: Sequence[str]) -> tuple[str, ...]:
+    """Say whose support is rough, and what to do."""
+    convergence = samples.convergence
     if convergence.converged:
         return ()
-    worth = counted(convergence.effective_draws, "independent draw")
-    cause = "have not converged" if complete else "were cut short"
-    remedy = "More data or a prior would help." if complete else f"Raise {option('time_limit')}."
-    error = max(2 * convergence.error, 0.1)
-    doubt = f"one may be off by {error:.1f}" if error < 0.5 else "say little"
+    worth = (
+        counted(convergence.effective_draws, "independent draw") if samples.settled else "less than one draw"
+    )
+    if not samples.complete:
+        return (
+            f"The chains were cut short, and are worth {worth}, so the probabilities are rough and lower than "
+            f"they may be. Raise {option('time_limit')}.",
+        )
+    unsettled = [genes[gene] for gene in samples.unsettled_genes]
+    if not unsettled:
+        return (
+            f"The chains are too short to be compared. They are worth {worth}, so the probabilities are rough.",
+        )
     return (
-        f"The chains {cause}, and are worth {worth}. The probabilities are widened for that, "
-        f"and {doubt}. {remedy}",
+        f"The chains have not converged on the regulators of {some(unsettled, MOST_NAMED)}. With another seed, "
+        f"the support of such an edge may move by {min(1, max(0.1, 2 * convergence.error)):.1f}; its `error` "
+        "in the JSON result says how far. More data or a prior would help.",
     )
 
 

@@ -75,7 +75,7 @@ class StatePosterior:
             objective,
             outcome,
             rate or 0,
-            notes=unconverged(samples),
+            notes=unconverged(samples, self.constraints.problem.genes),
             convergence=samples.convergence,
             cut_short=not samples.complete,
         )
@@ -102,7 +102,7 @@ class StatePosterior:
         return Draws(
             [case.network for case in cases],
             "plausible",
-            notes=unconverged(samples),
+            notes=unconverged(samples, self.constraints.problem.genes),
             convergence=samples.convergence,
             cut_short=not samples.complete,
             states=[case.states for case in cases],

@@ -6,9 +6,10 @@ import numpy as np
 
 from satgrn.model import Floats
 
-WRONG = 1.5
-RIGHT = 20.0
-"""The counts of its beta distribution. Binarised measurements mostly have from 1 to 15% of wrong values."""
+WRONG = 0.6
+RIGHT = 12.0
+"""The counts of its beta distribution. It is wide, since a curated table of states may have no wrong value at
+all, while binarised measurements often have 15%."""
 RATES = np.geomspace(0.001, 0.45, 96)
 """The rates among which a fit chooses. At a half, the data would say nothing."""
 

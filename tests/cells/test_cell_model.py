@@ -1,5 +1,5 @@
 from collections import Counter
-from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,17 @@ import pytest
 import satgrn
 from satgrn import Problem, Rule
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.space import RuleSpace
+from satgrn.candidates.space import RuleSpace, free_space
 from satgrn.likelihood.cells import model
-from satgrn.likelihood.cells.chain import CellChain, pulls
+from satgrn.likelihood.cells.chain import CellChain
+from satgrn.likelihood.cells.counts import AGAINST, WITH, Counts
 from satgrn.likelihood.cells.flux import Flux
-from satgrn.mcmc.driver import REST, RULE
+from satgrn.mcmc.driver import run_chains
+from satgrn.mcmc.rules import PriorDraw
+from satgrn.mcmc.stages import Work, burn_in, until_converged
+from satgrn.prior.learnt import Hyperparameters
 from satgrn.prior.rule_choices import RuleChoices
+from satgrn.runtime.run import Run
 
 SWITCH = """targets, factors
 Signal, 0
@@ -22,11 +27,6 @@ Red, !Stem & !White
 White, !Stem & !Red
 Globin, Red
 """
-
-
-@pytest.fixture(autouse=True)
-def short_chains(monkeypatch):
-    monkeypatch.setattr(model, "PARAMS", replace(model.PARAMS, rounds=45))
 
 
 @pytest.fixture(scope="module")
@@ -40,27 +40,49 @@ def read(network, cells):
     return satgrn.read_series(cells, pseudotime="pseudotime,branch", genes=network.genes)
 
 
-def test_the_chain_follows_the_poisson_likelihood():
-    rng, rates = np.random.default_rng(0), np.array([[3.0, 3.0], [0.5, 0.5]])
-    states, own = rng.integers(0, 2, (2, 12, 2), dtype=np.int8)
-    flux = Flux(states[None], own, *rng.exponential(0.15, (4, 12, 2)), np.arange(12) // 4)
-    rules = [Rule.reduced((0, 1), f"{table:04b}") for table in range(16)]
-    spaces = [RuleSpace.only(dict.fromkeys(rules, 0)), RuleSpace.only({Rule.constant(0): 0})]
-    problem = Problem(satgrn.read_series(states, genes=["A", "B"]))
-    choices = RuleChoices.of(problem, spaces, 2)
-    chain = CellChain(flux, 0, (Evidence.none(2), []), choices, spaces, {}, (0, 2, 3), rng)
-    chain.begin(0)
-    chain.hidden.readings[:, 1:] = pulls(flux, rates).T
-    drawn = Counter(chain.visit(0, 2, RULE | REST) or chain.rules()[0] for _ in range(6000))
+def test_the_chain_samples_the_enumerated_posterior():
+    """Over the first gene's rules, two delays and the drives, with both rates integrated out on a grid."""
+    rng = np.random.default_rng(0)
+    acting = rng.integers(0, 2, (2, 12, 2))
+    flux = Flux(acting * 1.0, rng.random((12, 2)), *rng.exponential(0.2, (4, 12, 2)), np.arange(12) // 4)
+    fate = np.array([[1, 0]], np.int8)
+    resting = Evidence.of(fate, fate, np.ones((1, 2), dtype=bool))
+    problem = Problem(satgrn.read_series(acting.astype(np.int8), genes=["A", "B"]), k=2)
+    spaces = [free_space(problem), RuleSpace.only({Rule.constant(0): 0})]
+    counts = Counts.of(flux, resting, problem.genes)
+    chain = CellChain(counts, 3, RuleChoices.of(problem, spaces, 2), spaces, {}, rng)
+    even = Hyperparameters(np.zeros(7), 1e9, 1.0, 0.5, 0.5, 0.5, 1e9, 1.0, np.zeros(0), np.zeros(0))
+    chain._prior = PriorDraw(even, np.array([1, 1, 0.0, 1, 1, 1, 1]), 0.4, 0.8)
+    chain._draw_prior = lambda: None
+    work, run = Work(chains=1, rounds=40, sweeps=3, stride=100), Run(jobs=1)
+    burn_in([chain], work, range(work.burn_in), run, None)
+    until_converged([chain], work, run, None)
+    drawn = Counter(draw.rules[0] for draw in run_chains([chain], range(9, 6009), 0, run).draws)
+    rates = np.linspace(0, 60, 60_001)[1:]
 
-    def likelihood(rule):
-        on = rule.evaluate(np.column_stack([own[:, 0], states[:, 1]]))
-        rising, falling = np.where(on, *rates[:, 0]), np.where(on, *rates[::-1, 0])
-        waiting = np.exp(-flux.off[:, 0] * rising - flux.on[:, 0] * falling)
-        return (rising ** flux.up[:, 0] * falling ** flux.down[:, 0] * waiting).prod()
+    def likelihood(on, at_rest):
+        """`on` is the chance that the rule gives 1 in each row."""
+        total = np.exp(at_rest)
+        for (shape, rate), own in ((WITH, on), (AGAINST, 1 - on)):
+            switches = flux.up[:, 0] @ own + flux.down[:, 0] @ (1 - own)
+            time = flux.off[:, 0] @ own + flux.on[:, 0] @ (1 - own)
+            total *= (rates ** (shape - 1 + switches) * np.exp(-rates * (rate + time))).sum()
+        return total
 
-    exact = np.array([likelihood(rule) for rule in rules])
-    np.testing.assert_allclose([drawn[rule] / 6000 for rule in rules], exact / exact.sum(), atol=0.025)
+    exact = Counter()
+    for table, states in product(range(16), acting):
+        rule = Rule.reduced((0, 1), f"{table:04b}")
+        low, high = (rule.evaluate(np.column_stack([np.full(12, own), states[:, 1]])) for own in (0, 1))
+        prior = (0.6 / 2, 0.5 / 2, 0.25 / 10)[len(rule.regulators)]
+        exact[rule] += (
+            prior / 2 * likelihood(low + flux.own[:, 0] * (1.0 * high - low), rule.evaluate(fate)[0] * 1)
+        )
+    for drive in map(np.array, product((0, 1), repeat=3)):
+        prior = 0.4 * np.where(np.diff(drive), 0.2, 0.8).prod() / 2
+        exact[Rule.constant(drive[-1])] += prior * likelihood(drive[flux.slots], drive[-1])
+    assert sum(weight > 0.03 * exact.total() for weight in exact.values()) >= 4
+    for rule, weight in exact.items():
+        assert drawn[rule] / 6000 == pytest.approx(weight / exact.total(), abs=0.025)
 
 
 def test_a_switch_is_found_with_its_fates(switch):

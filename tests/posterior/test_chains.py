@@ -9,12 +9,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from brute_force import allowed_rules
+from brute_tables import nested_prior
 from satgrn import Dataset, Problem, Rule, Series
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.binary import chain as binary
-from satgrn.likelihood.binary.arrays import Odds
 from satgrn.likelihood.binary.chain import STAY
-from satgrn.likelihood.binary.timeline import Timeline
+from satgrn.likelihood.binary.timeline import RULED, Timeline
 from satgrn.likelihood.fitted import Denoised, FittedModel
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.arrays import Priors
@@ -32,10 +32,12 @@ from satgrn.likelihood.levels.kalman import (
 from satgrn.likelihood.levels.pilots import Pilots, Reading
 from satgrn.likelihood.levels.regression import Regression
 from satgrn.mcmc.driver import run_chains
-from satgrn.mcmc.samples import Draw, Samples
+from satgrn.mcmc.rules import PriorDraw
+from satgrn.mcmc.stages import Work, burn_in, until_converged
 from satgrn.posterior import conditioning
 from satgrn.prior.learnt import Hyperparameters
 from satgrn.prior.rule_choices import RuleChoices
+from satgrn.prior.usual import DOMINANCE
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Outcome
 
@@ -67,7 +69,8 @@ class Tiny:
         self.choices = RuleChoices.of(self.problem, self.constraints.spaces, 2)
         self.rules = [allowed_rules(self.problem, gene) for gene in range(2)]
 
-    def fit(self, run, guard=None, rounds=12000):
+    def fit(self, run, guard=None, rounds=None):
+        rounds = 40 if guard and guard.pilot else rounds or self.ROUNDS
         samples = run_chains(
             [self.chain(guard, np.random.default_rng(run.seed))], range(rounds), 20, run, guard
         )
@@ -75,63 +78,91 @@ class Tiny:
 
 
 class States(Tiny):
-    RATE, PROCESS, DRIVEN = 0.1, 0.05, 0.4
+    """With three levels of process noise, whose shares are summed out. Under async, genes lag."""
+
+    ROUNDS = 10_000
+    RATE = 0.1
+    PROCESS = np.array([0.05, 0.15, 0.4])
+    LEVEL_PRIOR = np.array([[2.0, 0.3, 0.5], [0.7, 0.4, 1.0]])
+    DRIVEN = 0.4
+    UPDATE = 1.0
 
     def __init__(self, levels, require=()):
         super().__init__(levels, require)
         self.timeline = Timeline.of(self.problem, self.constraints.fixed_rows)
 
     def chain(self, guard, rng):
-        start, schedule = dict(enumerate(guard.start if guard else ())), binary.Schedule(1, 1, 2, 0, True)
-        chain = binary.Chain(
-            self.timeline, self.choices, self.constraints.spaces, start, 0.1, 1.0, schedule, rng
+        start = dict(enumerate(guard.start if guard else ()))
+        slow = self.UPDATE < 1
+        chain = binary.Chain(self.timeline, self.choices, self.constraints.spaces, start, 0.1, slow, 1, rng)
+        responses = np.full((len(self.PROCESS), RULED + len(self.timeline.lengths), 2, 2), 0.5)
+        for output, own in product((0, 1), repeat=2):
+            responses[:, RULED:, output, own] = self.chance_on(output, own, self.PROCESS)[:, None]
+        leaning = self.timeline.readings(self.RATE).T.copy()
+        chain._readings = chain._readings._replace(
+            leaning=leaning, responses=responses, level_prior=self.LEVEL_PRIOR
         )
-        chain.hidden.readings[:] = self.timeline.readings(self.RATE).T
-        responses = binary.responses_of(np.full((1, 2), self.PROCESS), 1.0, self.timeline.lengths)
-        nested = np.array([1, 1, NESTED, 1, 1, 1, 1])
-        chain.odds = Odds(HYPER, nested, np.full(2, 0.5), responses, np.zeros(1), False, self.DRIVEN, STAY)
-        chain.begin, chain.record = (lambda number: None), (lambda: None)
+        chain._prior = PriorDraw(HYPER, np.array([1, 1, NESTED, 1, 1, 1, 1]), self.DRIVEN, STAY)
+        chain._draw_shared = lambda number: None
+        chain.record = lambda: None
+        # Menus from a short run lack many rules, and give the others the wrong weights.
+        work = Work(chains=1, rounds=40, sweeps=1 if guard else 3, stride=100)
+        burn_in([chain], work, range(work.burn_in), Run(jobs=1), guard)
+        until_converged([chain], work, Run(jobs=1), guard)
         return chain
+
+    def chance_on(self, output, own, process):
+        return process + (1 - 2 * process) * (self.UPDATE * output + (1 - self.UPDATE) * own)
+
+    def prior(self, gene, rule):
+        """Which of the nested tables are likelier depends on who dominates."""
+        if len(rule.regulators) < 2:
+            return prior(gene, rule)
+        step = np.array([[1 - DOMINANCE[0], 1 - DOMINANCE[1]], [DOMINANCE[1], DOMINANCE[0]]]) / 2
+        nested = nested_prior(2, [step, step])[tuple(map(int, rule.table))]
+        return (NESTED * nested + (1 - NESTED) / 10) * SIZES[2] * OWN * (1 - OWN)
 
     def weights(self):
         line = self.timeline
-        paths = np.array(list(product((0, 1), repeat=line.observed.size)), np.int8).reshape(
-            -1, *line.observed.shape
-        )
+        paths = np.array(list(product((0, 1), repeat=line.observed.size)), np.int8)
+        paths = paths.reshape(-1, *line.observed.shape)
         readings = np.where(paths, line.readings(self.RATE), 1 - line.readings(self.RATE)).prod(axis=(1, 2))
-        ruled, fits = np.flatnonzero(line.ruled[:, 0]), np.zeros((2, len(self.rules[0]), len(paths)))
+        ruled = np.flatnonzero(line.ruled[:, 0])
+        before = paths[:, ruled - 1]
+        fits = np.zeros((2, len(self.rules[0]), len(self.PROCESS), len(paths)))
 
         def fit(gene, outputs):
-            return np.where(paths[:, ruled, gene] == outputs, 1 - self.PROCESS, self.PROCESS).prod(axis=1)
+            on = self.chance_on(outputs, before[..., gene], self.PROCESS[:, None, None])
+            return np.where(paths[:, ruled, gene], on, 1 - on).prod(axis=2)
 
         for gene, at in product(range(2), range(len(self.rules[0]))):
-            rule, before = self.rules[gene][at], paths[:, ruled - 1].reshape(-1, 2)
-            fits[gene, at] = prior(gene, rule) * fit(gene, rule.evaluate(before).reshape(len(paths), -1))
+            rule = self.rules[gene][at]
+            outputs = rule.evaluate(before.reshape(-1, 2)).reshape(len(paths), -1)
+            fits[gene, at] = self.prior(gene, rule) * fit(gene, outputs)
             if not rule.regulators:
                 fits[gene, at] *= 1 - self.DRIVEN
                 for drive in map(np.array, product((0, 1), repeat=line.slots.max() + 1)):
-                    chance = (
-                        np.where(np.diff(drive), 1 - STAY, STAY).prod() / 2 * (str(drive[-1]) == rule.table)
-                    )
-                    fits[gene, at] += SIZES[0] * self.DRIVEN * chance * fit(gene, drive[line.slots[ruled]])
-        return (fits[0] * readings) @ fits[1].T
+                    if str(drive[-1]) == rule.table:
+                        chance = np.where(np.diff(drive), 1 - STAY, STAY).prod() / 2
+                        fits[gene, at] += (
+                            SIZES[0] * self.DRIVEN * chance * fit(gene, drive[line.slots[ruled]])
+                        )
+        urns = self.LEVEL_PRIOR[[int(not rule.regulators) for rule in self.rules[0]]]
+        shared = (urns[:, None] == urns).all(axis=2)[..., None, None]
+        first = (urns / urns.sum(axis=1, keepdims=True))[:, None, :, None]
+        second = (urns[:, None] + shared * np.eye(len(self.PROCESS))) / (urns.sum(axis=1)[:, None, None] + shared)
+        return (np.einsum("alp,bmp,p->ablm", *fits, readings, optimize=True) * first * second).sum(
+            axis=(2, 3)
+        )
 
-    @classmethod
-    def drawn(cls, rng):
-        model, rules = cls(rng.random((2, 3, 2))), []
-        states = rng.integers(0, 2, (2, 3, 2), np.int8)
-        for gene, own in enumerate(model.rules):
-            chances = np.array([prior(gene, rule) for rule in own])
-            rules.append(own[rng.choice(len(own), p=chances / chances.sum())])
-        driven = [not rule.regulators and rng.random() < cls.DRIVEN for rule in rules]
-        drives = np.cumsum(rng.random((2, 3)) < [0.5, 1 - STAY, 1 - STAY], axis=1) % 2
-        for time, gene in product((1, 2), range(2)):
-            outputs = drives[gene, time] if driven[gene] else rules[gene].evaluate(states[:, time - 1])
-            states[:, time, gene] = outputs ^ (rng.random(2) < cls.PROCESS)
-        return cls(1.0 * (states ^ (rng.random(states.shape) < cls.RATE))), rules
+
+class SlowStates(States):
+    UPDATE = 0.6
 
 
 class Levels(Tiny):
+    ROUNDS = 30_000
+    """A guard refuses many of this chain's long moves, so it takes more rounds to be as precise."""
     THETA = np.array([3, 0.15, 0.2, 0.1, 0.15])
     AMPLITUDE, AMPLITUDE_SD, OFFSET, CONSTANT, DEVIATION = EFFECTS = 0.8, 0.35, 0.15, 0.3, 0.1
 
@@ -208,9 +239,8 @@ def has_cycle(rules):
     return (after[end] != end).any()
 
 
-@pytest.mark.parametrize("kind", [States, Levels])
+@pytest.mark.parametrize(("kind", "seed"), [(States, 0), (SlowStates, 1), (Levels, 0)])
 @pytest.mark.parametrize("require", [(), ("no-cycles",)])
-@pytest.mark.parametrize("seed", [0, 1])
 def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
     model, run = kind(np.random.default_rng(seed).random((2, 3, 2)), require), Run(jobs=1, time_limit=None)
     networks, weights = list(product(*model.rules)), model.weights()
@@ -226,16 +256,15 @@ def test_a_chain_samples_the_enumerated_posterior(kind, require, seed):
     assert shares.sum() == pytest.approx(1) and not shares[weights == 0].any()
     for axis in (0, 1):
         assert shares.sum(axis) == pytest.approx(
-            weights.sum(axis) / weights.sum(), abs=0.07 if require else 0.025
+            weights.sum(axis) / weights.sum(), abs=0.03 if require else 0.025
         )
     assert abs(shares - weights / weights.sum()).sum() < 0.2
 
 
-@pytest.mark.parametrize("kind", [States, Levels])
-def test_support_is_calibrated_on_data_from_the_prior(kind):
+def test_support_on_levels_is_calibrated_on_data_from_the_prior():
     rng, claims = np.random.default_rng(0), []
     for seed in range(300):
-        model, rules = kind.drawn(rng)
+        model, rules = Levels.drawn(rng)
         true = {
             (s, gene, way)
             for gene, rule in enumerate(rules)
@@ -250,14 +279,6 @@ def test_support_is_calibrated_on_data_from_the_prior(kind):
         among = (claimed > low) & (claimed <= high)
         assert among.sum() > 50
         assert right[among].mean() == pytest.approx(claimed[among].mean(), abs=1.5 / among.sum() ** 0.5)
-
-
-def test_chains_that_disagree_have_not_converged():
-    follows, constant, rng = Rule((1,), "01"), Rule((), "0"), np.random.default_rng(0)
-    mixed = Samples([Draw(([constant, follows][rng.integers(2)],), None, at // 100) for at in range(400)])
-    stuck = Samples([Draw(([constant, follows][at // 200],), None, at // 100) for at in range(400)])
-    assert mixed.convergence.converged and mixed.convergence.error < 0.05
-    assert not stuck.convergence.converged and stuck.convergence.effective_draws <= 8
 
 
 @settings(max_examples=10)

@@ -77,6 +77,32 @@ def test_uneven_times_hold_uneven_numbers_of_updates():
     assert sure(solve(case("ring-uneven", steps=(1, 2)))) == RING
 
 
+def test_a_rule_applied_twice_is_not_taken_for_the_rule():
+    """Most intervals hold two updates, so the network's square fits most of the series in single steps."""
+    result = solve(case("ring-squared"))
+    ring = {
+        ("F", "A", "+"),
+        ("A", "B", "-"),
+        ("B", "C", "+"),
+        ("C", "D", "+"),
+        ("D", "E", "-"),
+        ("E", "F", "+"),
+    }
+    assert result.convergence.converged and sure(result) == ring
+    assert any("Longer intervals hold more updates" in note for note in result.notes)
+
+
+def test_uneven_times_with_one_update_each_stay_so():
+    truth = random_network(6, 2, "canalizing", seed=1)
+    data = random_series(truth, 12, 5, noise=0.03)
+    series = (
+        replace(each, times=("0", "1", "3", "6", "8"), clock=np.array([0, 1, 3, 6, 8.0]))
+        for each in data.series
+    )
+    result = solve(Problem(replace(data, series=tuple(series))))
+    assert result.network == truth and not result.notes
+
+
 def test_counts_and_their_logarithms_agree():
     raw, logged = (solve(case(name)) for name in ("counts-raw", "counts-log"))
     assert len(sure(logged)) > 25 and len(sure(raw) ^ sure(logged)) <= 3

@@ -20,6 +20,7 @@ from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
 from satgrn.search.walk.chain import Walk
+from satgrn.verdict import sure_texts
 from strategies import DYNAMICS, stated_problems
 
 PRICE = 1.5
@@ -86,11 +87,12 @@ def test_the_chain_samples_the_enumerated_posterior(dynamics):
 
 
 @pytest.mark.parametrize("count", [3, 6, 9])
-def test_random_steady_states_give_no_sure_edge(count):
+def test_random_steady_states_show_only_that_genes_keep_their_values(count):
     genes, names = tuple("ABCDEFGH"), tuple(f"s{at}" for at in range(count))
     states = NamedStates(genes, names, np.random.default_rng(count).integers(0, 2, (count, len(genes))))
     result = satgrn.solve(Problem(states=states, require=[f"steady {name}" for name in names]))
-    assert result.mismatches == 0 and not result.sure_edges
+    assert result.mismatches == 0 and result.signal != "clear"
+    assert all("keeps its value, by itself or through something unmeasured" in text for text in sure_texts(result))
 
 
 def screen(noise):
@@ -109,8 +111,11 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     truth, data = screen(noise)
     result = satgrn.solve(Problem(data))
     sure = {edge[:3] for edge in result.sure_edges}
-    assert len(sure) >= (2 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
-    assert (noise or result.network == truth) and bool(result.mismatches) == bool(result.noise) == bool(noise)
+    assert len(sure) >= (3 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
+    assert result.network == truth
+    clean = screen(0)[1].series
+    flipped = sum((own.states != true.states)[:, ~data.held(own)].sum() for own, true in zip(data.series, clean, strict=True))
+    assert result.mismatches == flipped and bool(result.noise) == bool(noise)
 
 
 @pytest.mark.parametrize("noise", [None, 0])

@@ -16,7 +16,8 @@ class Readings(NamedTuple):
     `leaning` and `governed` are gene x row, as in Timeline. `slots[t]` is the slot that row t leads into.
     `responses[level, governed, output, own]` is a gene's chance of being on next: by its level of process
     noise, how the value is governed, its rule's output and its own present value. `level_prior` has
-    the counts of the Dirichlet prior on the levels. If `slow`, a gene may lag behind its rule.
+    the counts of the Dirichlet priors on the levels: for genes with a rule, and for those without.
+    If `slow`, a gene may lag behind its rule.
     """
 
     leaning: Floats
@@ -72,7 +73,7 @@ class Work(NamedTuple):
         return cls(
             first_link=np.zeros(genes, np.int64),
             next_link=np.zeros(genes * WIDEST, np.int64),
-            level_counts=np.zeros(responses[0], np.int64),
+            level_counts=np.zeros((2, responses[0]), np.int64),
             outputs=np.zeros((2, words), np.int64),
             folded=np.zeros(max(nodes, 1 << WIDEST), np.int64),
             drive=np.zeros_like(position.drives[0]),

@@ -77,20 +77,28 @@ class Chain(RuleChain):
         self._draw_shared(number)
 
     def _draw_shared(self, number: int) -> None:
+        """The rates and the prior take turns, since in a small network they cost more than a round's visits."""
         fresh = number < FRESH_ROUNDS
-        if not fresh:
+        if not fresh and number % 2 == 0:
             self._draw_rates()
-        heat = self._hottest * max(0, 1 - number / self._annealing) ** 2
-        self._readings = Readings(
+        if number <= self._annealing or number % 2 == 0:
+            self._readings = self._read(heat=self._hottest * max(0, 1 - number / self._annealing) ** 2)
+        if fresh or number % 2 == 1:
+            self._prior = self._draw_prior(fresh)
+
+    def _read(self, heat: float) -> Readings:
+        return Readings(
             leaning=np.ascontiguousarray(self.timeline.readings(self.rates.misreading).T),
             governed=self._governed,
             slots=self._slots,
             responses=responses_of(max(self.rates.noise, heat), self.rates.update, self.timeline.lengths),
             level_prior=LEVEL_PRIOR + heat * len(self.records),
-            slow=self.slow,
+            slow=self.rates.update < 1,
         )
+
+    def _draw_prior(self, fresh: bool) -> PriorDraw:
         records = self.records[self.choices.open & (not fresh)]
-        self._prior = PriorDraw(
+        return PriorDraw(
             draw_hyperparameters(self.edges, self.choices, self.rng, usual_sizes=fresh, hubs=LOGICAL),
             draw_nested_shares(records["width"], records["nested"], self.rng),
             draw_driven_share(records["driven"][records["width"] == 0], self.rng),

@@ -183,6 +183,6 @@ class BinaryModel:
 
 def _likelier_update(chains: list[Chain], work: Work) -> str:
     """Sync is async with an update rate near 1, so the posterior of that rate weighs the two."""
-    chances = [each for chain in chains for each in chain.update_chances[-work.leg :]]
+    chances = [each for chain in chains for each in chain.update_chances[-(work.leg // 2) :]]
     slow = np.mean(chances, axis=0)[UPDATE_RATES < SLOW].sum() if chances else 0
     return "async" if slow > DECISIVE * (1 - slow) else "sync"

@@ -13,6 +13,7 @@ from satgrn.mcmc.menus import draw_entry, log_proposal_chance
 from satgrn.mcmc.proposal import propose, unproposed_odds
 from satgrn.mcmc.rule_chain import DESCRIBE
 from satgrn.mcmc.rule_odds import count_targets, describe, log_prior, set_key, weigh_regulators
+from satgrn.mcmc.rules import NOT_GIVEN
 from satgrn.prior.regulator_odds import take_logarithms
 from satgrn.runtime.jit import inlined, vectorised
 from satgrn.runtime.splitmix import below, gumbel, uniform
@@ -29,9 +30,26 @@ COUNT = 8
 
 
 @inlined
-def _log_level_prior(level: int, readings: Any, work: Any) -> float:
-    """Up to a constant. The shares of the levels are summed out, given those of the other genes."""
-    return math.log(readings.level_prior[level] + work.level_counts[level])
+def _is_unruled(rule: Any) -> int:
+    return int(rule.width == 0 and rule.given == NOT_GIVEN)
+
+
+@inlined
+def _count_rule(gene: int, rule: Any, work: Any, scratch: Any, change: int) -> None:
+    """Add a gene's rule to the counts from which the others' prior is learnt, or take it out."""
+    count_targets(gene, rule, scratch.degrees, change)
+    work.level_counts[_is_unruled(rule), rule.variant] += change
+
+
+@vectorised
+def _log_level_prior(rule: Any, level: int, readings: Any, work: Any) -> float:
+    """The log prior of a level, with the shares of the levels summed out, given those of the other genes."""
+    prior = readings.level_prior[_is_unruled(rule)]
+    counts = work.level_counts[_is_unruled(rule)]
+    total = 0.0
+    for other in range(len(prior)):
+        total += prior[other] + counts[other]
+    return math.log((prior[level] + counts[level]) / total)
 
 
 @vectorised
@@ -104,6 +122,7 @@ def _step(gene: int, readings: Any, position: Any, choices: Any, prior: Any, wor
             rule.table = work.drive[-1]
         course = work.drive if step else position.drives[gene]
         excess = unproposed_odds(gene, rule, choices, scratch.leans)
+        excess += _log_level_prior(rule, rule.variant, readings, work)
         excess += _evidence(gene, rule, course, readings, position, choices, work)
         excess -= _weighed_fit(gene, position.states, work, scratch.weights)
         if not step:
@@ -145,7 +164,7 @@ def _jump_score(
 ) -> float:
     """The log of a rule's posterior over its chance of being proposed. A `new` drive is drawn here."""
     score = log_prior(gene, rule, choices, prior, scratch) - log_proposal_chance(gene, rule, menus)
-    score += _log_level_prior(rule.variant, readings, work)
+    score += _log_level_prior(rule, rule.variant, readings, work)
     if rule.driven:
         _guess_states(gene, readings, position.states, work)
         _weigh_rows(gene, rule.variant, readings, position.states, work, scratch.weights)
@@ -199,10 +218,12 @@ def _jump(
 def _change_level(gene: int, readings: Any, position: Any, choices: Any, work: Any, stream: Any) -> None:
     """Try another level of process noise, with the gene's states summed out."""
     rule = position.rules[gene]
-    new = below(stream, len(readings.level_prior))
+    new = below(stream, len(readings.responses))
     log_odds = -_evidence(gene, rule, position.drives[gene], readings, position, choices, work)
     log_odds += evidence(work.outputs, gene, new, readings, work)
-    log_odds += _log_level_prior(new, readings, work) - _log_level_prior(rule.variant, readings, work)
+    log_odds += _log_level_prior(rule, new, readings, work) - _log_level_prior(
+        rule, rule.variant, readings, work
+    )
     if log_odds > math.log(uniform(stream)):
         rule.variant = new
         set_key(gene, rule)
@@ -273,13 +294,10 @@ def sweep(
         if stages & DESCRIBE:
             describe(gene, rules[gene], scratch)
         link(gene, rules[gene], work)
-        count_targets(gene, rules[gene], scratch.degrees, 1)
-        work.level_counts[rules[gene].variant] += 1
+        _count_rule(gene, rules[gene], work, scratch, 1)
     if stages & COUNT:
         _count(readings, position, choices, work)
     for gene in genes:
-        count_targets(gene, rules[gene], scratch.degrees, -1)
-        work.level_counts[rules[gene].variant] -= 1
+        _count_rule(gene, rules[gene], work, scratch, -1)
         _visit(gene, stages, menus, readings, position, choices, prior, work, scratch)
-        count_targets(gene, rules[gene], scratch.degrees, 1)
-        work.level_counts[rules[gene].variant] += 1
+        _count_rule(gene, rules[gene], work, scratch, 1)
