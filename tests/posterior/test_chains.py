@@ -150,7 +150,9 @@ class States(Tiny):
         urns = self.LEVEL_PRIOR[[int(not rule.regulators) for rule in self.rules[0]]]
         shared = (urns[:, None] == urns).all(axis=2)[..., None, None]
         first = (urns / urns.sum(axis=1, keepdims=True))[:, None, :, None]
-        second = (urns[:, None] + shared * np.eye(len(self.PROCESS))) / (urns.sum(axis=1)[:, None, None] + shared)
+        second = (urns[:, None] + shared * np.eye(len(self.PROCESS))) / (
+            urns.sum(axis=1)[:, None, None] + shared
+        )
         return (np.einsum("alp,bmp,p->ablm", *fits, readings, optimize=True) * first * second).sum(
             axis=(2, 3)
         )

@@ -92,7 +92,9 @@ def test_random_steady_states_show_only_that_genes_keep_their_values(count):
     states = NamedStates(genes, names, np.random.default_rng(count).integers(0, 2, (count, len(genes))))
     result = satgrn.solve(Problem(states=states, require=[f"steady {name}" for name in names]))
     assert result.mismatches == 0 and result.signal != "clear"
-    assert all("keeps its value, by itself or through something unmeasured" in text for text in sure_texts(result))
+    assert all(
+        "keeps its value, by itself or through something unmeasured" in text for text in sure_texts(result)
+    )
 
 
 def screen(noise):
@@ -114,7 +116,10 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     assert len(sure) >= (3 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
     assert result.network == truth
     clean = screen(0)[1].series
-    flipped = sum((own.states != true.states)[:, ~data.held(own)].sum() for own, true in zip(data.series, clean, strict=True))
+    flipped = sum(
+        (own.states != true.states)[:, ~data.held(own)].sum()
+        for own, true in zip(data.series, clean, strict=True)
+    )
     assert result.mismatches == flipped and bool(result.noise) == bool(noise)
 
 

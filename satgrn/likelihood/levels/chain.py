@@ -8,6 +8,7 @@ import numpy as np
 from satgrn.candidates.space import RuleSpace
 from satgrn.likelihood.levels.arrays import WIDEST, Given, Priors, Start, State, Work, all_tables
 from satgrn.likelihood.levels.kalman import RATE
+from satgrn.likelihood.levels.menus import Menus
 from satgrn.likelihood.levels.pools import RandomPools
 from satgrn.likelihood.levels.rewiring import HIGHEST
 from satgrn.likelihood.levels.sweep import sweep
@@ -54,8 +55,13 @@ class GradedChain:
         self.scores: list[Floats] = []
         """Each gene's log of prior x likelihood, in each draw."""
         self.pools: RandomPools | None = None
+        self.held: list[Menus] = []
+        """The state after each round of the burn-in, if the chain is `remembering`."""
+        self.remembering = False
+        self.menus = Menus._make(each[:, :0].copy() for each in self._entry())
         self._choices = given.choices
-        self.hubs, self.courses, self.delay = TRANSCRIPTS, 0, 0.0
+        self.hubs = TRANSCRIPTS
+        self.courses = 0
         self.visits, self.stride = len(theta), ceil(SECONDS_BETWEEN_CHECKS / (steps * step_seconds(given)))
 
     @property
@@ -137,7 +143,17 @@ class GradedChain:
     def visit(self, first: int, last: int, stages: int) -> None:
         given = self.given._replace(choices=self._choices)
         sweep(
-            first, last, stages, self.steps, self.denoise, given, self.state, self.priors, self.work, self.rng
+            first,
+            last,
+            stages,
+            self.steps,
+            self.denoise,
+            self.menus,
+            given,
+            self.state,
+            self.priors,
+            self.work,
+            self.rng,
         )
 
     def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
@@ -149,7 +165,13 @@ class GradedChain:
 
     def record(self) -> Floats:
         self.scores.append(self.state.scores.copy())
+        if self.remembering:
+            self.held.append(self._entry())
         return np.asarray(np.exp(self.state.theta[:, RATE]) * self.interval)
+
+    def _entry(self) -> Menus:
+        state = self.state
+        return Menus._make(each[:, None].copy() for each in (state.regulators, state.sizes, state.theta))
 
     def _draw_priors(self, fresh: bool, power: float) -> Priors:
         """A `fresh` chain has nothing to learn from yet."""

@@ -15,6 +15,7 @@ from satgrn.likelihood.levels.arrays import SHORTLIST, WIDEST
 from satgrn.likelihood.levels.chain import GradedChain, step_seconds
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.denoising import denoised
+from satgrn.likelihood.levels.menus import Menus
 from satgrn.likelihood.levels.pairs import PairSearch, is_worthwhile
 from satgrn.likelihood.levels.pilots import Pilots, Reading
 from satgrn.likelihood.levels.screen import screen_of
@@ -156,6 +157,7 @@ class GradedModel:
         for stage, (first, last) in enumerate(pairwise(bounds), self.params.refinements + 2 - len(bounds)):
             for chain in chains:
                 chain.denoise, chain.work.smoothed[:], chain.work.decoys[:] = SMOOTH * (stage > 0), 0, 0
+                chain.remembering = stage > 0 and not chain.pools
             found = run_chains(chains, range(first, last), first, run, guard)
             if not found.complete:
                 break
@@ -173,16 +175,16 @@ class GradedModel:
             for chain in chains:
                 chain.power = float(np.clip(tried / squares, LEAST_POWER, 1))
             if stage >= FIRST_RESCUE and not guard:
-                for delay in {chain.delay for chain in chains}:
-                    _rescue([chain for chain in chains if chain.delay == delay])
+                _rescue(chains)
             if stage:
                 smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
                 activities = replace(activities, smoothed=smoothed)
-                sensed = {delay: self._starter.sensed(activities, delay) for delay in {*reading.delays}}
+                sensed = self._starter.sensed(activities, reading.delays)
                 for chain in chains:
-                    chain.given.activities[:] = sensed[chain.delay]
+                    chain.given.activities[:] = sensed
         for chain in chains:
             chain.denoise = 0
+        _share_menus(chains)
         return activities
 
 
@@ -194,6 +196,16 @@ def _extended(chains: list[GradedChain], samples: Samples, done: int, run: Run) 
     later = run_chains(chains, range(done, done + more), 0, run)
     drawn = later.draws if later.settled else ()
     return replace(samples, draws=[*samples.draws, *drawn], complete=later.complete)
+
+
+def _share_menus(chains: list[GradedChain]) -> None:
+    """Among random pools there are none, since an entry's regulators need not be on offer."""
+    held = [entry for chain in chains for entry in chain.held]
+    menus = Menus.of(held) if held and not chains[0].pools else chains[0].menus
+    for chain in chains:
+        chain.remembering = False
+        chain.held = []
+        chain.menus = menus
 
 
 def _rescue(chains: list[GradedChain]) -> None:

@@ -31,7 +31,7 @@ RESTLESS = np.log([4, 0.15, 0.3, 0.1, 0.1])
 class Reading(NamedTuple):
     """`theta` holds each gene's parameters without regulators, to start from.
 
-    The chains take the `delays` in turn. A short one favours siblings, and a long one ancestors.
+    Each regulator acts after one of the `delays`. A short one favours siblings, and a long one ancestors.
     """
 
     activities: Activities

@@ -15,11 +15,14 @@ from satgrn.likelihood.levels.evidence import (
     sum_tables,
 )
 from satgrn.likelihood.levels.kalman import DRIVE, RATE, SHARED
+from satgrn.likelihood.levels.menus import draw_from_menu, log_density
 from satgrn.prior.regulator_odds import regulator_chances
 from satgrn.runtime.jit import vectorised
 
 STEPS = np.array([0.5, 0.25, 0.9, 1.0, 1.5])
 """The random walk's step for each of a gene's log parameters."""
+JUMPING = 0.12
+"""The share of the steps that try an entry of the menu."""
 HIGHEST = np.log(np.array([300, 2, 5, 3, 3]))
 ZERO, ONE = cast(int, np.int64(0)), cast(int, np.int64(1))
 """numba would compile a kernel again for each literal that it is called with."""
@@ -99,10 +102,10 @@ def _offer_given(gene: int, genes: int, choices: Any, work: Any) -> None:
 @vectorised
 def _swap_given(regulators: Any, first: int, last: int, responses: int, rng: Any) -> float:
     """Another response, or rule, or both. Half the proposals are the first rule. Returns the log ratio."""
-    luck, before = rng.random(), regulators[0, 0]
-    if luck < 0.5:
+    point, before = rng.random(), regulators[0, 0]
+    if point < 0.5:
         regulators[1, 0] = int(responses * rng.random())
-    if luck > 0.2:
+    if point > 0.2:
         regulators[0, 0] = first + int((last - first) * rng.random()) * (rng.random() < 0.5)
     return (int(before == first) - int(regulators[0, 0] == first)) * math.log(1 + last - first)
 
@@ -146,7 +149,9 @@ def _count_edges(gene: int, change: int, state: Any) -> None:
 
 
 @vectorised
-def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any, rng: Any) -> None:
+def rewire(
+    gene: int, steps: int, menus: Any, given: Any, state: Any, prior: Any, work: Any, rng: Any
+) -> None:
     """A random scan over the regulators and the parameters, then a draw of the table. It is reversible."""
     choices, theta, regulators = given.choices, state.theta[gene], state.regulators[gene]
     pool, tried = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.regulators
@@ -166,21 +171,30 @@ def rewire(gene: int, steps: int, given: Any, state: Any, prior: Any, work: Any,
     base = _filter(gene, theta, side, given, prior, work)
     fit = _score(gene, regulators, size, side, -np.inf, given, prior, work)
     for _ in range(steps):
-        luck = rng.random() if choices.widest[gene] or not searched else 1.0
+        point = rng.random() if choices.widest[gene] or not searched else 1.0
         new_size, new_side, new_base, ratio = size, side, base, 0.0
         _copy(regulators, theta, tried, other)
-        if luck < 0.85 and not searched:
+        jumping = menus.sizes.shape[1] > 0 and rng.random() < JUMPING
+        if jumping:
+            responses = len(prior.responses)
+            ratio = log_density(gene, menus, responses, regulators, size, theta)
+            if ratio == -np.inf:
+                continue
+            new_size = draw_from_menu(gene, menus, responses, tried, other, rng)
+            ratio -= log_density(gene, menus, responses, tried, new_size, other)
+        elif point < 0.85 and not searched:
             ratio = _swap_given(tried, first, last, len(prior.responses), rng)
-        elif luck < 0.85:
+        elif point < 0.85:
             new_size, ratio = _move(tried, size, gene, pool, choices, len(prior.responses), work, rng)
             if new_size < 0:
                 continue
-        if luck > 0.7:
+        if point > 0.7 and not jumping:
             which = int(rng.random() * len(theta))
-            if luck < 0.85:  # What a regulator explains, the outside drive need not.
+            if point < 0.85:  # What a regulator explains, the outside drive need not.
                 other[DRIVE] += STEPS[DRIVE] * rng.standard_normal()
                 which = SHARED if which % 2 else RATE
             other[which] += STEPS[which] * rng.standard_normal() * (0.3 if rng.random() < 0.5 else 1.3)
+        if point > 0.7 or jumping:
             new_side = 1 - side
             new_base = _filter(gene, other, new_side, given, prior, work)
             if new_base == -np.inf:

@@ -67,9 +67,10 @@ class Starter:
         for chain in chains:
             chain.state.shortlists[:], chain.pools = lists, pools
 
-    def sensed(self, activities: Activities, delay: float) -> Floats:
-        """After the genes come the given rules, each with its output as an activity."""
-        sensed, given = activities.sensed(delay), self.pilots.constraints.given
+    def sensed(self, activities: Activities, delays: Sequence[float]) -> Floats:
+        """Each response after each delay. After the genes come the given rules, with their outputs."""
+        sensed = np.concatenate([activities.sensed(delay) for delay in dict.fromkeys(delays)])
+        given = self.pilots.constraints.given
         outputs = np.zeros((len(sensed), sum(map(len, given.values())), sensed.shape[2]))
         previous = np.pad(activities.previous, ((0, 0), (1, 0)), "edge")
         for at, (gene, rule) in enumerate((gene, rule) for gene, own in given.items() for rule in own):
@@ -80,14 +81,15 @@ class Starter:
         self, reading: Reading, numbers: range, annealing: float, run: Run, guard: Guard | None
     ) -> list[GradedChain]:
         constraints, courses, given = self.pilots.constraints, self.pilots.courses, self.pilots.given(reading)
-        delays, chains = [reading.delays[number % 2] for number in numbers], []
-        sensed = {delay: self.sensed(reading.activities, delay) for delay in {*delays}}
+        given = given._replace(activities=self.sensed(reading.activities, reading.delays))
+        chains = []
         screen = any(each.perturbation and not each.steady.all() for each in constraints.problem.data.series)
-        for number, delay in zip(numbers, delays, strict=True):
-            own = given._replace(activities=sensed[delay])
+        for number in numbers:
             rng = np.random.default_rng([run.seed, number])
-            chains.append(chain := GradedChain(own, reading.theta, self.steps, annealing, rng))
-            chain.interval, chain.delay, chain.courses = courses.interval, delay, courses.unperturbed
+            chain = GradedChain(given, reading.theta, self.steps, annealing, rng)
+            chains.append(chain)
+            chain.interval = courses.interval
+            chain.courses = courses.unperturbed
             if screen:
                 chain.hubs = SCREEN
             if guard or given.choices.fixed.any() or constraints.given:

@@ -150,6 +150,7 @@ def sweep(
     stages: int,
     steps: int,
     denoise: int,
+    menus: Any,
     given: Any,
     state: Any,
     prior: Any,
@@ -158,6 +159,6 @@ def sweep(
 ) -> None:
     for gene in range(first, last):
         if stages & RULE:
-            rewire(gene, steps, given, state, prior, work, rng)
+            rewire(gene, steps, menus, given, state, prior, work, rng)
         if stages & REST:
             settle(gene, denoise, given, state, prior, work, rng)
