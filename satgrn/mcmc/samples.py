@@ -105,18 +105,18 @@ class Samples:
             return UNSETTLED_WORTH
         if self.independent:
             return len(self.draws)
-        if self._comparable is None:
+        if self.comparable is None:
             return 1
         found = self._mattering[1]
         if not found.error.any():
-            return self._comparable.size
+            return self.comparable.size
         squares = found.error**2
         return float(np.clip(squares @ found.effective_draws / squares.sum(), 1, len(self.draws)))
 
     @cached_property
     def convergence(self) -> Convergence:
         chains = 0 if self.independent else len({draw.chain for draw in self.draws})
-        if not self.independent and self._comparable is None:
+        if not self.independent and self.comparable is None:
             return Convergence(False, chains, len(self.draws), int(self.worth), None, 0.5)
         found = self._mattering[1]
         r_hat = float(found.r_hat.max(initial=1))
@@ -136,7 +136,7 @@ class Samples:
     @property
     def unsettled_genes(self) -> list[int]:
         """The targets of the edges that matter and have not converged, the worst first."""
-        if self._comparable is None:
+        if self.comparable is None:
             return []
         edges, found = self._mattering
         order = np.argsort(-found.error, kind="stable")
@@ -202,7 +202,7 @@ class Samples:
         return found
 
     @cached_property
-    def _comparable(self) -> Ints | None:
+    def comparable(self) -> Ints | None:
         """Chain x draw: places in `draws`, thinned to the shortest chain. None if they cannot be compared."""
         chains = np.array([draw.chain for draw in self.draws])
         own = [np.flatnonzero(chains == number) for number in np.unique(chains)]
@@ -218,12 +218,12 @@ class Samples:
 
     def _diagnose(self, edges: Ints) -> Diagnostics:
         """Diagnose some of the signed edges, given in ascending order."""
-        if self.independent or self._comparable is None or not len(edges):
+        if self.independent or self.comparable is None or not len(edges):
             shares = self._edges.shares[edges]
             worth = self.worth if len(edges) else 1
             errors = np.sqrt(shares * (1 - shares) / max(worth, 1))
             return Diagnostics(np.ones(len(edges)), np.full(len(edges), worth), errors)
-        places = self._tally.places[self._comparable.ravel()]
+        places = self._tally.places[self.comparable.ravel()]
         parts = []
         for some in np.array_split(edges, -(-len(edges) * len(places) // VALUES_AT_ONCE)):
             # The last row takes the padding and the edges that were not asked for.
@@ -232,5 +232,5 @@ class Samples:
             present = self._edges.of_pairs[places[:, np.unique(self._edges.targets[some])]]
             indicators = np.zeros((len(some) + 1, len(places)), dtype=bool)
             indicators[rows[present], np.arange(len(places))[:, None, None]] = True
-            parts.append(diagnose(indicators[:-1].reshape(len(some), *self._comparable.shape)))
+            parts.append(diagnose(indicators[:-1].reshape(len(some), *self.comparable.shape)))
         return Diagnostics._make(map(np.concatenate, zip(*parts, strict=True)))

@@ -37,8 +37,8 @@ def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> Fit
         fitted.draw(INDEPENDENT_DRAWS, np.random.default_rng(run.seed)), independent=True
     )
     enough = ENOUGH_INDEPENDENT if samples.independent else ENOUGH_SHARE * len(samples.draws)
-    likely = _passing(samples.draws, _test(constraints, run, quick=True))
-    kept = _passing(likely, _test(constraints, run)) if len(likely) >= enough else []
+    likely = _passing(samples.draws, validity_test(constraints, run, quick=True))
+    kept = _passing(likely, validity_test(constraints, run)) if len(likely) >= enough else []
     return fitted.given(samples.keeping(kept)) if kept and (len(kept) >= enough or run.expired()) else None
 
 
@@ -50,21 +50,23 @@ def by_guarded_chains(model: Likelihood, constraints: Constraints, start: Outcom
         assert demanded
         known = [*map(id, demanded.elusive)]
         with run.estimating(Solving.GUARDED_PILOT) as estimate:
-            guard = Guard(start.network.rules, _test(constraints, estimate, True, start), pilot=True)
+            guard = Guard(start.network.rules, validity_test(constraints, estimate, True, start), pilot=True)
             pilot = model.fit(estimate, guard)
-        proofs = _test(constraints, run.share(Solving.GUARDED_PILOT), like=start)
+        proofs = validity_test(constraints, run.share(Solving.GUARDED_PILOT), like=start)
         _passing(pilot.draw(TESTED, np.random.default_rng(0)), proofs)
         if known == [*map(id, demanded.elusive)]:
             break
     with run.estimating(Solving.GUARDED_CHAINS) as estimate:
-        fitted = model.fit(estimate, Guard(start.network.rules, _test(constraints, estimate, True, start)))
+        fitted = model.fit(
+            estimate, Guard(start.network.rules, validity_test(constraints, estimate, True, start))
+        )
     return only_valid(fitted, constraints, start, run)
 
 
 def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Outcome, run: Run) -> FittedModel:
     """Without the draws that break a constraint. If none is left, the valid `fallback` stands in."""
     assert fitted.samples and fallback.network
-    kept = _passing(fitted.samples.draws, _test(constraints, run, like=fallback))
+    kept = _passing(fitted.samples.draws, validity_test(constraints, run, like=fallback))
     if not kept:
         return fitted.given(
             Samples([fitted.samples.draws[0]._replace(rules=tuple(fallback.network.rules))], False, False)
@@ -72,7 +74,7 @@ def only_valid(fitted: FittedModel, constraints: Constraints, fallback: Outcome,
     return fitted if len(kept) == len(fitted.samples.draws) else fitted.given(fitted.samples.keeping(kept))
 
 
-def _test(
+def validity_test(
     constraints: Constraints, run: Run, quick: bool = False, like: Outcome | None = None
 ) -> Callable[[tuple[AnyRule, ...]], bool]:
     """Of the states' cells, only those may be overruled that the network `like` overrules."""
@@ -109,4 +111,4 @@ def all_valid(samples: Samples, constraints: Constraints) -> bool:
     """Chains know the constraints on single rules, but may not have reached rules that meet them."""
     if not len(constraints.fixed_rows.inputs) and not any(space.required for space in constraints.spaces):
         return True
-    return all(map(_test(constraints, Run(time_limit=None)), (draw.rules for draw in samples.draws)))
+    return all(map(validity_test(constraints, Run(time_limit=None)), (draw.rules for draw in samples.draws)))

@@ -19,6 +19,7 @@ from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
 from satgrn.posterior.surrogate import Surrogate
 from satgrn.prior.fixed import default_prior
+from satgrn.problem import Problem
 from satgrn.result import LIKELY
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
@@ -40,6 +41,15 @@ GUESSES = "The data show no signal: no edge between two genes is likely, so this
 MAYBE_PERFECT = (
     "No network that reproduces every observation was found, but it is not proved that there is none."
 )
+
+
+def step_length(problem: Problem, fitted: FittedModel) -> float | None:
+    """Return the time that one step takes on the data's clock, or None if it is an interval of any length."""
+    if fitted.clocked:
+        return float(problem.data.intervals.min()) / problem.steps[0]
+    if fitted.update == "sync" and fitted.lag == 1:
+        return None
+    return problem.data.typical_interval * (1 if fitted.update == "graded" else fitted.lag)
 
 
 class Posterior:
@@ -137,18 +147,10 @@ class Posterior:
             notes=(*remarks(self.constraints, fitted), *[GUESSES] * guessing),
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence,
-            step=self._step(fitted),
+            step=step_length(self.constraints.problem, fitted),
             screen=fitted.data.screen,
             cut_short=fitted.cut_short,
         )
-
-    def _step(self, fitted: FittedModel) -> float | None:
-        problem = self.constraints.problem
-        if fitted.clocked:
-            return float(problem.data.intervals.min()) / problem.steps[0]
-        if fitted.update == "sync" and fitted.lag == 1:
-            return None
-        return problem.data.typical_interval * (1 if fitted.update == "graded" else fitted.lag)
 
     def _fit(self, run: Run) -> Outcome | None:
         """Fit the posterior, once. If there is no valid network, or none is found in time, say which."""
