@@ -237,8 +237,6 @@ def problem_of(given: Problem | Result) -> Problem:
         raise InputError(f"Give a Problem or a result of solve, not a {type(given).__name__}.")
     if given.source and given.source.problem:
         return given.source.problem
-    if isinstance(given, Revision):
-        raise InputError("A revision does not keep its problem. Give a Problem with model=revision.network.")
     raise InputError("This result does not keep its problem. Give the Problem itself.")
 
 

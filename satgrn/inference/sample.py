@@ -14,7 +14,7 @@ from satgrn.errors import LimitError, StoppedError, check_range
 from satgrn.inference.distribution import Networks, consistent_set, run_for
 from satgrn.model import Network, States
 from satgrn.problem import Problem
-from satgrn.result import Fit, Result, problem_of
+from satgrn.result import Fit, Result, Revision, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
@@ -36,7 +36,7 @@ def sample(
     run = run_for(problem, settings)
     if plausible:
         networks = Networks.of(problem, "draws")
-        if networks.plan.model != "consistent":
+        if networks.plan.model != "consistent" or isinstance(problem, Revision):
             return _plausible(networks, n, run)
     consistent, notes = consistent_set(problem_of(problem), run)
     drawn = consistent.sample(n) if isinstance(consistent, KnownSet) else sample_of(consistent, n, run)

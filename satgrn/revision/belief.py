@@ -1,48 +1,32 @@
 """What each method of revision comes back with."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
 
 from satgrn.likelihood.fitted import FittedModel
-from satgrn.model import AnyRule
+from satgrn.model import Floats
+from satgrn.revision.proposals import Proposals, Proposer
 from satgrn.search.objective import Outcome
-
-Rules = Mapping[int, AnyRule]
-"""The rules that differ from the model's."""
-
-
-class Weighted(NamedTuple):
-    rules: Rules
-    weight: float
+from satgrn.summary import GeneSet, RevisedModels
 
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """The best revision, and the probability of each rule that might replace an old one.
+    """The best revision and, if there is one, the weighted `draws` behind all its probabilities.
 
-    `rivals` change other genes than the best does.
+    `rivals` change other genes than the best does. `rate` is that of the noise.
     """
 
     outcome: Outcome
-    chances: Mapping[int, Mapping[AnyRule, float]] = field(default_factory=dict)
-    rivals: Sequence[Weighted] = ()
+    draws: RevisedModels | None = None
+    rivals: Sequence[GeneSet] = ()
     rate: float = 0
     fitted: FittedModel | None = None
     notes: tuple[str, ...] = ()
     unexplained: Sequence[int] = ()
-
-    @cached_property
-    def blame(self) -> dict[int, float]:
-        """The probability that each gene's rule is wrong."""
-        return {gene: min(1, sum(own.values())) for gene, own in self.chances.items()}
-
-
-def marginals(revisions: Iterable[Weighted]) -> dict[int, dict[AnyRule, float]]:
-    found = defaultdict[int, dict[AnyRule, float]](dict)
-    for rules, weight in revisions:
-        for gene, rule in rules.items():
-            found[gene][rule] = found[gene].get(rule, 0) + weight
-    return dict(found)
+    update_rates: Floats | None = None
+    """Draw x gene, where the genes do not step together."""
+    evidence: Proposer | None = None
+    """What the series say against any rule, given their likeliest states."""
+    weighed: Mapping[int, Proposals] = field(default_factory=dict)
+    """The rules that the series were asked about, with their prior costs."""

@@ -13,7 +13,12 @@ from satgrn.revision.belief import Belief
 from satgrn.revision.restating import restated
 from satgrn.revision.revising import Revising
 
-MOST_OTHERS, MOST_ALTERNATIVES, MOST_MEMBERS = 6, 12, 200
+MOST_OTHERS = 6
+"""Other rules for a changed gene, which fill a line or two."""
+MOST_ALTERNATIVES = 12
+"""Other sets of genes, which fill a screen."""
+MOST_MEMBERS = 200
+"""Of one constraint, since each is checked alone."""
 FAINT = 0.05
 """The probability below which another rule or set of genes is not listed, unless it is as small."""
 
@@ -26,37 +31,42 @@ def as_restated(constraints: Revising, network: Network) -> Network:
 
 
 def changes_of(constraints: Revising, belief: Belief, case: Case) -> Iterator[Change]:
-    network, model, genes = case.network, constraints.model, constraints.problem.genes
+    assert belief.draws
+    network = case.network
+    model = constraints.model
+    genes = constraints.problem.genes
     for gene, old in sorted(constraints.old.items()):
         if (rule := network.rules[gene]) == old:
             continue
-        chances, undone = belief.chances.get(gene, {}), replace(case, network=network.replacing({gene: old}))
+        chances = belief.draws.rule_support(gene)
+        undone = replace(case, network=network.replacing({gene: old}))
         least = 0 if constraints.problem.noise == 0 else FAINT
         others = sorted((r for r in chances if r != rule and chances[r] >= least), key=lambda r: -chances[r])
-        before, after = set(undone.missed), set(case.missed)
+        before = set(undone.missed)
+        after = set(case.missed)
         yield Change(
             genes[gene],
             model.rule_text(gene),
             network.rule_text(gene),
-            round(belief.blame.get(gene, 1.0), 6),
-            round(chances.get(rule, 1.0), 6),
+            belief.draws.blame.get(gene, 0.0),
+            chances.get(rule, 0.0),
             tuple(genes[source] for source in rule.regulators if source not in old.regulators),
             tuple(genes[source] for source in old.regulators if source not in rule.regulators),
             tuple(each for each in undone.missed if each not in after),
             tuple(each for each in case.missed if each not in before),
             tuple(_broken(constraints, undone)),
-            {_text(constraints, gene, other): round(chances[other], 6) for other in others[:MOST_OTHERS]},
+            {_text(constraints, gene, other): chances[other] for other in others[:MOST_OTHERS]},
             len(others),
         )
 
 
 def alternatives_of(constraints: Revising, belief: Belief) -> Iterator[Alternative]:
-    genes, least = constraints.problem.genes, 0 if constraints.problem.noise == 0 else FAINT
-    for rules, weight in belief.rivals[:MOST_ALTERNATIVES]:
-        if weight >= least:
-            yield Alternative(
-                {genes[g]: _text(constraints, g, rules[g]) for g in sorted(rules)}, round(weight, 6)
-            )
+    genes = constraints.problem.genes
+    least = 0 if constraints.problem.noise == 0 else FAINT
+    for rules, support in belief.rivals[:MOST_ALTERNATIVES]:
+        if support >= least:
+            changed = sorted(rules.keys() & constraints.old.keys())
+            yield Alternative({genes[g]: _text(constraints, g, rules[g]) for g in changed}, support)
 
 
 def _text(constraints: Revising, gene: int, rule: AnyRule) -> str:

@@ -12,36 +12,46 @@ from satgrn.problem import Problem
 from satgrn.revision.proposals import Proposals
 from satgrn.revision.revising import Revising
 
-FLAT, NATS_A_SWING, EITHER = 6.0, 0.4, 0.5
-"""The swing that noise gives; what each unit more says against staying in one state; the least cost."""
-MOST_STUCK, MOST_EXCUSES, DEAREST = 4, 16, 12.0
+FLAT = 6.0
+"""How far a level seems to move through noise alone, in units of that noise."""
+NATS_A_UNIT = 0.4
+"""What each unit more says against the gene staying in one state."""
+LEAST_NATS = 0.5
+"""The cost of a gene being on throughout, or off, where its level does not move at all."""
+MOST_NATS = 12.0
+"""An apparent rule that costs more is less likely than a change, and is left out."""
+MOST_STUCK = 4
+"""Of a rule's regulators, since each triples the rules to work out."""
+MOST_APPARENT = 16
+"""For a gene, since a visit to it scores them all."""
 
 
-def excuses(gene: int, rule: AnyRule, swings: Floats) -> Proposals:
-    """What the rule looks like if genes that hardly move are on, or off, throughout. That is no change."""
-    nats = EITHER + NATS_A_SWING * np.maximum(swings - FLAT, 0)
-    stuck = sorted((source for source in rule.regulators if nats[source] < DEAREST), key=nats.__getitem__)[
-        :MOST_STUCK
-    ]
+def apparent_rules(gene: int, rule: AnyRule, spans: Floats) -> Proposals:
+    """Return what the rule looks like if genes that hardly move are on, or off, throughout.
+
+    None of these is a change. `spans` has how far each level moves, in units of its noise.
+    """
+    nats = LEAST_NATS + NATS_A_UNIT * np.maximum(spans - FLAT, 0)
+    flat = (source for source in rule.regulators if nats[source] < MOST_NATS)
+    stuck = sorted(flat, key=nats.__getitem__)[:MOST_STUCK]
     found: Proposals = dict.fromkeys(map(Rule.constant, (0, 1)), float(nats[gene]))
     for values in product((None, FALSE, TRUE), repeat=len(stuck)):
         held = {source: value for source, value in zip(stuck, values, strict=True) if value}
-        other = rule_of(
-            rule.formula.substituted(({s: literal(s) for s in rule.regulators} | held).__getitem__), ""
-        )
+        inputs = {source: literal(source) for source in rule.regulators} | held
+        other = rule_of(rule.formula.substituted(inputs.__getitem__), "")
         found[other] = min(found.get(other, np.inf), float(nats[[*held]].sum()))
-    cheapest = sorted(
-        (other for other in found if other != rule and found[other] < DEAREST), key=found.__getitem__
-    )
-    return {other: found[other] for other in cheapest[:MOST_EXCUSES]}
+    others = (other for other in found if other != rule and found[other] < MOST_NATS)
+    return {other: found[other] for other in sorted(others, key=found.__getitem__)[:MOST_APPARENT]}
 
 
 def among_measured(constraints: Revising) -> tuple[Revising, list[int]]:
-    """The problem on the genes that have levels, and the changeable rules that those cannot test.
+    """Return the problem on the genes that have levels, and the changeable rules that those cannot test.
 
     A gene that reads an unmeasured one is given a constant, which leaves its course to a drive from outside.
     """
-    problem, model, data = constraints.problem, constraints.model, constraints.problem.data.measured
+    problem = constraints.problem
+    model = constraints.model
+    data = problem.data.measured
     assert data
     count = len(data.genes)
     tested = {g: rule for g, rule in model.rules.items() if max(g, *rule.regulators, 0) < count}

@@ -1,6 +1,5 @@
 """The public question: which rules of a model must change, and how."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from typing import Unpack
@@ -14,12 +13,13 @@ from satgrn.inference.solve import dynamics_of, named_states, solve_within
 from satgrn.io.gene_lists import Names
 from satgrn.io.given import as_changing
 from satgrn.io.models.rules import WIDEST_TABLE
-from satgrn.model import Edge, Network, Sign
+from satgrn.model import Edge, Network
 from satgrn.plan import Plan
 from satgrn.problem import Problem
-from satgrn.result import Result, Revision
+from satgrn.result import Convergence, Result, Revision, Source
 from satgrn.revision.belief import Belief
 from satgrn.revision.changes import alternatives_of, as_restated, changes_of
+from satgrn.revision.distribution import RevisionDistribution
 from satgrn.revision.likeliest import likeliest
 from satgrn.revision.revising import Revising
 from satgrn.revision.smallest import smallest
@@ -49,15 +49,19 @@ def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Setti
         problem.data.series or problem.require or problem.steady_states is not None or problem.prior.edges
     ):
         raise InputError(f"There is nothing to revise the model against. Give series, or {option('states')}.")
-    run, plain = Run.of(**settings), replace(problem, prefer=())
-    found, met = _revised(plain, run.share(Revise.PLAIN) if problem.prefer else run), {}
+    run = Run.of(**settings)
+    plain = replace(problem, prefer=())
+    found = _revised(plain, run.share(Revise.PLAIN) if problem.prefer else run)
+    met = {}
     for at, name in enumerate(problem.prefer if found.network else ()):
         stricter = replace(
             plain, require=(*plain.require, "single-attractor" if name == "coherent" else name)
         )
         other = _revised(stricter, run.share(1 / (len(problem.prefer) - at)), explained=False)
         met[str(name)] = other.network is not None and len(other.missed) <= len(found.missed)
-        plain, found = (stricter, other) if met[str(name)] else (plain, found)
+        if met[str(name)]:
+            plain = stricter
+            found = other
     unused = Plan.of(problem, "revision").unused(run)
     return replace(found, preferences=met, notes=(*unused, *found.notes))
 
@@ -85,8 +89,12 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         outcome = replace(
             outcome, network=inferred.network, missed=inferred.missed, states=states, proved=False
         )
-    assert outcome.network
-    network, fitted = as_restated(constraints, outcome.network), belief.fitted
+    assert outcome.network and belief.draws
+    network = as_restated(constraints, outcome.network)
+    fitted = belief.fitted
+    convergence = belief.draws.convergence(fitted.convergence) if fitted and fitted.convergence else None
+    # Only chains over all the genes draw rules for the new ones. Otherwise those are fitted apart.
+    apart = None if fitted and plan.revision != "measured" else inferred
     checked = (
         constraints
         if outcome.states.keys() >= constraints.observations.keys()
@@ -102,18 +110,18 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         outcome.solver,
         network,
         missed,
-        _edges(constraints, belief, network, inferred),
+        _edges(constraints, belief, network, apart),
         cost=None if noisy else outcome.cost,
         bound=None if noisy else outcome.bound,
         noise=belief.rate,
         update=fitted.update if fitted else "sync",
         lag=fitted.lag if fitted else 1,
-        notes=belief.notes,
+        notes=(*belief.notes, *_unconverged(belief, convergence)),
         unexplained=(
             *(problem.genes[gene] for gene in belief.unexplained),
             *(inferred.unexplained if inferred else ()),
         ),
-        convergence=fitted.convergence if fitted else None,
+        convergence=convergence,
         cut_short=bool(fitted and fitted.cut_short),
         given=frozenset(
             edge[:2]
@@ -123,12 +131,15 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         states=named_states(problem, outcome.states),
         dynamics=dynamics_of(problem, outcome, fitted.update if fitted else "sync"),
         model=problem.model,
+        source=apart.source
+        if apart
+        else _source(RevisionDistribution(checked, belief, convergence), network, run),
         changed=tuple(changes_of(checked, belief, case)),
         added={problem.genes[gene]: network.rule_text(gene) for gene in constraints.new},
         alternatives=tuple(alternatives_of(constraints, belief)),
         suspects={
-            problem.genes[g]: round(p, 6)
-            for g, p in belief.blame.items()
+            problem.genes[g]: p
+            for g, p in belief.draws.blame.items()
             if network.rules[g] == constraints.old[g]
         },
         mismatches_before=_mismatches_before(checked, case),
@@ -150,26 +161,37 @@ def _new_rules(constraints: Revising, network: Network, run: Run) -> Result:
     return solve_within(Plan.of(problem), replace(run, time_limit=limit, solver="auto"))
 
 
-def _edges(
-    constraints: Revising, belief: Belief, network: Network, inferred: Result | None
-) -> tuple[Edge, ...]:
-    """An edge's support is the probability of the rules that have it, with the sign shown."""
-    at, masses = constraints.problem.data.positions, dict[tuple[int, int], Counter[Sign]]()
-    for gene, old in constraints.model.rules.items():
-        for rule, chance in {old: 1 - belief.blame.get(gene, 0), **belief.chances.get(gene, {})}.items():
-            for source, sign in zip(rule.regulators, rule.signs, strict=True):
-                masses.setdefault((source, gene), Counter()).update({sign: chance})
-    signs = {pair: own.most_common(1)[0][0] for pair, own in masses.items()}
-    signs |= {(at[edge.source], at[edge.target]): edge.sign for edge in network.edges}
-    chances = {pair: round(float(own[signs[pair]]), 6) for pair, own in masses.items()}
-    for edge in (
-        each
-        for each in (inferred.edges if inferred else ())
-        if at[each.target] not in constraints.model.rules
-    ):
-        pair = at[edge.source], at[edge.target]
-        chances[pair], signs[pair] = edge.support or 0, signs.get(pair, edge.sign)
-    return edges_of(constraints, network, {pair: p for pair, p in chances.items() if p}, signs=signs)
+def _edges(constraints: Revising, belief: Belief, network: Network, apart: Result | None) -> tuple[Edge, ...]:
+    """Return the edges of the draws. Those into the new genes come from `apart`, if that is given."""
+    assert belief.draws
+    support = belief.draws.edge_support(network)
+    edges = edges_of(constraints, network, support.chances, signs=support.signs, errors=support.errors)
+    if not apart:
+        return edges
+    at = constraints.problem.data.positions
+    rules = constraints.model.rules
+    own = {edge[:2] for edge in network.edges}
+    found = {edge[:2]: edge for edge in edges if at[edge.target] in rules or edge[:2] in own}
+    for edge in apart.edges:
+        if at[edge.target] not in rules:
+            sign = found[edge[:2]].sign if edge[:2] in own else edge.sign
+            found[edge[:2]] = Edge(edge.source, edge.target, sign, edge.support, error=edge.error or 0.0)
+    return tuple(sorted(found.values(), key=lambda edge: (at[edge.target], at[edge.source])))
+
+
+def _unconverged(belief: Belief, convergence: Convergence | None) -> tuple[str, ...]:
+    """Return a note if the chains agree on the edges, so that they have made none, but not on the changes."""
+    of_edges = belief.fitted and belief.fitted.convergence
+    if not (convergence and of_edges) or convergence.converged or not of_edges.converged:
+        return ()
+    return ("The chains have not converged on which rules change. The probabilities are widened for that.",)
+
+
+def _source(distribution: RevisionDistribution, network: Network, run: Run) -> Source:
+    """Keep the draws for the questions that follow. Their problem has the revised rules as its model."""
+    constraints = distribution.constraints
+    model = replace(constraints.model, rules=dict(enumerate(network.rules)), written={}, regulations={})
+    return Source(replace(constraints.problem, model=model, change=None), run.seed, distribution)
 
 
 def _mismatches_before(constraints: Revising, case: Case) -> int | None:

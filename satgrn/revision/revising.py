@@ -9,6 +9,7 @@ import numpy as np
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.constraints.system import Constraints
 from satgrn.model import AnyRule, Form, Formula, Network, Prior, PriorEdge, Rule, Sketch
+from satgrn.prior.edits import EditPrior
 from satgrn.prior.fixed import default_prior
 from satgrn.problem import Problem
 
@@ -50,6 +51,10 @@ class Revising(Constraints):
     @cached_property
     def rule_prior(self) -> RulePrior:
         return default_prior(self.problem)
+
+    @cached_property
+    def edit_prior(self) -> EditPrior:
+        return EditPrior(self.rule_prior, len(self.old))
 
     def formula(self, gene: int, rule: AnyRule) -> Formula:
         return self.model.formula(gene) if rule == self.model.rules.get(gene) else rule.formula

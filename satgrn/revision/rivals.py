@@ -5,6 +5,7 @@ edits of its genes together that do so, times the chance that the readings which
 """
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -22,9 +23,9 @@ from satgrn.errors import StoppedError
 from satgrn.model import AnyRule, Network
 from satgrn.model.states import holding
 from satgrn.prior import noise
-from satgrn.revision.belief import Belief, Weighted, marginals
+from satgrn.revision.belief import Belief
 from satgrn.revision.distance import Distance, finest_share
-from satgrn.revision.proposals import HARD, Proposals, Proposer
+from satgrn.revision.proposals import HARD, Proposals, Proposer, together
 from satgrn.revision.revising import Revising
 from satgrn.revision.search import RevisionSearch
 from satgrn.runtime.budget import Revise
@@ -32,13 +33,19 @@ from satgrn.runtime.run import Run
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import Outcome
 from satgrn.search.statements import fitted_states
+from satgrn.summary import RevisedModels, Weighted, effective_count, shares_of
 
-MOST_RIVALS, RIVAL_NATS, MOST_CHECKED = 12, 4, 24
-CHANGE_NATS, EDIT_NATS = 1.5, 2.0
-"""For the solver: a change beyond the cost of naming its gene, and a regulator added or dropped."""
+MOST_RIVALS = 12
+"""Other sets of genes. Each takes a search of its own, and a reader wants no more."""
+RIVAL_NATS = 4
+"""A set that costs so much more than the best has under 2% of its weight."""
+MOST_CHECKED = 24
+"""Of a gene's edits, since each is checked against all the constraints."""
+HIGHEST_RATE = 0.4
+"""Of noise. At a half a mismatch would cost nothing, and the search would have no aim."""
 UNFINISHED = (
     "Other genes might mend the model as well: the search for those was not finished. "
-    "The probabilities leave room for one more such change."
+    "The probabilities are widened for that."
 )
 
 
@@ -51,52 +58,78 @@ def evidence_of(constraints: Revising, case: Case) -> Evidence:
     return evidence
 
 
-class _Mending(NamedTuple):
-    """A valid network, and for each changed gene the rules that could stand in, with their costs in nats."""
+class Mending(NamedTuple):
+    """A valid network, and the cost in nats of all those that change the same genes.
+
+    For each changed or new gene, `options` has the rules that could stand in, with their costs. For each
+    changed one, `prices` has the part of those that is the prior's.
+    """
 
     outcome: Outcome
     options: dict[int, Proposals]
+    prices: dict[int, Proposals]
     nats: float
 
 
-def weighed(constraints: Revising, start: Network | None, anchor: Evidence | None, run: Run) -> Belief:
-    """A further change to the `start`, if there is one, which pays for each row of the `anchor` it alters."""
+class Mendings(NamedTuple):
+    """The `outcome` of the search for a valid network, and the mendings `found`, likeliest first."""
+
+    outcome: Outcome
+    found: Sequence[Mending] = ()
+    finished: bool = True
+
+    @property
+    def worth(self) -> float:
+        """How many independent draws they stand for. A finished search leaves no doubt."""
+        return math.inf if self.finished else effective_count(shares_of(each.nats for each in self.found))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return () if self.finished else (UNFINISHED,)
+
+
+def weighed(constraints: Revising, run: Run) -> Belief:
+    """Sum over the ways to mend the model."""
+    mended = mendings(constraints, run)
+    if not mended.found:
+        return Belief(mended.outcome)
+    weighted = [Weighted(each.options, each.nats) for each in mended.found]
+    draws = RevisedModels(constraints.model.rules, weighted, mended.worth)
+    outcome = replace(mended.found[0].outcome, proved=mended.outcome.proved and not mended.outcome.cost)
+    rate = constraints.problem.noise or _rate(constraints, len(outcome.missed))
+    return Belief(outcome, draws, draws.gene_sets()[1:], rate, notes=mended.notes)
+
+
+def mendings(
+    constraints: Revising, run: Run, start: Network | None = None, anchor: Evidence | None = None
+) -> Mendings:
+    """Find cheap changes to the model, or to a `start`. They pay for altering a row of the `anchor`."""
     old = {gene: start.rules[gene] for gene in constraints.old} if start else constraints.old
-    rate, best = constraints.problem.noise or _first_rate(constraints, start, run), None
+    rate = constraints.problem.noise or _first_rate(constraints, start, run)
+    # A second search is needed if the first shows that the noise is far lower than it seemed.
     for _ in range(2):
         distance = _distance(constraints, old, anchor, rate)
         search = RevisionSearch(constraints, distance, run.share(Revise.NEAREST))
-        if not (best := search.nearest(best.network if best else start)).network:
-            return Belief(best)
+        best = search.nearest(start)
+        if not best.network:
+            return Mendings(best)
+        start = best.network
         later = constraints.problem.noise or _rate(constraints, len(best.missed))
         if later > rate / 2 or not best.proved:
             break
         rate = later
-    assert best
-    found, whole = [best], True
+    outcomes = [best]
+    finished = True
     try:
         below = best.cost + RIVAL_NATS * UNITS_PER_NAT * distance.whole
         if best.cost:
-            found.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
+            outcomes.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
     except StoppedError:
-        whole = False
-    mendings = [_mending(constraints, distance, each, run) for each in found]
-    first, *others = sorted(mendings, key=lambda each: each.nats)
-    weights = np.exp([first.nats - each.nats for each in (first, *others)])
-    weights /= weights.sum() + (weights.min() * (len(others) == MOST_RIVALS) if whole else weights.max())
-    shares = [
-        Weighted({gene: rule}, weight * math.exp(_together(own) - nats))
-        for each, weight in zip((first, *others), weights.tolist(), strict=True)
-        for gene, own in each.options.items()
-        for rule, nats in own.items()
-    ]
-    rivals = [
-        Weighted({gene: min(own, key=own.__getitem__) for gene, own in each.options.items()}, weight)
-        for each, weight in zip(others, weights[1:].tolist(), strict=True)
-    ]
-    outcome = replace(first.outcome, proved=best.proved and not best.cost)
-    rate = constraints.problem.noise or _rate(constraints, len(outcome.missed))
-    return Belief(outcome, marginals(shares), rivals, rate=rate, notes=() if whole else (UNFINISHED,))
+        finished = False
+    found = sorted(
+        (_mending(constraints, distance, each, run) for each in outcomes), key=lambda each: each.nats
+    )
+    return Mendings(best, found, finished and len(outcomes) <= MOST_RIVALS)
 
 
 def _first_rate(constraints: Revising, start: Network | None, run: Run) -> float:
@@ -113,11 +146,11 @@ def _values(constraints: Revising) -> int:
 
 
 def _rate(constraints: Revising, missed: int) -> float:
-    return min(0.4, noise.expected_rate(missed, _values(constraints)))
+    return min(HIGHEST_RATE, noise.expected_rate(missed, _values(constraints)))
 
 
-def _misreading(constraints: Revising, missed: int) -> float:
-    """The cost in nats of so many wrong readings."""
+def misreading(constraints: Revising, missed: int) -> float:
+    """Return the cost in nats of so many wrong readings."""
     if rate := constraints.problem.noise:
         return missed * mismatch_price(rate) / UNITS_PER_NAT
     return noise.cost_of(missed, _values(constraints))
@@ -126,55 +159,68 @@ def _misreading(constraints: Revising, missed: int) -> float:
 def _distance(
     constraints: Revising, old: dict[int, AnyRule], anchor: Evidence | None, rate: float
 ) -> Distance:
-    whole, price = finest_share(constraints), mismatch_price(rate)
-    change, edit = (
-        round(UNITS_PER_NAT * nats) for nats in (math.log(max(2, len(old))) + CHANGE_NATS, EDIT_NATS)
+    whole = finest_share(constraints)
+    change, edit = constraints.edit_prior.by_counts
+    anchors = {}
+    if anchor:
+        for gene in (*old, *constraints.new):
+            space = constraints.spaces[gene]
+            anchors[gene] = Target.of(anchor, gene, space, UNITS_PER_NAT * whole, constraints.rule_prior)
+    return Distance(
+        mismatch_price(rate) * whole,
+        origin=old,
+        new=frozenset(constraints.new),
+        change=round(UNITS_PER_NAT * change) * whole,
+        edit=round(UNITS_PER_NAT * edit) * whole,
+        whole=whole,
+        anchors=anchors,
     )
-    spaces, prior, genes = constraints.spaces, constraints.rule_prior, [*old, *constraints.new]
-    anchors = (
-        {g: Target.of(anchor, g, spaces[g], UNITS_PER_NAT * whole, prior) for g in genes} if anchor else {}
-    )
-    prices = {"change": change * whole, "edit": edit * whole, "whole": whole}
-    return Distance(price * whole, origin=old, new=frozenset(constraints.new), anchors=anchors, **prices)  # type: ignore[arg-type]
 
 
-def _mending(constraints: Revising, distance: Distance, found: Outcome, run: Run) -> _Mending:
-    """Each changed gene in turn takes the likeliest edit that the plain check accepts."""
+def _mending(constraints: Revising, distance: Distance, found: Outcome, run: Run) -> Mending:
+    """Give each changed gene in turn the likeliest edit that the plain check accepts."""
     assert found.network
-    case, options = Case(found.network, constraints.problem, run, states=found.states), {}
+    case = Case(found.network, constraints.problem, run, states=found.states)
+    options = {}
+    prices = {}
     for gene in sorted(distance.changed(found.network)):
-        old, evidence = distance.origin[gene], evidence_of(constraints, case)
-        rows, anchor = evidence.fixed.any(axis=1), distance.anchors.get(gene)
-        fixed = Evidence(evidence.inputs[rows], evidence.weights[rows], evidence.fixed[rows])
-        proposer = Proposer(constraints, evidence.inputs[~rows], HARD / 4 * evidence.weights[~rows], fixed)
-        offered = proposer.near(gene, old, margin=HARD)
-        valid = {case.network.rules[gene]: case}
-        with suppress(StoppedError):
-            for rule in sorted(offered, key=lambda rule: offered[rule] + proposer.loss(gene, rule))[
-                :MOST_CHECKED
-            ]:
-                run.check()
-                other = replace(case, network=case.network.replacing({gene: rule}))
-                valid |= (
-                    {rule: other}
-                    if len(other.missed) <= len(case.missed) and constraints.admits(other)
-                    else {}
-                )
+        old = distance.origin[gene]
+        evidence = evidence_of(constraints, case)
+        prices[gene], valid = _valid_edits(constraints, case, evidence, gene, old)
+        anchor = distance.anchors.get(gene)
         options[gene] = {
-            rule: (offered.get(rule) or proposer.patch_cost(gene, old, rule))
-            + math.log(2) * (_idle(gene, rule, fixed) - _idle(gene, old, fixed))
+            rule: nats
+            + math.log(2) * (_idle(gene, rule, evidence) - _idle(gene, old, evidence))
             + (anchor.error(rule) if anchor else 0)
-            for rule in valid
+            for rule, nats in prices[gene].items()
         }
         case = valid[min(valid, key=options[gene].__getitem__)]
-    nats = _misreading(constraints, len(case.missed)) + sum(map(_together, options.values()))
-    nats += (
-        sum(distance.rule_cost(g, case.network.rules[g]) for g in distance.new)
-        / distance.whole
-        / UNITS_PER_NAT
-    )
+    for gene in constraints.new:
+        rule = case.network.rules[gene]
+        options[gene] = {rule: distance.rule_cost(gene, rule) / distance.whole / UNITS_PER_NAT}
+    nats = misreading(constraints, len(case.missed)) + sum(map(together, options.values()))
     cost = distance.cost(case.network.rules, case.missed)
-    return _Mending(replace(found, network=case.network, missed=case.missed, cost=cost), options, nats)
+    return Mending(replace(found, network=case.network, missed=case.missed, cost=cost), options, prices, nats)
+
+
+def _valid_edits(
+    constraints: Revising, case: Case, evidence: Evidence, gene: int, old: AnyRule
+) -> tuple[Proposals, dict[AnyRule, Case]]:
+    """Return the prior costs and cases of the rules that could replace a gene's, and miss no more."""
+    rows = evidence.fixed.any(axis=1)
+    fixed = Evidence(evidence.inputs[rows], evidence.weights[rows], evidence.fixed[rows])
+    # An edit may trade a few mismatches for as many others, but not a fixed row.
+    proposer = Proposer(constraints, evidence.inputs[~rows], HARD / 4 * evidence.weights[~rows], fixed)
+    offered = proposer.near(gene, old, margin=HARD)
+    ranked = sorted(offered, key=lambda rule: offered[rule] + proposer.loss(gene, rule))
+    valid = {case.network.rules[gene]: case}
+    with suppress(StoppedError):
+        for rule in ranked[:MOST_CHECKED]:
+            case.run.check()
+            other = replace(case, network=case.network.replacing({gene: rule}))
+            if len(other.missed) <= len(case.missed) and constraints.admits(other):
+                valid[rule] = other
+    return {rule: offered.get(rule) or proposer.patch_cost(gene, old, rule) for rule in valid}, valid
 
 
 def _idle(gene: int, rule: AnyRule, resting: Evidence) -> int:
@@ -182,7 +228,3 @@ def _idle(gene: int, rule: AnyRule, resting: Evidence) -> int:
     flipped = resting.inputs[resting.fixed[:, gene]].copy()
     flipped[:, gene] ^= 1
     return int((rule.evaluate(flipped) == flipped[:, gene]).sum())
-
-
-def _together(options: Proposals) -> float:
-    return -float(np.logaddexp.reduce(-np.array([*options.values()])))

@@ -1,5 +1,6 @@
 """The revision where no reading is wrong beyond those that must be."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -7,7 +8,7 @@ from itertools import islice
 from satgrn.constraints.base import Case
 from satgrn.errors import StoppedError
 from satgrn.model import AnyRule
-from satgrn.revision.belief import Belief, Weighted, marginals
+from satgrn.revision.belief import Belief
 from satgrn.revision.distance import Distance, edits_between
 from satgrn.revision.nearest import Nearest
 from satgrn.revision.restating import restated
@@ -16,57 +17,60 @@ from satgrn.revision.rivals import MOST_RIVALS, UNFINISHED, evidence_of
 from satgrn.revision.search import GeneByGene, RevisionSearch
 from satgrn.runtime.budget import Revise
 from satgrn.runtime.run import Run
-from satgrn.search.objective import Outcome
+from satgrn.summary import RevisedModels, Weighted
 
 MOST_CHECKED = 40
+"""Of a gene's tied rules, since each is checked against all the constraints and then restated."""
 
 
 def smallest(constraints: Revising, run: Run) -> Belief:
-    """All sets of genes weigh the same that leave as few mismatches, with as few changed rules."""
+    """Find the smallest revision. All sets of genes weigh the same that do as well with as few changes."""
     distance = Distance.lexicographic(constraints)
     search = RevisionSearch(
         constraints, distance, run.share(1 if constraints.independent else Revise.NEAREST)
     )
     if not (best := search.nearest()).network:
         return Belief(best)
-    changed, others, whole = distance.changed(best.network), list[Outcome](), True
-    if changed and not constraints.independent:
+    outcomes = [best]
+    finished = True
+    if distance.changed(best.network) and not constraints.independent:
         try:
             below = (best.cost // distance.change + 1) * distance.change
-            others.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
+            outcomes.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
         except StoppedError:
-            whole = False
-    best, *others = sorted([best, *others], key=lambda outcome: outcome.cost)
+            finished = False
+    best, *others = sorted(outcomes, key=lambda outcome: outcome.cost)
     others = [each for each in others if each.cost // distance.change == best.cost // distance.change]
-    whole &= len(others) < MOST_RIVALS
+    finished &= len(others) < MOST_RIVALS
     assert best.network
-    weight = 1 / (len(others) + 1 + (not whole))
-    rivals = [
-        Weighted({gene: each.network.rules[gene] for gene in distance.changed(each.network)}, weight)
-        for each in others
-        if each.network
-    ]
-    case, tied = Case(best.network, constraints.problem, run, states=best.states), {}
+    case = Case(best.network, constraints.problem, run, states=best.states)
+    tied = {}
     for gene in sorted(distance.changed(best.network)):
-        tied[gene] = _ties(constraints, distance, case, gene, search.alone)
-        case = replace(case, network=case.network.replacing({gene: tied[gene][0]}))
+        rules = _ties(constraints, distance, case, gene, search.alone)
+        tied[gene] = dict.fromkeys(rules, 0.0)
+        case = replace(case, network=case.network.replacing({gene: rules[0]}))
+    weighted = [Weighted(tied)]
+    for network in (each.network for each in others if each.network):
+        weighted.append(Weighted.of({gene: network.rules[gene] for gene in distance.changed(network)}))
+    draws = RevisedModels(constraints.model.rules, weighted, math.inf if finished else len(weighted))
     best = replace(best, network=case.network, missed=case.missed)
-    own = [Weighted({gene: rule}, weight / len(rules)) for gene, rules in tied.items() for rule in rules]
-    return Belief(best, marginals([*own, *rivals]), rivals, notes=() if whole else (UNFINISHED,))
+    return Belief(best, draws, draws.gene_sets()[1:], notes=() if finished else (UNFINISHED,))
 
 
 def _ties(
     constraints: Revising, distance: Distance, case: Case, gene: int, alone: GeneByGene | None
 ) -> list[AnyRule]:
-    """The gene's rules that do as well, those first that read most like the old one.
+    """Return the gene's rules that do as well, those first that read most like the old one.
 
     Where genes are coupled, those are the ones that keep the same full states and filled cells.
     """
-    old, rules = distance.origin[gene], [case.network.rules[gene]]
+    old = distance.origin[gene]
+    rules = [case.network.rules[gene]]
     if alone and constraints.independent:
         rules = alone.nearest[gene].rules if rules[0] in alone.nearest[gene].rules else rules
     else:
-        cost, others = distance.cost(case.network.rules, case.missed), []
+        cost = distance.cost(case.network.rules, case.missed)
+        others = []
         with suppress(StoppedError):
             nearest = Nearest.of(constraints, evidence_of(constraints, case), gene, old)
             nearest.deepen(edits_between(old, rules[0]), case.run.share(Revise.RIVALS))
@@ -76,5 +80,6 @@ def _ties(
                 if distance.cost(other.network.rules, other.missed) == cost and constraints.admits(other):
                     others.append(rule)
         rules = list(dict.fromkeys([*others, *rules]))
-    written, ranked = constraints.model.formula(gene), 0 if case.run.expired() else MOST_CHECKED
+    written = constraints.model.formula(gene)
+    ranked = 0 if case.run.expired() else MOST_CHECKED
     return [*sorted(rules[:ranked], key=lambda rule: restated(written, rule).effort), *rules[ranked:]]

@@ -89,4 +89,5 @@ class Revise:
     PILOT, FRESH, EACH_FIT = 0.25, 0.2, 0.5  # Of CHAINS.
     NEAREST, RIVALS = 0.8, 0.4  # Of SEARCH.
     GENE_BY_GENE, NEW_GENES = 0.4, 0.5  # Of NEAREST.
+    CONDITIONING = 0.8  # Of what the solver leaves of SEARCH.
     NEW_RULES = 0.85

@@ -63,7 +63,5 @@ def test_a_result_without_a_fit_is_refused_in_words():
     for ask in (satgrn.predict, satgrn.suggest, satgrn.attractors):
         with pytest.raises(InputError, match="no network, since its status is infeasible"):
             ask(infeasible)
-    with pytest.raises(InputError, match=r"model=revision\.network"):
-        satgrn.predict(satgrn.revise(Problem(EXACT.data, model=NETWORK)))
     with pytest.raises(InputError, match="not a Network"):
         satgrn.predict(NETWORK)

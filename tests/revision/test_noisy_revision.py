@@ -150,7 +150,7 @@ def test_each_edit_gains_what_it_claims(formula, seed):
     editor = Editor(STATES, np.random.default_rng(seed).normal(size=32), np.arange(5), np.zeros(5))
     for edit in (*editor.edits(formula, 400), *editor.terms(formula)):
         assert edit.gain == pytest.approx(
-            editor.pulls @ (1 * edit.formula.evaluate(STATES) - formula.evaluate(STATES))
+            editor.log_odds @ (1 * edit.formula.evaluate(STATES) - formula.evaluate(STATES))
         )
 
 
