@@ -6,7 +6,7 @@ show that something is certain, so they are joined by one more, of which nothing
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import hypot, inf, prod, sqrt
 from typing import NamedTuple, TypeVar
@@ -163,6 +163,8 @@ class RevisedModels:
     draws: Sequence[Weighted]
     worth: float = inf
     chains: Ints | None = None
+    gene_worths: Mapping[int, float] = field(default_factory=dict)
+    """A smaller `worth` for some genes, such as those whose rules come from an unfinished search."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -219,8 +221,9 @@ class RevisedModels:
             groups.setdefault(frozenset(changed - slight), []).append(at)
         ranked = sorted(groups.values(), key=lambda places: -self.weights[places].sum())
         having = np.array([np.bincount(places, minlength=len(rules)) for places in ranked], float)
+        most = min([self.worth, *self.gene_worths.values()])
         sets = []
-        for places, found in zip(ranked, self._estimates(having, self.worth), strict=True):
+        for places, found in zip(ranked, self._estimates(having, most), strict=True):
             best = rules[max(places, key=typical.__getitem__)]
             sets.append(GeneSet({g: rule for g, rule in best.items() if g not in slight}, found.probability))
         return sets
@@ -273,7 +276,8 @@ class RevisedModels:
     def _changed(self) -> dict[int, _Estimate]:
         genes = [gene for gene in self._places if gene in self.model]
         having = np.array([self._table(gene)[1][1:].sum(axis=0) for gene in genes])
-        found = zip(genes, self._estimates(having, self.worth), strict=True)
+        most = np.minimum([self.gene_worths.get(gene, inf) for gene in genes], self.worth)
+        found = zip(genes, self._estimates(having, most), strict=True)
         return {gene: own for gene, own in found if own.share}
 
     def _worth_for(self, gene: int) -> float:
@@ -300,7 +304,9 @@ class RevisedModels:
                 edges.setdefault((source, gene), {})[sign] = estimate
         return edges
 
-    def _estimates(self, having: Floats, most: float, unknown: Sequence[bool] = ()) -> list[_Estimate]:
+    def _estimates(
+        self, having: Floats, most: float | Floats, unknown: Sequence[bool] = ()
+    ) -> list[_Estimate]:
         """Estimate each row of question x draw, from draws that are worth at `most` so many."""
         if not len(having):
             return []

@@ -3,7 +3,7 @@
 A draw that breaks a constraint gets no weight, and one that overrules values of the states pays for those.
 The series may give the rules that a constraint needs too small a chance to be drawn. So the solver supplies
 such rules, which are put into some of the draws. Each draw then weighs its chance given the series, over its
-chance of being made in any of these ways: the balance heuristic of Veach and Guibas.
+chance of being made in any of these ways: the balance heuristic of multiple importance sampling.
 """
 
 import math
@@ -74,8 +74,9 @@ def conditioned(constraints: Revising, belief: Belief, run: Run) -> Belief:
     draws = RevisedModels(
         constraints.model.rules,
         [Weighted.of(rules, cost) for rules, cost in zip(revisions, costs.tolist(), strict=True)],
-        min(free.worth, supplied.worth),
+        free.worth,
         _chains(free, len(revisions)),
+        {gene: supplied.worth for each in supplied.found for gene in each.options},
     )
     best, *rivals = draws.gene_sets()
     return replace(

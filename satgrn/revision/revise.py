@@ -131,9 +131,7 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         states=named_states(problem, outcome.states),
         dynamics=dynamics_of(problem, outcome, fitted.update if fitted else "sync"),
         model=problem.model,
-        source=apart.source
-        if apart
-        else _source(RevisionDistribution(checked, belief, convergence), network, run),
+        source=apart.source if apart else _source(checked, belief, convergence, network, run),
         changed=tuple(changes_of(checked, belief, case)),
         added={problem.genes[gene]: network.rule_text(gene) for gene in constraints.new},
         alternatives=tuple(alternatives_of(constraints, belief)),
@@ -187,9 +185,11 @@ def _unconverged(belief: Belief, convergence: Convergence | None) -> tuple[str, 
     return ("The chains have not converged on which rules change. The probabilities are widened for that.",)
 
 
-def _source(distribution: RevisionDistribution, network: Network, run: Run) -> Source:
+def _source(
+    constraints: Revising, belief: Belief, convergence: Convergence | None, network: Network, run: Run
+) -> Source:
     """Keep the draws for the questions that follow. Their problem has the revised rules as its model."""
-    constraints = distribution.constraints
+    distribution = RevisionDistribution(constraints, belief, convergence)
     model = replace(constraints.model, rules=dict(enumerate(network.rules)), written={}, regulations={})
     return Source(replace(constraints.problem, model=model, change=None), run.seed, distribution)
 

@@ -63,6 +63,8 @@ def test_an_unfinished_sum_gives_one_more_draw_to_the_model():
     found = RevisedModels(OLD, [Weighted.of({2: A_OR_B})], worth=1)
     assert found.blame == {2: 0.5}
     assert found.edge_support(CHAIN).chances == {(0, 0): 1, (0, 1): 1, (0, 2): 0.5, (1, 2): 1}
+    partly = RevisedModels(OLD, [Weighted.of({1: NOT_A, 2: A_OR_B})], gene_worths={2: 1})
+    assert partly.blame == {1: 1, 2: 0.5}
 
 
 def test_chains_that_disagree_make_no_change_sure():
