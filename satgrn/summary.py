@@ -14,7 +14,15 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from satgrn.mcmc.diagnostics import diagnose
-from satgrn.mcmc.samples import LARGEST_ERROR, LARGEST_R_HAT, MATTERS, SIGNS, Samples, SignedSupport
+from satgrn.mcmc.samples import (
+    LARGEST_ERROR,
+    LARGEST_R_HAT,
+    MATTERS,
+    SIGNS,
+    STUCK_R_HAT,
+    Samples,
+    SignedSupport,
+)
 from satgrn.model import AnyRule, Floats, Ints, Network, Sign
 from satgrn.result import Convergence, Count
 
@@ -238,7 +246,7 @@ class RevisedModels:
         r_hat = max(of_chains.r_hat, *(found.r_hat for found in mattering))
         return of_chains._replace(
             converged=of_chains.converged and error <= LARGEST_ERROR and r_hat <= LARGEST_R_HAT,
-            r_hat=round(r_hat, 3) if r_hat < inf else None,
+            r_hat=round(min(r_hat, STUCK_R_HAT), 3),
             error=round(error, 3),
         )
 
