@@ -148,7 +148,8 @@ class Problem:
         if isinstance(self.behaviour, list | tuple):
             lines = _placed(self.behaviour, "behaviour")
         else:
-            lines = [*io.behaviour_lines(self.behaviour)] if self.behaviour else []
+            names = (*data.genes, *(own["states"].names if own["states"] else ()))
+            lines = [*io.behaviour_lines(self.behaviour, names)] if self.behaviour else []
         own["require"], own["behaviour"] = self._demands([*_placed(self.require, "require"), *lines]), None
         own["prefer"] = self._demands(_placed(self.prefer, "prefer"), "coherent")
 

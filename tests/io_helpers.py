@@ -1,6 +1,7 @@
 """What the tests of satgrn.io share."""
 
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from satgrn.errors import InputError
+from satgrn.io import read_series
 from satgrn.model import Network, Rule, state_text
 
 CASES = Path(__file__).parent / "io" / "cases"
@@ -96,3 +98,35 @@ class Mixer:
 
         check()
         assert outcomes["read"] > outcomes["refused"] > 0
+
+
+def advice_in(message):
+    """The options that a message names, each as a keyword of read_series with its value."""
+    advice = []
+    for flag, value in re.findall(r"--([a-z-]+)(?: ('[^']*'|\S*[^\s.,]))?", message):
+        if flag.endswith("header"):
+            advice.append(("header", flag == "header"))
+        else:
+            advice.append((flag.replace("-", "_"), value.strip("'")))
+    return advice
+
+
+def read_as_advised(source, is_true, **options):
+    """Reads as a user does, who answers each question with the first option in it that is true of the file.
+
+    `is_true` takes a keyword and its value. It may give another value to use, such as a sheet's path.
+    """
+    for questions in range(6):
+        try:
+            return read_series(source, **options), questions
+        except InputError as error:
+            answers = [(keyword, value, is_true(keyword, value)) for keyword, value in advice_in(str(error))]
+            new = [
+                (keyword, value if verdict is True else verdict)
+                for keyword, value, verdict in answers
+                if verdict
+            ]
+            new = [(keyword, value) for keyword, value in new if options.get(keyword) != value]
+            assert new, f"With {options}, no advice helps: {error}"
+            options.update(new[:1])
+    raise AssertionError(f"The questions do not end: {options}")

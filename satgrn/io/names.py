@@ -10,6 +10,10 @@ from satgrn.text import option
 
 ACTIVE = re.compile(r"'*[=+\-@#]")
 """How a cell starts that a spreadsheet would take for a formula, or a reader for a comment."""
+PUNCTUATION = re.compile(r"[\W_]+")
+BRACKETED = re.compile(r"(?<=.)[(\[].*")
+MANGLED = str.maketrans("-: +/", ".....")
+"""R writes a dot for each of these in a header."""
 
 
 class GeneMatcher:
@@ -49,6 +53,11 @@ def plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
+def r_key(name: str) -> str:
+    """Give the same key to a name and to what R makes of it as a column's header."""
+    return (name[1:] if name[:1] == "X" and name[1:2].isdigit() else name).translate(MANGLED)
+
+
 def is_word(name: str) -> bool:
     """Whether the name could be an ordinary word or phrase, which `gA`, `TP53` and `ACTB` could not."""
     return bool(re.fullmatch(r"[A-Za-z][a-z ]{2,}", name))
@@ -65,4 +74,4 @@ def keyword(header: str) -> str:
     """A header without its letter case, punctuation and bracketed unit."""
     if header.isalnum():
         return header.casefold()
-    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)[(\[].*", "", header[:100])).casefold()
+    return PUNCTUATION.sub("", BRACKETED.sub("", header[:100])).casefold()

@@ -1,6 +1,7 @@
 """Tables of states: named ones, and those that must be fixed points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +11,17 @@ from satgrn.io.names import GeneMatcher, from_cell, keyword
 from satgrn.io.series.binarize import states_at
 from satgrn.io.series.vocabulary import NO_PERTURBATION, role
 from satgrn.io.table import TableSource, read_table
+from satgrn.io.titles import below_titles
 from satgrn.io.values import MINUS, is_text, numbers
 from satgrn.model import MISSING, Dataset, NamedStates, States
 from satgrn.text import counted, option, some
 
 LABELS = ("", "name", "state", "steadystate", "celltype", "phenotype", "attractor")
 GENE_LABELS = ("gene", "genes", "symbol", "genesymbol", "node", "protein", "marker")
+ON_WORDS = ("high", "hi", "active", "present", "expressed", "positive", "pos")
+OFF_WORDS = ("low", "lo", "inactive", "absent", "not expressed", "negative", "neg")
+BITS = dict.fromkeys(ON_WORDS, "1") | dict.fromkeys(OFF_WORDS, "0")
+"""How tables of markers spell on and off. In a table of samples, such words may be doses."""
 
 
 def read_states(source: TableSource, data: Dataset | None = None) -> NamedStates:
@@ -42,7 +48,8 @@ def read_states(source: TableSource, data: Dataset | None = None) -> NamedStates
         f"Read {grid.name}: {counted(len(names), 'state')} ({some(names)}), {counted(len(genes), 'gene')}, "
         f"{counted(int((values == MISSING).sum()), 'empty cell')}."
     )
-    note += f" These columns are not genes of 0 and 1, and were left out: {some(others)}." * bool(others)
+    if others:
+        note += f" These columns are not genes of 0 and 1, and were left out: {some(others)}."
     return NamedStates(genes, names, values, (note,))
 
 
@@ -76,19 +83,33 @@ def over(states: NamedStates, data: Dataset, where: str) -> NamedStates:
 
 
 def _oriented(source: TableSource, data: Dataset | None) -> tuple[Grid, GeneMatcher]:
+    """Read the table with a state in each row."""
+    matcher = GeneMatcher((*data.genes, *data.left_out) if data else ())
+    table = read_table(source)
+    if data is None:
+        grid = grid_of(below_titles(table))
+        return _with_bits(grid.turn() if keyword(grid.header[0]) in GENE_LABELS else grid), matcher
+
     def hits(cells: Sequence[str]) -> int:
         return sum(matcher.find(from_cell(cell)) is not None for cell in cells)
 
-    table, matcher = read_table(source), GeneMatcher((*data.genes, *data.left_out) if data else ())
-    if data is None:
-        widths = [sum(map(bool, row)) for row in table.rows[:20]]
-        grid = grid_of(table.below(next((at for at, width in enumerate(widths) if width > 1), 0)))
-        return grid.turn() if keyword(grid.header[0]) in GENE_LABELS else grid, matcher
+    if hits(table.comment) and len(table.comment) == len(table.rows[0]) and not hits(table.rows[0]):
+        table = table.under_comment()
     across = [hits(row) for row in table.rows[:20]]
     if hits([row[0] for row in table.rows]) > max(across):
         first = next(at for at, row in enumerate(table.rows) if hits(row[:1]))
-        return grid_of(table.below(max(0, first - 1))).turn(), matcher
-    return grid_of(table.below(across.index(max(across)))), matcher
+        return _with_bits(grid_of(table.below(max(0, first - 1))).turn()), matcher
+    return _with_bits(grid_of(table.below(across.index(max(across))))), matcher
+
+
+def _with_bits(grid: Grid) -> Grid:
+    """Write 1 and 0 for words such as high and low, except among the states' names."""
+    columns = list(grid.columns)
+    for at, cells in enumerate(columns):
+        names = keyword(grid.header[at]) in LABELS or (grid.turned and at == 0)
+        if not names and any(cell.lower() in BITS for cell in cells):
+            columns[at] = tuple(BITS.get(cell.lower(), cell) for cell in cells)
+    return replace(grid, columns=columns)
 
 
 def _is_label(grid: Grid, at: int) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Frame(Protocol):
 
 
 TableSource = PathLike | Frame
+Source = TypeVar("Source", bound=TableSource)
 
 
 @dataclass(frozen=True)
@@ -81,11 +82,19 @@ def collector_paused() -> Iterator[None]:
 
 def is_annotated(source: object) -> bool:
     """Whether it is an AnnData, or the path of one."""
-    return (
-        extension(source) == ".h5ad"
-        if isinstance(source, str | os.PathLike)
-        else hasattr(source, "obs_names")
-    )
+    if isinstance(source, str | os.PathLike):
+        return extension(source) in (".h5ad", ".zarr")
+    return hasattr(source, "obs_names")
+
+
+def with_columns(source: Source) -> tuple[Source | str, str]:
+    """Split `FILE:COLUMNS` into the file and the columns, which are empty if it names none."""
+    if isinstance(source, str | os.PathLike) and not os.path.exists(source):
+        text = str(source)
+        for colon in re.finditer(":", text):
+            if os.path.isfile(text[: colon.start()]):
+                return text[: colon.start()], text[colon.end() :]
+    return source, ""
 
 
 def read_table(source: TableSource, sheet: str | None = None) -> Table:

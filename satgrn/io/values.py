@@ -43,7 +43,7 @@ WORDS = (
     | dict.fromkeys(("false", "f", "off", "no"), 0.0)
     | dict.fromkeys((*NO_CT, "-inf", "−inf", "-infinity"), -math.inf)
 )
-NUMBER = deferred(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?")
+NUMBER = deferred(r"[+\-−]?[.,]?\d[\d.,'\u2019\s]*([eE][+\-]?\d+)?(\s*±\s*[\d.,]+)?")
 GROUPED = {
     "point": deferred(r"[+\-−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     "comma": deferred(r"[+\-−]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
@@ -77,7 +77,7 @@ def number(cell: str, decimal: Decimal = "point") -> float | None:
     try:
         value = float(cell)
     except ValueError:
-        plain = cell.translate(SPELLING)
+        plain = cell.partition("±")[0].translate(SPELLING)
         return number(plain, decimal) if plain != cell and NUMBER.fullmatch(cell) else WORDS.get(cell.lower())
     return None if "_" in cell or -math.inf < value < -LARGEST or value > LARGEST else value
 

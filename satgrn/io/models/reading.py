@@ -25,7 +25,7 @@ MARKS = {
     "ginml": r"\A\s*<(?s:.{,300})<gxl\b",
     "sbml": r"\A\s*<(\?xml|sbml)",
     "json": r'\A\s*\{\s*"',
-    "bnet": r"^ *targets *, *(factors|functions)",
+    "bnet": r"\A(\s*+#.*+)*+\s*+targets *, *(factors|functions)",
     "aeon": r"^\$ *\w+ *:",
     "booleannet": r"^[\w :.+-]+\* *=",
     "expressions": r"\A(\s*+#.*+)*+\s*+[^\s=][^\n\t=]*+=.*+(\s*+(#|[^\n\t=]++=).*+)*+\s*+\Z",
@@ -89,7 +89,9 @@ def _format(content: bytes, name: str) -> str | None:
     head = content[:100_000].decode("ascii", "ignore").replace("\0", "").replace("\r", "\n")
     head = head.rpartition("\n")[0] if len(content) > 100_000 and "\n" in head else head
     marked = (kind for kind, mark in MARKS.items() if re.search(mark, head, re.MULTILINE | re.IGNORECASE))
-    named, found = EXTENSIONS.get(extension(name)), next(marked, None)
-    if found == "expressions" and extension(name) in TABLES:
+    named = EXTENSIONS.get(extension(name))
+    found = next(marked, None)
+    # These marks may stand in any line, where a table could have a gene with such a name.
+    if found in ("aeon", "booleannet", "expressions") and extension(name) in TABLES:
         return None
     return found if (named, found) == ("sbml", "ginml") else named or found

@@ -55,8 +55,11 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     clock = Clock(labels, how.time_unit)
     measured = GeneMatcher(every)
     unmeasured = [gene for gene in how.unmeasured if not measured.find(gene)]
-    found = courses(labels, clock, GeneMatcher([*every, *unmeasured]), how.merge is not None)
-    found = _with_steady_ends(found, how.steady_last, all(file.panel for file in files), notes)
+    panel = all(file.panel for file in files)
+    # CellNOptR takes the mean of a panel's replicates.
+    merge = how.merge or ("mean" if panel else None)
+    found = courses(labels, clock, GeneMatcher([*every, *unmeasured]), merge is not None)
+    found = _with_steady_ends(found, how.steady_last, panel, notes)
     points = [point for course in found for point in course.points]
     if len(points) == len(found) and all(point.clock < math.inf for point in points):
         raise InputError(f"{files[0].name} holds no transition: a series needs at least two time points.")
@@ -69,13 +72,15 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     check_cells(len(points) * len(genes), "With its missing samples, the data")
     binary = np.concatenate([np.full(len(file.labels), file.binary) for file in files])
     binary = np.array([binary[point.samples[0]] if point.samples else binary.all() for point in points])
-    values = np.array([merged(values[point.samples], how.merge or "first") for point in points])
+    values = np.array([merged(values[point.samples], merge or "first") for point in points])
     genes, values = _most_variable(genes, values, how.top_variable, notes)
     if len(genes) < len(every):
-        why = ", by their variance" * bool(how.top_variable)
+        why = ", by their variance" if how.top_variable else ""
         notes.append(f"Kept {len(genes):,} of the {len(every):,} genes{why}.")
     states, levels, thresholds = _binarized(values, binary, how.binarizer, scale, genes, notes)
-    series, start, chosen = [], 0, set(genes)
+    series = []
+    start = 0
+    chosen = set(genes)
     for course, name in zip(found, _names(found, files), strict=True):
         rows = slice(start, start := start + len(course.points))
         held = {gene: value for gene, value in course.perturbation.items() if gene in chosen}
@@ -137,12 +142,13 @@ def _once(files: Sequence[SampleTable]) -> list[str]:
 def _merge_notes(merge: Merge | None, points: list[Point], series: int, genes_merged: bool) -> list[str]:
     sizes = [len(point.samples) for point in points if point.samples]
     if sum(sizes) > len(sizes):
-        return [f"{counted(sum(sizes), 'sample')} were merged into {len(sizes):,} time points ({merge})."]
+        how = merge or "mean"
+        return [f"{counted(sum(sizes), 'sample')} were merged into {len(sizes):,} time points ({how})."]
     if merge is None or genes_merged:
         return []
     apart = " Replicates that a column or a restart of time tells apart stay series of their own."
     unused = f"{option('merge')} changed nothing: no gene has two values at one time of one series."
-    return [unused + apart * (series > 1)]
+    return [unused + apart if series > 1 else unused]
 
 
 def _most_variable(

@@ -1,15 +1,15 @@
 """The times of all samples as numbers in one unit."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from satgrn.errors import InputError
 from satgrn.io.series.samples import Label
 from satgrn.io.series.stated import FILE_ORDER, naming
 from satgrn.io.series.times import (
+    DATE,
     HOUR,
     MINUTE,
     MINUTE_OR_MONTH,
@@ -74,10 +74,35 @@ class Clock:
                     f"{label.place}: {(label.time or '')[:60]!r} is not a time like the others. Write one "
                     f"such as 4, 4h, 30 min or steady, or {_keep_order()}."
                 )
-        _check_midnight(times, labels)
+        if self._stated == HOUR and all(time.kind == "daytime" for time in times):
+            self.stated_was_used = True
+        else:
+            _check_midnight(times, labels)
         pairs = list(zip(times, labels, strict=True))
         m = self._meaning_of_m(pairs)
+        self._check_missing_units(pairs, m)
         return Order([self._number(*pair, m) for pair in pairs], True)
+
+    def _check_missing_units(self, pairs: Sequence[tuple[Time, Label]], m: int) -> None:
+        """Ask for a missing unit, unless the other times have just one and it keeps the file's order."""
+        bare = [label for time, label in pairs if time.amount and not (time.unit or label.unit)]
+        if not bare or self._stated:
+            return
+        rivals = self._units[bare[0].file] - {NO_UNIT} or self._all_units
+        mixed = any(time.unit for time, _ in pairs)
+        if len(rivals) > 1:
+            fault = "the others differ in theirs"
+        elif mixed and not _counts_up([self._number(*pair, m) for pair in pairs]):
+            fault = "that of the others would put the samples in another order"
+        else:
+            return
+        fitting = [unit for unit in get_args(TimeUnit) if _counts_up(_in_seconds(pairs, UNITS[unit], m))]
+        # Any unit that is short enough keeps the order, so the longest of them is the likeliest.
+        offered = fitting[-1:] or ["minute", "hour", "day"]
+        raise InputError(
+            f"{bare[0].place}: the time {bare[0].time!r} needs a unit, since {fault}. Give it as in "
+            f"{' or '.join(option('time_unit', unit) for unit in offered)}."
+        )
 
     def _meaning_of_m(self, pairs: Sequence[tuple[Time, Label]]) -> int:
         """Among hours an `m` is a minute. It takes weeks or a capital M, and the rows' order, for a month."""
@@ -100,20 +125,25 @@ class Clock:
         )
 
     def _number(self, time: Time, label: Label, m: int) -> float:
-        amount = time.amount - self._first_date * (time.kind == "date")
+        amount = time.amount - self._first_date if time.kind == "date" else time.amount
         unit = time.unit or label.unit
         if amount and not unit:
             self.stated_was_used |= bool(self._stated)
-            rivals = {self._stated} - {NO_UNIT} or self._units[label.file] - {NO_UNIT} or self._all_units
-            if len(rivals) > 1:
-                raise InputError(
-                    f"{label.place}: the time {label.time!r} needs a unit, since the others differ in "
-                    f"theirs. Give it as in {option('time_unit', 'hour')}."
-                )
-            unit = max(rivals, default=NO_UNIT)
+            unit = self._stated or max(
+                self._units[label.file] - {NO_UNIT} or self._all_units, default=NO_UNIT
+            )
         scale = (m if unit == MINUTE_OR_MONTH else unit) / HOUR if self._in_hours else 1
         # Rounding makes 20 min and 0:20 the same time.
         return float(f"{amount * scale:.12g}")
+
+
+def _in_seconds(pairs: Sequence[tuple[Time, Label]], missing: int, m: int) -> list[float]:
+    """Convert the times, with these meanings for a `missing` unit and for `m`."""
+    units = (time.unit or label.unit or missing for time, label in pairs)
+    return [
+        time.amount * (m if unit == MINUTE_OR_MONTH else unit)
+        for (time, _), unit in zip(pairs, units, strict=True)
+    ]
 
 
 def _keep_order() -> str:
@@ -126,7 +156,7 @@ def _counts_up(numbers: list[float]) -> bool:
 
 def _by_words(words: list[str], place: str) -> Order:
     """Words keep the file's order, unless they differ only in a number."""
-    if any(re.search(r"\d[/.-]\d+[/.-]\d", word) for word in words):
+    if any(map(DATE.search, words)):
         raise InputError(
             f"{place}: the date {words[0]!r} can be read in more than one way. Write dates as 2024-01-31, or "
             f"{_keep_order()}."
@@ -146,5 +176,5 @@ def _check_midnight(times: Sequence[Time], labels: Sequence[Label]) -> None:
         label = next(label for time, label in zip(times, labels, strict=True) if time.amount == falls[0])
         raise InputError(
             f"{label.place}: {label.time!r} may be on the next day. Count the hours on past 24, or "
-            f"{_keep_order()}."
+            f"{_keep_order()}. If all are hours from one start, give {option('time_unit', 'hour')}."
         )

@@ -91,12 +91,25 @@ class Columns:
             return set() if self.header[0] in (TIMES_IN_HEADER, NAMES_IN_HEADER) else set(columns[:2])
         return set(columns if len(columns) <= NARROW else [*columns[:2], columns[-1], *self.standing_out])
 
+    def as_series(self, *more: int) -> str:
+        """Name the option that adds columns to those that tell the series apart."""
+        known = {*self.roles["series"], *more}
+        if "series" not in self.fixed:
+            known.update(filter(self.tells_apart, self.hinted("series")))
+        return naming("series_column", *map(self.grid.title, sorted(known)))
+
     def doubt(self, at: int, what: str, gene: bool = True) -> InputError:
-        """The question what a column holds."""
+        """Ask what a column holds."""
+        title = self.grid.title(at)
         untimed = not self.roles["time"]
-        uses = ["time"] * untimed + ["series", "ignore"] + ["gene"] * gene
-        *options, last = (naming(f"{use}_column", self.grid.title(at)) for use in uses)
-        turn = f" If it names the genes, give {option('genes_in', 'rows')}." * (untimed and at == 0)
-        return InputError(
-            f"{self.place(at)} {what}. Say what it holds with {', '.join(options)} or {last}.{turn}"
+        options = [self.as_series(at), self.stated.adding("ignore_column", title)]
+        if untimed:
+            options.insert(0, naming("time_column", title))
+        if gene:
+            options.append(self.stated.adding("gene_column", title))
+        question = (
+            f"{self.place(at)} {what}. Say what it holds with {', '.join(options[:-1])} or {options[-1]}."
         )
+        if untimed and not self.grid.turned and (at == 0 or any(map(is_text, self.cells))):
+            question += f" If a column names the genes, give {option('genes_in', 'rows')}."
+        return InputError(question)

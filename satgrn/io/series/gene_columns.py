@@ -10,6 +10,7 @@ from satgrn.io.series.patterns import (
     are_words,
     come_in_runs,
     is_schedule,
+    repeat,
     rises,
     steps_evenly,
 )
@@ -18,14 +19,16 @@ from satgrn.io.series.vocabulary import NUMBERING
 
 def check_genes(columns: Columns, words: bool = True) -> None:
     """Asks about the first open column that is unlike a gene; about one of `words` only if told to."""
-    several = len(columns.open) + len(columns.roles["value"]) > 1
+    several = len(columns.open) + len(columns.roles["value"]) + len(columns.roles["gene"]) > 1
     for at in sorted(columns.doubted.intersection(columns.open)) if several else ():
         cells = columns.cells[at]
         if are_words(cells):
             if columns.stated.listed:
                 columns.give(at, "remark")
             elif words:
-                raise columns.doubt(at, "holds words, so it is no gene", gene=False)
+                raise columns.doubt(
+                    at, "holds words, and no measurements", gene=repeat(cells) and not columns.grid.turned
+                )
         elif not are_bits(cells) and (numbers := amounts(cells)):
             for sign, shown in (
                 ("runs like a clock", _is_clock(columns, at, numbers)),

@@ -1,16 +1,17 @@
 """Matrices with a gene a row, as GEO, featureCounts, htseq-count, STAR and MaxQuant write them."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.rows import Row
-from satgrn.io.series.columns import NAMES_IN_HEADER, TIMES_IN_HEADER
-from satgrn.io.series.patterns import are_words
-from satgrn.io.series.sample_names import short_names, times_in
-from satgrn.io.series.stated import Stated, naming
+from satgrn.io.series.columns import LABEL_ROWS, NAMES_IN_HEADER, TIMES_IN_HEADER
+from satgrn.io.series.patterns import amounts, are_identifiers, are_words, is_counter
+from satgrn.io.series.sample_names import short_names, time_likeness, times_in
+from satgrn.io.series.stated import MOST_CHOICES, Stated, naming
 from satgrn.io.series.summaries import left_out, summary_columns
 from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import hint, is_annotation, is_ct, role
@@ -42,9 +43,11 @@ def is_maxquant(grid: Grid) -> bool:
 
 def turned(grid: Grid, stated: Stated) -> Turned:
     notes = [f"{grid.name} has its genes in rows."]
-    names = _name_column(grid, stated)
+    listed = []
+    if stated.listed:
+        listed = [at for at, name in enumerate(grid.header) if stated.listed.intersection(short_names(name))]
+    names = _name_column(grid, stated, listed)
     others = [at for at in range(len(grid.header)) if at != names]
-    listed = [at for at in others if stated.listed.intersection(short_names(grid.header[at]))]
     samples = stated.columns("value_column", grid) or listed
     if is_maxquant(grid):
         grid, samples = _intensities(grid, samples, notes)
@@ -66,19 +69,52 @@ def turned(grid: Grid, stated: Stated) -> Turned:
     if one_sample:
         grid = grid.with_column(1, grid.name, grid.columns[1])
     elif not stated.listed and not stated.in_file_order:
-        _check_all_timed(grid)
+        _check_all_timed(grid, stated)
     grid = grid.turn()
     if role(grid.header[0]) not in ("time", "series") and hint(grid.header[0]) != "time":
         plain = all(map(is_time, grid.columns[0])) and times_in(grid.columns[0])
         grid = grid.with_column(0, TIMES_IN_HEADER if plain else NAMES_IN_HEADER, grid.columns[0])
+    # pandas writes the header of the genes' names in a row of its own.
+    empty = [at for at in range(1, min(LABEL_ROWS + 1, len(grid.header))) if not any(grid.columns[at])]
+    grid = grid.without(at for at in empty if role(grid.header[at]) == "gene" and not symbols)
     return Turned(grid, symbols, notes, one_sample)
 
 
-def _name_column(grid: Grid, stated: Stated) -> int:
-    """The first column, unless that is a sample, a place in the genome or the like."""
-    named = (at for at, name in enumerate(grid.header) if hint(name) == "gene")
-    first = next(named, 0) if is_annotation(grid.header[0]) or is_time(grid.header[0]) else 0
-    return next(iter(stated.columns("gene_column", grid)), first)
+def _name_column(grid: Grid, stated: Stated, listed: list[int]) -> int:
+    """Find the genes' names: in the first column, unless that is a sample or a place in the genome."""
+    if named := stated.columns("gene_column", grid):
+        return named[0]
+    free = [at for at in range(len(grid.header)) if at not in listed]
+    if not free:
+        raise InputError(f"{grid.name} gives its genes no names: every column is a sample. Add the names.")
+    if 0 in free and _may_name_genes(grid):
+        return 0
+    unknown = [
+        at for at in free if not is_annotation(grid.header[at]) and not time_likeness([grid.header[at]])
+    ]
+    headed = (at for at in free if hint(grid.header[at]) == "gene")
+    words = (at for at in unknown if is_text(grid.columns[at]))
+    numbered = (at for at in unknown if are_identifiers(grid.columns[at]) and (at == 0 or len(unknown) == 1))
+    found = next(chain(headed, words, numbered), None)
+    if found is None:
+        choices = " or ".join(
+            naming("gene_column", grid.title(at)) for at in (unknown or free)[-MOST_CHOICES:]
+        )
+        raise InputError(
+            f"{grid.name} has no column of the genes' names. Add one, or name it with {choices}."
+        )
+    return found
+
+
+def _may_name_genes(grid: Grid) -> bool:
+    """Whether the first column could name the genes. Numbers could, unless they are a sample's values."""
+    header = grid.header[0]
+    cells = grid.columns[0]
+    if is_annotation(header) or is_time(header):
+        return False
+    if is_text(cells) or keyword(header) in ("", "id"):
+        return True
+    return are_identifiers(cells) and not is_counter(amounts(cells)) and time_likeness(grid.header[1:]) == 2
 
 
 def _filled_from_first(grid: Grid, names: int) -> Row:
@@ -111,11 +147,12 @@ def _intensities(grid: Grid, chosen: list[int], notes: list[str]) -> tuple[Grid,
     return grid, chosen
 
 
-def _check_all_timed(grid: Grid) -> None:
+def _check_all_timed(grid: Grid, stated: Stated) -> None:
     odd = [at for at in range(1, len(grid.header)) if not is_time(grid.header[at])]
     if odd and 2 * len(odd) < len(grid.header) - 1:
         raise InputError(
             f"{grid.column_place(odd[0])}: {grid.header[odd[0]][:60]!r} is not a time, unlike the headers "
-            f"beside it. Leave it out with {naming('ignore_column', *map(grid.title, odd))}, or give each "
-            f"sample its time with {option('samples', flag='--samples SHEET')}."
+            f"beside it. Leave it out with {stated.adding('ignore_column', *map(grid.title, odd))}, or give "
+            f"each sample its time with {option('samples', flag='--samples SHEET')}. If the headers are "
+            f"genes, give {option('genes_in', 'columns')}."
         )

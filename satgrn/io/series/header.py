@@ -1,5 +1,6 @@
 """Finding a series table between its titles and its footnotes, and whether it has a header."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,13 +20,14 @@ MOST_FOOTNOTES = 10
 ROWS_SEEN = 50
 
 
-def without_margins(table: Table) -> Table:
-    """The table from its header, or first row of data, to its last row of data."""
+def without_margins(table: Table, header: bool | None = None) -> Table:
+    """Cut the table down to its header and its data. `header` is whether the user says that it has one."""
     table = _without_footnotes(table)
     rows = table.rows
     width = max(_usual_width(rows[len(rows) // 2 :][:200]), _usual_width(rows[-3:]))
-    if any(map(role, table.comment[:3])) and len(table.comment) == len(rows[0]) and not is_text(rows[0]):
-        return table.under_comment()
+    comment = commented_header(table)
+    if comment and header is not False and (header or not _is_prose(comment)):
+        return replace(table, comment=comment).under_comment()
     for at, (row, following) in enumerate(pairwise(rows[:MOST_TITLES])):
         if _names_roles(row) and width <= filled_width(row) <= len(following) and not _names_roles(following):
             return table.below(at)
@@ -34,7 +36,25 @@ def without_margins(table: Table) -> Table:
     first = 0
     while first < min(len(rows), MOST_TITLES) - 2 and _is_title(rows[first], rows[first + 1], width):
         first += 1
-    return table.below(first)
+    return table.below(first) if first else table
+
+
+def commented_header(table: Table) -> Row:
+    """Find a header in the `#` line above rows that have none, as NumPy and many pipelines write it."""
+    first = table.rows[0]
+    comment = table.comment[: filled_width(table.comment)]
+    if len(comment) == 1:
+        comment = tuple(re.split(r"[\s,;]+", comment[0]))
+    if len(comment) == len(first) - 1 > 1 and is_text(first[:1]):
+        comment = ("", *comment)
+    if len(comment) != len(first) or all(map(is_value, comment)):
+        return ()
+    named = any(map(role, comment[:3])) and not is_text(first)
+    return comment if named or not has_header(table) else ()
+
+
+def _is_prose(row: Row) -> bool:
+    return not any(map(hint, row[:3])) and any(word.islower() and word.isalpha() for word in row)
 
 
 def _usual_width(rows: TextRows) -> int:
@@ -60,7 +80,7 @@ def _names_roles(row: Row) -> bool:
 def _is_title(row: Row, following: Row, width: int) -> bool:
     """`width` is that of a usual row. R's header lacks one cell of it."""
     filled = filled_width(row)
-    if filled < width - 1 or (sum(map(bool, row)) == 1 and filled_width(following) > 2):
+    if filled < width - 1 or (sum(map(bool, row)) == 1 and max(filled, 2) < filled_width(following)):
         return True
     if filled < width and (
         (filled == 1 and " " in row[0]) or not following[0] or role(following[0]) == "gene"
@@ -106,10 +126,12 @@ def _is_name(cell: str, below: Row) -> bool:
 
 
 def no_header(table: Table) -> InputError:
+    comment = commented_header(table)
+    header = f"the comment above it ({some(comment, 4)})" if comment else "that row"
     return InputError(
         f"{table.place(0)} ({some(table.rows[0], 4)}) looks like data, so the table seems to have no header. "
         f"Add a header, or give {option('header', False, flag='--no-header')} if the samples are in time "
-        f"order as they stand. If that row is the header, give {option('header', True)}."
+        f"order as they stand. If {header} is the header, give {option('header', True)}."
     )
 
 

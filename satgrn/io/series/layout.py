@@ -1,9 +1,10 @@
 """The one description of a series table, worked out before any value is read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from satgrn.errors import InputError
@@ -11,29 +12,32 @@ from satgrn.io.grid import Grid, grid_of
 from satgrn.io.names import keyword
 from satgrn.io.rows import Row
 from satgrn.io.series import midas
-from satgrn.io.series.columns import Roles, no_roles
+from satgrn.io.series.column_labels import Labelled, under_one_row
+from satgrn.io.series.columns import TIMES_IN_HEADER, Roles, no_roles
 from satgrn.io.series.gene_rows import turned
 from satgrn.io.series.header import has_header, no_header, under_made_header, without_margins
+from satgrn.io.series.header_rows import header_rows
 from satgrn.io.series.orientation import genes_in_rows, without_index
 from satgrn.io.series.patterns import are_times, repeat
+from satgrn.io.series.quantities import is_quantity, parts_of
 from satgrn.io.series.roles import column_roles, long_roles
 from satgrn.io.series.sample_names import time_likeness
-from satgrn.io.series.stated import Stated, find_column
+from satgrn.io.series.stated import COLUMN_OPTIONS, Stated, find_columns, its_columns, no_column
+from satgrn.io.series.statistics import without_statistic_rows, without_statistics
 from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import CT_WORD, CtSign, are_ct, is_ct
+from satgrn.io.series.vocabulary import CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct
 from satgrn.io.table import Table
 from satgrn.io.values import is_text
 from satgrn.text import option, some
-
-COLUMN_OPTIONS = ("time_column", "series_column", "gene_column", "value_column", "ignore_column")
 
 
 class TableLayout(NamedTuple):
     """`grid` is the table, turned if need be so that a row is a sample, or in `long` form a measurement.
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
-    A file that is `one_sample` names that sample. A `panel` is in the MIDAS format.
+    A file that is `one_sample` names that sample. A `panel` is in the MIDAS format. `header_series` has the
+    series that a second row of the header gives to the file's columns, by their numbers.
     """
 
     grid: Grid
@@ -44,14 +48,29 @@ class TableLayout(NamedTuple):
     ct: CtSign = None
     one_sample: bool = False
     panel: bool = False
+    header_series: Mapping[int, str] = MappingProxyType({})
+
+    def without_rows(self, rows: list[int]) -> "TableLayout":
+        symbols = self.symbols
+        if self.long and rows:
+            dropped = set(rows)
+            symbols = [tuple(cell for row, cell in enumerate(own) if row not in dropped) for own in symbols]
+        return self._replace(grid=self.grid.without_rows(rows), symbols=symbols)
 
 
 def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
-    """Unless the table is `alone`, the user's options may name columns that only the others have."""
-    body = without_margins(table)
-    headed = has_header(body) if stated.header is None else stated.header
-    grid = grid_of(body) if headed else under_made_header(body)
-    notes = _absent_columns(grid, stated, alone)
+    """Describe a table. Unless it is `alone`, the options may name columns that only the others have."""
+    body = without_margins(table, stated.header)
+    header = header_rows(table, body, stated.listed)
+    headed = stated.header is not False
+    if headed and len(header.rows) > 1:
+        labelled = under_one_row(header, stated)
+    else:
+        headed = has_header(body) if stated.header is None else stated.header
+        labelled = Labelled(grid_of(body) if headed else under_made_header(body), stated, {}, [])
+    grid = labelled.grid
+    stated = labelled.stated
+    notes = labelled.notes + _absent_columns(grid, stated, alone)
     grid = grid.without(stated.columns("ignore_column", grid))
     if not grid.header:
         raise InputError(f"{grid.name} has no column but those of {option('ignore_column')}.")
@@ -62,34 +81,60 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
         return TableLayout(grid, roles, notes + read, panel=True)
     if not headed:
         grid, stated = _without_header(grid, body, stated, notes)
-    grid, summed = without_summary_rows(without_index(grid))
-    layout = _oriented(grid, stated, table.hollow)
+    if 0 not in stated.named(grid):
+        grid = without_index(grid)
+    grid, stated, dropped, rows_say_ct = without_statistic_rows(grid, stated)
+    grid, summed = without_summary_rows(grid)
+    layout = _long(grid, stated) or _wide(grid, stated, table.hollow)
     if not (headed or layout.long or layout.grid.turned):
         layout = _with_numbered_genes(layout)
+    ct = _ct_sign(table, body, grid, labelled.ct or rows_say_ct or layout.ct == "header")
     return layout._replace(
-        notes=[*notes, *summed, *layout.notes], ct=layout.ct or _ct_sign(table, body, grid)
+        notes=[*notes, *dropped, *summed, *layout.notes], ct=ct, header_series=labelled.series
     )
 
 
-def _ct_sign(table: Table, body: Table, grid: Grid) -> CtSign:
-    if (is_ct(grid.header[0]) and is_text(grid.columns[0])) or are_ct(grid.header[1:] or grid.header):
+def _ct_sign(table: Table, body: Table, grid: Grid, headed: bool) -> CtSign:
+    """Find what calls the values Ct. They are `headed` so if a label of their own does."""
+    in_corner = is_ct(grid.header[0]) and is_text(grid.columns[0])
+    headed = headed or in_corner or are_ct(grid.header[1:] or grid.header)
+    titles = (table.comment, *table.rows[: table.numbers.searchsorted(body.numbers[0])][:5])
+    title = "\n".join(" ".join(row).strip() for row in titles).strip()
+    file = Path(table.name).name
+    if title and SUBTRACTED_CT.search(title):
+        return "formula" if headed else None
+    if headed:
         return "header"
-    titles = (table.comment, *table.rows[: len(table.rows) - len(body.rows)][:5])
-    if any(CT_WORD.search(cell) for row in titles for cell in row):
-        return "title"
-    return "file name" if re.search(r"(?i)(?<![a-z])c[tq]s?(?![a-z\d])", Path(table.name).name) else None
+    if title and CT_WORD.search(title):
+        return "formula" if CT_FORMULA.search(title) else "title"
+    return "file name" if re.search(r"(?i)(?<![a-z])c[tq]s?(?![a-z\d])", file) else None
 
 
 def _absent_columns(grid: Grid, stated: Stated, alone: bool) -> list[str]:
     notes = []
     for each in COLUMN_OPTIONS:
         for name in stated.names(each, grid.header):
-            if find_column(name, grid) is None and name not in grid.columns[0]:
-                fault = f"{grid.name} has no column {name!r}, which {option(each)} names."
+            if not (find_columns(name, grid) or _is_label(name, grid) or _is_part_of_header(name, grid)):
+                fault = no_column(name, grid, each)
                 if alone:
-                    raise InputError(f"{fault} Its columns are {some(grid.header, 10)}.")
+                    raise InputError(f"{fault} {its_columns(grid)}")
                 notes.append(fault)
     return notes
+
+
+def _is_label(name: str, grid: Grid) -> bool:
+    """Whether the name labels rows: it is a gene, or a quantity such as `mean`."""
+    return name in grid.columns[0] or (is_quantity(name) and any(name in cells for cells in grid.columns))
+
+
+def _is_part_of_header(name: str, grid: Grid) -> bool:
+    """Whether the name is the `A` or the `mean` of a header such as `A_mean`."""
+    parts = (parts_of(header) for header in grid.header)
+    return any(
+        name.casefold() in (own.subject.casefold(), own.word.casefold())
+        for own in parts
+        if own.kind == "level"
+    )
 
 
 def _without_header(grid: Grid, table: Table, stated: Stated, notes: list[str]) -> tuple[Grid, Stated]:
@@ -130,24 +175,40 @@ def _with_numbered_genes(layout: TableLayout) -> TableLayout:
     return layout._replace(grid=replace(layout.grid, header=header))
 
 
-def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayout:
-    if found := long_roles(grid, stated):
-        roles, notes = found
-        symbols = [grid.columns[at] for at in roles["remark"] if is_text(grid.columns[at])]
-        notes = [f"{grid.name} is in long form.", *notes, *_ignored(grid, roles)]
-        if stated.genes_in:
-            notes.append(f"{option('genes_in')} changed nothing for a table in long form.")
-        return TableLayout(
-            grid, roles, notes, True, symbols, "header" if is_ct(grid.header[roles["value"][0]]) else None
-        )
-    symbols, notes, one_sample = [], [], False
+def _long(grid: Grid, stated: Stated) -> TableLayout | None:
+    """Describe a table in long form. Any other gives None."""
+    found = long_roles(grid, stated)
+    if not found:
+        return None
+    roles, notes = found
+    symbols = [grid.columns[at] for at in roles["remark"] if is_text(grid.columns[at])]
+    notes = [f"{grid.name} is in long form.", *notes, *_ignored(grid, roles)]
+    if stated.genes_in:
+        notes.append(f"{option('genes_in')} changed nothing for a table in long form.")
+    ct: CtSign = "header" if is_ct(grid.header[roles["value"][0]]) else None
+    return TableLayout(grid, roles, notes, True, symbols, ct)
+
+
+def _wide(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayout:
+    """Describe a table that has a column, or a row, for each gene."""
+    grid, stated, notes, says_ct = without_statistics(grid, stated)
+    symbols: list[Row] = []
+    one_sample = False
+    places = {}
     if genes_in_rows(grid, stated):
-        grid, symbols, notes, one_sample = turned(grid, stated)
-    sums = summary_columns(grid)
-    notes += [left_out(grid.name, [grid.header[at] for at in sums])] * bool(sums)
-    places = {number: at for at, number in enumerate(grid.column_numbers[1:].tolist())} if symbols else {}
-    grid = grid.without([*sums, *(stated.columns("ignore_column", grid) if grid.turned else ())])
+        grid, symbols, read, one_sample = turned(grid, stated)
+        if symbols:
+            places = {number: at for at, number in enumerate(grid.column_numbers[1:].tolist())}
+        grid, stated, dropped, _ = without_statistics(grid, stated)
+        notes += read + dropped
+    # A gene may only now have a column, or the name that the option calls it by.
+    grid = grid.without(stated.columns("ignore_column", grid))
+    named = stated.named(grid)
+    if sums := [at for at in summary_columns(grid) if at not in named]:
+        notes.append(left_out(grid.name, [grid.header[at] for at in sums]))
+        grid = grid.without(sums)
     roles, read = column_roles(grid, stated)
+    notes += [*read, *_ignored(grid, roles), *_numbered_samples(grid, roles, stated)]
     if len(roles["value"]) == len(grid.header):
         # With only genes to fill, a time point at which nothing was measured is a row of delimiters.
         grid = grid.with_empty_rows(hollow)
@@ -155,13 +216,29 @@ def _oriented(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayou
     _check_names(genes)
     kept = [places.get(number, 0) for number in genes.column_numbers.tolist()]
     symbols = [tuple(cells[at] for at in kept) for cells in symbols]
-    ct: CtSign = "header" if are_ct(genes.header) else None
-    return TableLayout(grid, roles, [*notes, *read, *_ignored(grid, roles)], False, symbols, ct, one_sample)
+    ct: CtSign = "header" if says_ct or are_ct(genes.header) else None
+    return TableLayout(grid, roles, notes, False, symbols, ct, one_sample)
+
+
+def _numbered_samples(grid: Grid, roles: Roles, stated: Stated) -> list[str]:
+    """Say so if 1, 2, 3 are taken for times, though no header calls them that."""
+    if not roles["time"] or stated.time_column or stated.listed:
+        return []
+    at = roles["time"][0]
+    cells = grid.columns[at]
+    counted = cells == tuple(str(number) for number in range(1, len(cells) + 1))
+    if not counted or grid.header[at] not in ("", TIMES_IN_HEADER):
+        return []
+    return [
+        f"{grid.name}: the samples are only numbered, from 1 to {len(cells):,}, and were taken as one time "
+        f"course in that order. If they are replicates or conditions, give each its series and time with "
+        f"{option('samples', flag='--samples SHEET')}."
+    ]
 
 
 def _ignored(grid: Grid, roles: Roles) -> list[str]:
     names = [grid.header[at] for at in sorted(roles["remark"]) if grid.header[at]]
-    return [f"{grid.name}: ignored, as they hold no gene, time or series: {some(names)}."] * bool(names)
+    return [f"{grid.name}: ignored, as they hold no gene, time or series: {some(names)}."] if names else []
 
 
 def _check_names(genes: Grid) -> None:

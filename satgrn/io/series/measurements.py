@@ -1,5 +1,6 @@
 """The one reader of series tables: it applies a layout."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -16,18 +17,21 @@ from satgrn.io.series.samples import Label, LabelColumns, SampleTable, places_of
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.strays import is_binary
 from satgrn.io.series.summaries import ends_in_summary
+from satgrn.io.series.time_columns import time_choices
 from satgrn.io.series.times import is_steady
+from satgrn.io.series.wells import with_wells_read
 from satgrn.io.values import NO_CT, numbers
 from satgrn.model import Floats, Ints
-from satgrn.text import counted, option
-
-NO_TEMPLATE = frozenset({"ntc", "nrt", "-rt", "no template", "h2o", "water", "blank"})
+from satgrn.text import option
 
 
 def samples_of(layout: TableLayout, stated: Stated) -> SampleTable:
-    """Only the cells of the chosen samples are read, so the others may hold anything."""
-    layout, unlisted = _only_listed(_without_empty_wells(layout), stated)
-    grid, roles = layout.grid, layout.roles
+    """Read the values of the chosen samples. The cells of the others may hold anything."""
+    layout, unlisted = _only_listed(with_wells_read(layout), stated)
+    # Signalling data are levels, though many are exactly 0.
+    stated = stated._replace(continuous=stated.continuous or layout.panel)
+    grid = layout.grid
+    roles = layout.roles
     if not len(grid.row_numbers):
         return SampleTable(grid.name, (), np.empty((0, 0)), [], True, unlisted=unlisted)
     cells = grid.only(roles["value"])
@@ -41,6 +45,8 @@ def samples_of(layout: TableLayout, stated: Stated) -> SampleTable:
         file = _spread(layout, labels, values[:, 0], is_binary(values, cells, stated.continuous))
     else:
         file = _without_sums(layout, cells, labels.labels(), values, stated, notes)
+        if layout.header_series:
+            file = _with_header_series(file, layout)
     own_series = bool(stated.series_column) or any(
         "series" in keyword(grid.header[at]) for at in roles["series"]
     )
@@ -59,37 +65,42 @@ def _has_no_ct(cells: Grid, values: Floats) -> bool:
     return any(cells.columns[at][row].lower() in NO_CT for row, at in np.argwhere(np.isneginf(values))[:100])
 
 
-def _without_rows(layout: TableLayout, rows: list[int]) -> TableLayout:
-    dropped = set(rows)
-    symbols = (
-        [tuple(cell for row, cell in enumerate(cells) if row not in dropped) for cells in layout.symbols]
-        if layout.long and rows
-        else layout.symbols
+def _with_header_series(file: SampleTable, layout: TableLayout) -> SampleTable:
+    """Put the samples into the series that the header gives to the file's columns."""
+    grid = layout.grid
+
+    def within(label: Label, series: str) -> Label:
+        return label._replace(series=f"{label.series or ''} {series}".strip())
+
+    if grid.turned:
+        series = [layout.header_series.get(number, "") for number in grid.row_numbers.tolist()]
+        return replace(file, labels=list(map(within, file.labels, series)))
+    # A gene that one series has twice keeps both columns, for merging.
+    columns: dict[str, dict[tuple[str, int], int]] = {}
+    repeats: Counter[tuple[str, str]] = Counter()
+    shared: dict[tuple[str, int], int] = {}
+    numbers = grid.column_numbers[layout.roles["value"]].tolist()
+    for at, (gene, number) in enumerate(zip(file.genes, numbers, strict=False)):
+        name = layout.header_series.get(number, "")
+        own = columns.setdefault(name, {}) if name else shared
+        own[gene, repeats[name, gene]] = at
+        repeats[name, gene] += 1
+    genes = list(dict.fromkeys(key for own in (shared, *columns.values()) for key in own))
+    check_cells(len(genes) * len(columns) * len(file.labels), file.name)
+    padded = np.column_stack([file.values, np.full(len(file.labels), np.nan)])
+    blocks = [padded[:, [own.get(key, shared.get(key, -1)) for key in genes]] for own in columns.values()]
+    return replace(
+        file,
+        genes=tuple(gene for gene, _ in genes),
+        values=np.concatenate(blocks),
+        labels=[within(label, name) for name in columns for label in file.labels],
     )
-    return layout._replace(grid=layout.grid.without_rows(rows), symbols=symbols)
-
-
-def _without_empty_wells(layout: TableLayout) -> TableLayout:
-    """A qPCR export has a row for every well of the plate."""
-    grid, roles = layout.grid, layout.roles
-    if not (layout.long and roles["sample"]):
-        return layout
-    names, genes = grid.columns[roles["sample"][0]], grid.columns[roles["gene"][0]]
-    controls = {
-        name for name in set(names) if name.lower() in NO_TEMPLATE or (not name and layout.ct == "header")
-    }
-    if not controls and "" not in genes:
-        return layout
-    rows = [row for row, name in enumerate(names) if name in controls or not (name or genes[row])]
-    if not rows or len(rows) == len(names):
-        return layout
-    note = f"{grid.name}: left out {counted(len(rows), 'well')} with no sample or no template."
-    return _without_rows(layout, rows)._replace(notes=[*layout.notes, note])
 
 
 def _only_listed(layout: TableLayout, stated: Stated) -> tuple[TableLayout, tuple[str, ...]]:
     """The layout with the samples that the sample sheet lists, under its names for them, and the others."""
-    grid, roles = layout.grid, layout.roles
+    grid = layout.grid
+    roles = layout.roles
     if not stated.listed:
         return layout, ()
     if not (roles["sample"] or roles["time"]):
@@ -103,8 +114,10 @@ def _only_listed(layout: TableLayout, stated: Stated) -> tuple[TableLayout, tupl
     unlisted = tuple(name for name, listed in known.items() if not listed)
     rows = [row for row, name in enumerate(names) if not known[name]] if unlisted else []
     labels = no_roles()
-    labels["sample"], labels["gene"], labels["value"] = [at], roles["gene"], roles["value"]
-    return _without_rows(layout._replace(grid=grid, roles=labels), rows), unlisted
+    labels["sample"] = [at]
+    labels["gene"] = roles["gene"]
+    labels["value"] = roles["value"]
+    return layout._replace(grid=grid, roles=labels).without_rows(rows), unlisted
 
 
 def _without_sums(
@@ -113,7 +126,8 @@ def _without_sums(
     genes, symbols = tuple(map(from_cell, cells.header)), layout.symbols
     last = labels[-1]
     apart = not is_steady(last.time) and all(label.series != last.series for label in labels[:-1])
-    while ends_in_summary(values, or_mean=apart):
+    # What a sample sheet lists is a sample, whatever its values.
+    while not stated.listed and ends_in_summary(values, or_mean=apart):
         notes.append(f"{cells.row_place(len(values) - 1)} only sums up the others, and was left out.")
         values, labels, apart = values[:-1], labels[:-1], False
     if ends_in_summary(values.T) and not stated.gene_column:
@@ -133,7 +147,7 @@ def _spread(layout: TableLayout, columns: LabelColumns, flat: Floats, binary: bo
     if not (layout.roles["time"] or layout.roles["sample"]):
         raise InputError(
             f"{grid.name} is in long form, and no column is called time or sample. Name the one with the "
-            f"times by {option('time_column', flag='--time-column NAME')}."
+            f"times by {time_choices(grid, layout.roles['remark'] + layout.roles['series'])}."
         )
     samples = columns.sample_numbers()
     genes = _one_spelling(names, places_of(names), samples)

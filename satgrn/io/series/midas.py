@@ -10,7 +10,7 @@ import numpy as np
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.limits import check_cells
-from satgrn.io.names import keyword
+from satgrn.io.names import GeneMatcher, keyword
 from satgrn.io.regex import deferred
 from satgrn.io.series.patterns import amounts
 from satgrn.io.series.stated import Stated
@@ -18,7 +18,9 @@ from satgrn.io.series.vocabulary import TIDY
 from satgrn.io.values import numbers
 from satgrn.text import counted, some
 
-TAG = deferred(r":(stimul\w*|inhibitors?|cytokines?|cell ?line)$", re.IGNORECASE)
+TAG = deferred(r":(stimul\w*|inhibitors?|cytokines?|cell ?(?:line|type))$", re.IGNORECASE)
+NO_TREATMENT = ("nocyto", "noinhib", "nolig")
+"""These columns mark the rows with no stimulus or no inhibitor, and so add nothing."""
 
 
 class Treatment(NamedTuple):
@@ -28,10 +30,10 @@ class Treatment(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """`untreated` is the name of the condition with the same cells and nothing added."""
+    """`added` has each treatment that is present, the cell line too, with its dose."""
 
     name: str
-    untreated: str
+    added: frozenset[tuple[Treatment, float]]
     held: dict[str, int]
 
 
@@ -49,8 +51,17 @@ def is_midas(grid: Grid) -> bool:
 
 
 def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
-    """A stimulus is a gene that is held on or off. An inhibitor, where it is added, holds its target off."""
-    readouts, clocks, doses = (_columns(grid, prefix) for prefix in ("DV:", "DA:", "TR:"))
+    """Rewrite a panel in the tidy form.
+
+    A stimulus is a gene that is held on or off. An inhibitor, where it is added, holds its target off.
+    """
+    readouts = _proteins(_columns(grid, "DV:"))
+    clocks = _proteins(_columns(grid, "DA:"))
+    doses = {
+        name: at
+        for name, at in _columns(grid, "TR:").items()
+        if keyword(TAG.sub("", name)) not in NO_TREATMENT
+    }
     if not readouts:
         raise InputError(f"{grid.name} is in the MIDAS format, but has no readout. Head each with DV:NAME.")
     clocks = {"ALL" if name.upper() == "ALL" else name: at for name, at in clocks.items()}
@@ -93,7 +104,8 @@ def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
     for kind, title in (("stimulus", "stimuli"), ("inhibitor", "inhibitors of")):
         if named := [each.gene for each in treatments if each.kind == kind]:
             parts.append(f"{title} {some(named, 10)}")
-    parts += ["a condition with no sample at time 0 starts from the untreated one"] * bool(starts)
+    if starts:
+        parts.append("a condition with no sample at time 0 starts from the matching one")
     return tidy, [f"{grid.name} is in the MIDAS format: {'; '.join(parts)}."]
 
 
@@ -105,15 +117,26 @@ def _columns(grid: Grid, prefix: str) -> dict[str, int]:
     return found
 
 
+def _proteins(columns: dict[str, int]) -> dict[str, int]:
+    """Call the readout `p-MEK` MEK, as CellNOptR does, unless MEK has a readout of its own."""
+    bare = {name: re.sub(r"(?i)^p-", "", name) for name in columns}
+    return {name if bare[name] in columns else bare[name]: at for name, at in columns.items()}
+
+
 def _treatment(header: str, readouts: dict[str, int]) -> Treatment:
-    """Without a tag, CellNOpt takes a name that ends in i for an inhibitor."""
+    """Tell what a treatment is. Without a tag, CellNOptR takes a name that ends in i for an inhibitor."""
     name = TAG.sub("", header)
     tag = keyword(header[len(name) :])
-    if "cellline" in (tag, name.lower()):
+    if {tag, name.lower()} & {"cellline", "celltype"}:
         return Treatment(name, "cell line", "")
-    if tag.startswith("inhibitor") or (not tag and name.endswith("i") and name not in readouts):
-        return Treatment(name, "inhibitor", name if name in readouts else re.sub(r"(?<=.)[_-]?i$", "", name))
-    return Treatment(name, "stimulus", name)
+    matcher = GeneMatcher(readouts)
+    measured = matcher.find(name)
+    target = re.sub(r"(?<=.)[_-]?i$", "", name)
+    # In capitals, only its readout tells MEKI from a stimulus such as IGFI.
+    measured_target = matcher.find(re.sub(r"(?i)(?<=.)[_-]?i$", "", name))
+    if tag.startswith("inhibitor") or (not (tag or measured) and (target != name or measured_target)):
+        return Treatment(name, "inhibitor", measured or measured_target or target)
+    return Treatment(name, "stimulus", measured or name)
 
 
 def _condition(treatments: list[Treatment], doses: list[float], readouts: dict[str, int]) -> Condition:
@@ -122,9 +145,8 @@ def _condition(treatments: list[Treatment], doses: list[float], readouts: dict[s
     held = {each.gene: 0 for each in treatments if each.kind == "stimulus" and each.gene not in readouts}
     held |= {each.gene: 1 for each in added if each.kind == "stimulus"}
     held |= {each.gene: 0 for each in added if each.kind == "inhibitor"}
-    names = {each: each.name + f" {dose:g}" * (dose != 1) for each, dose in added.items()}
-    line = [name for each, name in names.items() if each.kind == "cell line"]
-    return Condition("+".join(names.values()) or "untreated", "+".join(line) or "untreated", held)
+    names = [each.name if dose == 1 else f"{each.name} {dose:g}" for each, dose in added.items()]
+    return Condition("+".join(names) or "untreated", frozenset(added.items()), held)
 
 
 def _readings(
@@ -143,13 +165,23 @@ def _readings(
 
 
 def _shared_starts(readings: list[Reading]) -> list[Reading]:
-    """Time 0 comes before any treatment, so a panel may give it for the untreated cells alone."""
-    first = [each for each in readings if amounts([each.time]) == [0]]
-    started = {each.condition.name for each in first}
-    others = {each.condition.name: each.condition for each in readings if each.condition.name not in started}
-    return [
-        each._replace(condition=condition)
-        for condition in others.values()
-        for each in first
-        if each.condition.name == condition.untreated
-    ]
+    """Copy time 0 to the conditions that lack it.
+
+    A panel may give time 0 only for what is there before the stimulus, such as the inhibitors. A condition
+    starts from the one that agrees with it in those treatments, or else from its untreated cells.
+    """
+    starts: dict[frozenset[tuple[Treatment, float]], list[Reading]] = {}
+    for each in readings:
+        if amounts([each.time]) == [0]:
+            starts.setdefault(each.condition.added, []).append(each)
+    early = {treatment for added in starts for treatment, _ in added}
+    lacking = {
+        each.condition.added: each.condition for each in readings if each.condition.added not in starts
+    }
+    copies = []
+    for added, condition in lacking.items():
+        matching = frozenset(pair for pair in added if pair[0] in early or pair[0].kind == "cell line")
+        untreated = frozenset(pair for pair in added if pair[0].kind == "cell line")
+        own = starts.get(matching if matching in starts else untreated, [])
+        copies += [each._replace(condition=condition) for each in own]
+    return copies

@@ -9,15 +9,17 @@ from numpy.typing import ArrayLike
 
 from satgrn.errors import InputError
 from satgrn.io.gene_lists import Names
+from satgrn.io.other_formats import check_format
 from satgrn.io.series.arrays import array_samples
 from satgrn.io.series.assembly import Preparation, assembled
 from satgrn.io.series.binarize import Binarizer, Method
+from satgrn.io.series.labelling import labelled_by_name, labelled_by_sheet
 from satgrn.io.series.layout import layout_of
 from satgrn.io.series.measurements import samples_of
 from satgrn.io.series.merging import Merge, without_copies
 from satgrn.io.series.samples import SampleTable
 from satgrn.io.series.scale import ScaleOption
-from satgrn.io.series.sheet import labelled_by_name, labelled_by_sheet, read_sheet
+from satgrn.io.series.sheet import names_in, read_sheet
 from satgrn.io.series.stated import ColumnNames, GenesIn, Stated
 from satgrn.io.series.times import TimeUnit
 from satgrn.io.table import TableSource, collector_paused, is_annotated, read_table
@@ -26,7 +28,7 @@ from satgrn.model import Dataset
 from satgrn.text import option
 
 if TYPE_CHECKING:
-    from satgrn.io.cells.annotations import Annotation
+    from satgrn.io.cells.tables import Annotation
 
 
 @collector_paused()
@@ -86,6 +88,8 @@ def read_series(
     sources: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
     if not sources:
         raise InputError("There is no series to read. Give at least one file.")
+    for each in sources:
+        check_format(each)
     if pseudotime is not None or clusters is not None or layer or any(map(is_annotated, sources)):
         from satgrn.io.cells.reading import Asked, read_cells
 
@@ -115,14 +119,29 @@ def read_series(
         decimal=decimal,
         continuous=binarizer.asked or scale in ("log", "ct"),
     )
-    listed = {}
-    if samples is not None:
-        listed = read_sheet(samples, stated)
-        stated = stated._replace(time_column=(), series_column=(), listed=frozenset(listed))
-    files = without_copies([_file(each, sheet, stated, len(sources) == 1) for each in sources])
-    return assembled(
-        labelled_by_sheet(files, listed) if listed else labelled_by_name(files, stated.in_file_order), how
-    )
+    return assembled(_labelled_files(sources, samples, sheet, stated), how)
+
+
+def _labelled_files(
+    sources: Sequence[TableSource], samples: TableSource | None, sheet: str | None, stated: Stated
+) -> list[SampleTable]:
+    """Read the files one at a time, and give each sample its series and time."""
+    listing = None
+    files = []
+    for source in sources:
+        table = read_table(source, sheet)
+        if samples is not None and listing is None:
+            paths = [os.fspath(each) for each in sources if isinstance(each, str | os.PathLike)]
+            listing = read_sheet(samples, stated, names_in(table, paths))
+            stated = listing.stated
+        layout = layout_of(table, stated, alone=len(sources) == 1)
+        if sheet is not None and not table.from_workbook:
+            layout.notes.append(f"{option('sheet')} changed nothing: {table.name} is not a workbook.")
+        del table  # The layout has every cell that is still needed.
+        files.append(samples_of(layout, stated))
+        del layout
+    files = without_copies(files)
+    return labelled_by_sheet(files, listing) if listing else labelled_by_name(files, stated.in_file_order)
 
 
 def _check_cells(sources: Sequence[object], idle: Sequence[str]) -> None:
@@ -130,15 +149,6 @@ def _check_cells(sources: Sequence[object], idle: Sequence[str]) -> None:
         raise InputError("Single cells come in one matrix. Give one file.")
     if idle:
         raise InputError(f"{option(idle[0])} is for time series, and these are single cells. Leave it out.")
-
-
-def _file(source: TableSource, sheet: str | None, stated: Stated, alone: bool) -> SampleTable:
-    table = read_table(source, sheet)
-    layout = layout_of(table, stated, alone)
-    if sheet is not None and not table.from_workbook:
-        layout.notes.append(f"{option('sheet')} changed nothing: {table.name} is not a workbook.")
-    del table  # The layout has every cell that is still needed.
-    return samples_of(layout, stated)
 
 
 def _arrays(source: Any) -> list[Any]:

@@ -6,6 +6,7 @@ from satgrn.io.series.columns import Columns, Roles
 from satgrn.io.series.gene_columns import check_genes
 from satgrn.io.series.long_form import check_not_long, find_long_form, may_be_long
 from satgrn.io.series.patterns import are_bits, are_whole
+from satgrn.io.series.sample_names import short_names
 from satgrn.io.series.series_columns import find_labels, keep_needed_series
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.time_columns import keep_one_time, time_by_count, time_by_hint, time_by_units
@@ -13,21 +14,27 @@ from satgrn.io.series.vocabulary import SWITCHES, TIDY, Role, role
 from satgrn.io.values import is_text
 
 
-def column_roles(grid: Grid, stated: Stated, only_labels: bool = False) -> tuple[Roles, list[str]]:
-    """The roles in a table with a sample a row, and notes on those that no header settled.
-
-    A sample sheet has `only_labels`. In any other table, the columns that are left hold genes.
-    """
+def column_roles(grid: Grid, stated: Stated) -> tuple[Roles, list[str]]:
+    """Find the roles in a table with a sample a row, with notes on those that no header settled."""
     columns = _named(grid, stated)
     time_by_hint(columns)
     time_by_units(columns)
     _labelled(columns)
+    check_not_long(columns)
+    check_genes(columns)
     roles = columns.roles
-    if not only_labels:
-        check_genes(columns)
-        check_not_long(columns)
-        roles["gene"], roles["value"] = [], sorted([*roles["value"], *roles["gene"], *columns.open])
+    roles["value"] = sorted([*roles["value"], *roles["gene"], *columns.open])
+    roles["gene"] = []
     return roles, columns.notes
+
+
+def sheet_roles(grid: Grid, stated: Stated, samples: int) -> Roles:
+    """Find the roles in a sample sheet, whose column of `samples` is known."""
+    columns = _named(grid, stated, samples)
+    time_by_hint(columns)
+    time_by_units(columns)
+    _labelled(columns)
+    return columns.roles
 
 
 def long_roles(grid: Grid, stated: Stated) -> tuple[Roles, list[str]] | None:
@@ -44,8 +51,8 @@ def long_roles(grid: Grid, stated: Stated) -> tuple[Roles, list[str]] | None:
     return columns.roles, columns.notes
 
 
-def _named(grid: Grid, stated: Stated) -> Columns:
-    """The roles that the user, the header and the sample sheet give."""
+def _named(grid: Grid, stated: Stated, samples: int | None = None) -> Columns:
+    """Give the roles that the user, the sample sheet and the header state."""
     columns = Columns(grid, stated)
     stated_roles: tuple[Role, ...] = ("time", "series", "gene", "value")
     for each in stated_roles:
@@ -54,16 +61,33 @@ def _named(grid: Grid, stated: Stated) -> Columns:
             if at in columns.open and not (grid.turned and at == 0 and each in ("gene", "value")):
                 columns.give(at, each)
                 columns.fixed.add(each)
+    if stated.listed:
+        samples = _listed_column(columns)
+    if samples is not None:
+        columns.give(samples, "sample")
     for at in list(columns.open):
         if found := _role_by_header(columns, at):
             several = found == "series" or (found == "time" and found not in columns.fixed)
             taken = columns.roles[found] or found in columns.fixed
             columns.give(at, "remark" if taken and not several else found)
-    for at in list(columns.open)[:5] if stated.listed and not columns.roles["sample"] else ():
-        if 2 * len(stated.listed.intersection(columns.cells[at])) > len(set(columns.cells[at])):
-            columns.give(at, "sample")
-            break
     return columns
+
+
+def _listed_column(columns: Columns) -> int | None:
+    """Find the column with most of the sample sheet's samples."""
+    listed = columns.stated.listed
+    best = None
+    most = 0
+    for at in (*columns.hinted("sample"), *columns.open):
+        cells = columns.cells[at]
+        if at == 0 or columns.hints.get(at) in ("sample", "series") or is_text(cells):
+            matches = sum(not listed.isdisjoint(short_names(name)) for name in set(cells))
+            if matches >= len(listed):
+                return at
+            if matches > most:
+                best = at
+                most = matches
+    return best
 
 
 def _role_by_header(columns: Columns, at: int) -> Role | None:

@@ -15,6 +15,9 @@ TIME_IN_NAME = deferred(
 STEPS = deferred(r"(?:V|X|state|stage)[_ ]?\d.*", re.IGNORECASE)
 """R's names for columns that have none or a number, and the words for the states of a run."""
 SAMPLE = deferred(r"(?:s|sample|array|gsm|[sed]rr|.*rep(?:licate)?)[\W_]?\d+", re.IGNORECASE)
+CONDITION = deferred(r"(wt|ko|ctrl|control|mock|(un)?treated|mutant)(?![a-z\d])", re.IGNORECASE)
+FILE_NAME = deferred(r"[/\\]|\.[A-Za-z]")
+"""A folder or an extension shows that a sample is named after its file."""
 
 
 def times_in(names: Sequence[str]) -> list[str] | None:
@@ -68,9 +71,13 @@ def _holds_time(name: str) -> bool:
 
 def short_names(name: str, folder: bool = True) -> list[str]:
     """What a sample sheet may call a sample that is named after its file, longest first."""
+    if name and not FILE_NAME.search(name):
+        return [name]
     parent, _, file = name.replace("\\", "/").rpartition("/")
     stem = re.sub(r"[_.]?(ReadsPerGene|Aligned)\..*", "", file)
     names = [name, file, stem]
     while (shorter := re.sub(r"\.[A-Za-z]+$", "", stem)) != stem:
         names.append(stem := shorter)
-    return [*filter(None, names), *filter(None, [parent.rpartition("/")[2]] * folder)]
+    if folder:
+        names.append(parent.rpartition("/")[2])
+    return [each for each in names if each]

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.names import from_cell
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import Roles
-from satgrn.io.series.times import HOUR, NO_UNIT, time_of, unit_in
+from satgrn.io.series.times import NO_UNIT, added_up, unit_in
 from satgrn.io.series.vocabulary import CtSign, Role
 from satgrn.model import Floats, Ints
 
@@ -64,14 +63,17 @@ class LabelColumns:
         def first(role: Role) -> Row | None:
             return grid.columns[roles[role][0]] if roles[role] else None
 
-        parts = [accumulate(grid.columns[at], _filled_down) for at in roles["series"]]
+        named = (grid.columns[at] for at in roles["series"])
+        parts = [accumulate(cells, filled_on) if "" in cells else cells for cells in named]
         series = tuple(parts[0] if len(parts) == 1 else map(" ".join, zip(*parts, strict=True))) or None
-        times, self._unit = first("time"), NO_UNIT
+        times = first("time")
+        self._unit = NO_UNIT
         if len(roles["time"]) > 1:
             times = tuple(_added(grid, roles["time"], row) for row in range(len(grid.row_numbers)))
         elif times:
             self._unit = unit_in(grid.header[roles["time"][0]])
-        self._grid, self._columns = grid, (first("sample"), series, times, first("perturbation"))
+        self._grid = grid
+        self._columns = (first("sample"), series, times, first("perturbation"))
 
     def label(self, row: int) -> Label:
         sample, series, time, held = (cells[row] if cells else None for cells in self._columns)
@@ -96,21 +98,10 @@ def places_of(keys: Iterable[object]) -> Ints:
     return np.fromiter(map(places.__getitem__, keys), dtype=np.int64)
 
 
-def _filled_down(above: str, cell: str) -> str:
-    """An empty series cell repeats the one above, as under a merged cell."""
-    return cell or above
+def filled_on(before: str, cell: str) -> str:
+    """Repeat the label before an empty cell, as within a merged cell."""
+    return cell or before
 
 
 def _added(grid: Grid, columns: Sequence[int], row: int) -> str:
-    """A time that is spread over columns such as `day` and `hour`."""
-    hours = 0.0
-    for at in columns:
-        time = time_of(grid.columns[at][row])
-        if time and time.kind == "steady":
-            return grid.columns[at][row]
-        if time is None or (unit := time.unit or unit_in(grid.header[at])) <= NO_UNIT:
-            raise InputError(
-                f"{grid.place(row, at)}: times that are added up each need a unit, as in 2d or 4h."
-            )
-        hours += time.amount * unit / HOUR
-    return f"{hours:.12g}h"
+    return added_up([(grid.columns[at][row], grid.header[at]) for at in columns], grid.row_place(row))

@@ -83,9 +83,12 @@ def _holds_ct(file: SampleTable) -> bool:
         return bool(file.ct)
     values = file.values[(file.values != 0) & (file.values != 1) & ~np.isnan(file.values)]
     cycles = bool(((values >= FIRST_CYCLE) & (values <= MOST_CYCLES)).all())
-    if cycles != (file.ct == "title"):
+    if file.ct == "formula" or cycles != (file.ct == "title"):
+        fault = f"its {file.ct} speaks of Ct values, but its header does not"
+        if file.ct == "formula":
+            fault = "its title says that the values were worked out from Ct values"
         raise InputError(
-            f"{file.name}: its {file.ct} speaks of Ct values, but its header does not. If a low value is "
+            f"{file.name}: {fault}. If a low value is "
             f"high expression, give {option('scale', 'ct')}, and else {option('scale', 'linear')}."
         )
     return cycles

@@ -11,6 +11,7 @@ from satgrn.io.series.patterns import (
     distinct_rows,
     repeat,
 )
+from satgrn.io.series.times import is_steady
 from satgrn.io.series.vocabulary import GENE_NAMES_TOO
 from satgrn.io.values import is_text
 
@@ -58,15 +59,33 @@ def _numbered_label(columns: Columns, at: int) -> None:
 
 
 def keep_needed_series(columns: Columns) -> None:
-    """Where `series` alone tells the rows apart, a column such as `condition` only describes them."""
+    """Keep the columns that name the series, and take those that only describe them for remarks."""
     roles = columns.roles
-    own = columns.stated.columns("series_column", columns.grid) or [
-        at for at in roles["series"] if keyword(columns.header[at]) == "series"
-    ]
-    others = [at for at in roles["series"] if at not in own]
-    if own and others and roles["time"]:
+    needed = columns.stated.columns("series_column", columns.grid)
+    if "series" not in columns.fixed:
+        needed = _needed(columns) if roles["time"] else roles["series"]
+    roles["remark"] += [at for at in roles["series"] if at not in needed]
+    roles["series"] = sorted(at for at in roles["series"] if at in needed)
+
+
+def _needed(columns: Columns) -> list[int]:
+    found = columns.roles["series"]
+    own = [at for at in found if keyword(columns.header[at]) == "series"]
+    if own and len(own) < len(found):
         keys = [*(columns.cells[at] for at in own), *columns.keys()]
         if distinct_rows(*keys) == len(keys[0]):
-            roles["series"] = own
-            roles["remark"] += others
-    roles["series"].sort()
+            return own
+    return [at for at in found if at in own or not _restates_time(columns, at)]
+
+
+def _restates_time(columns: Columns, at: int) -> bool:
+    """Whether a column, like DESeq2's `group` of `wt_2h`, only joins the time to the other labels."""
+    cells = columns.cells[at]
+    times = columns.of("time")[0]
+    time_of_label: dict[str, str] = {}
+    if any(time_of_label.setdefault(label, time) != time for label, time in zip(cells, times, strict=True)):
+        return False
+    if len(set(times)) < 2 or any(map(is_steady, set(times))):
+        return False
+    others = [columns.cells[other] for other in columns.roles["series"] if other != at]
+    return distinct_rows(cells, times, *others) == distinct_rows(times, *others)

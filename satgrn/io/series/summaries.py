@@ -41,7 +41,11 @@ def without_summary_rows(grid: Grid) -> tuple[Grid, list[str]]:
 
 
 def summary_columns(grid: Grid) -> list[int]:
-    return [] if len(grid.header) <= 3 or grid.header[:3] == TIDY else _trailing(grid.header)
+    header = grid.header
+    # If the first sample is a mean too, as in `0h mean`, they all are samples.
+    if len(header) <= 3 or header[:3] == TIDY or all(SUMMARY.fullmatch(name[:200]) for name in header[1:]):
+        return []
+    return _trailing(header)
 
 
 def left_out(name: str, labels: list[str]) -> str:

@@ -1,8 +1,10 @@
 """The column of times, where no plain `time` settles it."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 from satgrn.errors import InputError
+from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import Columns
@@ -18,16 +20,19 @@ from satgrn.io.series.patterns import (
     repeat,
     rises,
 )
-from satgrn.io.series.stated import naming
-from satgrn.io.series.times import is_time, time_of, unit_in
+from satgrn.io.series.stated import MOST_CHOICES, naming
+from satgrn.io.series.times import DATE, is_time, time_of, unit_in
 from satgrn.io.series.vocabulary import SHORT_TIMES, is_ct
 from satgrn.io.values import is_text
+from satgrn.text import option
 
 
 def time_by_hint(columns: Columns, asking: bool = True) -> None:
     """Headers such as `hpi`, `Age` and `t` count where their cells agree."""
     for at in columns.hinted("time"):
-        name, cells, timed = columns.header[at], columns.cells[at], bool(columns.roles["time"])
+        name = columns.header[at]
+        cells = columns.cells[at]
+        timed = bool(columns.roles["time"])
         doubt = ""
         if keyword(name) in SHORT_TIMES:
             values = is_ct(name) and (columns.roles["gene"] or columns.hinted("gene"))
@@ -37,7 +42,9 @@ def time_by_hint(columns: Columns, asking: bool = True) -> None:
             doubt = "" if timed else "holds only 0 and 1"
         elif "time" in columns.fixed:
             columns.give(at, "remark")
-        elif keyword(name) == "date" and (timed or not are_times(cells)):
+        elif keyword(name) == "date" and not (timed or is_text(cells)) and any(cells):
+            doubt = "holds numbers, and no dates such as 2024-01-31"
+        elif keyword(name) == "date" and (timed or not (are_times(cells) or DATE.search(cells[0]))):
             # A date adds to the time only if that is a time of day.
             columns.give(at, "time" if any(":" in each[0] for each in columns.of("time")) else "remark")
         elif is_text(cells) or "time" in name.lower() or _are_round(cells):
@@ -93,7 +100,8 @@ def keep_one_time(columns: Columns) -> None:
     """Of several columns of times, the finest counts if the others only repeat it."""
     if len(columns.roles["time"]) < 2 or "time" in columns.fixed:
         return
-    series, title = columns.of("series"), columns.grid.title
+    series = columns.of("series")
+    title = columns.grid.title
     finest, *others = sorted(
         columns.roles["time"],
         key=lambda at: (-distinct_rows(columns.cells[at], *series), not unit_in(columns.header[at])),
@@ -106,11 +114,19 @@ def keep_one_time(columns: Columns) -> None:
             raise InputError(
                 f"{columns.grid.name}: the columns {first} and {second} both look like the time, and they "
                 f"disagree. Name one, as in {naming('time_column', title(finest))}, with "
-                f"{naming('series_column', title(at))} if the other tells series apart. "
+                f"{columns.as_series(at)} if the other tells series apart. "
                 f"{naming('time_column', first, second)} adds them up."
             )
     columns.roles["time"] = [finest]
     columns.roles["remark"] += others
+
+
+def time_choices(grid: Grid, among: Iterable[int]) -> str:
+    """Name the options that take one of these columns for the time, the likeliest first."""
+    possible = [at for at in among if all(map(is_time, set(grid.columns[at])))]
+    possible.sort(key=lambda at: not is_schedule(amounts(grid.columns[at])))
+    choices = [naming("time_column", grid.title(at)) for at in possible[:MOST_CHOICES]]
+    return " or ".join(choices) or option("time_column", flag="--time-column NAME")
 
 
 def _look_timed(cells: Row) -> bool:

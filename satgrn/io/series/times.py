@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from satgrn.errors import InputError
 from satgrn.io.regex import deferred
 
 TimeUnit = Literal["second", "minute", "hour", "day", "week", "month", "year"]
@@ -38,6 +40,9 @@ LABEL = deferred(rf"(?:([a-z]+)[ _.=-]*?)?(-?{AMOUNT})[ _.]?([a-z']*)")
 CLOCK = deferred(r"(-?)(\d+)[:h] ?(\d\d)(?::(\d\d)| ?min)?")
 INTERVAL = deferred(rf"({AMOUNT}) ?[-–] ?{AMOUNT} ?([a-z]+)")
 DAYS_AND_REST = deferred(r"(\d+) ?(?:d|days?),? ?(\d.*)")
+DATE = deferred(r"\d[/.-]\d+[/.-]\d")
+DATE_FORMS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+"""The spellings of a date that can be read in one way only, with spaces for their punctuation."""
 STEADY_LABEL = deferred(r"steady([ _-]?state)?(\.\d+)?")
 
 
@@ -72,11 +77,22 @@ def time_of(label: str) -> Time | None:
         return time_of(ends[1] + ends[2])
     if (parts := DAYS_AND_REST.fullmatch(label)) and (rest := time_of(parts[2])) and rest.unit == HOUR:
         return Time(24 * int(parts[1]) + rest.amount, HOUR)
-    try:
-        moment = datetime.fromisoformat(label.upper())
-    except ValueError:
+    moment = _moment(label)
+    if moment is None:
         return None
     return Time(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / HOUR, HOUR, "date")
+
+
+def _moment(label: str) -> datetime | None:
+    """Read a date, perhaps with a time of day."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(label.upper())
+    if found := re.fullmatch(r"(\w+)[ ./-]+(\w+)[ ,./-]+(\d+)(?:[ ,]+(\d+:\d\d(?::\d\d)?))?", label):
+        hours = time_of(found[4] or "0") or Time(0)
+        for form in DATE_FORMS:
+            with suppress(ValueError, OverflowError):
+                return datetime.strptime(" ".join(found.groups()[:3]), form) + timedelta(hours=hours.amount)
+    return None
 
 
 def is_time(label: str) -> bool:
@@ -91,6 +107,21 @@ def unit_in(header: str) -> int:
     """The unit that a header such as `Time (h)`, `time_min` or `dpi` names."""
     words = re.findall(r"[a-z]+", re.sub(r"(?i)^time(in)?", "", header[:100]).lower())
     return next((UNITS[word] for word in words if word in UNITS), NO_UNIT)
+
+
+def added_up(parts: Sequence[tuple[str, str]], place: str) -> str:
+    """Add up a time that comes in parts, such as a day and an hour. Each is a label and its header."""
+    hours = 0.0
+    for label, header in parts:
+        time = time_of(label)
+        if time and time.kind == "steady":
+            return label
+        if time is None or (unit := time.unit or unit_in(header)) <= NO_UNIT:
+            raise InputError(
+                f"{place}: times that are added up each need a unit, as in 2d or 4h, unlike {label!r}."
+            )
+        hours += time.amount * unit / HOUR
+    return f"{hours:.12g}h"
 
 
 def numbered(labels: Sequence[str]) -> list[float] | None:

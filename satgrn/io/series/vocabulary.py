@@ -9,7 +9,7 @@ from satgrn.io.regex import deferred
 from satgrn.io.series.times import UNITS
 
 Role = Literal["series", "time", "perturbation", "sample", "gene", "value", "remark"]
-CtSign = Literal["header", "title", "file name", None]
+CtSign = Literal["header", "title", "formula", "file name", None]
 """What calls a table's values Ct. Only a header, or a cell such as Undetermined, settles that they are."""
 
 TIDY = ("series", "time", "perturbation")
@@ -66,6 +66,14 @@ CT_HEADER = deferred(
 CT_BESIDE = deferred(r"^[δd]*c[tq][ _.(]+(?![\d.]+$)\w|\w[ _.(]+[δd]*c[tq]\)?$", re.IGNORECASE)
 NUMBERING = deferred(r"(?i:(.*[\W_])?(id|no|nr|index|number)\.?)|.*[a-z]I[dD]")
 CT_WORD = deferred(r"(?<![A-Za-z^-])(?:[Δ∆d]*C[tqт]|C[TQ](?= values?\b|\)|$))(?![A-Za-z\d])")
+SUBTRACTED_CT = deferred(
+    r"(?i)(?<![\w.])(?:[34]\d|50|lod|(?:c[tq])?[ _]?max)[ _]*(?:[-−–]|minus)[ _]*[δ∆d]*c[tq](?![a-z]| values)"
+)
+"""As in `40 - Ct`. Such values rise with expression."""
+CT_FORMULA = deferred(
+    r"(?i)\^|minus|negative|inver[st]|subtract|[=(]\s*[-−–]|[-−–]\s*(?:[δ∆]|d+c|delta)|[34]\d\s*[-−–]"
+)
+"""In a title that speaks of Ct values, these leave open which way round the values run."""
 
 
 def role(header: str) -> Role | None:
@@ -94,7 +102,7 @@ def is_annotation(header: str) -> bool:
 
 def are_ct(headers: Sequence[str]) -> bool:
     """Whether each of the headers has Ct beside the name of its gene or sample. CT 4 is a circadian time."""
-    return all(CT_BESIDE.search(name[:200]) for name in headers)
+    return all(CT_BESIDE.search(name[:200]) and not CT_FORMULA.search(name[:200]) for name in headers)
 
 
 def is_ct(header: str) -> bool:

@@ -1,0 +1,261 @@
+"""Tables as labs have them: sample sheets, headers of several rows, statistics, and instruments' exports."""
+
+import pytest
+
+import satgrn
+from io_helpers import CASES, advice_in, by_gene, notes
+from satgrn.errors import InputError
+from satgrn.io import read_prior, read_series, read_states
+
+LABS = CASES / "labs"
+SIX_COLUMNS = "\nA,1.1,1.2,5.1,5.2,5.3,5.0\nB,7.1,7.2,7.0,7.3,2.2,2.1\n"
+FOUR_GENES = "\n0,1,0.1,1,0.1\n2,5,0.5,1.1,0.1\n4,5.2,0.4,6,0.7\n6,1.2,0.1,6.3,0.6\n"
+MATRIX = ",s1,s2,s3,s4\nA,1,8,8.5,1.5\nB,8,8.5,1,1.5\n"
+ONE_COURSE = {"A": "0110", "B": "1100"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("times-over-replicates.csv", {"A": "011 011 011", "B": "001 001 001", "C": "110 110 110"}),
+        ("pvalue-block.csv", {"A": "100", "B": "011", "C": "100"}),
+        ("fc-and-p.csv", {"A": "100", "B": "011"}),
+        ("sd-columns.csv", {"A": "0110", "B": "0011"}),
+        ("names-last.tsv", {"A": "0110", "B": "0011", "C": "1100"}),
+        ("coldata.csv", ONE_COURSE),
+        ("inferelator.tsv", {"A": "011", "B": "110"}),
+        ("biorad.csv", {"Fos": "0011", "Jun": "0110"}),
+        ("40-minus-ct.csv", {"IL6": "0011", "TNF": "1100"}),
+        ("long-advice.tsv", {"miR-a": "011", "miR-b": "110", "miR-c": "001"}),
+        ("commented-header.txt", {"A": "1100", "B": "0110"}),
+        ("midas.csv", {"MEK": "00 01 0?", "ERK": "00 01 00", "EGF": "00 11 11"}),
+    ],
+)
+def test_files_as_labs_have_them(name, expected):
+    path = LABS / name
+    sheet = next(LABS.glob(f"{path.stem}-sheet.*"), None)
+    assert by_gene(read_series(path, samples=sheet)) == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time,0,0,4,4,8,8\nrep,1,2,1,2,1,2\ngene,,,,,,",
+        "Time (h),0,,4,,8,\nReplicate,1,2,1,2,1,2",
+        "Table 2\n\n,Day 1,,Day 2,,Day 3,\nGene,Rep 1,Rep 2,Rep 1,Rep 2,Rep 1,Rep 2",
+        "Gene,1,,2,,3,\n,a,b,a,b,a,b",
+        "sample,S1,S2,S3,S4,S5,S6\ntime,0h,0h,4h,4h,8h,8h\ngenotype,wt,ko,wt,ko,wt,ko",
+    ],
+)
+def test_the_times_are_found_among_the_rows_of_a_header(read, header):
+    assert by_gene(read(header + SIX_COLUMNS)) == {"A": "011 011", "B": "110 110"}
+
+
+@pytest.mark.parametrize(
+    ("header", "advice", "expected"),
+    [
+        (",1,,,2,,\nGene,1,2,3,1,2,3", ("time_column", "row 2"), "001 111"),
+        (",Day 1,,,Day 2,,\nGene,0h,4h,8h,0h,4h,8h", ("time_column", "row 1,row 2"), "001111"),
+        (",TPM,,,Counts,,\nGene,0h,4h,8h,0h,4h,8h", ("value_column", "TPM"), "001"),
+        (",Mittel,,,SD,,\nGene,0h,4h,8h,0h,4h,8h", ("ignore_column", "SD"), "001"),
+        (",LD,,,SD,,\nGene,0h,4h,8h,0h,4h,8h", ("series_column", "row 1"), "001 111"),
+        (",Ratio,,,Score,,\nGene,0h,4h,8h,0h,4h,8h", ("value_column", "Ratio"), "001"),
+        (",0h,,4h,,8h,\nGene,S1,S2,S3,S4,S5,S6", ("merge", "mean"), "011"),
+        ("Gene,0,15,30,45,1h,2h", ("time_unit", "minute"), "001111"),
+        ("Inverted Ct\nGene,0h,1h,2h,3h,4h,5h", ("scale", "linear"), "001111"),
+    ],
+)
+def test_a_header_with_two_meanings_is_a_question(read, header, advice, expected):
+    with pytest.raises(InputError) as question:
+        read(header + SIX_COLUMNS)
+    assert advice in advice_in(str(question.value))
+    assert by_gene(read(header + SIX_COLUMNS, **dict([advice])))["A"] == expected
+
+
+def test_a_heading_above_distinct_times_or_genes_changes_nothing(read):
+    assert by_gene(read(",Early,,,Late,,\nGene,0h,1h,2h,8h,12h,24h" + SIX_COLUMNS))["A"] == "001111"
+    assert read(",Cytokines,,TFs,\ntime,A,B,C,D" + FOUR_GENES).genes == tuple("ABCD")
+    assert read("time,A,B,C,D\nh,AU,AU,pg/ml,AU" + FOUR_GENES).genes == tuple("ABCD")
+
+
+def test_a_label_in_the_middle_of_its_columns_is_refused(read):
+    with pytest.raises(InputError, match="column 2 has no label in row 1"):
+        read(",,0h,,,4h,\nGene,1,2,3,1,2,3" + SIX_COLUMNS)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["A,SD,B,SD", "A,sd,B,sd.1", "mean_A,se_A,mean_B,se_B", "A (mean),A (SEM),B (mean),B (SEM)", "A,p,B,p"],
+)
+def test_a_statistic_is_no_gene(read, header):
+    data = read(f"time,{header}{FOUR_GENES}")
+    assert by_gene(data) == {"A": "0110", "B": "0011"}
+    assert "statistics" in notes(data)
+
+
+@pytest.mark.parametrize("header", ["ERK,ERK_p,AKT,pAKT", "sd,yki,se,cv", "N,p,q,Max", "cv,cv-2,fdrA,ci"])
+def test_genes_that_are_called_like_statistics_stay(read, header):
+    assert read(f"time,{header}{FOUR_GENES}").genes == tuple(header.split(","))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "gene,time,mean,sd,n\nA,0,1.1,.3,3\nA,1,5.1,.1,3\nB,0,4.1,.1,3\nB,1,1.1,.3,3\n",
+        "gene,stat,0h,1h\nA,mean,1,5\nA,sd,.3,.2\nB,mean,5,1\nB,sd,.1,.2\n",
+        "gene,0h,1h\nA,1,5\nA_sd,.3,.2\nB,5,1\nB_sd,.1,.2\n",
+        "time,A,B\n0,1.1 ± 0.3,5 ± 0.1\n1,5.1 ± 0.2,1 ± 0.2\n",
+    ],
+)
+def test_statistics_in_rows_and_in_cells(read, content):
+    assert by_gene(read(content)) == {"A": "01", "B": "10"}
+
+
+def test_a_genome_keeps_the_genes_that_look_like_statistics(read):
+    genes = ("cv", "cv-d", "d", "SD", *(f"CG{at}" for at in range(100)))
+    assert read("gene,0h,1h\n" + "".join(f"{gene},1.5,7\n" for gene in genes)).genes == genes
+
+
+def test_a_first_gene_is_no_row_of_labels(read):
+    assert read(",0h,1h,0h,1h\nA,1,1,1,1\nB,0,1,1,0\n").genes == ("A", "B")
+    assert read("gene,0h,0h,1h,1h\nA,1,2,1,2\nB,9,8,70,80\n", merge="mean").genes == ("A", "B")
+
+
+def test_statistics_alone_are_refused(read):
+    for content in ("gene,padj_1h,padj_4h\nA,.1,.5\nB,.4,.1\n", "gene,time,pvalue\nA,0,.1\nA,1,.5\n"):
+        with pytest.raises(InputError, match="no column of levels"):
+            read(content)
+
+
+def test_a_named_column_is_never_overruled(read):
+    data = read_series(
+        LABS / "series-column.csv",
+        samples=LABS / "series-column-sheet.csv",
+        merge="mean",
+        series_column="line",
+    )
+    assert by_gene(data) == {"A": "011", "B": "110"}
+    assert read("time,A,A_sd,B,Total" + FOUR_GENES, gene_column="A_sd,Total").genes == (
+        "A",
+        "A_sd",
+        "B",
+        "Total",
+    )
+    assert read("time,A,x,B,x" + FOUR_GENES, ignore_column="x").genes == ("A", "B")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Name,Ann\nsample,time\ns1,0h\ns2,2h\ns3,4h\ns4,8h",
+        "s1,0h\ns2,2h\ns3,4h\ns4,8h",
+        "Run 7\n\nSAMPLE;TIME\nS1;0h\nS2;2h\nS3;4h\nS4;8h",
+        "sample,run,time\nliver a,s1,0\nliver b,s2,2\nliver c,s3,4\nliver d,s4,8",
+        "#id,condition,time\ns1,t0,0\ns2,t2,2\ns3,t4,4\ns4,t8,8",
+        'sample,date\ns2,2 Feb 2024\ns1,"January 31, 2024"\ns4,2024/04/01\ns3,3-Mar-24',
+    ],
+)
+def test_sheets_as_people_save_them(read, file, sheet):
+    assert by_gene(read(MATRIX, samples=file(sheet, "sheet.csv"))) == ONE_COURSE
+
+
+def test_any_column_of_a_sheet_can_be_named(read, file):
+    sheet = file("a,b,treatment,t1\ns4,s1,none,0\ns3,s2,drug,2\ns2,s3,drug,4\ns1,s4,drug,8\n", "sheet.csv")
+    assert (
+        by_gene(read(MATRIX, samples=f"{sheet}:b", time_column="t1", ignore_column="treatment")) == ONE_COURSE
+    )
+    with pytest.raises(InputError, match="no column 'line', which --series-column names"):
+        read(MATRIX, samples=sheet, series_column="line")
+
+
+def test_a_sheet_s_samples_are_read_whatever_they_are_called(read, file):
+    sheet = file("sample,time\n1-wt,0\nwt_SD,2\nwt,4\nTotal,8\n", "sheet.csv")
+    assert by_gene(read(MATRIX.replace("s1,s2,s3,s4", "X1.wt,wt_SD,wt,Total"), samples=sheet)) == ONE_COURSE
+
+
+def test_the_inferelator_s_courses_may_fork(read, file):
+    rows = "isTs,prevCol,del.t,condName\nTRUE,NA,NA,s1\nTRUE,s1,30,s2\nTRUE,s1,10,s3\nFALSE,NA,NA,s4\n"
+    data = read(MATRIX, samples=file(rows, "sheet.csv"))
+    assert by_gene(data)["B"] == "11 10 0"
+    assert [series.times for series in data.series] == [("0", "30"), ("0", "10"), ("steady",)]
+    for old, new, fault in (("s1,30", "s9,30", "no sample 's9'"), ("NA,NA,s1", "s2,5,s1", "circle")):
+        with pytest.raises(InputError, match=fault):
+            read(MATRIX, samples=file(rows.replace(old, new), "sheet.csv"))
+
+
+def test_numbered_samples_are_one_course_with_a_note():
+    assert "--samples" in notes(read_series(LABS / "numbered-samples.csv"))
+
+
+def test_a_guessed_unit_never_reorders_the_samples(read):
+    with pytest.raises(InputError, match="--time-unit minute"):
+        read_series(LABS / "bare-times.csv")
+    assert by_gene(read_series(LABS / "bare-times.csv", time_unit="minute")) == {"A": "0011", "B": "1001"}
+    assert read("time,A\n0,0\n1,0\n2,1\n4h,1\n").series[0].clock.tolist() == [0, 1, 2, 4]
+
+
+def test_dates_that_cannot_be_read_are_not_passed_over(read):
+    for dates, advice in (
+        (("02/02/2024", "01/02/2024"), "2024-01-31"),
+        (("45324", "45323"), "--time-column date"),
+    ):
+        with pytest.raises(InputError, match=advice):
+            read("date,A\n{},0.9\n{},0.1\n".format(*dates))
+
+
+def test_only_an_instrument_s_missing_ct_is_no_amplification(read):
+    assert by_gene(read("gene,time,Ct\nA,0,NaN\nA,1,31\nA,2,20\n")) == {"A": "?01"}
+    wells = [
+        "A1,0h,UNKNOWN,true,",
+        "A2,1h,UNKNOWN,false,",
+        "A3,2h,UNKNOWN,false,20",
+        "A4,2h,STANDARD,false,9",
+    ]
+    export = "Well,Sample,Task,Omit,Ct,Target\n" + "".join(f"{well},A\n" for well in wells)
+    assert by_gene(read(export)) == {"A": "?01"}
+
+
+def test_midas_is_read_as_cellnoptr_reads_it(read):
+    assert len(read_prior(LABS / "midas.sif", read_series(LABS / "midas.csv")).edges) == 2
+    assert read_series(LABS / "midas-zeros.csv").series[0].levels[-1, :3].tolist() == [0.91, 0.8, 0]
+    rows = ["0,0,0,0.1", "0,1,0,0.3", "1,0,10,0.8", "1,0,10,0.9", "1,1,10,0.2"]
+    data = read("\n".join(["TR:egf,TR:meki,DA:ALL,DV:erk", *rows]))
+    levels = {series.name: series.levels[:, 0].round(2).tolist() for series in data.series}
+    assert (levels["egf"], levels["egf+meki"]) == ([0.1, 0.85], [0.3, 0.2])
+
+
+def test_midas_in_capitals_reads_the_same(read):
+    assert by_gene(read((LABS / "midas.csv").read_text().upper())) == by_gene(read_series(LABS / "midas.csv"))
+
+
+def test_a_row_of_a_prior_does_not_make_it_a_model():
+    edges = read_prior(LABS / "prior-targets.csv").edges
+    assert [edge[:2] for edge in edges] == [("A", "B"), ("targets", "factors")]
+
+
+def test_a_hash_in_a_state_s_name_starts_no_comment(file):
+    states = LABS / "hash.csv"
+    assert satgrn.Problem(states=states, behaviour=LABS / "hash.txt").require[0].targets == ("T #2",)
+    lines = file("t  #2 -> T #3 is not known\n", "behaviour.txt")
+    assert satgrn.Problem(states=states, behaviour=lines).require[0].names == ("T #2", "T")
+
+
+def test_states_may_be_high_and_low(file):
+    assert read_states(LABS / "high-low.csv").texts == {"X": "101", "Y": "011"}
+    assert read_states(file("gene,high,low\nA,Pos,neg\nB,0,active\n")).texts == {"high": "10", "low": "01"}
+    with pytest.raises(InputError, match="'medium' is not a value"):
+        read_states(file("state,A\nX,high\nY,medium\nZ,low\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "remedy"),
+    [
+        ("matrix.mtx.gz", "", "read_10x_mtx"),
+        ("matrix.mtx", "matrix.mtx", "read_10x_mtx"),
+        ("filtered.h5", "filtered.h5", "read_10x_h5"),
+        ("seurat.rds", "seurat.rds", "write.csv"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(file, name, given, remedy):
+    with pytest.raises(InputError, match=f"does not read.*{remedy}"):
+        read_series(file(b"\0", name).parent / given)
