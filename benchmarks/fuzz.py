@@ -13,7 +13,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from fuzz_seeds import DATA, GENES, MATRIX, SEEDS, TOKENS
+from fuzz_seeds import CELLS, DATA, GENES, MATRIX, SEEDS, TOKENS
 from satgrn import io
 from satgrn.errors import InputError, ReadingNote
 from satgrn.saving import save
@@ -54,6 +54,11 @@ def read_series(path: Path, rng: random.Random) -> None:
     elif path.stem == "listed":
         (other := path.with_name("samples.csv")).write_text("sample,time\nx_0,0\nx_1,steady\n")
         io.read_series(path, samples=other, **rng.choice(SERIES_OPTIONS))
+    elif path.stem in ("times", "clusters"):
+        other.write_text(CELLS)
+        io.read_series(other, **{"pseudotime" if path.stem == "times" else "clusters": path})
+    elif path.stem == "states":
+        io.read_states(path, rng.choice([DATA, None]))
     elif path.stem == "steady":
         io.read_steady_states(path, DATA)
     else:

@@ -9,6 +9,7 @@ GENES = ("A", "B", "NF-κB")
 DATA = read_series([[0.1, 5, 1], [0.9, 2, 0]], genes=GENES)
 NETWORK = Network(GENES, (Rule((1, 2), "0110"), Rule.constant(1), Rule((0,), "10")))
 MATRIX = ",x_0,x_1,y_0,y_1\nA,0,1,1,0\nB,1,1,0,0\n"
+CELLS = ",A,B\n" + "".join(f"c{at},{at},{at % 5}\n" for at in range(24))
 WIDE = " | ".join(f"(g{at} & !g{at + 1})" for at in range(23))
 STORED = stored_text({"genes": GENES, "network": network_json(NETWORK)}, {}, ())
 
@@ -105,6 +106,15 @@ SEEDS = {
         ("0h.txt", "N_unmapped\t9\t9\t9\nA\t10\t1\t9\nB\t300\t2\t298\n"),
         ("0h.txt", "A\t10\nB\t300\n__no_feature\t999\n"),
         ("sheet.csv", "sample,series,time,perturbation\nx_0,x,0,\nx_1,x,1,\ny_0,y,0,A=1\ny_1,y,1,A=1\n"),
+        ("sheet.csv", "isTs,prevCol,del.t,condName\nT,NA,NA,x_0\nT,x_0,5,x_1\nT,x_0,9,y_0\nF,NA,NA,y_1\n"),
+        ("stacked.csv", "A title\n,0h,,,4h,,\nGene,1,2,SD,1,2,SD\nA,1.5,2,0.3,8,9,0.1\nB,7,7.5,1,2,2.5,1\n"),
+        ("stacked.csv", ",wt,,ko,\ntime,A,B,A,B\n,mean,mean,mean,mean\n0,1.5,2,8,9\n4,7,7.5,2,2.5\n"),
+        ("spread.csv", "time,A_mean,A_sd,B_mean,B_sd\n0,1,0.1,5,0.1\n2,5,0.5,1.1,0.1\n"),
+        ("spread.csv", "gene,stat,0h,1h\nA,mean,1,5\nA,sd,.3,.2\nB,mean,5,1\nB,sd,.1,.2\n"),
+        ("wells.csv", "Well,Content,Target,Sample,Cq\nA1,Unkn,A,0h,NaN\nA2,Unkn,A,1h,22\nA3,NTC,A,,NaN\n"),
+        ("times.csv", ",depth,pseudotime,State\n" + "".join(f"c{at},9,{at / 7},1\n" for at in range(24))),
+        ("clusters.csv", "cell,cluster\n" + "".join(f"c{at},{'xy'[at % 2]}\n" for at in range(24))),
+        ("states.csv", "Markers\nstate,A,B\nstem,high,0\nskin,low,\n"),
         ("steady.csv", "name,A,B\nstem,1,0\nskin,0.2,\n"),
     ],
     "priors": [

@@ -16,6 +16,7 @@ from satgrn.io.series.merging import Merge
 from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.stated import GenesIn
 from satgrn.io.series.times import TimeUnit
+from satgrn.io.table import with_columns
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
 from satgrn.text import option
@@ -84,11 +85,13 @@ class DataOptions:
     pseudotime: Annotated[
         str | None,
         _cells(
-            "Says that DATA holds cells: a table of their pseudotime, or columns of obs.", metavar="SOURCE"
+            "Says that DATA holds cells: their pseudotime, as FILE, FILE:COLUMNS or columns of obs.",
+            metavar="SOURCE",
         ),
     ] = None
     clusters: Annotated[
-        str | None, _cells("Make each cluster a named state: a table, or a column of obs.", metavar="SOURCE")
+        str | None,
+        _cells("Make each cluster a named state: FILE, FILE:COLUMN or a column of obs.", metavar="SOURCE"),
     ] = None
     layer: Annotated[str | None, _cells("The .h5ad file's layer, or raw. Default: X.", metavar="NAME")] = None
     header: Annotated[
@@ -123,10 +126,10 @@ class DataOptions:
         """Every file that is read."""
         return [
             *(self.data or ()),
-            *filter(None, [self.samples]),
+            *table_file(self.samples),
             *list_file(self.genes),
-            *list_file(self.pseudotime),
-            *list_file(self.clusters),
+            *table_file(self.pseudotime),
+            *table_file(self.clusters),
         ]
 
     def given(self, unmeasured: Sequence[str] = ()) -> Dataset | None:
@@ -152,3 +155,9 @@ class DataOptions:
 def list_file(names: str | None) -> list[Path]:
     """The file that a list of genes is in, if it is in one."""
     return [Path(names)] if names and is_file(names) else []
+
+
+def table_file(source: str | Path | None) -> list[Path]:
+    """Find the file that an option names, perhaps as FILE:COLUMNS. Columns of obs are in no file."""
+    path = with_columns(source)[0] if source else ""
+    return [Path(path)] if path and is_file(path) else []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from satgrn.errors import LimitError, check_range
-from satgrn.io.cells.matrix import require_anndata
+from satgrn.io.cells.annotated import require_anndata
 from satgrn.io.files import PathLike, write_atomically
 from satgrn.model import Floats, Network, States
 from satgrn.model.states import StateLike, start_state

@@ -10,10 +10,24 @@ from satgrn.model.arrays import Flags, Floats, Ints, States
 
 ONSET, ON = 0.15, 0.6
 """The activities between which a gene is switching."""
+AROUND_PULSE = 0.15
+"""Before and after a pulse, the gene is on in a smaller share of the cells than this."""
+PULSE_ERRORS = 3.5
+"""A pulse rises by so many standard errors, which chance hardly does in thousands of bins."""
 
 
 def on_share(activity: Floats) -> Floats:
     return np.asarray(((activity - ONSET) / (ON - ONSET)).clip(0, 1))
+
+
+def _pulses(course: Floats, cells_a_bin: int) -> Flags:
+    """Find the bins in which a gene is on, though it is off within two bins before and after."""
+    padded = np.pad(course, ((2, 2), (0, 0)), "edge")
+    before = np.minimum(padded[:-4], padded[1:-3])
+    after = np.minimum(padded[3:-1], padded[4:])
+    around = np.maximum(before, after)
+    error = np.sqrt(0.5 / cells_a_bin)
+    return np.asarray((course > 0.5) & (around < AROUND_PULSE) & (course - around > PULSE_ERRORS * error))
 
 
 class Branch(NamedTuple):
@@ -54,4 +68,7 @@ class Cells:
         clear = np.abs(smooth - 0.5) > 0.1
         for at in range(len(states) - 2, -1, -1):
             states[at] = np.where(clear[at], states[at], states[at + 1])
+        # Smoothing erases a change that lasts only a bin or two.
+        size = len(branch.bins[0])
+        states = (states | _pulses(course, size)) & ~_pulses(1 - course, size)
         return np.where(self.trending, states, course.mean(axis=0) > 0.5).astype(np.int8)

@@ -10,18 +10,32 @@ import numpy as np
 from satgrn.model import Flags, Floats, Ints
 from satgrn.model.cells import on_share
 
-FAINT, SEPARATED = 0.4, 2.5
-"""A gene that is never 0 is off if its top is below this share of the usual top. Its lowest level counts as
-off only if the top lies so many standard deviations above."""
-BLUR, SUREST, LEAST_DETECTED = 0.25, 0.05, 0.1
-"""The width of a cell's neighbourhood, as a share of the usual distance; the share of the cells in which
-a gene's detection is measured; and the lowest rate of detection."""
-FALSE_TRENDS, RESOLUTIONS, FEWEST_A_BIN = 5e-3, (2, 5, 20), 5
+FAINT = 0.4
+"""A gene that is never 0 is off if its top is below this share of the usual top."""
+SEPARATED = 2.5
+"""Its lowest level counts as off only if the top lies so many standard deviations above."""
+BLUR = 0.25
+"""The width of a cell's neighbourhood, as a share of the usual distance."""
+SUREST = 0.05
+"""The share of the cells in which a gene's detection is measured."""
+LEAST_DETECTED = 0.1
+"""The lowest rate at which a gene that is on is detected."""
+FALSE_TRENDS = 5e-3
+"""The chance that some gene seems to change along the branches, though none does."""
+RESOLUTIONS = (2, 5, 20)
+"""The numbers of bins in which a change is looked for, from a slow trend to a pulse."""
+FEWEST_A_BIN = 5
+"""A chi-squared test needs so many cells in each bin."""
+STRAY_ERRORS = 3
+"""Stray reads stay within so many standard errors of the lowest rate of detection."""
 GENES_AT_ONCE = 64
 
 
 def activities(levels: Floats, groups: Sequence[Ints], counts: bool) -> Floats:
-    """The cells of each of the `groups` are alike. Any count is expression, however low the gene's level."""
+    """Put each gene between off and on. The cells of each of the `groups` are alike.
+
+    A gene that is faint beside the others is off, except among `counts`: any count is expression.
+    """
     floor = np.quantile(levels, 0.01, axis=0)
     levels = levels - np.minimum(floor, 0)
     tops = np.array(
@@ -30,14 +44,13 @@ def activities(levels: Floats, groups: Sequence[Ints], counts: bool) -> Floats:
             for column in levels.T
         ]
     )
-    means, spread = (
-        np.array([levels[cells].mean(axis=0) for cells in groups]),
-        np.mean([levels[cells].var(axis=0) for cells in groups], axis=0),
-    )
+    means = np.array([levels[cells].mean(axis=0) for cells in groups])
+    spread = np.mean([levels[cells].var(axis=0) for cells in groups], axis=0)
     raised = (floor > tops / 4) & (np.ptp(means, axis=0) > SEPARATED * np.sqrt(spread))
     if not counts and np.isfinite(tops).any():
         tops = np.maximum(tops, FAINT * np.quantile(tops[np.isfinite(tops)], 0.75))
-    low, high = np.where(raised, means.min(axis=0), 0), np.where(raised, means.max(axis=0), tops)
+    low = np.where(raised, means.min(axis=0), 0)
+    high = np.where(raised, means.max(axis=0), tops)
     return np.asarray(((levels - low) / (high - low)).clip(0, 1))
 
 
@@ -47,11 +60,14 @@ def with_dropouts_filled(activity: Floats, zeros: Flags, groups: Sequence[Ints])
     The prior is the gene's state in the cells that are nearest in the other genes. Its rate of detection is
     that in the cells where this is highest.
     """
-    if not zeros.any():
+    # Among two cells there is no usual distance.
+    large = [cells for cells in groups if len(cells) > 2]
+    if not (large and zeros.any()):
         return activity
     shares = on_share(activity).astype(np.float32)
-    near, visits = np.zeros(activity.shape), np.zeros(len(activity))
-    for cells in (each for each in groups if len(each) > 1):
+    near = np.zeros(activity.shape)
+    visits = np.zeros(len(activity))
+    for cells in large:
         near[cells] += _neighbours(shares[cells])
         visits[cells] += 1
     near /= np.maximum(visits, 1)[:, None]
@@ -59,7 +75,16 @@ def with_dropouts_filled(activity: Floats, zeros: Flags, groups: Sequence[Ints])
     detected = (1 - (zeros & surest).sum(axis=0) / surest.sum(axis=0)).clip(LEAST_DETECTED, 1)
     prior = (near / detected).clip(0, 0.98)
     missed = prior * (1 - detected)
-    return np.where(zeros, missed / (missed + 1 - prior), activity)
+    return np.where(zeros & _beyond_strays(zeros, large), missed / (missed + 1 - prior), activity)
+
+
+def _beyond_strays(zeros: Flags, groups: Sequence[Ints]) -> Flags:
+    """Whether some group detects a gene more often than stray reads would. Only then are zeros dropouts."""
+    found = np.zeros(zeros.shape[1], dtype=bool)
+    for cells in groups:
+        error = math.sqrt(LEAST_DETECTED * (1 - LEAST_DETECTED) / len(cells))
+        found |= (~zeros[cells]).mean(axis=0) > LEAST_DETECTED + STRAY_ERRORS * error
+    return found
 
 
 def _neighbours(shares: np.ndarray) -> Floats:

@@ -13,13 +13,15 @@ import numpy as np
 
 from satgrn.errors import InputError, LimitError
 from satgrn.io.cells.activities import activities, trending, with_dropouts_filled
-from satgrn.io.cells.annotations import Annotation, clusters_of, columns_of, pseudotime_of
+from satgrn.io.cells.annotated import annotated_matrix
+from satgrn.io.cells.annotations import clusters_of, pseudotime_of
 from satgrn.io.cells.branches import COARSE, FEWEST_CELLS, Courses, binned, ordered
 from satgrn.io.cells.levels import Levels
-from satgrn.io.cells.matrix import Matrix, annotated_matrix, cell_key, text_matrix
+from satgrn.io.cells.matrix import Matrix, text_matrix
 from satgrn.io.cells.summaries import named_states, series_of
+from satgrn.io.cells.tables import Annotation, cell_table
 from satgrn.io.gene_lists import Names, listed_names, read_gene_list
-from satgrn.io.names import GeneMatcher
+from satgrn.io.names import GeneMatcher, r_key
 from satgrn.io.series.scale import ScaleOption
 from satgrn.io.table import is_annotated
 from satgrn.io.values import Decimal
@@ -49,8 +51,10 @@ class Asked(NamedTuple):
 
 @job
 def read_cells(source: Any, asked: Asked) -> Dataset:
+    """Read an expression matrix with the cells' pseudotime, their clusters, or both."""
     given = {name: own for name in ("pseudotime", "clusters") if (own := getattr(asked, name)) is not None}
-    annotated, notes = is_annotated(source), list[str]()
+    annotated = is_annotated(source)
+    notes: list[str] = []
     if asked.layer and not annotated:
         raise InputError(f"{option('layer')} picks a layer of an .h5ad file, and DATA is none. Leave it out.")
     with annotated_matrix(source, asked.layer) if annotated else nullcontext() as matrix:
@@ -60,21 +64,25 @@ def read_cells(source: Any, asked: Asked) -> Dataset:
                 f"{matrix.name} holds single cells. Give {option('pseudotime')} or {option('clusters')}: "
                 f"a file, or columns of obs ({own})."
             )
-        columns = {name: columns_of(own, matrix and matrix.obs, name) for name, own in given.items()}
+        obs = matrix.obs if matrix else None
+        columns = {name: cell_table(own, obs, name) for name, own in given.items()}
         times = pseudotime_of(columns["pseudotime"], asked.decimal, notes) if "pseudotime" in columns else {}
-        labels = clusters_of(columns["clusters"]) if "clusters" in columns else np.zeros(0, str)
-        known = {cell_key(cell) for each in columns.values() for cell in each.cells or ()}
-        matrix = matrix or text_matrix(source, known, asked.sheet, asked.decimal)
+        labels = clusters_of(columns["clusters"], notes) if "clusters" in columns else np.zeros(0, str)
+        known = {r_key(cell) for each in columns.values() for cell in each.cells or ()}
+        count = max(len(each.grid.row_numbers) for each in columns.values())
+        matrix = matrix or text_matrix(source, known, count, asked.sheet, asked.decimal)
         places = {name: each.places(matrix, notes) for name, each in columns.items()}
         # Ties fall in an order that has nothing to do with the files'.
         lots = np.array([zlib.crc32(name.encode(errors="replace")) for name in matrix.cells])
-        courses = ordered(times, places["pseudotime"], lots, notes) if times else {}
+        courses = ordered(times, places["pseudotime"], lots, notes) if "pseudotime" in columns else {}
         members = {name: places["clusters"][labels == name] for name in sorted(set(labels.tolist()) - {""})}
         clusters = {
             name: own[np.argsort(lots[own])]
             for name, cells in members.items()
             if len(own := cells[cells >= 0])
         }
+        if "clusters" in columns and not clusters:
+            raise InputError(f"{option('clusters')} gives no cell of {matrix.name} a cluster.")
         return _dataset(matrix, courses, clusters, asked, notes)
 
 
@@ -148,9 +156,29 @@ def _activity(
         for own in sample
         for part in np.array_split(own, max(math.ceil(len(own) / GROUP), min(len(own) // FEWEST_CELLS, most)))
     ]
-    activity = values if levels.binary else activities(values, alike, counts=bool(np.ptp(levels.sizes)))
+    activity = values if levels.binary else activities(values, alike, levels.counts)
     moves = trending(activity, along, tried)
     return activity if levels.binary else with_dropouts_filled(activity, values == 0, alike), moves
+
+
+def _made_distinct(names: list[str], notes: list[str]) -> list[str]:
+    """Number the later genes of one name, passing over the numbers that other genes have already."""
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    copies: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        own = name
+        while copies[name] and own in taken:
+            own = f"{name}-{copies[name]}"
+            copies[name] += 1
+        copies[name] = copies[name] or 1
+        taken.add(own)
+        distinct.append(own)
+    if twice := [name for name, count in copies.items() if count > 1]:
+        notes.append(f"Some names occur twice, and the later genes got a number: {some(twice)}.")
+    return distinct
 
 
 def _named_genes(matrix: Matrix, asked: Asked, notes: list[str]) -> tuple[list[str], Ints]:
@@ -160,15 +188,9 @@ def _named_genes(matrix: Matrix, asked: Asked, notes: list[str]) -> tuple[list[s
         own = GeneMatcher(names)
         wanted = asked.wanted if asked.genes is None else listed_names(asked.genes, own)
         if not all(map(own.find, wanted)) if wanted else ENSEMBL.match(names[0]):
-            names = symbols
+            names = list(symbols)
             notes.append("The genes go by their symbols in var.")
-    seen, twice = Counter[str](), []
-    for at, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            names[at] = f"{name}-{seen[name] - 1}"
-            twice.append(name)
-    notes += [f"Some names occur twice, and the later genes got a number: {some(twice)}."] * bool(twice)
+    names = _made_distinct(names, notes)
     listed = names if asked.genes is None else read_gene_list(asked.genes, names, option("genes")).genes
     if min(len(listed), asked.top_variable or len(listed)) > MOST_GENES:
         raise LimitError(
