@@ -26,7 +26,7 @@ import os, sys
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The command does so before it loads numpy.
 from dataclasses import replace
 from satgrn_cli.app import main
-from satgrn.posterior.{0} import model
+from satgrn.likelihood.{0} import model
 own = model.PARAMS
 longer = {{each: {1} * getattr(own, each) for each in ("effort", "rounds", "fewest_rounds")}}
 model.PARAMS = replace(own, **longer)
@@ -70,7 +70,7 @@ def main():
             (folder := (options.folder or Path(scratch)) / design).mkdir(parents=True, exist_ok=True)
             with ProcessPoolExecutor(1) as apart:  # A command would inherit this process's peak memory.
                 truth = apart.submit(write_inputs, design, folder, options.seed).result()
-            program = LONGER.format("binary" if design == "binary" else "graded", options.longer)
+            program = LONGER.format("binary" if design == "binary" else "levels", options.longer)
             more = [
                 "--time-limit",
                 600 * options.longer,

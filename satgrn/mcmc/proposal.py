@@ -100,7 +100,7 @@ def _split(at: int, base: int, scratch: Any) -> float:
 
 @inlined
 def _noise_beyond(gap: float, stream: Any) -> float:
-    """Draw Gumbel noise. If that plainly falls short of the gap, return minus infinity and save its logarithms."""
+    """Draw Gumbel noise. If it plainly falls short of the gap, return minus infinity at once."""
     point = uniform(stream)
     if gap > 0 and point * (1 + gap * (1 + gap * (1 / 2 + gap * (1 / 6 + gap / 24)))) > 1:
         return -np.inf

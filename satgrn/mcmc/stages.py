@@ -28,7 +28,7 @@ AIMED_ERROR = 0.028
 LEGS = (0.36, 0.55, 0.76, 1.0)
 """The shares of the rounds after which chains stop, if they have converged with that error."""
 FURTHER_LEGS = (1.4, 2.0, 3.0)
-"""Chains that have not converged by then go on, for as long as the last of these would be enough."""
+"""Chains that have not converged by then go on, if the last of these would be enough."""
 FURTHER_ERROR = 0.042
 """They stop at this error. It is below the largest that counts as converged, since it is itself an estimate."""
 OUTDATED = 0.3

@@ -1,4 +1,4 @@
-"""Between rules and the form in which chains hold them: a table is a number, and regulator j is bit j of a row."""
+"""Rules to and from the chains' form, in which a table is a number and regulator j is bit j of a row."""
 
 from collections.abc import Sequence
 from functools import lru_cache

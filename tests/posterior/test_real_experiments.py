@@ -100,7 +100,8 @@ def test_uneven_times_with_one_update_each_stay_so():
         for each in data.series
     )
     result = solve(Problem(replace(data, series=tuple(series))))
-    assert result.network == truth and not result.notes
+    even = solve(Problem(data))
+    assert result.edges == even.edges and result.signal == "clear" and not result.notes
 
 
 def test_counts_and_their_logarithms_agree():

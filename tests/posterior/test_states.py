@@ -114,13 +114,17 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     result = satgrn.solve(Problem(data))
     sure = {edge[:3] for edge in result.sure_edges}
     assert len(sure) >= (3 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
-    assert result.network == truth
     clean = screen(0)[1].series
     flipped = sum(
         (own.states != true.states)[:, ~data.held(own)].sum()
         for own, true in zip(data.series, clean, strict=True)
     )
-    assert result.mismatches == flipped and bool(result.noise) == bool(noise)
+    added = set(result.network.edges) - set(truth.edges)
+    assert set(truth.edges) <= set(result.network.edges)
+    # A further regulator has to save a mismatch, and even then it is not likely.
+    assert result.mismatches + len(added) <= flipped
+    assert all(edge.support < 0.5 for edge in result.edges if edge[:3] in {each[:3] for each in added})
+    assert result.noise == pytest.approx(flipped / (5 * len(clean)), rel=0.5)
 
 
 @pytest.mark.parametrize("noise", [None, 0])

@@ -4,14 +4,12 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
 from satgrn.errors import InputError
 from satgrn.io.cells.matrix import Matrix
-from satgrn.io.files import PathLike, extension, opened, write_atomically
+from satgrn.io.files import extension, opened
 from satgrn.io.names import keyword
 from satgrn.text import option, some
 
@@ -118,10 +116,3 @@ def _column(var: Any, headers: tuple[str, ...]) -> list[str]:
             pairs = zip(var[columns[header]], var.index, strict=True)
             return [name if isinstance(name, str) and name else str(gene) for name, gene in pairs]
     return []
-
-
-def write_cells(cells: Any, path: PathLike) -> None:
-    with TemporaryDirectory() as folder:
-        draft = Path(folder, "cells.h5ad")
-        cells.write_h5ad(draft)
-        write_atomically(path, draft.read_bytes())

@@ -24,7 +24,7 @@ def chance_of(value: int, on: float) -> float:
 
 @vectorised
 def gather(gene: int, readings: Any, position: Any, choices: Any, work: Any) -> None:
-    """Fill `work.belief[row, value]` with the likelihood of the gene's reading and its targets' next states."""
+    """Fill `work.belief[row, value]` from the gene's readings and its targets' next states."""
     states = position.states
     belief = work.belief
     outputs = work.outputs

@@ -87,7 +87,7 @@ class BinaryModel:
         )
 
     def _settle(self, run: Run) -> tuple[_Timing, list[Chain]]:
-        """Weigh the rival timings. The chains of the likeliest come back with it, part way through the burn-in."""
+        """Weigh the rival timings. Return the likeliest, and its chains part way through their burn-in."""
         problem = self.constraints.problem
         lengths = intervals(problem.data)
         by_clock = np.rint(lengths / lengths.min(initial=1)).astype(np.int64)
@@ -111,7 +111,10 @@ class BinaryModel:
         if self._evidence(rivals, steps) < self._evidence(chains, np.ones_like(steps)) + np.log(DECISIVE):
             return timing, chains
         advice = option("steps", (1, int(by_clock.max())), flag=f"--steps 1..{by_clock.max()}")
-        note = f"Longer intervals hold more updates, and the support allows for that. With {advice}, so do the mismatches."
+        note = (
+            "Longer intervals hold more updates, and the support allows for that. "
+            f"With {advice}, so do the mismatches."
+        )
         return rival._replace(notes=(note,)), rivals
 
     def _stepping(self, by_clock: Ints, allowed: tuple[int, int], run: Run) -> tuple[_Timing, Starts, Ints]:

@@ -42,7 +42,7 @@ def _diagram_word(rule: int, given: Any, words: Any, word: int, gene: int, value
 def outputs_of(
     rule: Any, drive: Any, gene: int, words: Any, slots: Any, given: Any, folded: Any, outputs: Any
 ) -> None:
-    """Fill `outputs[value]` with a bit for the rule's output from each row, had `gene` had this value there."""
+    """Fill `outputs[value]` with a bit for each row: the rule's output, were `gene` at this value."""
     for word in range(words.shape[1]):
         for value in range(2):
             if rule.driven:

@@ -15,8 +15,8 @@ AGAINST = (1.0, 5.0)
 """The same for switches against the rule: once in five branches."""
 MOST_COPIES = 8
 COPIED_GENES = 96
-"""A row is read several times, so that the ways in which its regulators may act all count. Among more genes the
-copies seldom repeat another row, and so cost time: there are at most COPIED_GENES over their number."""
+"""A row is read several times, so that the ways in which its regulators may act all count. Among many genes
+the copies seldom repeat another row and so cost time, and there are only COPIED_GENES over their number."""
 SWITCHES = 0
 WAITING = 1
 FATES = 2
@@ -24,10 +24,10 @@ FATES = 2
 
 
 class Counts(NamedTuple):
-    """The rows of delay d run from `first[d]`. Each state comes twice: with the gene's `own` value off and on.
+    """The rows of delay d run from `first[d]`. Each state comes with the gene's `own` value off, and on.
 
-    `columns` is gene x row, `by_row` gene x kind x row, and `by_slot` gene x slot x kind. The switches and the
-    waiting time that agree with a rule that is always off are `if_off`, and all of them are the `totals`.
+    `columns` is gene x row, `by_row` gene x kind x row, and `by_slot` gene x slot x kind. The switches
+    and the waiting time that agree with a rule that is always off are `if_off`, and all are the `totals`.
     `usual` is what one of each kind adds to the log-likelihood at the prior's mean rates.
     """
 
@@ -42,7 +42,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, flux: Flux, resting: Evidence, genes: Sequence[str]) -> "Counts":
-        """The weights of the `resting` rows are log-odds. A drive meets them with the value that it ends on."""
+        """The weights of the `resting` rows are log-odds. A drive meets them with its last value."""
         values = np.zeros((len(flux.up) + len(resting.inputs), 3, len(genes)))
         values[: len(flux.up), SWITCHES] = flux.up - flux.down
         values[: len(flux.up), WAITING] = flux.off - flux.on
@@ -76,7 +76,7 @@ class Counts(NamedTuple):
 
 
 def _thresholds(rows: int, genes: Sequence[str]) -> Floats:
-    """Copy x row x gene: evenly spread numbers, so that a regulator which half acts is on in half of the copies.
+    """Copy x row x gene: even spreads, so that a regulator which half acts is on in half of the copies.
 
     They are part of the data as read, so they follow from a gene's name, and not from a seed or its column.
     """

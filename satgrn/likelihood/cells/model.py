@@ -70,7 +70,7 @@ class CellModel:
         return FittedModel.sampled("cells", 1, self._denoised(flux, counts, fates), samples, notes)
 
     def _fates(self) -> Evidence:
-        """Return the ends of the branches that rest. A doubtful gene is as in most cells at all those ends."""
+        """Return the ends of the branches that rest. A doubtful gene is as in most cells at those ends."""
         cells = self.cells
         series = self.constraints.problem.data.series
         resting = [at for at, each in enumerate(series) if each.steady.any()]

@@ -26,7 +26,7 @@ JUMPS = 6
 
 @vectorised
 def _rate_posteriors(gene: int, sums: Any, counts: Any) -> tuple[float, float, float, float]:
-    """The shape and the rate of the gamma posterior on following a rule with these sums, and on opposing it."""
+    """Shape and rate of the gamma posteriors on following a rule with these sums, and on opposing it."""
     switches = max(counts.if_off[gene, SWITCHES] + sums[SWITCHES], 0.0)
     time = max(counts.if_off[gene, WAITING] + sums[WAITING], 0.0)
     other_switches = max(counts.totals[gene, SWITCHES] - switches, 0.0)
@@ -45,7 +45,7 @@ def _evidence(gene: int, sums: Any, counts: Any) -> float:
 
 @vectorised
 def _draw_log_odds(gene: int, sums: Any, counts: Any, log_odds: Any, stream: Any) -> None:
-    """Draw the gene's two rates, and fill in what one of each kind of count then adds to the log-likelihood."""
+    """Draw the gene's two rates. Fill in what one of each kind of count then adds to the log-likelihood."""
     shape, rate, other_shape, other_rate = _rate_posteriors(gene, sums, counts)
     following = gamma(stream, shape) / rate
     opposing = gamma(stream, other_shape) / other_rate
