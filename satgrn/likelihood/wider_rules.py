@@ -13,14 +13,9 @@ MOST_NAMED = 12
 """More names would not be read."""
 
 
-def wider_than(size: int, samples: Samples, among: Flags) -> list[int]:
-    """Those of the genes that nearly always have more regulators."""
-    shares = np.mean([[len(rule.regulators) > size for rule in draw.rules] for draw in samples.draws], axis=0)
-    return list(np.flatnonzero(among & (shares >= NEEDS_MORE)).tolist())
-
-
 def too_narrow(problem: Problem, widened: Samples, among: Flags) -> tuple[str, ...]:
     """From chains that went on with more than k regulators allowed."""
-    wide = [problem.genes[gene] for gene in wider_than(problem.k, widened, among)]
+    wider = [[len(rule.regulators) > problem.k for rule in draw.rules] for draw in widened.draws]
+    wide = [problem.genes[gene] for gene in np.flatnonzero(among & (np.mean(wider, axis=0) >= NEEDS_MORE))]
     note = f"More than {counted(problem.k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
     return (f"{note} Try {option('k', problem.k + 1)}.",) if wide else ()

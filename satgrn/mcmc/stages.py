@@ -30,9 +30,13 @@ LEGS = (0.36, 0.55, 0.76, 1.0)
 FURTHER_LEGS = (1.4, 2.0, 3.0)
 """Chains that have not converged by then go on, if the last of these would be enough."""
 FURTHER_ERROR = 0.042
-"""They stop at this error. It is below the largest that counts as converged, since it is itself an estimate."""
+"""They stop at this error. It is below the largest that counts as converged, being itself an estimate."""
 OUTDATED = 0.3
 """The draws of a leg are dropped once all of it lies within this share of the rounds that were run."""
+GUARDED_EFFORT = 4
+"""Under a guard each move is tested in Python, so the usual effort would leave too few draws."""
+FEWEST_GUARDED_ROUNDS = 16
+"""Just enough for a burn-in and a few draws, where the tests of a large network are very slow."""
 EVEN_VISITS = 0.3
 """The share of the visits that all genes get alike. The rest go by the variance of their estimates."""
 
@@ -58,13 +62,17 @@ class Work(NamedTuple):
         """Share out the effort, given the nominal cost of one visit to each gene."""
         stride = ceil(SECONDS_BETWEEN_CHECKS / sweep_seconds * genes)
         chains = params.chains
+        effort = params.effort
+        fewest = params.fewest_rounds
         if guard:
             sweep_seconds += guard.sweep_seconds
-            chains = 2 * int(np.clip(params.effort / sweep_seconds / params.rounds, 1, chains // 2))
-        afforded = params.effort / chains / sweep_seconds
-        rounds = int(np.clip(afforded, params.fewest_rounds, params.rounds))
+            effort *= GUARDED_EFFORT
+            fewest = FEWEST_GUARDED_ROUNDS
+            chains = 2 * int(np.clip(effort / sweep_seconds / params.rounds, 1, chains // 2))
+        afforded = effort / chains / sweep_seconds
+        rounds = int(np.clip(afforded, fewest, params.rounds))
         wanted = params.sweeps + params.spare / (chains * rounds * sweep_seconds)
-        sweeps = min(wanted, afforded / rounds, genes if guard else genes**2 / 4)
+        sweeps = min(wanted, afforded / rounds, genes / 3 if guard else genes**2 / 4)
         return cls(chains, rounds, max(1, round(sweeps)), stride)
 
     @property

@@ -45,23 +45,22 @@ def unconverged(samples: Samples, genes: Sequence[str]) -> tuple[str, ...]:
     convergence = samples.convergence
     if convergence.converged:
         return ()
-    worth = (
-        counted(convergence.effective_draws, "independent draw") if samples.settled else "less than one draw"
-    )
+    worth = counted(convergence.effective_draws, "independent draw")
+    if not samples.settled:
+        worth = "less than one draw"
     if not samples.complete:
         return (
-            f"The chains were cut short, and are worth {worth}, so the probabilities are rough and lower than "
-            f"they may be. Raise {option('time_limit')}.",
+            f"The chains were cut short, and are worth {worth}. So the probabilities are rough, and further "
+            f"from certainty than they may be. Raise {option('time_limit')}.",
         )
-    unsettled = [genes[gene] for gene in samples.unsettled_genes]
+    unsettled = some([genes[gene] for gene in samples.unsettled_genes], MOST_NAMED)
     if not unsettled:
-        return (
-            f"The chains are too short to be compared. They are worth {worth}, so the probabilities are rough.",
-        )
+        return (f"The chains have not converged. They are worth only {worth}, so support is rough.",)
+    move = min(1, max(0.1, 2 * convergence.error))
     return (
-        f"The chains have not converged on the regulators of {some(unsettled, MOST_NAMED)}. With another seed, "
-        f"the support of such an edge may move by {min(1, max(0.1, 2 * convergence.error)):.1f}; its `error` "
-        "in the JSON result says how far. More data or a prior would help.",
+        f"The chains have not converged on the regulators of {unsettled}. With another seed, the support of "
+        f"such an edge may move by {move:.1f}. Each edge's own error is in the JSON result. "
+        "More data or a prior would help.",
     )
 
 

@@ -96,5 +96,6 @@ def test_annealing_finds_a_network_for_samples_several_updates_apart():
 
 def test_a_gene_that_never_changes_gets_no_edge():
     result = solve(Problem(dataset("000 010 110 100 " * 3)))
-    assert result.edges
-    assert not [edge for edge in result.edges if "C" in edge[:2]]
+    assert result.network.edges
+    assert not [edge for edge in result.network.edges if "C" in edge[:2]]
+    assert all(edge.support < 0.5 for edge in result.edges if "C" in edge[:2])

@@ -24,7 +24,7 @@ def test_random_pools_leave_the_posterior_as_it_is(monkeypatch):
         levels.append(walks)
     fitting = GradedModel(Constraints.of(Problem(satgrn.read_series(levels), k=2, update="graded")))
     run = Run(time_limit=None, jobs=1)
-    reading = fitting.pilots.read(run)
+    reading = fitting.pilots.read(run)._replace(delays=(0, 0))
     monkeypatch.setattr(pools, "DRAWN", 2)
     found = []
     for large in (200, 0):

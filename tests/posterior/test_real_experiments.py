@@ -101,7 +101,7 @@ def test_uneven_times_with_one_update_each_stay_so():
     )
     result = solve(Problem(replace(data, series=tuple(series))))
     even = solve(Problem(data))
-    assert result.edges == even.edges and result.signal == "clear" and not result.notes
+    assert result.network == even.network and result.signal == "clear" and not result.notes
 
 
 def test_counts_and_their_logarithms_agree():

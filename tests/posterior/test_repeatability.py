@@ -8,6 +8,8 @@ import pytest
 
 import satgrn
 from satgrn import Dataset, Network, Problem, Rule, Series, random_network, random_series, solve
+from satgrn.likelihood.binary.chain import STAY
+from satgrn.likelihood.binary.noise import LEVEL_PRIOR, LEVELS, MOST_DEPARTURE
 from satgrn.prior import noise
 from satgrn.prior.usual import ACTIVATING, DOMINANCE, SIZES
 
@@ -60,17 +62,24 @@ def usual_rule(genes, unregulated, rng):
 
 
 def from_the_model(genes, rng):
-    """A network and three short series. Half of the noise is real, and the other half is misread."""
+    """A network and three short series, with noise and drives from outside as the model has them."""
     unregulated = rng.beta(1, 3)
     network = Network(
         tuple(f"G{at}" for at in range(genes)),
         tuple(usual_rule(genes, unregulated, rng) for _ in range(genes)),
     )
-    half = rng.beta(noise.WRONG, noise.RIGHT) / 2
+    rate = rng.beta(noise.WRONG, noise.RIGHT)
+    departure = min(rate / 2, MOST_DEPARTURE)
+    unruled = np.array([not rule.regulators for rule in network.rules])
+    shares = [rng.dirichlet(counts) for counts in LEVEL_PRIOR]
+    levels = LEVELS[[rng.choice(len(LEVELS), p=shares[kind]) for kind in unruled * 1]].clip(departure)
+    driven = unruled & (rng.random(genes) < rng.random())
+    drives = np.cumsum(rng.random((5, genes)) > STAY, axis=0) % 2 ^ rng.integers(0, 2, genes)
     path = [rng.integers(0, 2, (3, genes), np.int8)]
-    for _ in range(4):
-        path.append(network.step(path[-1]) ^ (rng.random((3, genes)) < half))
-    readings = np.stack(path, axis=1) ^ (rng.random((3, 5, genes)) < half)
+    for drive in drives[1:]:
+        outputs = np.where(driven, drive, network.step(path[-1])).astype(np.int8)
+        path.append(outputs ^ (rng.random((3, genes)) < levels[np.arange(genes), outputs]))
+    readings = np.stack(path, axis=1) ^ (rng.random((3, 5, genes)) < rate - departure)
     return network, Dataset(network.genes, tuple(Series(own, str(at)) for at, own in enumerate(readings)))
 
 

@@ -18,7 +18,7 @@ from satgrn.likelihood.binary.sweep import COUNT, sweep
 from satgrn.likelihood.binary.timeline import Timeline
 from satgrn.mcmc.rule_chain import DESCRIBE, FRESH_ROUNDS, RuleChain
 from satgrn.mcmc.rules import PriorDraw
-from satgrn.model import AnyRule, Floats, States
+from satgrn.model import AnyRule, Floats, Ints, States
 from satgrn.prior import noise
 from satgrn.prior.learnt import LOGICAL, draw_driven_share, draw_hyperparameters, draw_nested_shares, drawn_by
 from satgrn.prior.rule_choices import RuleChoices
@@ -77,7 +77,7 @@ class Chain(RuleChain):
         self._draw_shared(number)
 
     def _draw_shared(self, number: int) -> None:
-        """The rates and the prior take turns, since in a small network they cost more than a round's visits."""
+        """The rates and the prior take turns, since in a small network they cost more than the visits."""
         fresh = number < FRESH_ROUNDS
         if not fresh and number % 2 == 0:
             self._draw_rates()
@@ -128,6 +128,11 @@ class Chain(RuleChain):
         self.wrong_shares.append((wrong & timeline.measured).sum() / max(1, timeline.measured.sum()))
         self.totals += states
         return np.full(states.shape[1], -np.log1p(-self.rates.update)) if self.slow else None
+
+    def widen(self, widest: Ints) -> None:
+        """Let each gene have so many regulators from now on."""
+        self.choices = self.choices._replace(widest=widest)
+        self._prior = self._draw_prior(fresh=False)
 
     def forget_records(self) -> None:
         self.totals[:] = 0

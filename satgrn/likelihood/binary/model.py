@@ -178,7 +178,7 @@ class BinaryModel:
         if len(widest) > MANY_REGULATORS or widest.max() <= problem.k:
             return ()
         for chain in chains:
-            chain.choices = self.choices._replace(widest=widest)
+            chain.widen(widest)
         rounds = range(work.rounds, work.rounds + WIDER_ROUNDS)
         widened = run_chains(chains, rounds, rounds.start + WIDER_ROUNDS // 2, run)
         return too_narrow(problem, widened, self.choices.open)

@@ -152,6 +152,7 @@ class Work(NamedTuple):
     decoys: Floats
     directions: Floats
     regulators: Ints
+    pushed: Ints
 
     @classmethod
     def sized(cls, given: Given) -> "Work":
@@ -179,7 +180,9 @@ class Work(NamedTuple):
             2,
         )
         directions = np.vstack([np.ones(cells), (np.arange(cells) >> np.arange(WIDEST)[:, None] & 1) - 0.5])
-        return cls._make([*map(np.zeros, shapes), directions, np.zeros((2, WIDEST), np.int64)])
+        return cls._make(
+            [*map(np.zeros, shapes), directions, np.zeros((2, WIDEST), np.int64), np.zeros(courses, np.int64)]
+        )
 
 
 @cache

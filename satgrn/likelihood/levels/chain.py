@@ -171,7 +171,9 @@ class GradedChain:
 
     def _entry(self) -> Menus:
         state = self.state
-        return Menus._make(each[:, None].copy() for each in (state.regulators, state.sizes, state.theta))
+        return Menus._make(
+            each[:, None].copy() for each in (state.regulators, state.sizes, state.theta, state.pushed)
+        )
 
     def _draw_priors(self, fresh: bool, power: float) -> Priors:
         """A `fresh` chain has nothing to learn from yet."""

@@ -21,7 +21,7 @@ from satgrn.likelihood.levels.pilots import Pilots, Reading
 from satgrn.likelihood.levels.screen import screen_of
 from satgrn.likelihood.levels.starting import Starter
 from satgrn.likelihood.levels.sweep import SMOOTH
-from satgrn.likelihood.wider_rules import too_narrow, wider_than
+from satgrn.likelihood.wider_rules import too_narrow
 from satgrn.mcmc.driver import Guard, SamplerParams, run_chains
 from satgrn.mcmc.samples import Draw, Samples
 from satgrn.model import Floats
@@ -48,7 +48,11 @@ LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
 FIRST_RESCUE, STUCK_NATS = 2, 12
 ENOUGH_DRAWS = 36
 """With fewer effective draws, even an edge that all of them have is hardly sure."""
-MOST_WIDENED, WIDER_ROUNDS = 80, 24
+MOST_WIDENED = 80
+"""Among more genes, wider rules are not tried: they would take long, and some would fit by chance."""
+WIDER_CHAINS = 4
+WIDER_ROUNDS = 7
+"""So many chains look for wider rules for so many rounds, and as many more show whether they keep them."""
 
 
 class GradedModel:
@@ -73,7 +77,7 @@ class GradedModel:
             chains, activities, samples = self._annealed(reading, run, guard)
         problem = self.constraints.problem
         data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
-        notes = self._too_narrow(chains[:2], samples, run) if samples.complete and not guard else ()
+        notes = self._too_narrow(chains[:WIDER_CHAINS], run) if samples.complete and not guard else ()
         if self._credence is not None:
             notes += decoys.outdone_notes(samples, self._credence, problem.genes)
             rng = np.random.default_rng(run.seed)
@@ -123,23 +127,19 @@ class GradedModel:
         """The nominal cost of one chain's round."""
         return (self._starter.steps + 6) * len(reading.theta) * step_seconds(self.pilots.given(reading))
 
-    def _too_narrow(self, chains: list[GradedChain], samples: Samples, run: Run) -> tuple[str, ...]:
-        """If some gene fills its k slots, let finished chains go on with one more."""
+    def _too_narrow(self, chains: list[GradedChain], run: Run) -> tuple[str, ...]:
+        """Let finished chains go on with one more slot, and name the genes that then keep to it."""
         problem = self.constraints.problem
         widest = np.minimum(self.choices.pool_sizes, min(problem.k + 1, WIDEST))
-        if (
-            len(widest) > MOST_WIDENED
-            or widest.max() <= problem.k
-            or not wider_than(problem.k - 1, samples, self.choices.open)
-        ):
+        if len(widest) > MOST_WIDENED or widest.max() <= problem.k:
             return ()
         for chain in chains:
             chain.widen(widest)
-        return too_narrow(
-            problem,
-            run_chains(chains, range(1000, 1000 + WIDER_ROUNDS), 1000 + WIDER_ROUNDS // 2, run),
-            self.choices.open,
-        )
+        middle = self.params.rounds + WIDER_ROUNDS
+        run_chains(chains, range(self.params.rounds, middle), middle, run)
+        _rescue(chains)
+        widened = run_chains(chains, range(middle, middle + WIDER_ROUNDS), middle, run)
+        return too_narrow(problem, widened, self.choices.open)
 
     def _burn_in(
         self, chains: list[GradedChain], reading: Reading, rounds: int, run: Run, guard: Guard | None

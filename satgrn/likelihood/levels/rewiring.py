@@ -135,10 +135,18 @@ def _copy(regulators: Any, theta: Any, to_regulators: Any, to_theta: Any) -> Non
 
 
 @vectorised
-def set_pushes(gene: int, state: Any, prior: Any, work: Any) -> None:
+def set_pushes(pushed: Any, prior: Any, work: Any) -> None:
     for course in range(len(work.pushes)):
         for part in range(2):
-            work.pushes[course, part] = prior.pushes[state.pushed[gene, course], part]
+            work.pushes[course, part] = prior.pushes[pushed[course], part]
+
+
+@vectorised
+def _push_prior(pushed: Any, given: Any, prior: Any) -> float:
+    total = 0.0
+    for course, kind in enumerate(given.rows.kinds):
+        total += prior.push_shares[kind, pushed[course]]
+    return total
 
 
 @vectorised
@@ -156,6 +164,7 @@ def rewire(
     choices, theta, regulators = given.choices, state.theta[gene], state.regulators[gene]
     pool, tried = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]], work.regulators
     other = work.theta
+    pushed = state.pushed[gene]
     genes, searched = len(state.sizes), choices.open[gene]
     first, last = genes + choices.given.first[gene], genes + choices.given.first[gene + 1]
     if searched:
@@ -166,7 +175,7 @@ def rewire(
         _propose_from(gene, pool, state.shortlists[gene], work)
     else:
         _offer_given(gene, genes, choices, work)
-    set_pushes(gene, state, prior, work)
+    set_pushes(state.pushed[gene], prior, work)
     side, size = ZERO, state.sizes[gene]
     base = _filter(gene, theta, side, given, prior, work)
     fit = _score(gene, regulators, size, side, -np.inf, given, prior, work)
@@ -176,12 +185,12 @@ def rewire(
         _copy(regulators, theta, tried, other)
         jumping = menus.sizes.shape[1] > 0 and rng.random() < JUMPING
         if jumping:
-            responses = len(prior.responses)
-            ratio = log_density(gene, menus, responses, regulators, size, theta)
+            ratio = log_density(gene, menus, prior, regulators, size, theta, pushed)
             if ratio == -np.inf:
                 continue
-            new_size = draw_from_menu(gene, menus, responses, tried, other, rng)
-            ratio -= log_density(gene, menus, responses, tried, new_size, other)
+            new_size = draw_from_menu(gene, menus, prior, tried, other, work.pushed, rng)
+            ratio -= log_density(gene, menus, prior, tried, new_size, other, work.pushed)
+            ratio += _push_prior(work.pushed, given, prior) - _push_prior(pushed, given, prior)
         elif point < 0.85 and not searched:
             ratio = _swap_given(tried, first, last, len(prior.responses), rng)
         elif point < 0.85:
@@ -196,6 +205,7 @@ def rewire(
             other[which] += STEPS[which] * rng.standard_normal() * (0.3 if rng.random() < 0.5 else 1.3)
         if point > 0.7 or jumping:
             new_side = 1 - side
+            set_pushes(work.pushed if jumping else pushed, prior, work)
             new_base = _filter(gene, other, new_side, given, prior, work)
             if new_base == -np.inf:
                 continue
@@ -204,12 +214,13 @@ def rewire(
         if new_fit > bar:
             size, side, base, fit = new_size, new_side, new_base, new_fit
             _copy(tried, other, regulators, theta)
+            for course in range(len(pushed) if jumping else 0):
+                pushed[course] = work.pushed[course]
+    set_pushes(pushed, prior, work)
     state.sizes[gene] = size
     if _score(gene, regulators, size, side, -np.inf, given, prior, work) > -np.inf:
         _draw_table(gene, given.tables, state, prior, work, rng)
-    state.scores[gene] = base + fit
-    for course, kind in enumerate(given.rows.kinds):
-        state.scores[gene] += prior.push_shares[kind, state.pushed[gene, course]]
+    state.scores[gene] = base + fit + _push_prior(pushed, given, prior)
     if searched:
         _count_edges(gene, ONE, state)
 
@@ -249,7 +260,7 @@ def _draw_table(gene: int, tables: Any, state: Any, prior: Any, work: Any, rng: 
 def single_gains(gene: int, sources: Any, given: Any, state: Any, prior: Any, work: Any, out: Any) -> None:
     """Raise `out[response, source]` to the log Bayes factor of that regulator alone, at the better rate."""
     theta, tried = work.theta, work.regulators
-    set_pushes(gene, state, prior, work)
+    set_pushes(state.pushed[gene], prior, work)
     _copy(state.regulators[gene], state.theta[gene], tried, theta)
     work.chances[:], work.leans[:] = 0.0, 0.5
     none = (

@@ -91,7 +91,7 @@ def _score_push(
 def push_scores(gene: int, given: Any, state: Any, prior: Any, work: Any, out: Any) -> None:
     """Fill `out`, push x course, for a gene without regulators."""
     figures, inputs, levels = work.figures[0], work.earlier[2], given.levels
-    set_pushes(gene, state, prior, work)
+    set_pushes(state.pushed[gene], prior, work)
     gains(gene, state.theta[gene], work.pushes, given.rows, levels, figures, work.logdets)
     for i in range(len(inputs)):
         inputs[i] = levels.start[gene, i] + state.levels[gene, 0] * (figures[EARLIER, i] + figures[LATER, i])
@@ -106,7 +106,7 @@ def settle(gene: int, denoise: int, given: Any, state: Any, prior: Any, work: An
     """Draw the shared course and each course's push. Denoising also tries decoys."""
     rows, levels, theta, size = given.rows, given.levels, state.theta[gene], state.sizes[gene]
     figures, white, curves, residual = work.figures[0], work.white[0], len(rows.curves), work.white[1, 0]
-    set_pushes(gene, state, prior, work)
+    set_pushes(state.pushed[gene], prior, work)
     prepare(gene, theta, work.pushes, rows, levels, prior.power, figures, white, work)
     inputs_of(gene, state.regulators[gene], size, given.activities, given.previous, figures, work)
     inputs, values, smoothed, best = work.earlier[2], work.earlier[3], work.earlier[4:8], work.best
