@@ -210,7 +210,8 @@ def _draw_table(states: Any, rule: Any, scratch: Any) -> None:
 def propose(gene: int, states: Any, drive: float, choices: Any, prior: Any, scratch: Any) -> bool:
     """Change `scratch.proposed` to a rule within its reach. False if there is no move.
 
-    The `states` are row x gene, and padded. `drive` is the log of prior times likelihood for an outside drive.
+    The `states` are row x gene, and padded. `drive` is the log of prior times likelihood
+    for an outside drive.
     """
     rule = scratch.proposed[0]
     pool = choices.pools[choices.spans[gene, 0] : choices.spans[gene, 1]]
