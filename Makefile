@@ -7,7 +7,7 @@ demo: .venv/installed
 	@cd examples/blood && ../../$(BIN)/satgrn predict --states states.csv --behaviour fates.txt --prior prior.csv --only-prior -k 4 --noise 0 --perturb Gfi1=0
 
 test: .venv/installed-test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

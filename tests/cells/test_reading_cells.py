@@ -162,5 +162,5 @@ def test_faults_get_one_message(fork, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Cannot read"):
         read(tmp_path / "absent.h5ad", "time")
     monkeypatch.setitem(sys.modules, "anndata", None)
-    with pytest.raises(InputError, match=r"satgrn\[cells\]"):
+    with pytest.raises(InputError, match=r"\.\[cells\]"):
         read(broken, "time")

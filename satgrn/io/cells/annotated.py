@@ -23,7 +23,7 @@ def require_anndata(job: str) -> Any:
     try:
         import anndata
     except ImportError:
-        raise InputError(f'{job} needs anndata. Install it with: pip install "satgrn[cells]"') from None
+        raise InputError(f'{job} needs anndata. In a clone of satgrn, run: pip install ".[cells]"') from None
     return anndata
 
 
