@@ -92,8 +92,9 @@ def test_a_rule_applied_twice_is_not_taken_for_the_rule():
     assert any("Longer intervals hold more updates" in note for note in result.notes)
 
 
-def test_uneven_times_with_one_update_each_stay_so():
-    truth = random_network(6, 2, "canalizing", seed=1)
+@pytest.mark.parametrize("seed", [1, 2])
+def test_uneven_times_with_one_update_each_stay_so(seed):
+    truth = random_network(6, 2, "canalizing", seed=seed)
     data = random_series(truth, 12, 5, noise=0.03)
     series = (
         replace(each, times=("0", "1", "3", "6", "8"), clock=np.array([0, 1, 3, 6, 8.0]))

@@ -106,9 +106,11 @@ class BinaryModel:
         if even or timing.update == "async" or self.lag > 1 or problem.implies_sync or run.expired():
             return timing, chains
         by_clock = by_clock.clip(1, MOST_STEPS_BY_CLOCK)
-        rival, starts, steps = self._stepping(by_clock, (1, int(by_clock.max())), run)
+        rival, starts, _ = self._stepping(by_clock, (1, int(by_clock.max())), run)
         rivals = self._cooled(rival, starts, run)
-        if self._evidence(rivals, steps) < self._evidence(chains, np.ones_like(steps)) + np.log(DECISIVE):
+        # The rival is held to the clock here: numbers of updates that were fitted would explain noise too.
+        log_odds = self._evidence(rivals, by_clock) - self._evidence(chains, np.ones_like(by_clock))
+        if log_odds < np.log(DECISIVE):
             return timing, chains
         advice = option("steps", (1, int(by_clock.max())), flag=f"--steps 1..{by_clock.max()}")
         note = (
