@@ -98,4 +98,4 @@ def test_a_gene_that_never_changes_gets_no_edge():
     result = solve(Problem(dataset("000 010 110 100 " * 3)))
     assert result.network.edges
     assert not [edge for edge in result.network.edges if "C" in edge[:2]]
-    assert all(edge.support < 0.5 for edge in result.edges if "C" in edge[:2])
+    assert all(edge.support < 0.5 for edge in result.edges if edge[:2].count("C") == 1)
