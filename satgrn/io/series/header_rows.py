@@ -62,7 +62,9 @@ def first_labelled(bottom: Row) -> int:
 def spread(row: Row, bottom: Row) -> Row:
     """Give each column the label of the merged cell above it, which a file has in its first column only."""
     first = first_labelled(bottom)
-    padded = (*row, *[""] * (len(bottom) - len(row)))[: len(bottom)]
+    padded = list(row[: len(bottom)])
+    while len(padded) < len(bottom):
+        padded.append("")
     return (*padded[:first], *accumulate(padded[first:], filled_on))
 
 
