@@ -62,6 +62,14 @@ def test_the_diagnostics_are_those_of_arviz(seed, chains, length, rises, falls):
     assert found.r_hat[0] == pytest.approx(array_stats.rhat(floats, method=method))
 
 
+def test_chains_that_disagree_have_not_converged():
+    never = np.zeros((4, 100), bool)
+    mixed = samples_of(np.random.default_rng(0).integers(2, size=(4, 100)), never)
+    stuck = samples_of(np.arange(400).reshape(4, 100) >= 200, never)
+    assert mixed.convergence.converged and mixed.convergence.error < 0.05
+    assert not stuck.convergence.converged and stuck.convergence.effective_draws <= 8
+
+
 def test_one_stuck_edge_among_many_that_mix_has_not_converged():
     rng = np.random.default_rng(0)
     mixing = [telegraph(rng, 4, 200, 0.5, 0.5) for _ in range(30)]

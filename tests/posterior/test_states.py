@@ -114,6 +114,8 @@ def test_a_binary_screen_is_not_explained_by_genes_that_keep_their_value(noise):
     result = satgrn.solve(Problem(data))
     sure = {edge[:3] for edge in result.sure_edges}
     assert len(sure) >= (3 if noise else 4) and sure <= {edge[:3] for edge in truth.edges}
+    assert noise or result.network == truth
+    assert bool(result.mismatches) == bool(result.noise) == bool(noise)
     clean = screen(0)[1].series
     flipped = sum(
         (own.states != true.states)[:, ~data.held(own)].sum()
