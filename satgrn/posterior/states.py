@@ -27,16 +27,24 @@ from satgrn.search.statements import StatementSearch
 from satgrn.summary import Support, signed_support
 from satgrn.text import option
 
-INPUTS, REGULATED = 1, 4
-"""The counts of the beta prior on the share of genes that only keep what something unmeasured has set."""
+INPUTS = 1
+"""The count, in a beta prior, of the genes that only keep what something unmeasured has set."""
+REGULATED = 4
+"""The count of the other genes. So a fifth of all genes are expected to be inputs."""
 SCREEN = 10
 """Steady states from which on a perfect fit is given up, if it rests on genes that keep their value."""
-DRAWS, FEWEST_DRAWS, CHECKED_VALUES = 400, 40, 200_000
+DRAWS = 400
+"""Enough for an error of 0.025, if they are independent."""
+FEWEST_DRAWS = 40
+"""Fewer could not show that an edge is sure."""
+CHECKED_VALUES = 200_000
+"""Each draw is checked against all statements in Python. Genes x statements x draws stay below this."""
 
 
 class StatePosterior:
     def __init__(self, constraints: Constraints) -> None:
-        self.constraints, statements = constraints, constraints.statements
+        self.constraints = constraints
+        statements = constraints.statements
         reached = {each.target for each in statements if each.statement.kind == "->"}
         resting = [each for each in statements if each.statement.kind == "steady"]
         self._unreached = len(constraints.states) + sum(each.target not in reached for each in resting)
@@ -116,12 +124,10 @@ class StatePosterior:
     @property
     def prior(self) -> RulePrior:
         """For the best network. A gene that activates itself pays for each state that this could explain."""
-        prior, toll = (
-            default_prior(self.constraints.problem),
-            round(self._unreached * UNITS_PER_NAT * math.log(2)),
-        )
+        prior = default_prior(self.constraints.problem)
+        extra = round(self._unreached * UNITS_PER_NAT * math.log(2))
         prices = [prior.prices(gene, gene) for gene in self.constraints.genes]
-        listed = [{**own, g: (prices[g][0] + toll, prices[g][1])} for g, own in enumerate(prior.listed)]
+        listed = [{**own, g: (prices[g][0] + extra, prices[g][1])} for g, own in enumerate(prior.listed)]
         return replace(prior, listed=listed)
 
     def _start(self, searching: Run, run: Run) -> tuple[Outcome, StatementSearch | None]:
@@ -155,7 +161,8 @@ class StatePosterior:
         from satgrn.search.walk.sampling import walked
 
         assert best.network
-        constraints, problem = self.constraints, self.constraints.problem
+        constraints = self.constraints
+        problem = constraints.problem
         start = Case(best.network, problem, run.for_proof(), states=best.states)
         # The best fit also fits the noise, in ways that are hard to leave. Where it can, a chain begins idle.
         own = zip(
@@ -178,11 +185,18 @@ class StatePosterior:
         inputs = _beta_binomial(genes, INPUTS, REGULATED) + np.arange(genes + 1) * math.log(SIZES[0] / 2)
         costs = walk.costs(overruled, 1, math.log(2), inputs if self._rival else None)
         chains = walked(constraints, walk, costs, count, run)
-        draws = [Draw(tuple(case.network.rules), None, at) for at, own in enumerate(chains) for case in own]
-        cases = [case for own in chains for case in own]
-        return Samples(
-            draws or [Draw(tuple(best.network.rules))], len(draws) >= count, bool(draws)
-        ), cases or [start]
+        draws = [self._draw(case.network, at) for at, own in enumerate(chains) for case in own]
+        if not draws:
+            return Samples([self._draw(best.network, 0)], complete=False, settled=False), [start]
+        return Samples(draws, complete=len(draws) >= count), [case for own in chains for case in own]
+
+    def _draw(self, network: Network, chain: int) -> Draw:
+        """An input is set from outside and has no regulator. `A = A` is only how a network writes that."""
+        rules = (
+            Rule.constant(0) if self._rival and _keeps(gene, rule) else rule
+            for gene, rule in enumerate(network.rules)
+        )
+        return Draw(tuple(rules), None, chain)
 
 
 def _keeps(gene: int, rule: AnyRule) -> bool:

@@ -20,7 +20,6 @@ from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
 from satgrn.search.walk.chain import Walk
-from satgrn.verdict import sure_texts
 from strategies import DYNAMICS, stated_problems
 
 PRICE = 1.5
@@ -87,14 +86,11 @@ def test_the_chain_samples_the_enumerated_posterior(dynamics):
 
 
 @pytest.mark.parametrize("count", [3, 6, 9])
-def test_random_steady_states_show_only_that_genes_keep_their_values(count):
+def test_random_steady_states_give_no_sure_edge(count):
     genes, names = tuple("ABCDEFGH"), tuple(f"s{at}" for at in range(count))
     states = NamedStates(genes, names, np.random.default_rng(count).integers(0, 2, (count, len(genes))))
     result = satgrn.solve(Problem(states=states, require=[f"steady {name}" for name in names]))
-    assert result.mismatches == 0 and result.signal != "clear"
-    assert all(
-        "keeps its value, by itself or through something unmeasured" in text for text in sure_texts(result)
-    )
+    assert result.mismatches == 0 and not result.sure_edges
 
 
 def screen(noise):
