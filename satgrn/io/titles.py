@@ -1,5 +1,6 @@
 """Finding the header of a sample sheet, a table of cells or a table of states."""
 
+import re
 from dataclasses import replace
 
 from satgrn.io.grid import filled_width
@@ -59,6 +60,9 @@ def starts_with_header(table: Table) -> bool:
         return True
     if HEADER_WORDS.intersection(map(keyword, first[:COLUMNS_SEEN])):
         return True
+    # A name such as c0 above c1 and c2 is one more of them, even beside a value that cannot be read.
+    if len({re.sub(r"\d+", "0", name) for name in (first[0], *below.column(0))}) == 1:
+        return False
     like_data = False
     for at, cell in enumerate(first[:COLUMNS_SEEN]):
         cells = below.column(at)

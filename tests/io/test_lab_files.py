@@ -45,6 +45,11 @@ def test_files_as_labs_have_them(name, expected):
         "Table 2\n\n,Day 1,,Day 2,,Day 3,\nGene,Rep 1,Rep 2,Rep 1,Rep 2,Rep 1,Rep 2",
         "Gene,1,,2,,3,\n,a,b,a,b,a,b",
         "sample,S1,S2,S3,S4,S5,S6\ntime,0h,0h,4h,4h,8h,8h\ngenotype,wt,ko,wt,ko,wt,ko",
+        ",0h,,4h,,8h,\nMean of two wells,,,,,,\n,,,,,,\nGene,1,2,1,2,1,2",
+        ",0h,,4h,,8h,\nDetails,Values,,,,,\nGene,1,2,1,2,1,2",
+        ",0h,,4h,,8h,\nGene,1E+00,2,1,2.0,1,2",
+        "Gene,0h,Unnamed: 2,4h,Unnamed: 4,8h,Unnamed: 6\n,1,2,1,2,1,2",
+        ",0h,,4h,,8h,\nGene,A:Y1,A:Y2,B:Y1,B:Y2,C:Y1,C:Y2",
     ],
 )
 def test_the_times_are_found_among_the_rows_of_a_header(read, header):
@@ -58,6 +63,7 @@ def test_the_times_are_found_among_the_rows_of_a_header(read, header):
         (",Day 1,,,Day 2,,\nGene,0h,4h,8h,0h,4h,8h", ("time_column", "row 1,row 2"), "001111"),
         (",TPM,,,Counts,,\nGene,0h,4h,8h,0h,4h,8h", ("value_column", "TPM"), "001"),
         (",Mittel,,,SD,,\nGene,0h,4h,8h,0h,4h,8h", ("ignore_column", "SD"), "001"),
+        (",0h,,4h,,8h,\nGene,WT,p,WT,p,WT,p", ("ignore_column", "p"), "011"),
         (",LD,,,SD,,\nGene,0h,4h,8h,0h,4h,8h", ("series_column", "row 1"), "001 111"),
         (",Ratio,,,Score,,\nGene,0h,4h,8h,0h,4h,8h", ("value_column", "Ratio"), "001"),
         (",0h,,4h,,8h,\nGene,S1,S2,S3,S4,S5,S6", ("merge", "mean"), "011"),
@@ -78,6 +84,36 @@ def test_a_heading_above_distinct_times_or_genes_changes_nothing(read):
     assert read("time,A,B,C,D\nh,AU,AU,pg/ml,AU" + FOUR_GENES).genes == tuple("ABCD")
 
 
+def test_a_remark_between_the_rows_of_a_header_hides_no_statistic(read):
+    top, rest = (LABS / "pvalue-block.csv").read_text().split("\n", 1)
+    for remark in ("Table 2,,,,,,\n,,,,,,", "Details,Values,,,,,"):
+        assert by_gene(read(f"{top}\n{remark}\n{rest}")) == {"A": "100", "B": "011", "C": "100"}
+
+
+def test_a_header_may_have_four_rows(read):
+    header = ",WT,,,,KO,,,\n,0h,,4h,,0h,,4h,\n,a,b,a,b,a,b,a,b\nGene" + ",TPM" * 8
+    data = read(header + "\nA,1.1,1.2,5.1,5.2,1.1,1.3,1.2,1.1\nB,7.1,7.2,2.1,2.2,7.3,7.1,7.2,7.1\n")
+    assert by_gene(data) == {"A": "01 01 00 00", "B": "10 10 11 11"}
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("Time (h),A,,B,\n,A:Y1,A:Y2,B:Y1,B:Y2", {"A": "0110 0000", "B": "0011 0000"}),
+        (",A,A,B,B\n,mean,std,mean,std\ntime,,,,", {"A": "0110", "B": "0011"}),
+        ("time,A,,B,\n,2^-ddCt,SD,2^-ddCt,SD", {"A": "0110", "B": "0011"}),
+    ],
+)
+def test_genes_above_their_replicates_or_statistics(read, header, expected):
+    assert by_gene(read(header + FOUR_GENES)) == expected
+
+
+@pytest.mark.parametrize("content", ["Gene,0h,,4h,,8h," + SIX_COLUMNS, "Time (h),A,,B," + FOUR_GENES])
+def test_merged_cells_need_a_row_under_them(read, content):
+    with pytest.raises(InputError, match="row 1 has one label for several columns"):
+        read(content)
+
+
 def test_a_label_in_the_middle_of_its_columns_is_refused(read):
     with pytest.raises(InputError, match="column 2 has no label in row 1"):
         read(",,0h,,,4h,\nGene,1,2,3,1,2,3" + SIX_COLUMNS)
@@ -85,7 +121,16 @@ def test_a_label_in_the_middle_of_its_columns_is_refused(read):
 
 @pytest.mark.parametrize(
     "header",
-    ["A,SD,B,SD", "A,sd,B,sd.1", "mean_A,se_A,mean_B,se_B", "A (mean),A (SEM),B (mean),B (SEM)", "A,p,B,p"],
+    [
+        "A,SD,B,SD",
+        "A,sd,B,sd.1",
+        "mean_A,se_A,mean_B,se_B",
+        "A (mean),A (SEM),B (mean),B (SEM)",
+        "A,p,B,p",
+        "A,A lower CI,B,B conf.low",
+        "A (40-Ct),A SD,B (40-Ct),B SD",
+        "A (-dCt),A SD,B (-dCt),B SD",
+    ],
 )
 def test_a_statistic_is_no_gene(read, header):
     data = read(f"time,{header}{FOUR_GENES}")
@@ -105,10 +150,21 @@ def test_genes_that_are_called_like_statistics_stay(read, header):
         "gene,stat,0h,1h\nA,mean,1,5\nA,sd,.3,.2\nB,mean,5,1\nB,sd,.1,.2\n",
         "gene,0h,1h\nA,1,5\nA_sd,.3,.2\nB,5,1\nB_sd,.1,.2\n",
         "time,A,B\n0,1.1 ± 0.3,5 ± 0.1\n1,5.1 ± 0.2,1 ± 0.2\n",
+        "time,A,A_sd,A_n,B,B_min,B_max\n0,1.1,.3,3,5,4,6\n1,5.1,.2,4,1,.5,2\n",
+        "gene,1h,1h p,4h,4h p\nA,1.1,ns,5.1,<0.001\nB,5.1,0.01,1.1,0.8\n",
+        "Ratio,,\ngene,1h,4h\nA,1.1,5\nB,5,1.1\n,,\np-value,,\ngene,1h,4h\nA,.9,.01\nB,.01,.8\n",
     ],
 )
 def test_statistics_in_rows_and_in_cells(read, content):
     assert by_gene(read(content)) == {"A": "01", "B": "10"}
+
+
+def test_a_gene_s_p_beside_it_is_a_question_if_it_looks_like_p_values(read):
+    content = "time,A,A_p\n0,1.1,0.9\n2,5.1,0.001\n"
+    with pytest.raises(InputError, match=r"--ignore-column A_p, and else --gene-column A_p"):
+        read(content)
+    assert by_gene(read(content, ignore_column="A_p")) == {"A": "01"}
+    assert read(content, gene_column="A_p").genes == ("A", "A_p")
 
 
 def test_a_genome_keeps_the_genes_that_look_like_statistics(read):
@@ -153,10 +209,34 @@ def test_a_named_column_is_never_overruled(read):
         "sample,run,time\nliver a,s1,0\nliver b,s2,2\nliver c,s3,4\nliver d,s4,8",
         "#id,condition,time\ns1,t0,0\ns2,t2,2\ns3,t4,4\ns4,t8,8",
         'sample,date\ns2,2 Feb 2024\ns1,"January 31, 2024"\ns4,2024/04/01\ns3,3-Mar-24',
+        "sample,date\ns2,02/02/2024\ns1,31/01/2024\ns4,01/04/2024\ns3,03/03/2024",
+        "sample,date\ns2,2/2/24\ns1,1/31/24\ns4,4/1/24\ns3,3/3/24",
+        "sample,date\ns2,02.02.2024\ns1,31.01.2024\ns4,01.04.2024\ns3,03.03.2024",
+        "sample,time,unit\ns1,0,min\ns2,30,min\ns3,2,h\ns4,8,h",
+        "Source Name,Factor Value[time],Unit[time unit]\ns3,2,hour\ns1,0,hour\ns2,30,minute\ns4,1,day",
+        "run,flowcell,time,batch\ns1,HX1,0h,b1\ns2,HX1,2h,b1\ns3,HX2,4h,b2\ns4,HX2,8h,b2",
+        ",submission_date,time:ch1\ns2,Dec 01 2019,2\ns1,Dec 01 2019,0\ns3,Dec 01 2019,4\ns4,Dec 01 2019,8",
+        "geo,characteristics_ch1\ns2,time: 30 min\ns1,time: 0 h\ns3,time: 4 h\ns4,time: 8 h",
+        "sample,s2,s1,s3,s4\ngenotype,wt,wt,wt,wt\ntime,2h,0h,4h,8h",
     ],
 )
 def test_sheets_as_people_save_them(read, file, sheet):
     assert by_gene(read(MATRIX, samples=file(sheet, "sheet.csv"))) == ONE_COURSE
+
+
+def test_a_sheet_s_unknown_column_names_series_if_it_tells_times_apart(read, file):
+    sheet = file("sample,cell,diet,time\ns1,x,fat,0h\ns2,y,fat,2h\ns3,y,lean,0h\ns4,z,lean,2h\n", "sheet.csv")
+    assert [series.name for series in read(MATRIX, samples=sheet).series] == ["fat", "lean"]
+
+
+@pytest.mark.parametrize("header", ["prep_date,condition", "Date,Stimulation"])
+def test_dates_beside_times_are_a_question(read, file, header):
+    rows = "s1,2024-03-05,0h\ns2,2024-03-01,2h\ns3,2024-03-04,4h\ns4,2024-03-02,8h\n"
+    sheet = file(f"sample,{header}\n{rows}", "sheet.csv")
+    times = header.split(",")[1]
+    with pytest.raises(InputError, match=f"--time-column {times}"):
+        read(MATRIX, samples=sheet)
+    assert by_gene(read(MATRIX, samples=sheet, time_column=times)) == ONE_COURSE
 
 
 def test_any_column_of_a_sheet_can_be_named(read, file):
@@ -197,10 +277,18 @@ def test_a_guessed_unit_never_reorders_the_samples(read):
 def test_dates_that_cannot_be_read_are_not_passed_over(read):
     for dates, advice in (
         (("02/02/2024", "01/02/2024"), "2024-01-31"),
+        (("2.2.2024", "1.2.2024"), "more than one way"),
+        (("24/02/02", "24/01/31"), "more than one way"),
         (("45324", "45323"), "--time-column date"),
     ):
         with pytest.raises(InputError, match=advice):
             read("date,A\n{},0.9\n{},0.1\n".format(*dates))
+
+
+def test_one_date_shows_the_form_of_the_others(read):
+    assert by_gene(read("gene,02/02/2024,31/01/2024,05/02/2024\nA,5.1,1.1,5.2\n")) == {"A": "011"}
+    content = "Date,Time,A\n2/1/24,08:00,5.1\n1/31/24,20:00,1.1\n2/1/24,20:00,5.2\n"
+    assert by_gene(read(content, time_column="Date,Time")) == {"A": "011"}
 
 
 def test_only_an_instrument_s_missing_ct_is_no_amplification(read):
@@ -213,6 +301,8 @@ def test_only_an_instrument_s_missing_ct_is_no_amplification(read):
     ]
     export = "Well,Sample,Task,Omit,Ct,Target\n" + "".join(f"{well},A\n" for well in wells)
     assert by_gene(read(export)) == {"A": "?01"}
+    roche = "Color,Position,Sample Name,Gene Name,Cq\nred,A1,0h,A,-\nred,A2,2h,A,22.1\nred,A3,4h,A,22.9\n"
+    assert by_gene(read(roche)) == {"A": "011"}
 
 
 def test_midas_is_read_as_cellnoptr_reads_it(read):
@@ -226,6 +316,33 @@ def test_midas_is_read_as_cellnoptr_reads_it(read):
 
 def test_midas_in_capitals_reads_the_same(read):
     assert by_gene(read((LABS / "midas.csv").read_text().upper())) == by_gene(read_series(LABS / "midas.csv"))
+
+
+def test_midas_reads_the_same_when_respelt_or_with_a_row_of_units(read):
+    header, rows = (LABS / "midas.csv").read_text().split("\n", 1)
+    expected = by_gene(read_series(LABS / "midas.csv"))
+    for respelt in (
+        header.replace("p-", "p "),
+        header.replace("-", ".").replace(":", "."),
+        header + "\n-,-,-,-,-,-,-,,-",
+        header + "\n,,ng/ml,,uM,min,min,AU,AU",
+    ):
+        assert by_gene(read(f"{respelt}\n{rows}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "fault"),
+    [
+        ("c0,\uff10\uff0e\uff10", "row 1, column 2.*is not a value"),
+        ("c0,#DIV/0!", "row 1, column 2.*is not a value"),
+        ("cell,pseudotime\n,-\nc0,0", "gives some cells no name"),
+    ],
+)
+def test_a_faulty_first_row_of_a_pseudotime_is_named(read, file, first, fault):
+    matrix = ",A,B\n" + "".join(f"c{at},{at},{30 - at}\n" for at in range(30))
+    times = first + "".join(f"\nc{at},{at / 30}" for at in range(1, 30))
+    with pytest.raises(InputError, match=fault):
+        read(matrix, pseudotime=file(times, "times.csv"))
 
 
 def test_a_row_of_a_prior_does_not_make_it_a_model():

@@ -68,7 +68,7 @@ def read_cells(source: Any, asked: Asked) -> Dataset:
         columns = {name: cell_table(own, obs, name) for name, own in given.items()}
         times = pseudotime_of(columns["pseudotime"], asked.decimal, notes) if "pseudotime" in columns else {}
         labels = clusters_of(columns["clusters"], notes) if "clusters" in columns else np.zeros(0, str)
-        known = {r_key(cell) for each in columns.values() for cell in each.cells or ()}
+        known = {r_key(cell) for each in columns.values() for cell in each.cells or () if cell}
         count = max(len(each.grid.row_numbers) for each in columns.values())
         matrix = matrix or text_matrix(source, known, count, asked.sheet, asked.decimal)
         places = {name: each.places(matrix, notes) for name, each in columns.items()}

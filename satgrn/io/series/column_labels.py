@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, filled_width, grid_of
+from satgrn.io.regex import deferred
 from satgrn.io.rows import Row
 from satgrn.io.series.header_rows import HeaderRows, are_replicates, are_series, first_labelled, spread
 from satgrn.io.series.patterns import are_times, cross, repeat
@@ -16,11 +17,13 @@ from satgrn.io.series.stated import Stated, naming
 from satgrn.io.series.statistics import chosen_quantity, left_out_note, no_levels
 from satgrn.io.series.times import added_up, is_time, time_of, unit_in
 from satgrn.io.series.vocabulary import hint, is_annotation, is_ct
-from satgrn.io.values import is_text
+from satgrn.io.values import NUMBER, is_text, number
 from satgrn.text import some
 
 LABEL_COLUMNS = 3
 """The columns that label the rows come first."""
+PRISM_GROUP = deferred(r"^[A-Z]+:(?=Y\d+$)")
+"""GraphPad Prism puts the letter of the group before each replicate."""
 
 
 class Rank(IntEnum):
@@ -77,7 +80,7 @@ def under_one_row(header: HeaderRows, stated: Stated) -> Labelled:
     ct = any(all(map(is_ct, row.over(columns))) for row in rows)
     rows = [row for row in rows if not all(map(is_quantity, row.over(columns)))] or rows
     in_rows = _has_genes_in_rows(grid, rows, columns, stated)
-    titles = {f"row {number}" for number in header.numbers}
+    titles = {f"row {place}" for place in header.numbers}
     if in_rows:
         titles.update(row.corner.casefold() for row in rows)
         rows = _with_times_added(grid.name, rows, columns, stated)
@@ -130,11 +133,21 @@ def _grid(header: HeaderRows) -> tuple[Grid, list[LabelRow]]:
         raise InputError(f"{grid.name} has more columns than its header. Give each column a label.")
     kept = [at for at in range(width) if own[at] or any(grid.columns[at])]
     rows = []
-    for row, number in zip(padded, header.numbers, strict=True):
-        labels = row if row is padded[-1] else spread(row, padded[-1])
+    for row, place in zip(padded, header.numbers, strict=True):
+        labels = _plain_replicates(row if row is padded[-1] else spread(row, padded[-1]))
         corner = row[0] if first_labelled(padded[-1]) else ""
-        rows.append(LabelRow(f"row {number}", corner, tuple(labels[at] for at in kept)))
+        rows.append(LabelRow(f"row {place}", corner, tuple(labels[at] for at in kept)))
     return replace(grid, header=tuple(own)).only(kept), rows
+
+
+def _plain_replicates(labels: Row) -> Row:
+    """Give a replicate one label in all groups: `1` for `1.0` beside it, and `Y1` for Prism's `B:Y1`."""
+    counts = {number(label): label for label in labels if label.isdecimal()}
+    plain = []
+    for label in labels:
+        respelt = NUMBER.fullmatch(label) and not label.isdecimal()
+        plain.append(counts.get(number(label), label) if respelt else PRISM_GROUP.sub("", label))
+    return tuple(plain)
 
 
 def _own_label(labels: list[str]) -> str:
@@ -209,7 +222,7 @@ def _level_labels(name: str, row: LabelRow, labels: Row, stated: Stated) -> tupl
             f"{stated.adding('ignore_column', *quantities)}."
         )
     for label in others:
-        if repeat(labels) and label not in genes and is_short_word(label):
+        if repeat(labels) and label not in genes and (is_short_word(label) or label in ("p", "P")):
             raise InputError(
                 f"{name}, {row.title}: {label} may be a statistic. If so, give "
                 f"{stated.adding('ignore_column', label)}. If it is a series or a gene, give "

@@ -1,6 +1,8 @@
 """No column is taken for a gene while its cells suggest something else."""
 
-from satgrn.io.series.columns import Columns
+from satgrn.errors import InputError
+from satgrn.io.rows import Row
+from satgrn.io.series.columns import NARROW, Columns
 from satgrn.io.series.patterns import (
     amounts,
     are_bits,
@@ -14,7 +16,12 @@ from satgrn.io.series.patterns import (
     rises,
     steps_evenly,
 )
+from satgrn.io.series.quantities import parts_of
 from satgrn.io.series.vocabulary import NUMBERING
+from satgrn.io.values import number
+
+SIGNIFICANT = 0.05
+"""A column of p-values that someone has kept beside the levels has a smaller one."""
 
 
 def check_genes(columns: Columns, words: bool = True) -> None:
@@ -37,6 +44,31 @@ def check_genes(columns: Columns, words: bool = True) -> None:
             ):
                 if shown:
                     raise columns.doubt(at, f"{sign}, so it may not be a gene")
+
+
+def check_no_p_values(columns: Columns) -> None:
+    """Ask about `ERK_p` beside `ERK` if only the first looks like p-values. It could be a share too."""
+    genes = {columns.header[at]: at for at in list(columns.open)[:NARROW]}
+    doubted = []
+    for name, at in genes.items():
+        subject, word, _ = parts_of(name)
+        if word.lower() != "p" or subject not in genes:
+            continue
+        if _look_like_p(columns.cells[at]) and not _look_like_p(columns.cells[genes[subject]]):
+            doubted.append(name)
+    if doubted:
+        raise InputError(
+            f"{columns.place(genes[doubted[0]])} may hold p-values. If so, give "
+            f"{columns.stated.adding('ignore_column', *doubted)}, and else "
+            f"{columns.stated.adding('gene_column', *doubted)}."
+        )
+
+
+def _look_like_p(cells: Row) -> bool:
+    read = (number(cell.replace(",", ".")) for cell in cells)
+    values = [value for value in read if value is not None]
+    outside = any(value < 0 or value > 1 for value in values)
+    return not outside and any(0 < value < SIGNIFICANT for value in values)
 
 
 def _is_timed(columns: Columns) -> bool:

@@ -5,10 +5,10 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from satgrn.errors import InputError
 from satgrn.io.grid import filled_width
 from satgrn.io.regex import deferred
 from satgrn.io.rows import Row
-from satgrn.io.series.columns import LABEL_ROWS
 from satgrn.io.series.patterns import amounts, are_bits, are_times, cross, distinct_rows, is_schedule, repeat
 from satgrn.io.series.quantities import is_quantity, statistics_among
 from satgrn.io.series.sample_names import CONDITION
@@ -17,15 +17,22 @@ from satgrn.io.series.times import UNITS, is_time
 from satgrn.io.series.vocabulary import GENE_NAMES_TOO, hint, role
 from satgrn.io.table import Table
 from satgrn.io.values import UNKNOWN, is_text
+from satgrn.text import some
 
+MOST_ROWS = 4
+"""A header may have a row each for the condition, the time, the replicate and the quantity."""
+MOST_BETWEEN = 3
+"""So many rows of remarks may stand between two rows of a header."""
 COLUMNS_SEEN = 400
 """So many columns show whether a row holds labels."""
 ROWS_SEEN = 8
 """So many rows show whether a column holds numbers."""
 REPLICATE = deferred(
-    r"(?i)(?:(?:bio\w*|tech\w*)?[ _.]?rep(?:licate)?|r|n|y|#|mouse|animal|donor|exp)?\W?_?(\d+)"
+    r"(?i)(?:(?:bio\w*|tech\w*)?[ _.]?rep(?:licate)?|r|n|(?:[a-z]+:)?y|#|mouse|animal|donor|exp)?\W?_?(\d+)"
 )
-"""How a replicate is called. GraphPad Prism writes Y1, Y2."""
+"""How a replicate is called. GraphPad Prism writes A:Y1, A:Y2."""
+UNNAMED = deferred(r"Unnamed: \d+(?:_level_\d)?|\.\.\.\d+")
+"""What pandas and R's readxl put in the empty cells of a header."""
 
 
 class HeaderRows(NamedTuple):
@@ -42,16 +49,53 @@ def header_rows(table: Table, body: Table, samples: frozenset[str]) -> HeaderRow
     numbers = [int(body.numbers[0])]
     if _is_tidy_turned(body):
         return HeaderRows(rows, numbers, body)
-    while len(rows) < LABEL_ROWS and len(body.rows) > 2 and _labels_below(body):
-        body = body.below(1)
+    while len(rows) < MOST_ROWS and (lower := _from_next_labels(body)):
+        body = lower
         rows.append(body.rows[0])
         numbers.append(int(body.numbers[0]))
-    at = int(table.numbers.searchsorted(numbers[0])) - 1
-    while len(rows) < LABEL_ROWS and at >= 0 and _labels_above(table.rows[at], rows, body, samples):
-        rows.insert(0, table.rows[at])
-        numbers.insert(0, int(table.numbers[at]))
-        at -= 1
+    between = 0
+    for at in reversed(range(table.numbers.searchsorted(numbers[0]))):
+        row = table.rows[at]
+        if len(rows) == MOST_ROWS or between > MOST_BETWEEN:
+            break
+        if _labels_above(row, rows, body, samples, apart=between > 0):
+            rows.insert(0, row)
+            numbers.insert(0, int(table.numbers[at]))
+        else:
+            between += 1
+    if len(rows) > 1 and len(body.rows) > 2 and _only_heads_times(body.rows[1]):
+        body = body.below(1)
+        rows[-1] = (body.rows[0][0], *rows[-1][1:])
     return HeaderRows(rows, numbers, body)
+
+
+def _from_next_labels(body: Table) -> Table | None:
+    """Find the next row of the header, perhaps under remarks of one cell, and give the table from it on."""
+    for at in range(1, min(MOST_BETWEEN + 2, len(body.rows) - 1)):
+        if filled_width(body.rows[at]) > 1:
+            lower = body.below(at)
+            return lower if _labels_below(body.rows[0], lower) else None
+    return None
+
+
+def _only_heads_times(row: Row) -> bool:
+    """Whether the row has nothing but the header of the times, as pandas writes it under two rows."""
+    return filled_width(row) == 1 and hint(row[0]) == "time"
+
+
+def check_no_merged_cells(table: Table, body: Table, headed: bool) -> None:
+    """Refuse one label for several columns with no row under it. They could be replicates or statistics."""
+    at = int(table.numbers.searchsorted(body.numbers[0])) - (not headed)
+    if at < 0 or all(table.rows[at][1:]):
+        return
+    row = table.rows[at]
+    measured = _measured(table.below(at), len(row)) if at + 1 < len(table.rows) else []
+    labels = [row[column] for column in measured if row[column]]
+    if 1 < len(labels) <= len(measured) // 2 and row[measured[0]] and not row[measured[-1]]:
+        raise InputError(
+            f"{table.place(at)} has one label for several columns ({some(labels, 3)}). Add a row under it "
+            "that says what each column holds, such as 1, 2, 3 for replicates, or mean and SD."
+        )
 
 
 def first_labelled(bottom: Row) -> int:
@@ -62,7 +106,7 @@ def first_labelled(bottom: Row) -> int:
 def spread(row: Row, bottom: Row) -> Row:
     """Give each column the label of the merged cell above it, which a file has in its first column only."""
     first = first_labelled(bottom)
-    padded = list(row[: len(bottom)])
+    padded = ["" if UNNAMED.fullmatch(label) else label for label in row[: len(bottom)]]
     while len(padded) < len(bottom):
         padded.append("")
     return (*padded[:first], *accumulate(padded[first:], filled_on))
@@ -85,20 +129,19 @@ def _is_tidy_turned(body: Table) -> bool:
     return headed and is_text(body.rows[2 : 2 + ROWS_SEEN].column(0)) and not is_time(body.rows[-1][0])
 
 
-def _measured(body: Table, skipped: int, width: int) -> list[int]:
-    """Find the columns with numbers under the header."""
-    rows = body.rows[skipped : skipped + ROWS_SEEN]
-    columns = range(first_labelled(body.rows[skipped - 1]), min(width, COLUMNS_SEEN))
+def _measured(body: Table, width: int) -> list[int]:
+    """Find the columns with numbers under the first row."""
+    rows = body.rows[1 : 1 + ROWS_SEEN]
+    columns = range(first_labelled(body.rows[0]), min(width, COLUMNS_SEEN))
     return [at for at in columns if any(cells := rows.column(at)) and not is_text(cells)]
 
 
-def _labels_below(body: Table) -> bool:
-    """Whether the row under the first one holds labels too, and no measurements."""
-    above = body.rows[0]
-    row = body.rows[1]
+def _labels_below(above: Row, body: Table) -> bool:
+    """Whether the first row, like the one `above` it, holds labels and no measurements."""
+    row = body.rows[0]
     if len(above) < len(row) and all(above):
         return False
-    columns = [at for at in _measured(body, 2, len(row)) if row[at].lower() not in UNKNOWN]
+    columns = [at for at in _measured(body, len(row)) if row[at].lower() not in UNKNOWN]
     upper = spread(above, row)
     groups = tuple(upper[at] for at in columns)
     labels = tuple(row[at] for at in columns)
@@ -115,9 +158,9 @@ def _labels_below(body: Table) -> bool:
 
 def _heads_labels(corner: str, above: str, body: Table) -> bool:
     """Whether a row's first cell is empty or a header, and so is no gene's name."""
-    if not corner or (hint(above) == "time" and corner.strip("()[]") in UNITS and _has_times_under(body, 2)):
+    if not corner or (hint(above) == "time" and corner.strip("()[]") in UNITS and _has_times_under(body)):
         return True
-    if not above and _has_times_under(body, 2):
+    if not above and _has_times_under(body):
         return True
     return (
         hint(corner) is not None
@@ -142,20 +185,23 @@ def _number_groups(labels: Row, groups: Row, headed: bool) -> bool:
     return periodic or (headed and repeat(labels) and cross(groups, labels))
 
 
-def _labels_above(row: Row, below: Sequence[Row], body: Table, samples: frozenset[str]) -> bool:
-    """Whether a row above the header says something about its columns, as no title does."""
+def _labels_above(row: Row, below: Sequence[Row], body: Table, samples: frozenset[str], apart: bool) -> bool:
+    """Whether a row above the header says something about its columns, as no title does.
+
+    A row that stands `apart` from the header counts only if it tells columns with one label apart.
+    """
     bottom = below[-1]
     if filled_width(row) < 2 or filled_width(row) > len(bottom):
         return False
     upper = spread(row, bottom)
-    columns = [at for at in _measured(body, 1, len(bottom)) if upper[at] and bottom[at]]
+    columns = [at for at in _measured(body, len(bottom)) if upper[at] and bottom[at]]
     if not columns:
         return False
     labels = tuple(upper[at] for at in columns)
     lower = [tuple(cells[at] for at in columns) for cells in (spread(each, bottom) for each in below)]
     if repeat(labels) and distinct_rows(labels, *lower) > distinct_rows(*lower) and cross(labels, lower[-1]):
         return True
-    if row[0] and bottom[0] and not hint(row[0]):
+    if apart or (row[0] and bottom[0] and not hint(row[0])):
         return False
     if not samples.isdisjoint(labels) or any(map(_are_quantities, lower)):
         return True
@@ -165,15 +211,15 @@ def _labels_above(row: Row, below: Sequence[Row], body: Table, samples: frozense
         return True
     if len(set(labels)) == 1:
         # One label above all columns is a gene only if they are its series, and the rows its times.
-        return _has_times_under(body, 1) and hint(bottom[0]) != "gene" and any(map(are_series, lower))
+        return _has_times_under(body) and hint(bottom[0]) != "gene" and any(map(are_series, lower))
     if are_times(labels) or statistics_among(set(labels)):
         return True
     return any(map(are_replicates, lower)) or (are_series(labels) and repeat(lower[-1]))
 
 
-def _has_times_under(body: Table, skipped: int) -> bool:
+def _has_times_under(body: Table) -> bool:
     """Whether the first column could hold the times."""
-    return all(map(is_time, body.rows[skipped : skipped + ROWS_SEEN].column(0)))
+    return all(map(is_time, body.rows[1 : 1 + ROWS_SEEN].column(0)))
 
 
 def are_series(labels: Row) -> bool:

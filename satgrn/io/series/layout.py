@@ -16,15 +16,16 @@ from satgrn.io.series.column_labels import Labelled, under_one_row
 from satgrn.io.series.columns import TIMES_IN_HEADER, Roles, no_roles
 from satgrn.io.series.gene_rows import turned
 from satgrn.io.series.header import has_header, no_header, under_made_header, without_margins
-from satgrn.io.series.header_rows import header_rows
+from satgrn.io.series.header_rows import check_no_merged_cells, header_rows
 from satgrn.io.series.orientation import genes_in_rows, without_index
 from satgrn.io.series.patterns import are_times, repeat
 from satgrn.io.series.quantities import is_quantity, parts_of
 from satgrn.io.series.roles import column_roles, long_roles
 from satgrn.io.series.sample_names import time_likeness
 from satgrn.io.series.stated import COLUMN_OPTIONS, Stated, find_columns, its_columns, no_column
-from satgrn.io.series.statistics import without_statistic_rows, without_statistics
+from satgrn.io.series.statistics import without_statistic_blocks, without_statistic_rows, without_statistics
 from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
+from satgrn.io.series.time_spellings import with_plain_times
 from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct
 from satgrn.io.table import Table
@@ -67,6 +68,8 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
         labelled = under_one_row(header, stated)
     else:
         headed = has_header(body) if stated.header is None else stated.header
+        if stated.header is not False:
+            check_no_merged_cells(table, body, headed)
         labelled = Labelled(grid_of(body) if headed else under_made_header(body), stated, {}, [])
     grid = labelled.grid
     stated = labelled.stated
@@ -81,8 +84,10 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
         return TableLayout(grid, roles, notes + read, panel=True)
     if not headed:
         grid, stated = _without_header(grid, body, stated, notes)
+    grid = with_plain_times(grid, stated)
     if 0 not in stated.named(grid):
         grid = without_index(grid)
+    grid, blocks = without_statistic_blocks(grid)
     grid, stated, dropped, rows_say_ct = without_statistic_rows(grid, stated)
     grid, summed = without_summary_rows(grid)
     layout = _long(grid, stated) or _wide(grid, stated, table.hollow)
@@ -90,7 +95,7 @@ def layout_of(table: Table, stated: Stated, alone: bool = True) -> TableLayout:
         layout = _with_numbered_genes(layout)
     ct = _ct_sign(table, body, grid, labelled.ct or rows_say_ct or layout.ct == "header")
     return layout._replace(
-        notes=[*notes, *dropped, *summed, *layout.notes], ct=ct, header_series=labelled.series
+        notes=[*notes, *blocks, *dropped, *summed, *layout.notes], ct=ct, header_series=labelled.series
     )
 
 

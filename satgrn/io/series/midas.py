@@ -15,10 +15,10 @@ from satgrn.io.regex import deferred
 from satgrn.io.series.patterns import amounts
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.vocabulary import TIDY
-from satgrn.io.values import numbers
+from satgrn.io.values import UNKNOWN, numbers
 from satgrn.text import counted, some
 
-TAG = deferred(r":(stimul\w*|inhibitors?|cytokines?|cell ?(?:line|type))$", re.IGNORECASE)
+TAG = deferred(r"[:.] ?(stimul\w*|inhibitors?|cytokines?|cell[ ._]?(?:line|type))$", re.IGNORECASE)
 NO_TREATMENT = ("nocyto", "noinhib", "nolig")
 """These columns mark the rows with no stimulus or no inhibitor, and so add nothing."""
 
@@ -47,7 +47,9 @@ class Reading(NamedTuple):
 
 
 def is_midas(grid: Grid) -> bool:
-    return len({"TR:", "DA:", "DV:"} & {name[:3].upper() for name in grid.header}) > 1
+    prefixes = {name[:3].upper() for name in grid.header}
+    # R writes points for the colons. Genes may have those too, so it takes all three.
+    return len({"TR:", "DA:", "DV:"} & prefixes) > 1 or {"TR.", "DA.", "DV."} <= prefixes
 
 
 def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
@@ -55,6 +57,7 @@ def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
 
     A stimulus is a gene that is held on or off. An inhibitor, where it is added, holds its target off.
     """
+    grid = grid.without_rows(_empty_rows(grid))
     readouts = _proteins(_columns(grid, "DV:"))
     clocks = _proteins(_columns(grid, "DA:"))
     doses = {
@@ -109,17 +112,24 @@ def tidied(grid: Grid, stated: Stated) -> tuple[Grid, list[str]]:
     return tidy, [f"{grid.name} is in the MIDAS format: {'; '.join(parts)}."]
 
 
+def _empty_rows(grid: Grid) -> list[int]:
+    """Find the rows in which nothing is known, such as one of dashes. They are no condition."""
+    rows = zip(*grid.columns, strict=True)
+    empty = [at for at, row in enumerate(rows) if all(cell.lower() in UNKNOWN for cell in row)]
+    return empty if len(empty) < len(grid.row_numbers) else []
+
+
 def _columns(grid: Grid, prefix: str) -> dict[str, int]:
     found: dict[str, int] = {}
     for at, name in enumerate(grid.header):
-        if name[:3].upper() == prefix and found.setdefault(name[3:].strip(), at) != at:
+        if name[:3].upper().replace(".", ":") == prefix and found.setdefault(name[3:].strip(), at) != at:
             raise InputError(f"{grid.column_place(at)} repeats {name}. Give each column a name of its own.")
     return found
 
 
 def _proteins(columns: dict[str, int]) -> dict[str, int]:
     """Call the readout `p-MEK` MEK, as CellNOptR does, unless MEK has a readout of its own."""
-    bare = {name: re.sub(r"(?i)^p-", "", name) for name in columns}
+    bare = {name: re.sub(r"(?i)^p(?:-|[ ._](?=[a-z]))", "", name) for name in columns}
     return {name if bare[name] in columns else bare[name]: at for name, at in columns.items()}
 
 
@@ -160,7 +170,7 @@ def _readings(
             time = grid.columns[clocks[name if name in clocks else "ALL"]][row]
             cells.setdefault(time, {})[name] = grid.columns[at][row]
         yield from (
-            Reading(condition, time, row, each) for time, each in cells.items() if time not in ("", "NA")
+            Reading(condition, time, row, each) for time, each in cells.items() if time.lower() not in UNKNOWN
         )
 
 

@@ -13,6 +13,7 @@ SURE = (
     rf"(?:(?:adj|adjusted|detection){GAP})?(?:[pq]{GAP}val(?:ue)?s?(?:{GAP}adj)?|p{GAP}adj(?:usted)?|fdr)"
     rf"|adj(?:usted)?{GAP}p|lfcse|st(?:d|andard)?{GAP}(?:dev(?:iation)?|err(?:or)?)s?|variance"
     rf"|confidence{GAP}interval|significance|t{GAP}test|±|\+/-"
+    rf"|conf{GAP}(?:low|high|int)|(?:lower|upper){GAP}(?:95%?{GAP})?c[il]|log10{GAP}(?:p|\(p\))"
 )
 """Words for a statistic that name nothing else."""
 SHORT = rf"s\.?d|s\.?e\.?m|s\.?e|std|cv|err|error|var|(?:95%?{GAP})?ci(?:{GAP}(?:95|lo\w*|hi\w*|upper))?"
@@ -21,7 +22,9 @@ FAINT = r"[pqntz]|stat|min|max|lower|upper"
 """Words that mostly mean something else, as in ERK_p."""
 LEVEL = (
     rf"(?:log2?{GAP})?(?:fold{GAP}change|fc|ratio)|lfc|(?:avg{GAP})?signal|mean|avg|average|median|basemean"
-    r"|aveexpr|estimate|value|level|expr|expression|intensity|abundance|counts?|tpm|[fr]pkm|cpm|rq|[δd]*c[tq]"
+    r"|aveexpr|estimate|value|level|expr|expression|intensity|abundance|counts?|tpm|[fr]pkm|cpm|rq"
+    # A formula belongs to the word, since `40-Ct` and `-dCt` run the other way from Ct.
+    r"|(?:[34]\d ?[-−–] ?|2\^?\(?[-−–]|(?<![^\s(_])[-−–])?[δ∆d]*c[tq]"
 )
 """Words for what a column of levels measures."""
 START = r"(?<![^\W_])"

@@ -3,13 +3,19 @@
 from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.series.columns import Columns, Roles
-from satgrn.io.series.gene_columns import check_genes
+from satgrn.io.series.gene_columns import check_genes, check_no_p_values
 from satgrn.io.series.long_form import check_not_long, find_long_form, may_be_long
 from satgrn.io.series.patterns import are_bits, are_whole
 from satgrn.io.series.sample_names import short_names
-from satgrn.io.series.series_columns import find_labels, keep_needed_series
+from satgrn.io.series.series_columns import find_labels, keep_needed_series, without_idle_series
 from satgrn.io.series.stated import Stated
-from satgrn.io.series.time_columns import keep_one_time, time_by_count, time_by_hint, time_by_units
+from satgrn.io.series.time_columns import (
+    check_dates_alone,
+    keep_one_time,
+    time_by_count,
+    time_by_hint,
+    time_by_units,
+)
 from satgrn.io.series.vocabulary import SWITCHES, TIDY, Role, role
 from satgrn.io.values import is_text
 
@@ -22,6 +28,7 @@ def column_roles(grid: Grid, stated: Stated) -> tuple[Roles, list[str]]:
     _labelled(columns)
     check_not_long(columns)
     check_genes(columns)
+    check_no_p_values(columns)
     roles = columns.roles
     roles["value"] = sorted([*roles["value"], *roles["gene"], *columns.open])
     roles["gene"] = []
@@ -34,6 +41,7 @@ def sheet_roles(grid: Grid, stated: Stated, samples: int) -> Roles:
     time_by_hint(columns)
     time_by_units(columns)
     _labelled(columns)
+    without_idle_series(columns)
     return columns.roles
 
 
@@ -106,5 +114,6 @@ def _labelled(columns: Columns) -> None:
     """The other columns that say when and where a sample was taken."""
     time_by_count(columns)
     find_labels(columns)
+    check_dates_alone(columns)
     keep_one_time(columns)
     keep_needed_series(columns)

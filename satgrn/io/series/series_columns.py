@@ -12,8 +12,11 @@ from satgrn.io.series.patterns import (
     repeat,
 )
 from satgrn.io.series.times import is_steady
-from satgrn.io.series.vocabulary import GENE_NAMES_TOO
+from satgrn.io.series.vocabulary import GENE_NAMES_TOO, hint
 from satgrn.io.values import is_text
+
+HANDLING = ("batch", "run")
+"""These name series only where they tell repeated times apart."""
 
 
 def find_labels(columns: Columns) -> None:
@@ -66,6 +69,22 @@ def keep_needed_series(columns: Columns) -> None:
         needed = _needed(columns) if roles["time"] else roles["series"]
     roles["remark"] += [at for at in roles["series"] if at not in needed]
     roles["series"] = sorted(at for at in roles["series"] if at in needed)
+
+
+def without_idle_series(columns: Columns) -> None:
+    """A sheet also says how its samples were handled. A flow cell or a batch cuts no course in two."""
+    roles = columns.roles
+    if "series" in columns.fixed or not roles["time"]:
+        return
+    # Of two columns that would each do, the one with fewer labels makes the longer courses.
+    for at in sorted(roles["series"], key=lambda at: -len(set(columns.cells[at]))):
+        header = columns.header[at]
+        if hint(header) == "series" and keyword(header) not in HANDLING:
+            continue
+        others = [columns.cells[other] for other in (*roles["series"], *roles["time"]) if other != at]
+        if distinct_rows(columns.cells[at], *others) == distinct_rows(*others):
+            roles["series"].remove(at)
+            roles["remark"].append(at)
 
 
 def _needed(columns: Columns) -> list[int]:

@@ -16,6 +16,7 @@ from satgrn.io.series.sample_names import short_names
 from satgrn.io.series.samples import Label, LabelColumns
 from satgrn.io.series.stated import Stated, find_columns, its_columns, no_column
 from satgrn.io.series.time_columns import time_choices
+from satgrn.io.series.time_spellings import with_plain_times
 from satgrn.io.series.times import NO_UNIT, is_steady, is_time
 from satgrn.io.series.vocabulary import Role, hint, role
 from satgrn.io.table import Table, TableSource, read_table, with_columns
@@ -82,10 +83,14 @@ def read_sheet(source: TableSource, stated: Stated, names: DataNames) -> Sheet:
     source, asked = with_columns(source)
     table = below_titles(read_table(source))
     grid = grid_of(table) if _has_header(table, names) else under_made_header(table)
+    if _has_samples_across(grid, names):
+        grid = grid.turn()
     grid, rest = _without_ignored(grid, stated, names)
     _check_named(grid, stated, asked)
     if not grid.header:
         raise InputError(f"{grid.name} has no column but those of {option('ignore_column')}.")
+    own = Stated(time_column=stated.time_column, series_column=stated.series_column)
+    grid = with_plain_times(_without_keys(grid), own)
     at = find_columns(asked, grid)[0] if asked else _sample_column(grid, names)
     grid = grid.with_column(at, grid.header[at], _respelt(grid.columns[at], names))
     _check_once(grid, at)
@@ -93,7 +98,6 @@ def read_sheet(source: TableSource, stated: Stated, names: DataNames) -> Sheet:
         labels = chained_labels(grid, at)
         note = f"{grid.name} is the Inferelator's sheet: a sample follows its prevCol, after the time del.t."
     else:
-        own = Stated(time_column=stated.time_column, series_column=stated.series_column)
         roles = sheet_roles(grid, own, at)
         labels = _labels(grid, roles, stated.in_file_order)
         note = _columns_note(grid, roles)
@@ -102,6 +106,21 @@ def read_sheet(source: TableSource, stated: Stated, names: DataNames) -> Sheet:
         by_sample.setdefault(label.sample or "", []).append(label)
     rest = rest._replace(time_column=(), series_column=(), listed=frozenset(by_sample))
     return Sheet(by_sample, rest, [note])
+
+
+def _has_samples_across(grid: Grid, names: DataNames) -> bool:
+    """Whether the sheet has a column for each sample, as the matrix does."""
+    across = grid.header[1:]
+    listed = len(across) > 1 and names.header.issuperset(across) and not any(map(hint, across))
+    return listed and names.header.isdisjoint(grid.columns[0])
+
+
+def _without_keys(grid: Grid) -> Grid:
+    """Take the key out of each of GEO's characteristics, such as `time: 4h`."""
+    for at, name in enumerate(grid.header):
+        if "characteristics_ch" in name.lower():
+            grid = grid.with_column(at, name, tuple(cell.split(": ", 1)[-1] for cell in grid.columns[at]))
+    return grid
 
 
 def _without_ignored(grid: Grid, stated: Stated, names: DataNames) -> tuple[Grid, Stated]:

@@ -15,6 +15,7 @@ from satgrn.io.series.columns import NARROW
 from satgrn.io.series.patterns import are_bits, are_words
 from satgrn.io.series.quantities import is_quantity, is_short_word, parts_of, statistics_among
 from satgrn.io.series.stated import Stated, naming
+from satgrn.io.series.times import is_time
 from satgrn.io.series.vocabulary import TIDY, hint, is_ct
 from satgrn.io.values import is_text
 from satgrn.text import some
@@ -58,18 +59,22 @@ def _beside_levels(header: Row) -> list[int]:
     bare = Counter(own.word for own in parts if not own.subject)
     # Probes of one gene stand together, and each statistic beside its own levels.
     together = {first.word for first, second in pairwise(parts) if first == second}
+    described = Counter(keyword(own.subject) for own in parts if own.kind not in ("", "level"))
     has_spread = any(own.kind in ("sure", "short") for own in parts)
 
-    def is_statistic(subject: str, word: str, kind: str) -> bool:
+    def is_statistic(name: str, subject: str, word: str, kind: str) -> bool:
         if kind not in ("short", "faint"):
             return kind == "sure"
         if subject:
-            return keyword(subject) in levels or (kind == "short" and keyword(subject) in headers)
+            # ERK_p beside ERK may be a protein's form, unless it is one of several statistics of ERK.
+            among_others = described[keyword(subject)] > 1 and keyword(name) not in described
+            plain = kind == "short" or among_others or (is_time(subject) and word in ("p", "P"))
+            return keyword(subject) in levels or (plain and keyword(subject) in headers)
         if "" in levels and has_spread and not hint(word):
             return True
         return word in ("SD", "SEM") or (bare[word] > 1 and word not in together)
 
-    return [at for at, own in enumerate(parts) if is_statistic(*own)]
+    return [at for at, own in enumerate(parts) if is_statistic(header[at], *own)]
 
 
 class Levels(NamedTuple):
@@ -133,6 +138,24 @@ def without_statistic_rows(grid: Grid, stated: Stated) -> Levels:
             note = left_out_note(grid.name, sorted(statistics))
             return Levels(grid.without_rows(rows).without([at]), stated, [note], is_ct(quantity))
     return Levels(grid, stated, [])
+
+
+def without_statistic_blocks(grid: Grid) -> tuple[Grid, list[str]]:
+    """Drop a table of statistics that stands under the levels, with a heading such as `p-value`."""
+    names = grid.columns[0]
+    if len(grid.columns) < 2 or "" not in grid.columns[1]:
+        return grid, []
+    gaps = [row for row, cell in enumerate(grid.columns[1]) if not cell]
+    headings = [row for row in gaps if not any(cells[row] for cells in grid.columns[2:NARROW])]
+    rows: list[int] = []
+    labels = []
+    for start, end in pairwise([*headings, len(names)]):
+        named = parts_of(names[start]).kind in ("sure", "short")
+        # A gene with no values may have such a name too, but the rows under it are new ones.
+        if named and start + 1 < end and names[start + 1] in names[:start]:
+            rows += range(start, end)
+            labels.append(names[start])
+    return grid.without_rows(rows), [left_out_note(grid.name, labels)] if labels else []
 
 
 def chosen_quantity(words: Sequence[str], name: str, stated: Stated) -> tuple[str, Stated]:

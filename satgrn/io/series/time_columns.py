@@ -7,7 +7,7 @@ from satgrn.errors import InputError
 from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.rows import Row
-from satgrn.io.series.columns import Columns
+from satgrn.io.series.columns import NARROW, Columns
 from satgrn.io.series.gene_columns import check_genes
 from satgrn.io.series.patterns import (
     amounts,
@@ -22,7 +22,7 @@ from satgrn.io.series.patterns import (
 )
 from satgrn.io.series.stated import MOST_CHOICES, naming
 from satgrn.io.series.times import DATE, is_time, time_of, unit_in
-from satgrn.io.series.vocabulary import SHORT_TIMES, is_ct
+from satgrn.io.series.vocabulary import SHORT_TIMES, is_ct, role
 from satgrn.io.values import is_text
 from satgrn.text import option
 
@@ -42,12 +42,14 @@ def time_by_hint(columns: Columns, asking: bool = True) -> None:
             doubt = "" if timed else "holds only 0 and 1"
         elif "time" in columns.fixed:
             columns.give(at, "remark")
-        elif keyword(name) == "date" and not (timed or is_text(cells)) and any(cells):
+        elif (
+            keyword(name) == "date" and not (timed or is_text(cells) or DATE.search(cells[0])) and any(cells)
+        ):
             doubt = "holds numbers, and no dates such as 2024-01-31"
         elif keyword(name) == "date" and (timed or not (are_times(cells) or DATE.search(cells[0]))):
             # A date adds to the time only if that is a time of day.
             columns.give(at, "time" if any(":" in each[0] for each in columns.of("time")) else "remark")
-        elif is_text(cells) or "time" in name.lower() or _are_round(cells):
+        elif is_text(cells) or DATE.search(cells[0]) or "time" in name.lower() or _are_round(cells):
             columns.give(at, "time", "" if timed else "the time")
         elif not timed:
             doubt = "its numbers look measured"
@@ -56,10 +58,35 @@ def time_by_hint(columns: Columns, asking: bool = True) -> None:
 
 
 def time_by_units(columns: Columns) -> None:
-    """A column such as 0h, 4h, 8h is the time under any header."""
-    for at in sorted(columns.doubted.union(list(columns.open)[:1]).intersection(columns.open)):
-        if _lacks_time(columns) and columns.hints.get(at) != "gene" and are_times(columns.cells[at]):
-            columns.give(at, "time", "the time")
+    """A column such as 0h, 4h, 8h is the time under any header. One that never changes comes last."""
+    if not _lacks_time(columns):
+        return
+    seen = sorted(columns.doubted.union(list(columns.open)[:1]).intersection(columns.open))
+    timed = [at for at in seen if columns.hints.get(at) != "gene" and are_times(columns.cells[at])]
+    if timed:
+        columns.give(min(timed, key=lambda at: len(set(columns.cells[at])) == 1), "time", "the time")
+
+
+def check_dates_alone(columns: Columns) -> None:
+    """Ask about dates beside a column such as 0h, 4h. They may only say when the samples were prepared."""
+    timed = columns.roles["time"]
+    if len(timed) != 1 or "time" in columns.fixed or _kind(columns.cells[timed[0]]) != "date":
+        return
+    if role(columns.header[timed[0]]) == "time" or columns.stated.in_file_order:
+        return
+    title = columns.grid.title
+    for at, cells in enumerate(columns.cells[:NARROW]):
+        if _kind(cells) == "span" and are_times(cells) and len(set(cells)) > 1:
+            raise InputError(
+                f"{columns.grid.name}: the columns {title(timed[0])} and {title(at)} both look like the "
+                f"time. Name one, with {naming('time_column', title(at))} or "
+                f"{naming('time_column', title(timed[0]))}."
+            )
+
+
+def _kind(cells: Row) -> str:
+    time = time_of(cells[0])
+    return time.kind if time else ""
 
 
 def time_by_count(columns: Columns) -> None:

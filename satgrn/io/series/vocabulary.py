@@ -78,11 +78,17 @@ CT_FORMULA = deferred(
 
 def role(header: str) -> Role | None:
     """The role that the header settles."""
-    return ROLES.get(keyword(header))
+    return ROLES.get(keyword(_without_channel(header)))
+
+
+def _without_channel(header: str) -> str:
+    """GEOquery heads a column `time:ch1`, and R reads that as `time.ch1`."""
+    return header.removesuffix(":ch1").removesuffix(".ch1")
 
 
 def hint(header: str) -> Role | None:
     """The role that the header settles or suggests."""
+    header = _without_channel(header)
     word = keyword(header)
     if found := ROLES.get(word) or HINTS.get(word):
         return found

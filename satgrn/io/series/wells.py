@@ -9,12 +9,12 @@ from satgrn.text import counted
 
 NO_TEMPLATE = frozenset({"ntc", "nrt", "-rt", "no template", "h2o", "water", "blank"})
 """The names of samples that are controls."""
-WELL_COLUMNS = frozenset({"well", "wellposition", "pos"})
+WELL_COLUMNS = frozenset({"well", "wellposition", "position", "pos"})
 INSTRUMENT_COLUMNS = frozenset({"fluor", "content", "reporter", "task", "color"})
 """Beside the wells, these show that an instrument wrote the table."""
 NO_SAMPLE = r"(?i)ntc|nrt|std|standard|(neg|pos) ctrl"
 """How the columns `Content` and `Task` start for a well that is a control or a standard."""
-NO_CURVE = ("nan", "n/a", "")
+NO_CURVE = ("nan", "n/a", "-", "")
 """What Bio-Rad's and Roche's software write for a well that did not amplify."""
 
 
