@@ -198,5 +198,7 @@ def gene_levels(data: Dataset) -> GeneLevels:
         low, high, clarity = _two_levels(levels, cuts)
     # A few readings of a flat gene often fall into two groups by chance, so their distance counts too.
     widths = spread(levels)
-    flat = (widths < FLAT * np.quantile(widths, 0.75)) & (high - low < 2 * FLAT * np.maximum(np.abs(high), 1))
+    # np.quantile gives the same, but importing its masked arrays takes longer than reading a small table.
+    upper_quartile = np.interp(0.75, np.linspace(0, 1, len(widths)), np.sort(widths))
+    flat = (widths < FLAT * upper_quartile) & (high - low < 2 * FLAT * np.maximum(np.abs(high), 1))
     return GeneLevels(low, high, clarity, (clarity < CLEAR) | flat)
