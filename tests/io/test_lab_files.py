@@ -68,6 +68,7 @@ def test_the_times_are_found_among_the_rows_of_a_header(read, header):
         (",Ratio,,,Score,,\nGene,0h,4h,8h,0h,4h,8h", ("value_column", "Ratio"), "001"),
         (",0h,,4h,,8h,\nGene,S1,S2,S3,S4,S5,S6", ("merge", "mean"), "011"),
         ("Gene,0,15,30,45,1h,2h", ("time_unit", "minute"), "001111"),
+        ("Gene,0,15min,30min,1h,2,4", ("time_unit", "hour"), "001111"),
         ("Inverted Ct\nGene,0h,1h,2h,3h,4h,5h", ("scale", "linear"), "001111"),
     ],
 )
@@ -151,6 +152,8 @@ def test_genes_that_are_called_like_statistics_stay(read, header):
         "gene,0h,1h\nA,1,5\nA_sd,.3,.2\nB,5,1\nB_sd,.1,.2\n",
         "time,A,B\n0,1.1 ± 0.3,5 ± 0.1\n1,5.1 ± 0.2,1 ± 0.2\n",
         "time,A,A_sd,A_n,B,B_min,B_max\n0,1.1,.3,3,5,4,6\n1,5.1,.2,4,1,.5,2\n",
+        "time,A,A (SEM),A (n),B,B (SEM),B (n)\n0,1.1,.3,3,5,.4,3\n1,5.1,.2,4,1,.5,4\n",
+        ",1h,,4h,\ngene,RNA,Bonferroni,RNA,Bonferroni\nA,1.1,.9,5.1,.01\nB,5.1,.01,1.1,.8\n",
         "gene,1h,1h p,4h,4h p\nA,1.1,ns,5.1,<0.001\nB,5.1,0.01,1.1,0.8\n",
         "Ratio,,\ngene,1h,4h\nA,1.1,5\nB,5,1.1\n,,\np-value,,\ngene,1h,4h\nA,.9,.01\nB,.01,.8\n",
     ],
@@ -226,7 +229,9 @@ def test_sheets_as_people_save_them(read, file, sheet):
 
 def test_a_sheet_s_unknown_column_names_series_if_it_tells_times_apart(read, file):
     sheet = file("sample,cell,diet,time\ns1,x,fat,0h\ns2,y,fat,2h\ns3,y,lean,0h\ns4,z,lean,2h\n", "sheet.csv")
-    assert [series.name for series in read(MATRIX, samples=sheet).series] == ["fat", "lean"]
+    data = read(MATRIX, samples=sheet)
+    assert [series.name for series in data.series] == ["fat", "lean"]
+    assert "No series come from cell, unless --series-column" in notes(data)
 
 
 @pytest.mark.parametrize("header", ["prep_date,condition", "Date,Stimulation"])

@@ -25,6 +25,9 @@ from satgrn.io.series.times import (
 )
 from satgrn.text import option
 
+USUAL_UNITS: list[TimeUnit] = ["minute", "hour", "day"]
+"""A question offers these where the order of the times points to no unit."""
+
 
 class Order(NamedTuple):
     """A number to sort each sample by, infinite if it is steady. If `real`, the numbers are times."""
@@ -98,7 +101,10 @@ class Clock:
             return
         fitting = [unit for unit in get_args(TimeUnit) if _counts_up(_in_seconds(pairs, UNITS[unit], m))]
         # Any unit that is short enough keeps the order, so the longest of them is the likeliest.
-        offered = fitting[-1:] or ["minute", "hour", "day"]
+        offered = fitting[-1:] or USUAL_UNITS
+        if "year" in fitting:
+            # The time comes last, so no unit is too long.
+            offered = [unit for unit in USUAL_UNITS if unit in fitting] or fitting[:1]
         raise InputError(
             f"{bare[0].place}: the time {bare[0].time!r} needs a unit, since {fault}. Give it as in "
             f"{' or '.join(option('time_unit', unit) for unit in offered)}."

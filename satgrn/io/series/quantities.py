@@ -12,7 +12,7 @@ GAP = r"[\s_.-]*"
 SURE = (
     rf"(?:(?:adj|adjusted|detection){GAP})?(?:[pq]{GAP}val(?:ue)?s?(?:{GAP}adj)?|p{GAP}adj(?:usted)?|fdr)"
     rf"|adj(?:usted)?{GAP}p|lfcse|st(?:d|andard)?{GAP}(?:dev(?:iation)?|err(?:or)?)s?|variance"
-    rf"|confidence{GAP}interval|significance|t{GAP}test|±|\+/-"
+    rf"|bonferroni|fwer|confidence{GAP}interval|significance|t{GAP}test|±|\+/-"
     rf"|conf{GAP}(?:low|high|int)|(?:lower|upper){GAP}(?:95%?{GAP})?c[il]|log10{GAP}(?:p|\(p\))"
 )
 """Words for a statistic that name nothing else."""

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from satgrn.errors import InputError
 from satgrn.io.grid import Grid, grid_of
 from satgrn.io.names import r_key
+from satgrn.io.rows import Row
 from satgrn.io.series.columns import LABEL_ROWS, Roles
 from satgrn.io.series.header import under_made_header, without_margins
 from satgrn.io.series.inferelator import chained_labels, is_chained
+from satgrn.io.series.patterns import are_times
 from satgrn.io.series.quantities import parts_of
 from satgrn.io.series.roles import sheet_roles
 from satgrn.io.series.sample_names import short_names
@@ -217,4 +219,11 @@ def _columns_note(grid: Grid, roles: Roles) -> str:
         for each, word in ROLE_WORDS.items()
         if roles[each]
     ]
-    return f"{grid.name}: took {'; '.join(taken)}."
+    note = f"{grid.name}: took {'; '.join(taken)}."
+    if unused := [grid.title(at) for at in sorted(roles["remark"]) if _groups_samples(grid.columns[at])]:
+        note += f" No series come from {some(unused)}, unless {option('series_column')} says so."
+    return note
+
+
+def _groups_samples(cells: Row) -> bool:
+    return is_text(cells) and 1 < len(set(cells)) < len(cells) and not are_times(cells)

@@ -60,6 +60,7 @@ def _beside_levels(header: Row) -> list[int]:
     # Probes of one gene stand together, and each statistic beside its own levels.
     together = {first.word for first, second in pairwise(parts) if first == second}
     described = Counter(keyword(own.subject) for own in parts if own.kind not in ("", "level"))
+    subjects = {own.subject for own in parts if own.kind}
     has_spread = any(own.kind in ("sure", "short") for own in parts)
 
     def is_statistic(name: str, subject: str, word: str, kind: str) -> bool:
@@ -67,7 +68,7 @@ def _beside_levels(header: Row) -> list[int]:
             return kind == "sure"
         if subject:
             # ERK_p beside ERK may be a protein's form, unless it is one of several statistics of ERK.
-            among_others = described[keyword(subject)] > 1 and keyword(name) not in described
+            among_others = described[keyword(subject)] > 1 and name not in subjects
             plain = kind == "short" or among_others or (is_time(subject) and word in ("p", "P"))
             return keyword(subject) in levels or (plain and keyword(subject) in headers)
         if "" in levels and has_spread and not hint(word):
