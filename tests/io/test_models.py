@@ -4,7 +4,6 @@ import json
 import re
 from itertools import product
 
-import biodivine_aeon as aeon
 import libsbml
 import numpy as np
 import pytest
@@ -133,6 +132,7 @@ def test_names_and_functions_survive_every_format(tmp_path_factory, network):
 @settings(max_examples=25)
 @given(networks())
 def test_other_tools_load_the_exports_and_find_the_same_fixed_points(tmp_path_factory, network):
+    aeon = pytest.importorskip("biodivine_aeon")
     states = np.array(list(product((0, 1), repeat=len(network.genes))), dtype=np.int8)
     fixed = int((network.step(states) == states).all(axis=1).sum())
     for extension in (".bnet", ".aeon", ".sbml"):
