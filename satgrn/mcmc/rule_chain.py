@@ -1,5 +1,6 @@
 """What the chains share whose rules are records: their draws of the prior, their menus, and their order."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ class Schedule(NamedTuple):
 class RuleChain(MarkovChain):
     """`records` has each gene's rule, and `held` has them after each round so far."""
 
+    _position: Sequence[np.ndarray]
+
     def __init__(
         self,
         choices: RuleChoices,
@@ -52,6 +55,18 @@ class RuleChain(MarkovChain):
     @property
     def visits(self) -> int:
         return len(self.schedule.order)
+
+    @property
+    def arrays(self) -> Sequence[np.ndarray]:
+        return self._position
+
+    def begin(self, number: int) -> None:
+        self.held.append(self.records.copy())
+        self._draw_shared(number)
+
+    @abstractmethod
+    def _draw_shared(self, number: int) -> None:
+        """Draw what all genes share in the round of this number."""
 
     def gene_of(self, visit: int) -> int:
         return int(self.schedule.order[visit])

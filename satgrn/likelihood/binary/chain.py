@@ -59,7 +59,9 @@ class Chain(RuleChain):
         self.wrong_shares: list[float] = []
         self.update_chances: list[Floats] = []
         """In each round: the posterior of the UPDATE_RATES, given the states."""
-        self._position = Position.of(self.records, _first_states(timeline, starts), timeline.slots.max() + 1)
+        self._position: Position = Position.of(
+            self.records, _first_states(timeline, starts), timeline.slots.max() + 1
+        )
         self._learns_noise = stated is None
         self._annealing = annealing
         self._hottest = HOTTEST_IF_STARTED if starts else HOTTEST
@@ -67,14 +69,6 @@ class Chain(RuleChain):
         self._draw_shared(0)
         self._work = Work.sized(self._position, self._readings.responses.shape, len(choices.given.nodes))
         self.visit(0, 0, DESCRIBE)
-
-    @property
-    def arrays(self) -> Sequence[np.ndarray]:
-        return self._position
-
-    def begin(self, number: int) -> None:
-        self.held.append(self.records.copy())
-        self._draw_shared(number)
 
     def _draw_shared(self, number: int) -> None:
         """The rates and the prior take turns, since in a small network they cost more than the visits."""

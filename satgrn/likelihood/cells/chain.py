@@ -61,8 +61,7 @@ class CellChain(RuleChain):
         self.records["variant"] = rng.integers(len(counts.first) - 1, size=genes)
         self._counts = counts
         self._bins = bins
-        self._fresh = True
-        self._position = Position(self.records, np.zeros((genes, kinds)))
+        self._position: Position = Position(self.records, np.zeros((genes, kinds)))
         self._work = Work(
             states=padded(counts.columns.T),
             own=counts.own.copy(),
@@ -73,15 +72,10 @@ class CellChain(RuleChain):
             slot_weights=np.zeros(slots),
             drive=np.zeros(slots, np.int8),
         )
-        self._draw_prior()
+        self._draw_shared(0)
         self.visit(0, 0, DESCRIBE)
 
-    @property
-    def arrays(self) -> Sequence[np.ndarray]:
-        return self._position
-
-    def begin(self, number: int) -> None:
-        self.held.append(self.records.copy())
+    def _draw_shared(self, number: int) -> None:
         self._fresh = number < FRESH_ROUNDS
         self._draw_prior()
 
