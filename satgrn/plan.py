@@ -127,7 +127,15 @@ class Plan:
     def unused(self, run: Run) -> tuple[str, ...]:
         """Return a note for each option that was given, and that this answer does not use."""
         reasons = dict([*self._unused_timing(), *self._unused_others(run)])
-        return tuple(f"{option(name)} is not used: {reason}." for name, reason in reasons.items())
+        notes = [f"{option(name)} is not used: {reason}." for name, reason in reasons.items()]
+        problem = self.problem
+        if problem.dynamics and self.question != "dynamics" and not _has_demands_on_dynamics(problem):
+            notes.append(
+                f"{option('dynamics')} is not used in the fit: there is no statement or demand on attractors "
+                "for it to govern. It only says how networks are run afterwards, in a prediction or a "
+                f"report. How series are fitted is set by {option('update')}."
+            )
+        return tuple(notes)
 
     def _unused_timing(self) -> Iterator[tuple[str, str]]:
         """Yield the options on how one time point leads to the next. A later reason replaces an earlier."""
@@ -168,9 +176,6 @@ class Plan:
             yield "ignore", "it names transitions, and the cells themselves are read"
         if problem.prefer and self.question not in ("best", "revision"):
             yield "prefer", f"it only picks the best network. To bind all of them, use {option('require')}"
-        if problem.dynamics and self.question != "dynamics" and not _has_demands_on_dynamics(problem):
-            reason = "the fit has no statement or demand on attractors for it to govern"
-            yield "dynamics", f"{reason}. How series are fitted is set by {option('update')}"
         if run.scheduler and self.model == "states":
             yield "scheduler", "the chains over states run on this machine"
         sampled = self.model in ("binary", "levels", "cells") and self.question in ("draws", "dynamics")

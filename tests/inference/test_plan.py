@@ -32,7 +32,7 @@ def kinds(tmp_path_factory):
 
 
 def unused(notes):
-    return [found[1] for note in notes if (found := re.match(r"(\S+) is not used: ", note))]
+    return [found[1] for note in notes if (found := re.match(r"(\S+) is not used(?: in the fit)?: ", note))]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,17 @@ def test_what_is_unused_depends_on_the_question(kinds):
     assert unused(Plan.of(Problem(**kinds["few"], lag=2), "revision").unused(run)) == ["lag"]
     assert unused(Plan.of(Problem(**kinds["binary"], dynamics="async"), "dynamics").unused(Run())) == []
     assert unused(Plan.of(Problem(**STATES)).unused(Run(scheduler="unused"))) == ["scheduler"]
+
+
+def test_dynamics_that_the_fit_leaves_still_govern_predictions():
+    result = satgrn.solve(Problem(satgrn.random_series(NETWORK, 2, 4), k=2, noise=0, dynamics="async"))
+    assert "is not used in the fit" in result.notes[0]
+    assert result.dynamics == satgrn.predict(result).basis.dynamics == "async"
+
+
+def test_an_update_that_contradicts_no_noise_is_refused(kinds):
+    with pytest.raises(satgrn.InputError, match="at lag 1"):
+        Problem(**kinds["binary"], noise=0, update="async", lag=2)
 
 
 def test_every_question_gives_the_note():
