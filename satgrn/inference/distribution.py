@@ -11,17 +11,19 @@ from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Draws, NetworkDistribution
 from satgrn.plan import Plan, Question
 from satgrn.problem import Problem
-from satgrn.result import Result, network_of, problem_of
+from satgrn.result import Result, Revision, network_of, problem_of
 from satgrn.runtime.run import Run, Settings
+from satgrn.text import option
 
 
 @dataclass(frozen=True)
 class Networks:
-    """The distribution that a question draws its networks from."""
+    """The distribution that a question draws its networks from, and `notes` on where it came from."""
 
     plan: Plan
     constraints: Constraints
     distribution: NetworkDistribution
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, given: Problem | Result, question: Question) -> "Networks":
@@ -31,7 +33,8 @@ class Networks:
         if isinstance(given, Result):
             network_of(given)
             if given.source and given.source.distribution:
-                return cls(plan, constraints, cast(NetworkDistribution, given.source.distribution))
+                kept = cast(NetworkDistribution, given.source.distribution)
+                return cls(plan, constraints, kept, _stopped_fit_notes(given))
         return cls(plan, constraints, plan.distribution(constraints))
 
     def draw(self, count: int, run: Run) -> Draws:
@@ -40,7 +43,18 @@ class Networks:
             draws = self.distribution.draw(count, run)
         stepwise = draws.rates is None and len(self.constraints.counted)
         impact = impact_notes(self.constraints, None, run) if stepwise else ()
-        return draws._replace(notes=(*self.plan.unused(run), *impact, *draws.notes))
+        return draws._replace(notes=(*self.plan.unused(run), *impact, *draws.notes, *self.notes))
+
+
+def _stopped_fit_notes(result: Result) -> tuple[str, ...]:
+    """More time for a question cannot mend the fit that it was handed."""
+    if not result.cut_short:
+        return ()
+    call = "revise" if isinstance(result, Revision) else "solve"
+    return (
+        f"The chains are those of the result, so the {option('time_limit')} to raise is that of {call}. "
+        f"Run {call} again, and ask the new result.",
+    )
 
 
 def run_for(given: Problem | Result, settings: Settings) -> Run:

@@ -58,19 +58,22 @@ def solve_within(plan: Plan, run: Run) -> Result:
     answer, met = preferred(constraints, mode, search) if problem.prefer else (outcome, {})
     if len(constraints.statements) < len(whole.statements):
         answer = _with_steady_samples(whole, answer, run.share(Solve.STEADY_SAMPLES))
+    # The costs come from the chains. If those were stopped, a proof about the costs says nothing of the data,
+    # and a gene may lack a rule only because they had not reached it.
+    finished = not mode.cut_short
     result = Result(
-        "optimal" if answer.proved else "feasible",
+        "optimal" if answer.proved and finished else "feasible",
         problem.genes,
         answer.solver,
         problem.model.as_written(answer.network) if problem.model and answer.network else answer.network,
         answer.missed,
         cost=answer.cost,
-        bound=answer.bound,
+        bound=answer.bound if finished else None,
         noise=mode.rate,
         update=mode.update,
         lag=mode.lag,
         preferences=met,
-        unexplained=tuple(problem.genes[gene] for gene in mode.unexplained),
+        unexplained=tuple(problem.genes[gene] for gene in mode.unexplained) if finished else (),
         convergence=mode.convergence,
         cut_short=mode.cut_short,
         given=given_edges(whole),

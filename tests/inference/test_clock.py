@@ -6,6 +6,7 @@ Time here is a number that the tests move on.
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import satgrn
@@ -14,6 +15,7 @@ from satgrn.consistent import symbolic_component
 from satgrn.result import result_json
 from satgrn.runtime.compile_clock import CLOCK
 from satgrn.runtime.run import DEFAULT_SECONDS, Run
+from satgrn_cli.commands.solve import _print_answer
 from satgrn_cli.decision_options import basis_text
 
 BLOOD = Path(__file__).parents[2] / "examples" / "blood"
@@ -100,6 +102,27 @@ def test_an_interrupted_prediction_counts_only_the_networks_that_were_followed()
     assert "from 8 draws" in basis_text(basis)
     assert "stopped early" in basis_text(basis)
     assert satgrn.suggest(result, stop=stop).basis.cut_short
+
+
+@pytest.mark.parametrize("reports", [1, 3])
+def test_a_stopped_fit_proves_nothing_and_blames_no_gene(clock, capsys, reports):
+    # Coins have no rules, so that a finished fit leaves them unexplained.
+    problem = Problem(satgrn.read_series(np.random.default_rng(0).integers(2, size=(60, 4))), k=2)
+    assert satgrn.solve(problem).unexplained
+
+    def slow_chains(label, *_):
+        if label.startswith("Weighing"):
+            clock.time += 1000 / reports
+
+    result = satgrn.solve(problem, time_limit=1001, progress=slow_chains, jobs=1)
+    assert result.cut_short
+    assert (result.status, result.bound, result.unexplained) == ("feasible", None, ())
+    _print_answer(result, result.network, problem)
+    printed = capsys.readouterr().out
+    assert "Best so far" in printed
+    assert "none is below" not in printed
+    assert "<dt>Unexplained" not in satgrn.solve_report(result)
+    assert "to raise is that of solve" in " ".join(satgrn.predict(result).notes)
 
 
 @pytest.fixture

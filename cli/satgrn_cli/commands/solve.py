@@ -74,18 +74,20 @@ def _print_rules(result: Result, network: Network) -> None:
 
 
 def _print_search(result: Result, problem: Problem) -> None:
-    proof = "" if result.status == "optimal" else f", and none is below {result.bound}"
+    bounded = result.status != "optimal" and result.bound is not None
+    proof = f", and none is below {result.bound}" if bounded else ""
+    standing = "Best so far" if result.cut_short else result.status.capitalize()
     if result.stepwise:
         model = (
             f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
         )
         print(
-            f"{result.status.capitalize()}: {counted(len(result.missed), 'mismatch')} in "
+            f"{standing}: {counted(len(result.missed), 'mismatch')} in "
             f"{observed_values(problem):,} observations (cost {result.cost}{proof}{model})."
         )
     else:
         model = "graded model" if result.update == "graded" else "model of cells"
-        print(f"{result.status.capitalize()} under the {model} (cost {result.cost}{proof}).")
+        print(f"{standing} under the {model} (cost {result.cost}{proof}).")
     if statements := statements_text(result, problem):
         print(statements)
     if f"{result.dynamics} dynamics" not in statements:
