@@ -16,7 +16,7 @@ from satgrn.io.series.patterns import are_bits, are_words
 from satgrn.io.series.quantities import is_quantity, is_short_word, parts_of, statistics_among
 from satgrn.io.series.stated import Stated, naming
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import TIDY, hint, is_ct
+from satgrn.io.series.vocabulary import RELATIVE, TIDY, hint, is_ct
 from satgrn.io.values import is_text
 from satgrn.text import some
 
@@ -120,7 +120,9 @@ def without_statistics(grid: Grid, stated: Stated) -> Levels:
             rivals.append(at)
         else:
             header[at] = own.subject
-    return Levels(replace(grid, header=tuple(header)).without(rivals), stated, notes, is_ct(word))
+    relative = all(re.search(RELATIVE, own.subject, re.IGNORECASE) for own in parts.values())
+    grid = replace(grid, header=tuple(header)).without(rivals)
+    return Levels(grid, stated, notes, is_ct(word) and not relative)
 
 
 def without_statistic_rows(grid: Grid, stated: Stated) -> Levels:

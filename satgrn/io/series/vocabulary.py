@@ -70,8 +70,11 @@ SUBTRACTED_CT = deferred(
     r"(?i)(?<![\w.])(?:[34]\d|50|lod|(?:c[tq])?[ _]?max)[ _]*(?:[-−–]|minus)[ _]*[δ∆d]*c[tq](?![a-z]| values)"
 )
 """As in `40 - Ct`. Such values rise with expression."""
+RELATIVE = r"(?<![a-z])(?:fold|(?:l|log)?fc(?![a-z])|rq(?![a-z])|ratio|rel(?:ative)?[\W_]*(?:expr|quant))"
+"""Beside such a quantity, as in `fold change (ΔΔCt)`, Ct only names the method."""
 CT_FORMULA = deferred(
     r"(?i)\^|minus|negative|inver[st]|subtract|[=(]\s*[-−–]|[-−–]\s*(?:[δ∆]|d+c|delta)|[34]\d\s*[-−–]"
+    rf"|{RELATIVE}"
 )
 """In a title that speaks of Ct values, these leave open which way round the values run."""
 
