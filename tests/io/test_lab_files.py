@@ -170,6 +170,75 @@ def test_a_gene_s_p_beside_it_is_a_question_if_it_looks_like_p_values(read):
     assert read(content, gene_column="A_p").genes == ("A", "A_p")
 
 
+@pytest.mark.parametrize(
+    "form", ["{}_q", "{} Sig.", "{} Pr(>|t|)", "{}_p_holm", "{}_upper", "{} [IQR]", "{}, StAbw", "BH.{}"]
+)
+@pytest.mark.parametrize("in_rows", [False, True])
+def test_a_twin_of_every_gene_is_a_question(read, form, in_rows):
+    names = ("A", form.format("A"), "B", form.format("B"))
+    rows = [("gene" if in_rows else "time", *names), *(row.split(",") for row in FOUR_GENES.split())]
+    content = "\n".join(map("\t".join, zip(*rows, strict=True) if in_rows else rows))
+    with pytest.raises(InputError, match="each gene has a further entry") as question:
+        read(content)
+    as_statistics, as_genes = advice_in(str(question.value))
+    assert by_gene(read(content, **dict([as_statistics]))) == {"A": "0110", "B": "0011"}
+    assert read(content, **dict([as_genes])).genes == names
+
+
+def test_twins_that_cannot_be_statistics_are_genes(read):
+    for header in ("A,A_p,B,B_p", "A,A.1,B,B.1", "A_rna,A_protein,B_rna,B_protein", "A,A_q,B,C"):
+        assert read(f"time,{header}{FOUR_GENES}").genes == tuple(header.split(","))
+    assert len(read("time,A,A_on,B,B_on\n0,1,0,0,1\n1,0,1,1,0\n").genes) == 4
+
+
+@pytest.mark.parametrize(
+    "forms", [("{}", "{} Sig."), ("{}", "{} q"), ("mean_{}", "IQR_{}"), ("expr_{}", "sig_{}")]
+)
+def test_a_twin_of_every_sample_is_a_question(read, file, forms):
+    names = [form.format(time) for time in ("0h", "2h", "12h") for form in forms]
+    content = ",".join(["Gene", *names]) + SIX_COLUMNS
+    with pytest.raises(InputError, match="each sample has a further entry") as question:
+        read(content)
+    as_statistics, as_samples = advice_in(str(question.value))
+    assert by_gene(read(content, **dict([as_statistics]))) == {"A": "011", "B": "110"}
+    assert as_samples == ("samples", "SHEET")
+    rows = "".join(f"{name},s{at % 2},{at // 2}\n" for at, name in enumerate(names))
+    sheet = file(f"sample,series,time\n{rows}", "sheet.csv")
+    assert by_gene(read(content, samples=sheet)) == {"A": "011 011", "B": "110 110"}
+
+
+def test_limma_s_table_is_read_as_advised(read):
+    header = ",".join(f"{word}.{time}" for time in ("2h", "6h") for word in ("logFC", "t", "P.Value", "B"))
+    content = f"gene,{header}\nA,0.1,0.3,0.7,9,3.1,10.3,1e-9,-5\nB,2.5,6.2,1e-5,-6,0.1,0.2,0.8,4\n"
+    with pytest.raises(InputError, match=r"\(B.2h, B.6h\)") as question:
+        read(content)
+    assert by_gene(read(content, **dict(advice_in(str(question.value))[:1]))) == {"A": "01", "B": "10"}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (MATRIX, [("time_column", "none"), ("genes_in", "columns")]),
+        ("sample,A,B\nfirst,1,8\nsecond,8,1\n", [("time_column", "none"), ("genes_in", "rows")]),
+        ("gene_id" + MATRIX, [("time_column", "none")]),
+        ("sample,gene,value\nx,A,1\ny,A,8\nx,B,8\ny,B,1\n", [("time_column", "none")]),
+        (",Wert_0h,Fehler_0h,Wert_2h,Fehler_2h\nA,1.1,0.1,5.1,0.3\n", [("genes_in", "columns")]),
+    ],
+)
+def test_samples_without_times_are_offered_only_what_could_be_true(read, content, expected):
+    with pytest.raises(InputError, match="do not say which series") as question:
+        read(content)
+    assert advice_in(str(question.value)) == [("samples", "SHEET"), *expected]
+
+
+def test_a_question_on_two_labels_says_which_holds_the_levels(read):
+    content = ",0h,,2h,,12h,\nGene,Mean,Sig.,Mean,Sig.,Mean,Sig." + SIX_COLUMNS
+    both_ways = "under 'Mean', give --value-column Mean. If they are under 'Sig.', .* --ignore-column Mean"
+    with pytest.raises(InputError, match=both_ways):
+        read(content)
+    assert by_gene(read(content, value_column="Mean")) == {"A": "011", "B": "110"}
+
+
 def test_a_genome_keeps_the_genes_that_look_like_statistics(read):
     genes = ("cv", "cv-d", "d", "SD", *(f"CG{at}" for at in range(100)))
     assert read("gene,0h,1h\n" + "".join(f"{gene},1.5,7\n" for gene in genes)).genes == genes
@@ -308,6 +377,31 @@ def test_only_an_instrument_s_missing_ct_is_no_amplification(read):
     assert by_gene(read(export)) == {"A": "?01"}
     roche = "Color,Position,Sample Name,Gene Name,Cq\nred,A1,0h,A,-\nred,A2,2h,A,22.1\nred,A3,4h,A,22.9\n"
     assert by_gene(read(roche)) == {"A": "011"}
+
+
+@pytest.mark.parametrize("omitted", ["38.5", "Undetermined"])
+@pytest.mark.parametrize("merge", ["mean", "first"])
+def test_an_omitted_well_is_left_out(read, omitted, merge):
+    wells = ["false,0h,20", f"TRUE,2h,{omitted}", "false,2h,20.2", "false,4h,29", f"true,8h,{omitted}"]
+    rows = "".join(f"A{at},{well},Jun\n" for at, well in enumerate(wells, 1))
+    data = read(f"Well,Omit,Sample Name,CT,Target Name\n{rows}", merge=merge)
+    assert by_gene(data) == {"Jun": "110?"}
+    assert "left out 2 wells marked Omit" in notes(data)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("A fold change (ΔΔCt),A p-value,B fold change (ΔΔCt),B p-value", "0110"),
+        ("A RQ (ddCt),A RQ SD,B RQ (ddCt),B RQ SD", "0110"),
+        ("A relative expression (ΔΔCt),A p-value,B relative expression (ΔΔCt),B p-value", "0110"),
+        ("Fcgr1 (ΔCt),Fcgr1 p-value,Fcer2 (ΔCt),Fcer2 p-value", "1001"),
+    ],
+)
+def test_a_fold_change_from_ct_values_is_not_turned_round(read, header, expected):
+    for ignored in (None, "3,5"):
+        data = read(f"time,{header}{FOUR_GENES}", ignore_column=ignored)
+        assert by_gene(data)[data.genes[0]] == expected
 
 
 def test_midas_is_read_as_cellnoptr_reads_it(read):

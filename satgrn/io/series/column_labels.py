@@ -217,8 +217,9 @@ def _level_labels(name: str, row: LabelRow, labels: Row, stated: Stated) -> tupl
     others = tuple(label for label in rest if label not in quantities)
     if quantities and not (are_series(others) or all(map(is_time, others))):
         raise InputError(
-            f"{name}, {row.title} has {quantities[0]} beside {some(others, 2)}. If it is the level, give "
-            f"{naming('value_column', quantities[0])}, and else "
+            f"{name}, {row.title} has {quantities[0]!r} beside {some(list(map(repr, others)), 2)}. If the "
+            f"levels are under {quantities[0]!r}, give {naming('value_column', quantities[0])}. If they are "
+            f"under {others[0]!r}, which is then no p-value or other statistic, give "
             f"{stated.adding('ignore_column', *quantities)}."
         )
     for label in others:

@@ -1,6 +1,7 @@
 """No column is taken for a gene while its cells suggest something else."""
 
 from satgrn.errors import InputError
+from satgrn.io.names import keyword
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import NARROW, Columns
 from satgrn.io.series.patterns import (
@@ -17,6 +18,7 @@ from satgrn.io.series.patterns import (
     steps_evenly,
 )
 from satgrn.io.series.quantities import parts_of
+from satgrn.io.series.twins import twins_among
 from satgrn.io.series.vocabulary import NUMBERING
 from satgrn.io.values import number
 
@@ -44,6 +46,23 @@ def check_genes(columns: Columns, words: bool = True) -> None:
             ):
                 if shown:
                     raise columns.doubt(at, f"{sign}, so it may not be a gene")
+
+
+def check_no_twins(columns: Columns) -> None:
+    """Ask if each gene comes twice, as `A` and `A_IQR` do. It could be the gene's protein too."""
+    genes = {columns.header[at]: at for at in columns.open}
+    twins = twins_among(genes)
+    if not twins or all(are_bits(columns.cells[genes[name]]) for name in twins.names):
+        return
+    # A `p` mostly marks the phosphorylated form, so there it takes values that look like p-values.
+    phosphorylated = all(keyword(pattern) == "p" for pattern in twins.patterns)
+    if phosphorylated and not all(_look_like_p(columns.cells[genes[name]]) for name in twins.names):
+        return
+    raise InputError(
+        f"{columns.grid.name}: {twins.question('gene')}. If these are statistics, give "
+        f"{columns.stated.adding('ignore_column', *twins.patterns)}. If they are genes too, give "
+        f"{columns.stated.adding('gene_column', *twins.patterns)}."
+    )
 
 
 def check_no_p_values(columns: Columns) -> None:

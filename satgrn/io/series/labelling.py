@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from satgrn.errors import InputError
-from satgrn.io.series.sample_names import has_copies, short_names, times_in
+from satgrn.io.series.sample_names import has_copies, share_a_time, short_names, times_in
 from satgrn.io.series.samples import Label, SampleTable
 from satgrn.io.series.sheet import SHEET_FORM, Sheet
-from satgrn.io.series.stated import FILE_ORDER, naming
+from satgrn.io.series.stated import FILE_ORDER, Stated, naming
 from satgrn.io.series.times import is_steady
+from satgrn.io.series.twins import twins_among
 from satgrn.io.values import is_value
 from satgrn.model.dataset import STEADY
 from satgrn.text import option, some
@@ -44,37 +45,37 @@ def labelled_by_sheet(files: Sequence[SampleTable], sheet: Sheet) -> list[Sample
     return labelled
 
 
-def labelled_by_name(files: Sequence[SampleTable], in_file_order: bool) -> list[SampleTable]:
+def labelled_by_name(files: Sequence[SampleTable], stated: Stated) -> list[SampleTable]:
     """Each file has series of its own, except that files of one sample each make up one together."""
     lone = [file for file in files if file.one_sample]
     names = [
         file.labels[0]._replace(sample=min(short_names(file.name, folder=False), key=len)) for file in lone
     ]
-    timed = iter(_timed(names, some([file.name for file in lone], 3), in_file_order, False))
+    timed = iter(_timed(names, some([file.name for file in lone], 3), stated))
     return [
         replace(file, labels=[next(timed)._replace(file=files.index(lone[0]))])
         if file.one_sample
         else replace(
             file,
-            labels=[
-                label._replace(file=at)
-                for label in _timed(file.labels, file.name, in_file_order, file.own_series)
-            ],
+            labels=[label._replace(file=at) for label in _timed(file.labels, file.name, stated, file)],
         )
         for at, file in enumerate(files)
     ]
 
 
-def _timed(labels: list[Label], source: str, in_file_order: bool, own_series: bool) -> list[Label]:
-    """Sample names serve as times only if, within a series, they tell nothing else."""
-    if in_file_order:
+def _timed(labels: list[Label], source: str, stated: Stated, file: SampleTable | None = None) -> list[Label]:
+    """Sample names serve as times only if, within a series, they tell nothing else.
+
+    The `file` is None where each sample has its own.
+    """
+    if stated.in_file_order:
         return [
             label._replace(time=STEADY if is_steady(label.time or label.sample) else None) for label in labels
         ]
     if not labels or labels[0].time is not None:
         marked = [label.time for label in labels if label.time and not is_value(label.time)]
         if has_copies(marked):
-            raise _no_times(source, marked)
+            raise _no_times(source, marked, stated, file)
         return labels
     if labels[0].sample is None:
         return labels
@@ -86,21 +87,31 @@ def _timed(labels: list[Label], source: str, in_file_order: bool, own_series: bo
         names = [labels[at].sample or "" for at in members]
         counted = all(map(str.isdecimal, names)) and "0" not in names
         times = None if counted else times_in(names)
-        if times is None and not own_series:
-            raise _no_times(source, names)
+        if times is None and not (file and file.own_series):
+            raise _no_times(source, names, stated, file)
         for at, time in zip(members, times or (), strict=False):
             timed[at] = labels[at]._replace(time=time)
     return timed
 
 
-def _no_times(source: str, names: Sequence[str]) -> InputError:
+def _no_times(source: str, names: Sequence[str], stated: Stated, file: SampleTable | None) -> InputError:
+    """Ask for the samples' times, and offer only those other options that could be true of the file."""
+    sheet = f"{option('samples', flag='--samples SHEET')}, {SHEET_FORM}"
+    if file and file.turned and (twins := twins_among(names)):
+        return InputError(
+            f"{source}: {twins.question('sample')}. If these are statistics, give "
+            f"{stated.adding('ignore_column', *twins.patterns)}. If they are samples too, give {sheet}."
+        )
     question = (
         f"{source}: the sample names ({some(list(dict.fromkeys(names)), 3)}) do not say which series and "
-        f"time each belongs to. Give {option('samples', flag='--samples SHEET')}, {SHEET_FORM}. If the "
-        f"samples are one series, in time order as they stand, give {naming('time_column', FILE_ORDER)}. If "
-        f"those names are genes, say where the genes are with {option('genes_in', 'rows')} or "
-        f"{option('genes_in', 'columns')}."
+        f"time each belongs to. Give {sheet}."
     )
+    if not share_a_time(names):
+        in_order = naming("time_column", FILE_ORDER)
+        question += f" If the samples are one series, in time order as they stand, give {in_order}."
+    if file and file.turnable:
+        other_way = option("genes_in", "columns" if file.turned else "rows")
+        question += f" If those names are genes, give {other_way}."
     if len(names) > MANY_SAMPLES:
         question += f" If they are single cells, give {option('pseudotime')}."
     return InputError(question)

@@ -22,12 +22,20 @@ from satgrn.io.series.patterns import are_times, repeat
 from satgrn.io.series.quantities import is_quantity, parts_of
 from satgrn.io.series.roles import column_roles, long_roles
 from satgrn.io.series.sample_names import time_likeness
-from satgrn.io.series.stated import COLUMN_OPTIONS, Stated, find_columns, its_columns, no_column
+from satgrn.io.series.stated import (
+    ANY_TEXT,
+    COLUMN_OPTIONS,
+    Stated,
+    find_columns,
+    its_columns,
+    matches,
+    no_column,
+)
 from satgrn.io.series.statistics import without_statistic_blocks, without_statistic_rows, without_statistics
 from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
 from satgrn.io.series.time_spellings import with_plain_times
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct
+from satgrn.io.series.vocabulary import CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct, role
 from satgrn.io.table import Table
 from satgrn.io.values import is_text
 from satgrn.text import option, some
@@ -38,7 +46,8 @@ class TableLayout(NamedTuple):
 
     `symbols` are other names for the genes, a cell for each column of values or, in long form, each row.
     A file that is `one_sample` names that sample. A `panel` is in the MIDAS format. `header_series` has the
-    series that a second row of the header gives to the file's columns, by their numbers.
+    series that a second row of the header gives to the file's columns, by their numbers. A table is
+    `turnable` if neither the user nor a header says where its genes are.
     """
 
     grid: Grid
@@ -50,6 +59,7 @@ class TableLayout(NamedTuple):
     one_sample: bool = False
     panel: bool = False
     header_series: Mapping[int, str] = MappingProxyType({})
+    turnable: bool = False
 
     def without_rows(self, rows: list[int]) -> "TableLayout":
         symbols = self.symbols
@@ -129,6 +139,8 @@ def _absent_columns(grid: Grid, stated: Stated, alone: bool) -> list[str]:
 
 def _is_label(name: str, grid: Grid) -> bool:
     """Whether the name labels rows: it is a gene, or a quantity such as `mean`."""
+    if ANY_TEXT in name:
+        return any(matches(name, cell) for cell in grid.columns[0])
     return name in grid.columns[0] or (is_quantity(name) and any(name in cells for cells in grid.columns))
 
 
@@ -200,6 +212,7 @@ def _wide(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayout:
     symbols: list[Row] = []
     one_sample = False
     places = {}
+    turnable = not stated.genes_in and role(grid.header[0]) != "gene"
     if genes_in_rows(grid, stated):
         grid, symbols, read, one_sample = turned(grid, stated)
         if symbols:
@@ -222,7 +235,7 @@ def _wide(grid: Grid, stated: Stated, hollow: tuple[int, ...]) -> TableLayout:
     kept = [places.get(number, 0) for number in genes.column_numbers.tolist()]
     symbols = [tuple(cells[at] for at in kept) for cells in symbols]
     ct: CtSign = "header" if says_ct or are_ct(genes.header) else None
-    return TableLayout(grid, roles, notes, False, symbols, ct, one_sample)
+    return TableLayout(grid, roles, notes, False, symbols, ct, one_sample, turnable=turnable)
 
 
 def _numbered_samples(grid: Grid, roles: Roles, stated: Stated) -> list[str]:

@@ -58,6 +58,8 @@ def samples_of(layout: TableLayout, stated: Stated) -> SampleTable:
         one_sample=layout.one_sample,
         own_series=own_series,
         panel=layout.panel,
+        turned=grid.turned,
+        turnable=layout.turnable,
     )
 
 

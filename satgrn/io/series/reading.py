@@ -141,7 +141,7 @@ def _labelled_files(
         files.append(samples_of(layout, stated))
         del layout
     files = without_copies(files)
-    return labelled_by_sheet(files, listing) if listing else labelled_by_name(files, stated.in_file_order)
+    return labelled_by_sheet(files, listing) if listing else labelled_by_name(files, stated)
 
 
 def _check_cells(sources: Sequence[object], idle: Sequence[str]) -> None:

@@ -3,7 +3,7 @@
 from satgrn.io.grid import Grid
 from satgrn.io.names import keyword
 from satgrn.io.series.columns import Columns, Roles
-from satgrn.io.series.gene_columns import check_genes, check_no_p_values
+from satgrn.io.series.gene_columns import check_genes, check_no_p_values, check_no_twins
 from satgrn.io.series.long_form import check_not_long, find_long_form, may_be_long
 from satgrn.io.series.patterns import are_bits, are_whole
 from satgrn.io.series.sample_names import short_names
@@ -28,6 +28,7 @@ def column_roles(grid: Grid, stated: Stated) -> tuple[Roles, list[str]]:
     _labelled(columns)
     check_not_long(columns)
     check_genes(columns)
+    check_no_twins(columns)
     check_no_p_values(columns)
     roles = columns.roles
     roles["value"] = sorted([*roles["value"], *roles["gene"], *columns.open])

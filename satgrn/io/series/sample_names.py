@@ -44,6 +44,13 @@ def times_in(names: Sequence[str]) -> list[str] | None:
     return [found[name][0] if name in found else name for name in names]
 
 
+def share_a_time(names: Sequence[str]) -> bool:
+    """Whether two of the names tell the same time, so that they cannot follow each other in one series."""
+    told = (tuple(filter(is_time, TIME_IN_NAME.findall(name[:200]))) for name in names)
+    times = [each for each in told if each]
+    return len(set(times)) < len(times)
+
+
 def has_copies(labels: Sequence[str]) -> bool:
     """Whether .1, .2 and so on tell replicates apart, as R and pandas do with a repeated header."""
     suffixes = defaultdict(set)

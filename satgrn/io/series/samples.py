@@ -38,8 +38,8 @@ class SampleTable:
     """`values` is sample x gene. `binary` is whether all of them are 0, 1 or unknown.
 
     Each of the `symbols` has another name for each gene. `unlisted` are the samples that the sample sheet
-    left out. `ct`, `one_sample` and `panel` are as in the layout, and `own_series` is whether a column says
-    outright that its rows are series.
+    left out. `ct`, `one_sample`, `panel` and `turnable` are as in the layout, and `own_series` is whether a
+    column says outright that its rows are series. A `turned` file has its genes in rows.
     """
 
     name: str
@@ -54,6 +54,8 @@ class SampleTable:
     one_sample: bool = False
     own_series: bool = False
     panel: bool = False
+    turned: bool = False
+    turnable: bool = False
 
 
 class LabelColumns:

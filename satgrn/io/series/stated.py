@@ -1,7 +1,9 @@
 """What the user says about the layout of the tables, where the tables do not show it."""
 
+import glob
 import shlex
 from collections.abc import Collection, Iterable, Sequence
+from fnmatch import fnmatchcase
 from typing import Any, Literal, NamedTuple
 
 from satgrn.io.grid import Grid
@@ -10,13 +12,15 @@ from satgrn.text import option, some
 
 GenesIn = Literal["rows", "columns"]
 ColumnNames = str | int | Iterable[str | int]
-"""Headers or numbers from 1, perhaps joined by commas."""
+"""Headers, patterns such as `*_sd`, or numbers from 1, perhaps joined by commas."""
 
 COLUMN_OPTIONS = ("time_column", "series_column", "gene_column", "value_column", "ignore_column")
 MOST_CHOICES = 4
 """A question offers so many columns at most."""
 FILE_ORDER = "none"
 """As `time_column`: the samples are in time order as they stand."""
+ANY_TEXT = "*"
+"""In a pattern. It is the only special character, since headers often have brackets."""
 
 
 class Stated(NamedTuple):
@@ -72,7 +76,7 @@ class Stated(NamedTuple):
 
 
 def find_columns(name: str, grid: Grid) -> list[int]:
-    """Find columns by their header, or else their header in another letter case, or else their number."""
+    """Find columns by their header, or else that in another letter case, their number, or a pattern."""
     numbers = () if grid.turned else map(str, grid.column_numbers)
     for titles, wanted in (
         (grid.header, name),
@@ -81,7 +85,13 @@ def find_columns(name: str, grid: Grid) -> list[int]:
     ):
         if found := [at for at, title in enumerate(titles) if title == wanted]:
             return found
-    return []
+    if ANY_TEXT not in name:
+        return []
+    return [at for at, title in enumerate(grid.header) if matches(name, title)]
+
+
+def matches(pattern: str, name: str) -> bool:
+    return fnmatchcase(name, "*".join(map(glob.escape, pattern.split(ANY_TEXT))))
 
 
 def no_column(name: str, grid: Grid, keyword: str) -> str:
