@@ -33,6 +33,17 @@ def test_a_result_gives_the_problems_answers_without_a_fit(problem):
     np.testing.assert_equal(vars(satgrn.predict(copy, perturbation=held)), vars(expected))
 
 
+def test_another_seed_draws_anew_from_the_same_fit():
+    result = satgrn.solve(SERIES)
+    count = result.convergence.draws
+    usual, other = (
+        [fit.network for fit in satgrn.sample(result, count, plausible=True, **seed).fits]
+        for seed in ({}, {"seed": 5})
+    )
+    assert usual != other
+    assert Counter(usual) == Counter(other)
+
+
 @pytest.mark.parametrize("problem", [SERIES, STATES], ids=["series", "states"])
 def test_plausible_networks_are_the_draws_behind_the_support(problem):
     result = satgrn.solve(problem)
