@@ -8,7 +8,7 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import Edge, Flags, Floats, Network, Sign, States
-from satgrn.result import Convergence
+from satgrn.result import Calibration, Convergence
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
 from satgrn.summary import Figures, Support
@@ -32,6 +32,8 @@ class Mode(NamedTuple):
     """What a preference may add to the cost. If None, it may add no mismatch, at any cost."""
     cut_short: bool = False
     """Whether the chains were stopped before their end."""
+    calibration: Calibration | None = None
+    activities: Mapping[str, Floats] = {}
 
 
 @dataclass(frozen=True, eq=False)

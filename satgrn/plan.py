@@ -95,9 +95,9 @@ class Plan:
 
             return cells.CellModel(constraints, cells.PARAMS.scaled(effort))
         if self.model != "binary":
-            from satgrn.likelihood.levels import model as graded
+            from satgrn.likelihood.levels import model as levels
 
-            return graded.GradedModel(constraints, graded.PARAMS.scaled(effort))
+            return levels.LevelModel(constraints, levels.PARAMS.scaled(effort))
         from satgrn.likelihood.binary import model as binary
 
         problem = constraints.problem

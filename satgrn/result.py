@@ -54,6 +54,18 @@ class Convergence(NamedTuple):
     error: float
 
 
+class Calibration(NamedTuple):
+    """What the support was checked on: so many `hidden` edges of the prior, perturbations or series.
+
+    By that check, the `samples` that a gene's rule has to explain are `worth` so many independent ones.
+    """
+
+    checked_on: str
+    hidden: int
+    samples: int
+    worth: float
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """What `solve` was given, and the distribution that it fitted, for the questions that follow."""
@@ -78,7 +90,8 @@ class Result(Tabular):
     `unexplained` genes move for reasons that the measured genes do not show. The prior or the
     `model` requires the `given` edges. Where the fewest mismatches come first, no network has fewer than
     `mismatch_bound`. `states` are the full states in which the network meets the statements under `dynamics`.
-    The chains were `cut_short` if a time limit or an interrupt stopped them.
+    The chains were `cut_short` if a time limit or an interrupt stopped them. `activities` has a value for
+    each sample, for each regulator whose activity was read from its known targets.
     """
 
     status: Literal["optimal", "feasible", "infeasible", "stopped"]
@@ -107,6 +120,8 @@ class Result(Tabular):
     cut_short: bool = False
     model: Sketch | None = field(default=None, compare=False, repr=False)
     source: Source | None = field(default=None, compare=False, repr=False)
+    calibration: Calibration | None = None
+    activities: Mapping[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
 
     @property
     def sure_edges(self) -> tuple[Edge, ...]:
@@ -273,6 +288,9 @@ def result_json(result: Result) -> Json:
     answer |= {"signal": result.signal, "unexplained": list(result.unexplained)}
     if result.convergence:
         answer["convergence"] = result.convergence._asdict()
+    answer["calibration"] = result.calibration._asdict() if result.calibration else None
+    if result.activities:
+        answer["activities"] = {gene: list(values) for gene, values in result.activities.items()}
     if result.cut_short:
         answer["cut_short"] = True
     answer["missed"] = _places(result.missed, result.genes)

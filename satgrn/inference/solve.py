@@ -26,6 +26,8 @@ from satgrn.summary import Support
 
 MOST_SETS_TO_COUNT = 2e6
 MOST_CELLS_AT_REST = 5000
+ACTIVITY_DIGITS = 4
+"""An activity runs from 0 to 1, and is not known more finely."""
 MOST_EDGES, FAINT, EDGES_A_GENE = 2500, 0.01, 20
 """Beyond so many edges, the faintest outside the best network are left out, down to so many a gene."""
 
@@ -82,6 +84,8 @@ def solve_within(plan: Plan, run: Run) -> Result:
         states=named_states(problem, answer.states),
         dynamics=dynamics_of(problem, answer, mode.update),
         source=source,
+        calibration=mode.calibration,
+        activities={gene: tuple(own.round(ACTIVITY_DIGITS).tolist()) for gene, own in mode.activities.items()},
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(

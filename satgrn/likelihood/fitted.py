@@ -1,7 +1,7 @@
 """What an observation model is, and what it believes once it is fitted."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,7 +11,7 @@ from satgrn.distribution import Screen
 from satgrn.mcmc.driver import Guard
 from satgrn.mcmc.samples import Draw, Samples, SignedSupport
 from satgrn.model import Dataset, Flags, Floats, States
-from satgrn.result import Convergence
+from satgrn.result import Calibration, Convergence
 from satgrn.runtime.run import Run
 
 
@@ -41,8 +41,8 @@ class Denoised(NamedTuple):
 class FittedModel:
     """`outputs` is the probability that each gene's rule gives 1 in each denoised state.
 
-    `samples` is None where the posterior is summed exactly. If `clocked`, the shortest interval is one update
-    and the others are in proportion.
+    `samples` is None where the posterior is summed. A sum that a stop can cut short says in `summed` whether
+    it was. If `clocked`, the shortest interval is one update and the others are in proportion.
     """
 
     update: str
@@ -54,6 +54,9 @@ class FittedModel:
     samples: Samples | None = None
     notes: tuple[str, ...] = ()
     clocked: bool = False
+    summed: Convergence | None = None
+    calibration: Calibration | None = None
+    activities: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def sampled(
@@ -67,21 +70,29 @@ class FittedModel:
         return cls(update, lag, data, samples.support, samples.outputs(data.states), draw, samples, notes)
 
     def given(self, samples: Samples) -> "FittedModel":
-        return replace(
-            self.sampled(self.update, self.lag, self.data, samples, self.notes), clocked=self.clocked
-        )
+        drawn = self.sampled(self.update, self.lag, self.data, samples)
+        return replace(self, support=drawn.support, outputs=drawn.outputs, draw=drawn.draw, samples=samples)
+
+    def drawn(self, count: int, seed: int) -> "FittedModel":
+        """Return the same with draws in place of a sum, for those who need whole networks."""
+        if self.samples:
+            return self
+        draws = self.draw(count, np.random.default_rng(seed))
+        return self.given(Samples(draws, complete=not self.cut_short, independent=True))
 
     @property
     def settled(self) -> bool:
-        return not self.samples or self.samples.settled
+        return self.samples.settled if self.samples else not self.cut_short
 
     @property
     def cut_short(self) -> bool:
+        if self.summed and not self.summed.converged:
+            return True
         return self.samples is not None and not self.samples.complete
 
     @property
     def convergence(self) -> Convergence | None:
-        return self.samples.convergence if self.samples else None
+        return self.samples.convergence if self.samples else self.summed
 
 
 class Likelihood(Protocol):

@@ -16,6 +16,10 @@ MOST_NAMED = 12
 def too_narrow(problem: Problem, widened: Samples, among: Flags) -> tuple[str, ...]:
     """From chains that went on with more than k regulators allowed."""
     wider = [[len(rule.regulators) > problem.k for rule in draw.rules] for draw in widened.draws]
-    wide = [problem.genes[gene] for gene in np.flatnonzero(among & (np.mean(wider, axis=0) >= NEEDS_MORE))]
+    return too_narrow_note(problem, np.flatnonzero(among & (np.mean(wider, axis=0) >= NEEDS_MORE)).tolist())
+
+
+def too_narrow_note(problem: Problem, genes: list[int]) -> tuple[str, ...]:
+    wide = [problem.genes[gene] for gene in genes]
     note = f"More than {counted(problem.k, 'regulator')} may be needed for {some(wide, MOST_NAMED)}."
     return (f"{note} Try {option('k', problem.k + 1)}.",) if wide else ()

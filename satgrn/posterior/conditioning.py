@@ -33,9 +33,8 @@ def needs_conditioning(constraints: Constraints) -> bool:
 
 def by_rejection(fitted: FittedModel, constraints: Constraints, run: Run) -> FittedModel | None:
     """None if too few draws pass."""
-    samples = fitted.samples or Samples(
-        fitted.draw(INDEPENDENT_DRAWS, np.random.default_rng(run.seed)), independent=True
-    )
+    samples = fitted.drawn(INDEPENDENT_DRAWS, run.seed).samples
+    assert samples
     enough = ENOUGH_INDEPENDENT if samples.independent else ENOUGH_SHARE * len(samples.draws)
     likely = _passing(samples.draws, validity_test(constraints, run, quick=True))
     kept = _passing(likely, validity_test(constraints, run)) if len(likely) >= enough else []
@@ -105,6 +104,12 @@ def _passing(draws: Sequence[Draw], test: Callable[[tuple[AnyRule, ...]], bool])
         for at in sorted(range(len(draws)), key=lambda at: f"{at:032b}"[::-1]):
             passed += [at] * test(draws[at].rules)
     return [draws[at] for at in sorted(passed)]
+
+
+def may_be_invalid(fitted: FittedModel, constraints: Constraints) -> bool:
+    """Whether a sum lacks rules that meet the constraints on single rules, as after a stop."""
+    samples = Samples(fitted.draw(1, np.random.default_rng(0)))
+    return not all_valid(samples, constraints)
 
 
 def all_valid(samples: Samples, constraints: Constraints) -> bool:

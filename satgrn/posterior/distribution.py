@@ -92,6 +92,8 @@ class Posterior:
             ),
             convergence=fitted.convergence,
             cut_short=fitted.cut_short,
+            calibration=fitted.calibration,
+            activities=fitted.activities,
         )
 
     def _best(self, fitted: FittedModel, run: Run) -> Mode:
@@ -146,7 +148,7 @@ class Posterior:
             "plausible",
             notes=(*remarks(self.constraints, fitted), *[GUESSES] * guessing),
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
-            convergence=fitted.convergence,
+            convergence=fitted.samples.convergence if fitted.samples else None,
             step=step_length(self.constraints.problem, fitted),
             screen=fitted.data.screen,
             cut_short=fitted.cut_short,
@@ -170,6 +172,8 @@ class Posterior:
         else:
             with run.estimating(Solving.FIT_IF_COUPLED if conditioned else Solving.FIT) as estimate:
                 fitted = self._model.fit(estimate)
+            if fitted.summed and not conditioned and conditioning.may_be_invalid(fitted, constraints):
+                fitted = fitted.drawn(conditioning.INDEPENDENT_DRAWS, run.seed)
         if conditioned and (
             kept := conditioning.by_rejection(fitted, constraints, run.share(Solving.REJECTION))
         ):

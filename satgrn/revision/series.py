@@ -52,6 +52,8 @@ PILOT_EFFORT = 0.15
 """As a share of the work of `solve`. The first fit only cleans the data, under the model as it is."""
 EFFORT = 0.5
 """The same for the later fits, which choose among a few rules for a few genes."""
+SUMMED_DRAWS = 400
+"""The networks that are drawn where the posterior is a sum. They give an error of at most 0.025."""
 FEWEST_WORTH = SURE / (1 - SURE)
 """From fewer independent draws, not even a change that all of them have would be sure."""
 
@@ -172,7 +174,7 @@ def _fit(
         spaces[gene] = RuleSpace.only({rule: round(UNITS_PER_NAT * own) for rule, own in nats.items()})
     listed: Constraints = replace(constraints, spaces=tuple(spaces))
     with run.estimating(share) as estimate:
-        return plan.likelihood(listed, effort).fit(estimate)
+        return plan.likelihood(listed, effort).fit(estimate).drawn(SUMMED_DRAWS, run.seed)
 
 
 def _extend(lists: Lists, constraints: Revising, fitted: FittedModel, run: Run) -> bool:

@@ -1,7 +1,11 @@
 """Levels in continuous time: each gene relaxes towards its rule of its regulators' activities.
 
-`courses` lays out the series, and `activities` scales and denoises their levels, as the `pilots` find best.
-Given the regulators' activities, a `kalman` filter makes a gene's likelihood Gaussian, so the `evidence` for
-a regulator set has its tables summed and its effects integrated out. `rewiring` samples those sets.
-Among many genes, `starting` begins the chains at the best `pairs`. `decoys` tell which fits are chance.
+    dx/dt   = rate x (amplitude x rule(activities) + small linear terms + outside drive - x) + diffusion
+    reading = x + shared course + noise
+
+Given the activities, the genes are independent, and a `kalman` filter makes each one's likelihood Gaussian.
+So a gene's rules are summed, not sampled: `screening` finds the sets of regulators that matter, and their
+`evidence` is exact. Between passes over the genes, the `readings` are smoothed again and the `hierarchy` of
+priors is learnt. `calibration` sets the power of the likelihood, and `direction` tells causes from companions.
+docs/levels.md has the model in full.
 """

@@ -1,104 +1,137 @@
 """The series as rows for the filter: replicates averaged, real times, and curves that all may share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.likelihood.replicates import elapsed, levels_of, replicates
-from satgrn.model import MISSING, Flags, Floats, Ints, States
+from satgrn.model import MISSING, Dataset, Flags, Floats, Ints, States
 from satgrn.problem import Problem
 
-MOST_CURVES, CURVE_LENGTH = 7, 0.3
-
-
-class Rows(NamedTuple):
-    """Course c has the rows from `starts[c]`. Its kind is 1 if it is a lone steady sample, and else 0.
-
-    The unit of time is a typical course's length. A row's gap is the time since the row before: 0 for a
-    first row, and infinite for a steady one. `curves` is curve x row. With standard normal weights, they
-    make a course that all series share. `treated` is 1 where a row's gap ends by the washout, if any.
-    """
-
-    starts: Ints
-    kinds: Ints
-    gaps: Floats
-    curves: Floats
-    treated: Floats
+MOST_CURVES = 7
+"""They hold nearly all the variance of a smooth course."""
+CURVE_LENGTH = 0.3
+"""The share of a course over which a shared movement stays alike."""
+DENSE = 12
+"""The samples in a course from which on a delay or a washout can be seen."""
+LONE_INTERVAL = 0.25
+"""Stands in for the typical interval where all samples are steady."""
+TIME_DIGITS = 9
+"""Sums of intervals are rounded so far, so that equal times are equal."""
 
 
 @dataclass(frozen=True, eq=False)
 class Courses:
-    """Row x gene arrays. `levels` is the mean of `counts` readings, and `held` is 0, 1 or MISSING.
+    """Course c has the rows from `starts[c]`. The unit of time is a typical course's length, the `span`.
 
-    `usual` is the state of each gene that was read as constant, and 1/2 for the others.
+    A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves` is
+    curve x row. With standard normal weights, they make a course that all series share.
+
+    `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is the state
+    of each gene that was read as constant, and 1/2 for the others. `sample_rows` has each sample's row.
     """
 
-    rows: Rows
+    starts: Ints
+    gaps: Floats
+    span: float
+    curves: Floats
     levels: Floats
     counts: Floats
     held: States
     ignored: Flags
     usual: Floats
+    sample_rows: Ints
 
     @classmethod
     def of(cls, problem: Problem) -> "Courses":
         data = problem.data
-        members = replicates(data)
         ignored = [np.zeros(series.states.shape, dtype=bool) for series in data.series]
         for at, gene in problem.ignore:
             ignored[data.transitions.series[at]][data.transitions.time[at] + 1, gene] = True
-        levels, counts, held, skipped, clocks = [], [], [], [], []
-        for group in members:
-            own = [data.series[at] for at in group]
-            clock, row = np.unique(np.concatenate([elapsed(series) for series in own]), return_inverse=True)
-            values = np.concatenate([*map(levels_of, own)])
-            into = (row == np.arange(len(clock))[:, None]).astype(np.float64)
-            counts.append(into @ np.isfinite(values))
-            levels.append(
-                np.where(counts[-1], into @ np.nan_to_num(values) / np.maximum(counts[-1], 1), np.nan)
-            )
-            held.append(
-                np.tile(np.where(data.held(own[0]), data.states(own[0])[0], MISSING), (len(clock), 1))
-            )
-            skipped.append(into @ np.concatenate([ignored[at] for at in group]) > 0)
-            clocks.append(clock)
+        groups = [_averaged(data, group, ignored) for group in replicates(data)]
+        clocks = [group.clock for group in groups]
         spans = [clock[np.isfinite(clock)].max(initial=0) for clock in clocks]
         span = float(np.median([each for each in spans if each] or [1]))
         gaps = np.concatenate([np.diff(clock, prepend=0) for clock in clocks]) / span
-        starts, kinds = np.cumsum([0, *map(len, clocks)]), np.array([int(clock[0] > 0) for clock in clocks])
-        curves = _curves(np.concatenate(clocks)) if any(spans) else np.zeros((0, len(gaps)))
-        means, readings, holds, skips = map(np.concatenate, (levels, counts, held, skipped))
+        starts = np.cumsum([0, *map(len, clocks)])
+        rows = {at: first + own for group, first in zip(groups, starts, strict=False) for at, own in group.rows}
         states = np.concatenate([data.states(series) for series in data.series])
-        usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
         return cls(
-            Rows(starts, kinds, gaps, curves, np.zeros(len(gaps))), means, readings, holds, skips, usual
+            starts,
+            gaps,
+            span,
+            _curves(np.concatenate(clocks)) if np.count_nonzero(spans) > 1 else np.zeros((0, len(gaps))),
+            np.concatenate([group.levels for group in groups]),
+            np.concatenate([group.counts for group in groups]),
+            np.concatenate([group.held for group in groups]),
+            np.concatenate([group.ignored for group in groups]),
+            (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2,
+            np.concatenate([rows[at] for at in range(len(data.series))]),
         )
+
+    @cached_property
+    def follows(self) -> Flags:
+        """The rows that come a finite time after another."""
+        return np.asarray((self.gaps > 0) & np.isfinite(self.gaps))
+
+    @cached_property
+    def timed(self) -> bool:
+        return bool(self.follows.any())
+
+    @property
+    def dense(self) -> bool:
+        return bool(np.diff(self.starts).max() >= DENSE)
 
     @property
     def interval(self) -> float:
         """The typical time between two samples."""
-        gaps = self.rows.gaps[(self.rows.gaps > 0) & np.isfinite(self.rows.gaps)]
-        return float(np.median(gaps)) if len(gaps) else 0.25
+        return float(np.median(self.gaps[self.follows])) if self.timed else LONE_INTERVAL
 
-    @property
-    def unperturbed(self) -> int:
-        """How many time courses hold no gene."""
-        return int((self.held[self.rows.gaps == 0] == MISSING).all(axis=1).sum())
-
-    @property
+    @cached_property
     def times(self) -> Floats:
         """Each row's, from the start of its course."""
-        return np.concatenate([*map(np.cumsum, np.split(self.rows.gaps, self.rows.starts[1:-1]))])
-
-    def treated_until(self, washout: float) -> "Courses":
-        treated = (self.rows.gaps > 0) & (self.times <= washout + 1e-9)
-        return replace(self, rows=self.rows._replace(treated=treated.astype(np.float64)))
+        times = np.concatenate([*map(np.cumsum, np.split(self.gaps, self.starts[1:-1]))])
+        return np.asarray(times.round(TIME_DIGITS))
 
     @property
     def course(self) -> Ints:
         """Each row's."""
-        return np.repeat(np.arange(len(self.rows.kinds)), np.diff(self.rows.starts))
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+    def treatments(self, washout: float) -> Floats:
+        """Return time course x row: 1 for its intervals that end by the washout."""
+        timed = np.unique(self.course[self.follows])
+        return np.asarray(1.0 * ((self.course == timed[:, None]) & (self.times <= washout)))
+
+
+class _Averaged(NamedTuple):
+    """Replicates as one course. `rows` has each series' number, with the row of each of its samples."""
+
+    clock: Floats
+    levels: Floats
+    counts: Floats
+    held: States
+    ignored: Flags
+    rows: list[tuple[int, Ints]]
+
+
+def _averaged(data: Dataset, group: list[int], ignored: list[Flags]) -> _Averaged:
+    own = [data.series[at] for at in group]
+    clock, row = np.unique(np.concatenate([elapsed(series) for series in own]), return_inverse=True)
+    values = np.concatenate([*map(levels_of, own)])
+    into = (row == np.arange(len(clock))[:, None]).astype(np.float64)
+    counts = into @ np.isfinite(values)
+    rows = np.split(row, np.cumsum([len(series.states) for series in own])[:-1])
+    return _Averaged(
+        clock,
+        np.where(counts, into @ np.nan_to_num(values) / np.maximum(counts, 1), np.nan),
+        counts,
+        np.tile(np.where(data.held(own[0]), data.states(own[0])[0], MISSING), (len(clock), 1)),
+        into @ np.concatenate([ignored[at] for at in group]) > 0,
+        list(zip(group, rows, strict=True)),
+    )
 
 
 def _curves(clock: Floats) -> Floats:

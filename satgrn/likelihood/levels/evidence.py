@@ -1,204 +1,218 @@
-"""The marginal likelihood of a set of regulators for one gene, summed over its Boolean tables.
+"""The marginal likelihood of a set of regulators and a Boolean table, under sixteen kinetics at once.
 
-The gene's input is a table's multilinear extension at its regulators' activities. Row c gives the level
+A gene's input is its table's multilinear extension at the regulators' activities a, all centred on 1/2:
 
-    1/2 + amplitude (table[c] - 1/2) + offset + the sum over the regulators of ± a deviation
+    amplitude x table(a) + offset + the sum over the regulators of deviation x a
 
-The amplitude is a positive normal, and the offset and deviations are normal, so all of them integrate out.
-So does a course that all series share, which lies in the span of a few smooth curves.
+The amplitude is a positive normal. The offset, the deviations and the sizes of the outside causes are normal,
+and the noise has Jeffreys' prior, so all of them integrate out. A treatment may also be absent.
 """
 
 import math
 from typing import Any
 
-import numpy as np
+from satgrn.likelihood.levels.kalman import INPUT, LEVEL, LOG_PRIOR, SHARED, STEP, fill_filter, whiten
+from satgrn.runtime.jit import inlined, vectorised
+from satgrn.runtime.lanes import every, exp, highest, larger, load, log, root, store, total
 
-from satgrn.likelihood.levels.kalman import EARLIER, LATER, SHARED, gains, whiten_inputs, whiten_levels
-from satgrn.runtime.jit import vectorised
+AMPLITUDE = 0.7
+"""In units of a gene's range, as are the next four. A rule moves its gene over most of that."""
+AMPLITUDE_SD = 0.35
+"""So an effect of a fifth of the range is unusual, but possible."""
+OFFSET_SD = 0.15
+"""How far the middle between a rule's two levels may lie from that of the range."""
+CONSTANT_SD = 0.3
+"""A gene without a regulator may rest anywhere in its range."""
+DEVIATION_SD = 0.1
+"""Real regulators are not quite equal in strength, as those of a table are."""
+TREATED = 0.15
+"""The share of the genes on which a course's treatment acts directly."""
+IMPOSSIBLE = -1e30
+"""Stands for the logarithm of 0, which 32-bit lanes would turn into NaN."""
+ROUNDING = 1e-5
+"""The share of a sum of squares below which 32-bit floats cannot tell a residual from 0."""
 
-NEGLIGIBLE_NATS = 16.0
+
+@inlined
+def _dot(left: Any, right: Any) -> Any:
+    """Four sums run side by side, since each addition waits for the last."""
+    rows = len(left)
+    first = second = third = fourth = every(0.0)
+    for row in range(0, rows - 3, 4):
+        first += load(left, row) * load(right, row)
+        second += load(left, row + 1) * load(right, row + 1)
+        third += load(left, row + 2) * load(right, row + 2)
+        fourth += load(left, row + 3) * load(right, row + 3)
+    for row in range(rows - rows % 4, rows):
+        first += load(left, row) * load(right, row)
+    return first + second + third + fourth
+
+
+@inlined
+def _spread(values: Any, column: Any) -> None:
+    for row in range(len(values)):
+        store(column, row, every(values[row]))
 
 
 @vectorised
-def dot(left: Any, right: Any) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
+def _prepare(gene: Any, kinetics: Any, work: Any) -> None:
+    """Fill in the filter, and the outside causes such that taking away a projection integrates them out.
 
-
-@vectorised
-def _add(target: Any, factor: float, source: Any) -> None:
-    for i in range(len(target)):
-        target[i] += factor * source[i]
-
-
-@vectorised
-def prepare(
-    gene: int,
-    theta: Any,
-    pushes: Any,
-    rows: Any,
-    levels: Any,
-    power: float,
-    figures: Any,
-    white: Any,
-    work: Any,
-) -> float:
-    """Fill a gene's filter, and `white` with its shared curves and then its levels, all whitened.
-
-    The curves are scaled so that subtracting a column's projection on them integrates them out. Returns the
-    log-likelihood of an input of 0.
+    That is Gram-Schmidt with a ridge, which is a Cholesky factorisation.
     """
-    gains(gene, theta, pushes, rows, levels, figures, work.logdets)
-    curves, own, sd = len(rows.curves), white[len(rows.curves)], math.exp(theta[SHARED]) * math.sqrt(power)
-    whiten_levels(levels.values[gene], levels.start[gene], figures, own)
-    total = power * (work.logdets.sum() + dot(own, own))
-    for m in range(curves):  # Gram-Schmidt with a ridge, which is a Cholesky factorisation.
-        whiten_levels(rows.curves[m], work.nothing, figures, white[m])
-        pivot = 1 + sd * sd * dot(white[m], white[m])
-        for earlier in range(m):
-            work.factor[m, earlier] = sd * dot(white[m], white[earlier])
-            pivot -= work.factor[m, earlier] ** 2
-        for earlier in range(m):
-            _add(white[m], -work.factor[m, earlier] / sd, white[earlier])
-        work.factor[m, m] = math.sqrt(pivot)
-        _add(white[m], sd / math.sqrt(pivot) - 1, white[m])
-        total += math.log(pivot) - power * dot(white[m], own) ** 2
-    return float(-total / 2)
+    fill_filter(kinetics, gene.gaps, gene.noise, work.figures, work.log_determinant)
+    causes = work.causes
+    for cause in range(len(gene.causes)):
+        own = causes[cause]
+        _spread(gene.causes[cause], own)
+        treatment = cause < gene.treatments
+        whiten(causes[cause : cause + 1], STEP if treatment else LEVEL, work.figures, work.states)
+        size = every(1.0) if treatment else root(load(kinetics, SHARED))
+        for row in range(len(own)):
+            store(own, row, load(own, row) * size)
+        pivot = 1 + _dot(own, own)
+        for earlier in range(cause):
+            store(work.states, earlier, _dot(own, causes[earlier]))
+        for earlier in range(cause):
+            factor = load(work.states, earlier)
+            pivot -= factor * factor
+            for row in range(len(own)):
+                store(own, row, load(own, row) - factor * load(causes[earlier], row))
+        pivot = larger(pivot, 1.0)
+        store(work.pivots, cause, pivot)
+        store(work.log_determinant, 0, load(work.log_determinant, 0) + log(pivot))
+        scale = 1 / root(pivot)
+        for row in range(len(own)):
+            store(own, row, load(own, row) * scale)
+    _spread(gene.readings, work.columns[0])
+    whiten(work.columns[:1], LEVEL, work.figures, work.states)
+    for row in range(len(gene.readings)):
+        store(work.columns[1], row, every(1.0))
+    whiten(work.columns[1:2], INPUT, work.figures, work.states)
+    _multiply(0, 2, len(gene.causes), work)
 
 
 @vectorised
-def inputs_of(
-    gene: int, regulators: Any, size: int, activities: Any, previous: Any, figures: Any, work: Any
-) -> None:
-    """Fill `work.columns[c]` with the input in each row, were the level of table row c 1 and the others 0.
-
-    A gene reads its own activity as it was at the sample before, or its level would explain itself.
-    """
-    late, early, count = work.columns, work.earlier, figures.shape[1]
-    for i in range(count):
-        late[0, i], early[0, i], late[1, i] = figures[LATER, i], figures[EARLIER, i], 0.0
-    for j in range(size):
-        activity = activities[regulators[1, j], regulators[0, j]]
-        before = previous[gene] if regulators[0, j] == gene else activity[:count]
-        now = previous[gene] if regulators[0, j] == gene else activity[1:]
-        for c in range(1 << j):
-            for off, on, activity in (
-                (late[c], late[c + (1 << j)], now),
-                (early[c], early[c + (1 << j)], before),
-            ):
-                for i in range(count):
-                    on[i] = off[i] * activity[i]
-                    off[i] -= on[i]
-    for c in range(1 << size):
-        _add(late[c], 1.0, early[c])
+def _multiply(first: int, last: int, causes: int, work: Any) -> None:
+    """Fill in these columns' products with the causes, and with the columns before, less the causes' part."""
+    for at in range(first, last):
+        along = work.along[at]
+        for cause in range(causes):
+            store(along, cause, _dot(work.columns[at], work.causes[cause]))
+        for other in range(at + 1):
+            product = _dot(work.columns[at], work.columns[other])
+            for cause in range(causes):
+                product -= load(along, cause) * load(work.along[other], cause)
+            store(work.products[at], other, product)
 
 
 @vectorised
-def quadratic(size: int, figures: Any, white: Any, power: float, work: Any) -> float:
-    """From `work.columns`, the rows' log-likelihood about 1/2: a constant, `slope`, `curvature`."""
-    columns, count, curves = work.columns, 1 << size, len(white) - 1
-    curvature, slope, projected = work.curvature, work.slope, work.projected
-    for c in range(0, count, 2):
-        whiten_inputs(columns[c], columns[c + 1], figures)
-    for m in range(curves):
-        work.pulls[m] = dot(white[m], white[curves])
-    for c in range(count):
-        for m in range(curves):
-            projected[c, m] = dot(columns[c], white[m])
-        slope[c] = power * (dot(columns[c], white[curves]) - dot(projected[c], work.pulls))
-        for other in range(c + 1):
-            product = dot(columns[c], columns[other]) - dot(projected[c], projected[other])
-            curvature[c, other] = curvature[other, c] = power * product
-    constant = 0.0
-    for c in range(count):
-        half = curvature[c, :count].sum() / 2
-        constant += (slope[c] - half / 2) / 2
-        slope[c] -= half
-    return constant
+def _fill_terms(regulators: Any, activities: Any, causes: int, work: Any) -> None:
+    """Column 0 has the readings. Column 1 + c has the product of the regulators whose bits are in c."""
+    terms = work.columns[1:]
+    for bit in range(len(regulators)):
+        activity = activities[regulators[bit]]
+        _spread(activity, terms[1 << bit])
+        for lower in range(1, 1 << bit):
+            factor = terms[lower]
+            product = terms[lower + (1 << bit)]
+            for row in range(len(activity)):
+                store(product, row, load(factor, row) * (2 * activity[row]))
+    count = 1 << len(regulators)
+    whiten(terms[1:count], INPUT, work.figures, work.states)
+    _multiply(2, count + 1, causes, work)
 
 
 @vectorised
-def integrate(size: int, prior: Any, work: Any) -> float:
-    """Integrate the offset and each deviation out of the quadratic. Returns the gain in log-likelihood.
+def _integrate_linear(size: int, gene: Any, work: Any) -> Any:
+    """Integrate out the offset and the deviations, by Gaussian elimination. Return their log-determinant."""
+    count = 1 + (1 << size)
+    gram = work.gram
+    for at in range(count):
+        for other in range(at + 1):
+            store(gram[at], other, load(work.products[at], other))
+            store(gram[other], at, load(work.products[at], other))
+        for cause in range(gene.treatments):
+            store(gram[at], count + cause, load(work.along[at], cause))
+    determinant = every(1.0)
+    for term in range(size + 1):
+        column = 1 + (1 << term >> 1)
+        deviation = DEVIATION_SD if term else OFFSET_SD if size else CONSTANT_SD
+        ridge = gene.variance / gene.power / deviation**2
+        pivot = larger(load(gram[column], column), 0.0) + ridge
+        determinant *= pivot / ridge
+        for other in range(count + gene.treatments):
+            store(work.states, other, load(gram[column], other))
+        for at in range(count):
+            factor = load(work.states, at) / pivot
+            own = gram[at]
+            for other in range(count + gene.treatments):
+                store(own, other, load(own, other) - factor * load(work.states, other))
+    return log(determinant)
 
-    `work.steps[j]` keeps what `draw_levels` needs: the cross terms, then the slope and the precision.
-    """
-    count, curvature, slope, gain = 1 << size, work.curvature, work.slope, 0.0
-    for j in range(size + 1):
-        step, sd = work.steps[j], prior.deviation if j else prior.offset if size else prior.constant
-        pull, precision = 0.0, 1 / sd**2
-        for c in range(count):
-            step[c] = dot(curvature[c, :count], work.directions[j, :count])
-            pull += slope[c] * work.directions[j, c]
-            precision += step[c] * work.directions[j, c]
-        step[-2], step[-1] = pull, precision
-        gain += (pull**2 / precision - math.log(precision * sd**2)) / 2
-        for c in range(count):
-            slope[c] -= step[c] * pull / precision
-            for other in range(count):
-                curvature[c, other] -= step[c] * step[other] / precision
+
+@inlined
+def _untreated(coefficients: Any, amplitude: Any, squares: Any, gene: Any, work: Any) -> Any:
+    """Return what the chance that a treatment is absent adds, by the ratio of Savage and Dickey."""
+    gain = every(0.0)
+    count = 1 + len(coefficients)
+    for cause in range(gene.treatments):
+        size = load(work.gram[0], count + cause)
+        for term in range(len(coefficients)):
+            size -= amplitude * coefficients[term] * load(work.gram[1 + term], count + cause)
+        absent = root(load(work.pivots, cause)) * exp(size * size * (-gene.count / 2) / squares)
+        gain += log(TREATED + (1 - TREATED) * absent)
     return gain
 
 
-@vectorised
-def fit_amplitudes(size: int, tables: Any, prior: Any, work: Any) -> float:
-    """Fill in each amplitude's precision, and its mean times that. Returns a bound on `sum_tables`."""
-    first, last = tables.first[size], tables.first[size + 1]
-    pulls, precisions = work.amplitudes[0, : last - first], work.amplitudes[1, : last - first]
-    pulls[:], precisions[:] = prior.amplitude / prior.amplitude_sd**2, 1 / prior.amplitude_sd**2
-    for c in range(1 << size):
-        own = tables.signs[c, first:last]
-        _add(pulls, work.slope[c], own)
-        for other in range(c + 1):
-            factor, theirs = work.curvature[c, other] * (2 - (c == other)), tables.signs[other, first:last]
-            for at in range(len(own)):
-                precisions[at] += factor * own[at] * theirs[at]
-    best = 0.0
-    for at in range(len(pulls)):
-        best = max(best, max(pulls[at], 0) ** 2 / precisions[at])
-    return float(best - (prior.amplitude / prior.amplitude_sd) ** 2) / 2 + 0.1
+@inlined
+def _table_evidence(coefficients: Any, gene: Any, work: Any) -> Any:
+    """Integrate out the amplitude and the noise. `coefficients` are the table's, for each term."""
+    gram = work.gram
+    along = length = every(0.0)
+    for term in range(len(coefficients)):
+        own = gram[1 + term]
+        partial = load(own, 1 + term) * (coefficients[term] / 2)
+        for other in range(term):
+            partial += load(own, 1 + other) * coefficients[other]
+        length += partial * (2 * coefficients[term])
+        along += load(own, 0) * coefficients[term]
+    ridge = gene.variance / gene.power / AMPLITUDE_SD**2
+    length = larger(length, 0.0) + ridge
+    along += ridge * AMPLITUDE
+    amplitude = larger(along / length, 0.0)
+    whole = larger(load(gram[0], 0), 0.0) + ridge * AMPLITUDE**2
+    least = ROUNDING * (whole + gene.variance)
+    squares = larger(whole - amplitude * along, least)
+    # Where the data ask for a negative amplitude, only a tail of its posterior is left: Mills's ratio.
+    against = larger(0 - along, 0.0)
+    tail = 1 + 4 * against * against * (gene.power * gene.count) / (length * squares)
+    fit = log(squares / (gene.variance * max(gene.count, 1))) * (-gene.count / 2)
+    fit += _untreated(coefficients, amplitude, squares, gene, work)
+    return gene.power * fit - log(length / ridge * tail) / 2
 
 
 @vectorised
-def sum_tables(
-    gene: int, regulators: Any, size: int, form: int, tables: Any, fixed: Any, prior: Any, work: Any
-) -> float:
-    """The log of the sum of prior x likelihood over the allowed tables. `work.masses` gets their shares."""
-    first, on, off = tables.first[size], 0, 0
-    for at in range(len(fixed.inputs)):
-        row = 0
-        for j in range(size):
-            value = fixed.inputs[at, regulators[0, j]]
-            row = -1 if row < 0 or value < 0 else row | value << j
-        if row >= 0:
-            on, off = on | (fixed.weights[at, gene] > 0) << row, off | (fixed.weights[at, gene] < 0) << row
-    masses, pulls = work.masses[: tables.first[size + 1] - first], work.amplitudes[0]
-    precisions = work.amplitudes[1]
-    ratio, top, total = prior.amplitude / prior.amplitude_sd, 0.0, 0.0
-    for at in range(len(masses)):
-        weight = (
-            tables.weights[form, first + at] * (tables.bits[first + at] & (on | off) == on) * (not on & off)
-        )
-        for j in range(size):
-            lean, slope = work.leans[regulators[0, j]], tables.slopes[first + at, j]
-            weight *= 2 * lean if slope == 1 else 2 - 2 * lean if slope == 2 else 4 * lean * (1 - lean)
-        masses[at] = weight
-        top = max(top, max(pulls[at], 0) ** 2 / precisions[at] / 2) if weight else top
-    for at in range(len(masses)):
-        score = pulls[at] / math.sqrt(precisions[at])
-        if not masses[at] or max(score, 0) ** 2 / 2 < top - NEGLIGIBLE_NATS:
-            masses[at] = 0.0
-        elif score > -20:
-            masses[at] *= (
-                math.exp(score**2 / 2 - top) * math.erfc(-score / math.sqrt(2)) / math.sqrt(precisions[at])
-            )
-        else:  # Mills's ratio.
-            masses[at] *= math.exp(-top) * math.sqrt(2 / math.pi) / -pulls[at]
-        total += masses[at]
-    return (
-        top + math.log(total / prior.amplitude_sd / math.erfc(-ratio / math.sqrt(2))) - ratio**2 / 2
-        if total
-        else -np.inf
-    )
+def weigh(gene: Any, activities: Any, kinetics: Any, fresh: bool, batch: Any, work: Any) -> None:
+    """Add the log evidence to the batch's `by_table`, and fill in its `by_kinetics`.
+
+    Unless `fresh`, the work is as the last call left it, for the same gene and kinetics.
+    """
+    if fresh:
+        _prepare(gene, kinetics, work)
+    shared = load(kinetics, LOG_PRIOR) - load(work.log_determinant, 0) * (gene.power / 2)
+    for at in range(len(batch.sets)):
+        _fill_terms(batch.sets[at], activities, len(gene.causes), work)
+        base = shared - _integrate_linear(batch.sets.shape[1], gene, work) / 2
+        scores = batch.by_table[at]
+        best = every(IMPOSSIBLE)
+        summed = every(0.0)
+        for table in range(len(scores)):
+            if scores[table] > IMPOSSIBLE:
+                own = base + scores[table] + _table_evidence(batch.coefficients[table], gene, work)
+                top = highest(own)
+                scores[table] = top + math.log(total(exp(own - top)))
+                higher = larger(best, own)
+                summed = summed * exp(best - higher) + exp(own - higher)
+                best = higher
+        store(batch.by_kinetics, at, best + log(larger(summed, 1.0)))

@@ -1,216 +1,177 @@
-"""Fits the graded model: pilots settle how the levels are read, and then the chains run."""
+"""Fits the model of levels: reads them, calibrates the likelihood, and sums each gene's rules."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import compress, pairwise
-from math import ceil
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
-from satgrn.likelihood.levels import decoys
+from satgrn.likelihood.levels import pilots
 from satgrn.likelihood.levels.activities import Activities
-from satgrn.likelihood.levels.arrays import SHORTLIST, WIDEST
-from satgrn.likelihood.levels.chain import GradedChain, step_seconds
+from satgrn.likelihood.levels.calibration import LONE_COURSE, calibrate, samples_of
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.denoising import denoised
-from satgrn.likelihood.levels.menus import Menus
-from satgrn.likelihood.levels.pairs import PairSearch, is_worthwhile
-from satgrn.likelihood.levels.pilots import Pilots, Reading
+from satgrn.likelihood.levels.direction import cause_chances, without_companions
+from satgrn.likelihood.levels.kalman import RATE
+from satgrn.likelihood.levels.lists import ListChain, RuleList, networks_of, support_of
+from satgrn.likelihood.levels.passes import Pass
+from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.screen import screen_of
-from satgrn.likelihood.levels.starting import Starter
-from satgrn.likelihood.levels.sweep import SMOOTH
-from satgrn.likelihood.wider_rules import too_narrow
-from satgrn.mcmc.driver import Guard, SamplerParams, run_chains
-from satgrn.mcmc.samples import Draw, Samples
+from satgrn.likelihood.levels.sums import RULES_A_SET, Rules
+from satgrn.likelihood.levels.tables import WIDEST
+from satgrn.likelihood.wider_rules import NEEDS_MORE, too_narrow_note
+from satgrn.mcmc.driver import Guard, run_chains
+from satgrn.mcmc.samples import Samples
 from satgrn.model import Floats
-from satgrn.prior.rule_choices import RuleChoices
+from satgrn.prior.fixed import Rows
+from satgrn.result import Convergence
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
+from satgrn.text import option
 
-Fit = tuple[list[GradedChain], Activities, Samples]
+FIRST_SAMPLES = 60
+"""Until they are calibrated, the samples count as at most so many."""
+EARLY_SETS = 0.4
+"""The share of the sets that the passes before the last one weigh. They only teach the shared priors."""
+MOST_WIDENED = 80
+"""Among more genes, wider rules are not tried: some would fit by chance."""
+GUARDED_CHAINS = 4
+GUARDED_SECONDS = 8.0
+"""The nominal cost of a guard's tests, for all chains together."""
+GUARDED_ROUNDS = (12, 300)
+"""The fewest and the most rounds of a guarded chain. A fifth of them is its burn-in."""
 
 
 @dataclass(frozen=True)
-class GradedParams(SamplerParams):
-    steps: tuple[int, int] = (15, 40)
-    """The fewest and the most Metropolis-Hastings steps in a visit. Between them, one a candidate."""
-    paired_steps: int = 20
-    paired_chains: float = 7 / 3
-    """After a search of pairs there are so many times the chains, with fewer steps."""
-    refinements: int = 3
-    """How often in the burn-in the activities are smoothed again, under the networks found so far."""
+class LevelParams:
+    """The work is fixed by the problem's size, and nothing in it is random."""
+
+    effort: float = 6e6
+    """The most sets that one pass weighs, over all genes, times the rows of the data."""
+    fewest_sets: int = 24
+    most_sets: int = 240
+    passes: int = 4
+
+    def scaled(self, share: float) -> "LevelParams":
+        """Return the same with about this share of the work."""
+        return replace(self, passes=max(2, round(self.passes * min(1, 2 * share))))
+
+    def sets(self, genes: int, rows: int) -> int:
+        return int(np.clip(self.effort / genes / rows, self.fewest_sets, self.most_sets))
 
 
-PARAMS = GradedParams(effort=30, chains=6, rounds=150, fewest_rounds=12)
-LEAST_POWER, PSEUDO_DECOYS = 0.25, 30
-FIRST_RESCUE, STUCK_NATS = 2, 12
-ENOUGH_DRAWS = 36
-"""With fewer effective draws, even an edge that all of them have is hardly sure."""
-MOST_WIDENED = 80
-"""Among more genes, wider rules are not tried: they would take long, and some would fit by chance."""
-WIDER_CHAINS = 4
-WIDER_ROUNDS = 7
-"""So many chains look for wider rules for so many rounds, and as many more show whether they keep them."""
+PARAMS = LevelParams()
 
 
-class GradedModel:
-    def __init__(self, constraints: Constraints, params: GradedParams = PARAMS) -> None:
-        self.constraints, self.params, problem = constraints, params, constraints.problem
-        self.choices = RuleChoices.of(problem, constraints.spaces, min(problem.k, WIDEST))
-        self.pilots = Pilots(constraints, self.choices, Courses.of(problem))
-        self._paired = is_worthwhile(self.choices, len(self.pilots.courses.rows.gaps))
-        steps = (
-            params.paired_steps if self._paired else np.clip(self.choices.pool_sizes.mean(), *params.steps)
-        )
-        self._starter = Starter(self.pilots, int(steps))
-        self._reading: Reading | None = None
-        self._credence: Floats | None = None
+class _Summed(NamedTuple):
+    fitted: FittedModel
+    lists: list[RuleList]
+    rates: Floats
+
+
+class LevelModel:
+    def __init__(self, constraints: Constraints, params: LevelParams = PARAMS) -> None:
+        self.constraints = constraints
+        self.params = params
+        self._summed: _Summed | None = None
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
-        """A fit under a guard keeps the credence of the free fit before it."""
-        reading = self._reading = self._reading or self.pilots.read(run.share(Solving.PILOT))
-        if self._paired and not guard and (pairs := self._starter.pairs(reading, run.share(Solving.PAIRS))):
-            chains, activities, samples = self._from_pairs(reading, pairs, run)
-        else:
-            chains, activities, samples = self._annealed(reading, run, guard)
+        """A fit under a guard draws from the sums of the free fit before it."""
+        self._summed = self._summed or self._sum(run)
+        if guard is None:
+            return self._summed.fitted
+        return self._summed.fitted.given(_guarded(self._summed, guard, run))
+
+    def _sum(self, run: Run) -> _Summed:
         problem = self.constraints.problem
-        data = denoised(activities)._replace(screen=screen_of(problem.data, activities))
-        notes = self._too_narrow(chains[:WIDER_CHAINS], run) if samples.complete and not guard else ()
-        if self._credence is not None:
-            notes += decoys.outdone_notes(samples, self._credence, problem.genes)
-            rng = np.random.default_rng(run.seed)
-            samples = decoys.with_credence(samples, self._credence, data.states, guard, rng)
-        return FittedModel.sampled("graded", problem.lag or 1, data, samples, notes)
-
-    def _annealed(self, reading: Reading, run: Run, guard: Guard | None) -> Fit:
-        """The decoys come before the draws, so that no stop leaves draws that were not tested."""
-        params, tested = self.params, decoys.doubted(self.pilots)
-        seconds = self._round_seconds(reading) + (guard.sweep_seconds if guard else 0)
-        plans = (params.chains, params.rounds), (4, 3 * params.fewest_rounds)
-        # Two short chains can make no edge sure, which is worth some more time.
-        last = 2 if guard else 2 * int(np.clip(2 * params.effort / params.fewest_rounds / seconds, 1, 4))
-        count = next((count for count, rounds in plans if count * rounds * seconds <= params.effort), last)
-        rounds = int(np.clip(params.effort / count / seconds, params.fewest_rounds, params.rounds))
-        chains = self._starter.annealed(reading, range(count), rounds // 3, run, guard)
-        activities, odds = self._burn_in(chains, reading, rounds // 3, run, guard), None
-        if tested.any() and not guard:
-            refined, fewer = reading._replace(activities=activities), max(rounds // 3, params.fewest_rounds)
-            odds = decoys.chain_odds(self._starter, refined, chains, fewer, run)
-        samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run, guard)
-        samples = samples if guard else _extended(chains, samples, rounds, run)
-        if odds is not None:
-            self._credence = decoys.credences(odds, samples, tested)
-        return chains, activities, samples
-
-    def _from_pairs(self, reading: Reading, pairs: PairSearch, run: Run) -> Fit:
-        """A chain stays near its start, so many short ones show most. After a stop, their states stand in."""
-        params, tested = self.params, decoys.doubted(self.pilots)
-        count = 2 * round(params.paired_chains * params.chains / 2)
-        rounds = params.effort / count / self._round_seconds(reading)
-        rounds = int(np.clip(rounds, params.fewest_rounds // 2, params.rounds))
-        chains = self._starter.at_pairs(reading, count, pairs, run)
-        odds = decoys.pair_odds(self._starter, reading, pairs, run) if tested.any() else None
-        activities = self._burn_in(chains, reading, rounds // 3, run, None)
-        samples = run_chains(chains, range(rounds // 3, rounds), rounds // 3, run)
-        samples = _extended(chains, samples, rounds, run)
-        if not samples.settled:
-            samples = samples.keeping(
-                [Draw(tuple(own.rules()), own.record(), at) for at, own in enumerate(chains)]
+        courses = Courses.of(problem)
+        advice = Rows.of(problem)
+        activities = Activities.of(courses, advice.source, advice.target, advice.sign)
+        start = Pass(Readings.of(courses), self.constraints.spaces, advice, problem.lag, activities)
+        own, washout = pilots.read(start, problem.data.scale.kind != "linear", run.share(Solving.PILOT))
+        genes = np.arange(len(problem.genes))
+        sets = self.params.sets(len(genes), len(courses.gaps))
+        early = max(self.params.fewest_sets, round(EARLY_SETS * sets))
+        samples = samples_of(own)
+        first = FIRST_SAMPLES if len(courses.starts) > 2 else LONE_COURSE
+        own = own.after(own.summed(genes, min(0.5, first / samples), early, run))
+        power, calibration = calibrate(own, run)
+        for left in reversed(range(self.params.passes - 1)):
+            own = own.after(own.summed(genes, power, early if left else sets, run))
+        complete = not run.expired()
+        notes = self._too_narrow(own, power, early, run)
+        if washout:
+            notes += (_washout_note(washout * courses.span),)
+        if not complete:
+            notes += (
+                "The sums over the rules were cut short, so the support is rough, and some genes may have "
+                f"none. Raise {option('time_limit')}.",
             )
-        if odds is not None:
-            self._credence = decoys.credences(odds, samples, tested)
-        return chains, activities, samples
-
-    def _round_seconds(self, reading: Reading) -> float:
-        """The nominal cost of one chain's round."""
-        return (self._starter.steps + 6) * len(reading.theta) * step_seconds(self.pilots.given(reading))
-
-    def _too_narrow(self, chains: list[GradedChain], run: Run) -> tuple[str, ...]:
-        """Let finished chains go on with one more slot, and name the genes that then keep to it."""
-        problem = self.constraints.problem
-        widest = np.minimum(self.choices.pool_sizes, min(problem.k + 1, WIDEST))
-        if len(widest) > MOST_WIDENED or widest.max() <= problem.k:
-            return ()
-        for chain in chains:
-            chain.widen(widest)
-        middle = self.params.rounds + WIDER_ROUNDS
-        run_chains(chains, range(self.params.rounds, middle), middle, run)
-        _rescue(chains)
-        widened = run_chains(chains, range(middle, middle + WIDER_ROUNDS), middle, run)
-        return too_narrow(problem, widened, self.choices.open)
-
-    def _burn_in(
-        self, chains: list[GradedChain], reading: Reading, rounds: int, run: Run, guard: Guard | None
-    ) -> Activities:
-        """In stages, after each of which the chains pool what they found. It all stays fixed afterwards.
-
-        The activities are smoothed again, and the regulators that turned up go on the shortlists. The
-        likelihood's power is set by genomic control: decoys should gain no more than by chance.
-        """
-        activities = reading.activities
-        seen = [Counter(each[::-1].tolist()) for each in chains[0].state.shortlists]
-        bounds = (
-            np.linspace(0, rounds, min(self.params.refinements + 1, rounds) + 1).round().astype(int).tolist()
+        lists = self._lists(own, RULES_A_SET * sets)
+        rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
+        data = denoised(own.readings)._replace(screen=screen_of(problem.data, own.readings))
+        listed = sum(len(each.weights) for each in lists)
+        fitted = FittedModel(
+            "graded",
+            problem.lag or 1,
+            data,
+            support_of(lists),
+            np.column_stack([each.outputs(data.states) for each in lists]),
+            partial(networks_of, lists, rates),
+            notes=notes,
+            summed=Convergence(complete, 0, listed, listed, 1.0 if complete else None, 0.0 if complete else 0.5),
+            calibration=calibration if complete else None,
+            activities={
+                problem.genes[gene]: values[courses.sample_rows]
+                for gene, values in zip(activities.regulators.tolist(), activities.values, strict=True)
+            },
         )
-        for stage, (first, last) in enumerate(pairwise(bounds), self.params.refinements + 2 - len(bounds)):
-            for chain in chains:
-                chain.denoise, chain.work.smoothed[:], chain.work.decoys[:] = SMOOTH * (stage > 0), 0, 0
-                chain.remembering = stage > 0 and not chain.pools
-            found = run_chains(chains, range(first, last), first, run, guard)
-            if not found.complete:
-                break
-            for draw in found.draws:
-                for counts, rule in compress(zip(seen, draw.rules, strict=True), self.choices.open):
-                    counts.update(dict.fromkeys(rule.regulators, 1 + stage))
-            best = [
-                [source for source, _ in counts.most_common(SHORTLIST + 1) if source >= 0] for counts in seen
-            ]
-            squares, tried = np.sum([chain.work.decoys for chain in chains], axis=0) + PSEUDO_DECOYS
-            targets = np.mean([chain.state.degrees.sum(axis=1) for chain in chains], axis=0)
-            self._starter.shortlist(
-                chains, np.array([(each + [-1] * SHORTLIST)[:SHORTLIST] for each in best]), targets
-            )
-            for chain in chains:
-                chain.power = float(np.clip(tried / squares, LEAST_POWER, 1))
-            if stage >= FIRST_RESCUE and not guard:
-                _rescue(chains)
-            if stage:
-                smoothed = np.sum([chain.work.smoothed[1] for chain in chains], axis=0).T / len(found.draws)
-                activities = replace(activities, smoothed=smoothed)
-                sensed = self._starter.sensed(activities, reading.delays)
-                for chain in chains:
-                    chain.given.activities[:] = sensed
-        for chain in chains:
-            chain.denoise = 0
-        _share_menus(chains)
-        return activities
+        return _Summed(fitted, lists, rates)
+
+    def _lists(self, own: Pass, count: int) -> list[RuleList]:
+        """A gene that was not reached has a constant rule, or its cheapest given one."""
+        causes = cause_chances(own.sums, own.readings.courses)
+        on = (own.readings.acting > 0.5).mean(axis=0)
+        constant = [Rules(np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.ones(1))]
+        lists = []
+        for gene, space in enumerate(own.spaces):
+            summed = own.sums.get(gene)
+            if space.given:
+                cheapest = min(space.given, key=space.given.__getitem__)
+                lists.append(RuleList([], summed.given if summed and summed.given else {cheapest: 1.0}))
+                continue
+            rules = without_companions(summed.rules, causes[gene]) if summed and summed.rules else constant
+            lists.append(RuleList.of(rules, on[gene], count, self.constraints.fixed_rows, gene))
+        return lists
+
+    def _too_narrow(self, own: Pass, power: float, sets: int, run: Run) -> tuple[str, ...]:
+        """Give one more slot to the genes that fill theirs, and name those that then fill that too."""
+        problem = self.constraints.problem
+        if len(own.spaces) > MOST_WIDENED or problem.k >= WIDEST:
+            return ()
+        full = [g for g, each in own.sums.items() if each.tally and each.tally.sizes[problem.k] >= NEEDS_MORE]
+        wider = own.summed(np.array(full, np.int64), power, sets, run, wider=1)
+        wide = [g for g, each in wider.items() if each.tally and each.tally.sizes[problem.k + 1] >= NEEDS_MORE]
+        return too_narrow_note(problem, wide)
 
 
-def _extended(chains: list[GradedChain], samples: Samples, done: int, run: Run) -> Samples:
-    """After so many rounds, go on if the chains are within reach of ENOUGH_DRAWS."""
-    if not (samples.complete and ENOUGH_DRAWS / 2 <= samples.worth < ENOUGH_DRAWS):
-        return samples
-    more = ceil(len(samples.draws) / len(chains) * (ENOUGH_DRAWS / samples.worth - 1))
-    later = run_chains(chains, range(done, done + more), 0, run)
-    drawn = later.draws if later.settled else ()
-    return replace(samples, draws=[*samples.draws, *drawn], complete=later.complete)
+def _washout_note(time: float) -> str:
+    return (
+        f"Many genes turn back at once, {time:g} after the start on the data's clock. That was taken for the "
+        "washout of a treatment, which may act on any gene until then."
+    )
 
 
-def _share_menus(chains: list[GradedChain]) -> None:
-    """Among random pools there are none, since an entry's regulators need not be on offer."""
-    held = [entry for chain in chains for entry in chain.held]
-    menus = Menus.of(held) if held and not chains[0].pools else chains[0].menus
-    for chain in chains:
-        chain.remembering = False
-        chain.held = []
-        chain.menus = menus
-
-
-def _rescue(chains: list[GradedChain]) -> None:
-    """A gene that is stuck far below its best in any chain goes on from there."""
-    scores = np.array([chain.state.scores for chain in chains])
-    for chain, own in zip(chains, scores, strict=True):
-        for at, other in enumerate(chains):
-            chain.adopt(other, (scores.argmax(axis=0) == at) & (scores[at] - own > STUCK_NATS))
+def _guarded(summed: _Summed, guard: Guard, run: Run) -> Samples:
+    """A gene for which the guard refused every listed rule has not been drawn from its posterior."""
+    rounds = int(np.clip(GUARDED_SECONDS / GUARDED_CHAINS / guard.sweep_seconds, *GUARDED_ROUNDS))
+    chains = [
+        ListChain(summed.lists, guard.start, summed.rates, np.random.default_rng([run.seed, at]))
+        for at in range(GUARDED_CHAINS)
+    ]
+    samples = run_chains(chains, range(rounds), rounds // 5, run, guard)
+    stuck = np.all([chain.places == ListChain.UNMOVED for chain in chains], axis=0)
+    guessed = any(guard.start[gene].regulators for gene in np.flatnonzero(stuck))
+    return replace(samples, settled=False) if guessed else samples

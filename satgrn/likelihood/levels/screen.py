@@ -3,21 +3,22 @@
 import numpy as np
 
 from satgrn.distribution import Screen
-from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.denoising import SWING
 from satgrn.likelihood.replicates import replicates
 from satgrn.model import Dataset
 
 
-def screen_of(data: Dataset, activities: Activities) -> Screen | None:
-    rows, acting = activities.courses.rows, activities.acting
+def screen_of(data: Dataset, readings: Readings) -> Screen | None:
+    rows = readings.courses
+    acting = readings.acting
     first, last = rows.starts[:-1], rows.starts[1:] - 1
-    held = activities.courses.held[first]
+    held = readings.courses.held[first]
     if not (plain := (held < 0).all(axis=1)).any():
         return None
     wild, groups = int(np.argmax(plain)), replicates(data)
     apart = (abs(acting[first] - acting[first[wild]]) > SWING) & (held < 0)
-    alike = (apart.mean(axis=1) < Screen.OTHER_START) | (rows.kinds > 0)
+    alike = (apart.mean(axis=1) < Screen.OTHER_START) | (rows.gaps[first] > 0)
     if not (mutants := ~plain & alike).any():
         return None
     courses = [wild, *np.flatnonzero(mutants).tolist()]

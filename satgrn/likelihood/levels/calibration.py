@@ -1,0 +1,129 @@
+"""Sets the power of the likelihood, by hiding part of the user's own data.
+
+Real samples share hidden causes, and no rule is quite right. So n samples are worth fewer independent ones,
+and the likelihood is raised to that share.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.passes import Pass
+from satgrn.likelihood.levels.pilots import PILOT_SETS, probed
+from satgrn.likelihood.levels.screening import stepwise
+from satgrn.likelihood.levels.sums import Summer
+from satgrn.model import Flags, Floats, Ints
+from satgrn.prior.fixed import Rows
+from satgrn.result import Calibration
+from satgrn.runtime.run import Run
+
+FULL_POWER = 2 / 3
+"""The most that a sample is worth, since the activities and the shared priors are taken as known."""
+LONE_COURSE = 3.0
+"""The independent samples that one course is worth: a start, a turn and an end. Nothing of it can be hidden."""
+FOLDS = 4
+"""A quarter of the courses is hidden at a time."""
+FEWEST_ADVISED = 60
+"""With fewer targets in the prior, a third of them is too few to check anything."""
+HIDDEN_EVERY = 3
+MOST_HIDDEN = 160
+"""More hidden targets would take longer, and choose the same."""
+HALVINGS = np.arange(5)
+"""The powers that are tried against the prior: the one from the samples, and then each half of the last."""
+WRONG_SHARES = np.linspace(0.02, 0.98, 25)
+"""The prior may be wrong or idle in any share of its edges."""
+
+
+def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
+    """Return the power, and what it was checked on."""
+    courses = own.readings.courses
+    samples = samples_of(own)
+    if len(courses.starts) <= 2:
+        return min(FULL_POWER, LONE_COURSE / samples), None
+    if not len(own.searched):
+        return FULL_POWER, None
+    power = FULL_POWER / max(1, _inflation(own, run)) ** 2
+    hidden = "perturbations" if (courses.held >= 0).any() else "series"
+    count = len(courses.starts) - 1
+    if len(targets := _hidden_targets(own)):
+        power = _by_prior(own, targets, power, run)
+        hidden = "prior"
+        count = int(np.isin(own.advice.target, targets).sum())
+    return power, Calibration(hidden, count, round(samples), round(power * samples, 1))
+
+
+def samples_of(own: Pass) -> float:
+    """Return how many readings a usual gene has to explain."""
+    readings = own.readings
+    return max(1.0, float((readings.known & (readings.courses.gaps > 0)[:, None]).sum(axis=0).mean()))
+
+
+def _inflation(own: Pass, run: Run) -> float:
+    """Choose regulators without some courses, and see how much the other genes then seem to add in all.
+
+    This is genomic control. It gives 1 if the rules carry over, and leave nothing that genes share.
+    """
+    genes = probed(own, own.searched)
+    folds = own.readings.courses.course % FOLDS
+    turns = {gene: at % (folds.max() + 1) for at, gene in enumerate(genes.tolist())}
+
+    def work(summer: Summer, gene: int) -> Floats:
+        candidates = own.candidates(gene)
+        offer = candidates.offer
+        fewer = own.readings.target(gene, 1, folds != turns[gene])
+        members = stepwise(summer.linear(fewer, candidates, own.kinetics(gene)), offer)
+        linear = summer.linear(own.readings.target(gene, 1), candidates, own.kinetics(gene))
+        return linear.test_statistics(members, offer.causal & (candidates.regulators[offer.shows] != gene))
+
+    means = [each.mean() for each in own.each(genes, work, run).values() if len(each)]
+    return float(np.mean(means)) if means else 1.0
+
+
+def _hidden_targets(own: Pass) -> Ints:
+    """Pick a third of the prior's targets. Each goes with the one that is most like it, as in an operon."""
+    from scipy.sparse import coo_array, csgraph
+
+    targets = np.intersect1d(own.advice.target, own.searched)
+    if len(targets) < FEWEST_ADVISED or not len(own.activities.regulators):
+        return targets[:0]
+    scores = own.activities.scores[targets].astype(np.float32)
+    order = np.argsort((scores**3).sum(axis=1), kind="stable")
+    targets = targets[order]
+    scores = scores[order]
+    nearest = [np.delete(scores @ each, at).argmax() for at, each in enumerate(scores)]
+    places = np.arange(len(targets))
+    links = coo_array((np.ones(len(targets)), (places, nearest + (nearest >= places))), (len(targets),) * 2)
+    groups = csgraph.connected_components(links, directed=False)[1]
+    return np.asarray(targets[groups % HIDDEN_EVERY == 0])
+
+
+def _by_prior(own: Pass, hidden: Ints, most: float, run: Run) -> float:
+    """Find the power under which the hidden targets' known regulators are best told from the others."""
+    advice = own.advice
+    shown: Flags = ~np.isin(advice.target, hidden)
+    rest = Rows._make(column[shown] for column in advice)
+    activities = Activities.of(own.readings.courses, rest.source, rest.target, rest.sign)
+    blind = replace(own, advice=rest, activities=activities, learnt=None)
+    genes = hidden[:: -(-len(hidden) // MOST_HIDDEN)]
+    popularity = blind.offering.hierarchy.popularity
+    usual = popularity / popularity[own.possible].sum()
+    scores = []
+    for power in most / 2.0**HALVINGS:
+        found = []
+        for gene, summed in blind.summed(genes, power, PILOT_SETS, run).items():
+            assert summed.tally
+            chances = np.bincount(summed.tally.regulators, summed.tally.signs.sum(axis=1), len(usual))
+            known = advice.source[advice.target == gene]
+            found += (chances[known] / max(chances.sum(), 1) / usual[known] + max(1 - chances.sum(), 0)).tolist()
+        scores.append(np.log(WRONG_SHARES + (1 - WRONG_SHARES) * np.array(found)[:, None]).sum(axis=0).max())
+    if run.expired():
+        return float(most / 2.0 ** HALVINGS[-1])
+    if DEBUG:
+        print(most, np.round(scores, 1))
+    # Halfway between the evidence and even weights, as targets of one regulator are not independent.
+    weights = np.exp((np.array(scores) - max(scores)) / 2)
+    return float(most / 2.0 ** (weights @ HALVINGS / weights.sum()))
+
+
+DEBUG = False

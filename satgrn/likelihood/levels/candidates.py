@@ -1,0 +1,163 @@
+"""The inputs that one gene is offered, with their prior."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.candidates.space import RuleSpace
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.hierarchy import Hierarchy
+from satgrn.likelihood.levels.inputs import Inputs
+from satgrn.likelihood.levels.kalman import INPUT
+from satgrn.likelihood.levels.readings import Readings
+from satgrn.likelihood.levels.screening import Offer
+from satgrn.likelihood.levels.target import Filtered
+from satgrn.model import Floats, Form, Ints
+from satgrn.prior.fixed import Rows
+from satgrn.prior.trust import LEAST_WEIGHT
+from satgrn.prior.usual import OWN_ACTIVATING, RIGHT_SIGN
+
+OWN = 0.05
+"""The chance that a gene's regulator is the gene itself."""
+HUBS = 96
+"""Where a gene has a shortlist, it is also offered the regulators that have most targets, up to so many."""
+
+
+class Candidates(NamedTuple):
+    """A gene's possible `regulators`, with the required ones first, and the `offer` of their inputs.
+
+    Each input has one of the `kinds` of `Inputs`, of which so many are `causal`. It is a row of `values`, unless
+    it is `changed` for this gene. `log_signs` is regulator x sign. `from_prior` is the share of each one's chance that the prior gives.
+    """
+
+    gene: int
+    regulators: Ints
+    offer: Offer
+    causal: int
+    kinds: Ints
+    values: np.ndarray
+    rows: Ints
+    changed: dict[int, Floats]
+    log_signs: Floats
+    from_prior: Floats
+
+    def whitened(self, filtered: Filtered) -> np.ndarray:
+        white = filtered.whitened(self.values, INPUT, self.rows)
+        if self.changed:
+            white[list(self.changed)] = filtered.whitened(np.array(list(self.changed.values())))
+        return white
+
+    def activities(self, inputs: Ints) -> np.ndarray:
+        """Return input x row, centred."""
+        activities = self.values[self.rows[inputs]]
+        for at, own in enumerate(inputs.tolist()):
+            if own in self.changed:
+                activities[at] = self.changed[own]
+        return np.asarray(activities)
+
+
+@dataclass(frozen=True, eq=False)
+class Offering:
+    """All that the genes are offered in one pass. `advice` has the rows of the user's prior."""
+
+    readings: Readings
+    inputs: Inputs
+    activities: Activities
+    hierarchy: Hierarchy
+    advice: Rows
+    possible: Ints
+    """The genes that may regulate any."""
+
+    def candidates(
+        self, gene: int, space: RuleSpace, widest: int, shortlist: Ints | None = None, plain: bool = False
+    ) -> Candidates:
+        """A `plain` offer has only each regulator's likeliest kind of input."""
+        first, last = np.searchsorted(self.advice.target, [gene, gene + 1])
+        rows = Rows._make(column[first:last] for column in self.advice)
+        required = sorted(space.required)[:widest]
+        pool = space.pool
+        if shortlist is not None:
+            wanted = np.unique(np.concatenate([shortlist, self._hubs, rows.source, [gene]]))
+            pool = wanted[pool[np.searchsorted(pool, wanted) % len(pool)] == wanted]
+        regulators = np.concatenate([required, np.setdiff1d(pool, required, True)]).astype(np.int64)
+        itself = regulators == gene
+        weights, activating, kinds = self.hierarchy.without(gene, regulators)
+        unoffered = self._popularity[space.pool].sum() - self._popularity[regulators].sum()
+        chances = np.where(itself, OWN, (1 - OWN) * weights / (weights @ ~itself + unoffered or 1))
+        activating[itself] = OWN_ACTIVATING
+        _, listed, own = np.intersect1d(regulators, rows.source, True, return_indices=True)
+        advised = np.zeros(len(regulators))
+        if len(listed):
+            pulls = rows.weight[own] + LEAST_WEIGHT
+            advised[listed] = self.hierarchy.trust * pulls / max(pulls.sum(), 1)
+            chances = chances * (1 - advised.sum()) + advised
+            signed = rows.sign[own] != 0
+            activating[listed[signed]] = 0.5 + rows.sign[own][signed] * (RIGHT_SIGN - 0.5)
+        # The prior, or a list of regulators that lacks the target, says that it is not the other way round.
+        directed = (advised > 0) | (not self._regulates[gene])
+        companions = self.inputs.weights[self.inputs.causal :, regulators].T.copy()
+        companions[directed, 0] = self._perturbed[regulators[directed]]
+        companions[directed, 1] = 0
+        companions[: len(required)] = 0
+        shares = np.hstack([kinds, companions / np.maximum(companions.sum(axis=1, keepdims=True), 1)])
+        shares[itself] = np.arange(shares.shape[1]) == 0
+        if plain:
+            shares = 1.0 * (np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None])
+        shows, kind = np.nonzero(shares)
+        offer = Offer(
+            shows,
+            np.log(chances[shows] * shares[shows, kind]),
+            kind < self.inputs.causal,
+            len(required),
+            self.hierarchy.log_sizes(min(widest, len(regulators))),
+        )
+        values = self.inputs.values
+        return Candidates(
+            gene,
+            regulators,
+            offer,
+            self.inputs.causal,
+            kind,
+            values.reshape(-1, values.shape[2]),
+            kind * values.shape[1] + regulators[shows],
+            self._changed(gene, regulators[shows], kind),
+            _log_signs(activating, regulators, space),
+            advised / chances,
+        )
+
+    def _changed(self, gene: int, sources: Ints, kinds: Ints) -> dict[int, Floats]:
+        """A gene must not explain itself: by its present level, or through an activity that it shows."""
+        changed = {int(at): self.readings.previous(gene) - 0.5 for at in np.flatnonzero(sources == gene)}
+        activities = self.activities
+        for at in np.flatnonzero(kinds == self.inputs.causal - 1).tolist():
+            own = np.searchsorted(activities.regulators, sources[at])
+            changed[at] = activities.values[own] - activities.shares[gene, own] * activities.scores[gene] - 0.5
+        return changed
+
+    @cached_property
+    def _popularity(self) -> Floats:
+        return self.hierarchy.popularity
+
+    @cached_property
+    def _hubs(self) -> Ints:
+        return self.possible[np.argsort(-self._popularity[self.possible], kind="stable")[:HUBS]]
+
+    @cached_property
+    def _regulates(self) -> np.ndarray:
+        return np.isin(np.arange(len(self._popularity)), self.possible)
+
+    @cached_property
+    def _perturbed(self) -> np.ndarray:
+        return np.asarray((self.readings.courses.held >= 0).any(axis=0))
+
+
+def _log_signs(activating: Floats, regulators: Ints, space: RuleSpace) -> Floats:
+    """Return what each sign multiplies a table's prior by. With even chances, that is 1."""
+    factors = np.column_stack([2 * activating, 2 - 2 * activating, 4 * activating * (1 - activating)])
+    factors[:, 2] *= space.form == Form.OTHER
+    for source, sign in space.signs.items():
+        factors[regulators == source] = (2, 0, 0) if sign == "+" else (0, 2, 0)
+    with np.errstate(divide="ignore"):
+        return np.log(factors)

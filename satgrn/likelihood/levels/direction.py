@@ -1,0 +1,74 @@
+"""Tells the regulators that cause a gene's changes from the companions that only move with it.
+
+A companion is the gene's own target, or shares a cause with it. It predicts the gene as well as a regulator
+does, but it is not ahead in time, and perturbing it does nothing. In a rule it stands for a hidden regulator.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.sums import GeneSum, Rules
+from satgrn.likelihood.levels.tables import without_regulator
+from satgrn.model import Floats
+
+UNDIRECTED = 1 / 3
+"""Of two genes that only vary together, either may drive the other, or they may share a cause."""
+USUAL_CAUSES = 0.5
+"""The share of causes among the genes that predict a gene, until the data show it."""
+USUAL_FIRMNESS = 4.0
+"""How many edges' worth of weight that has."""
+OWN_FIRMNESS = 20.0
+"""The same for the whole network's share, against one regulator's own."""
+ROUNDS = 30
+"""Of expectation-maximisation, which is slow where each edge says little."""
+
+
+def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, dict[int, float]]:
+    """For each gene, return the chance that each regulator in its rules is a cause."""
+    tallies = {gene: each.tally for gene, each in sums.items() if each.tally}
+    if not tallies:
+        return {}
+    sources = np.concatenate([each.regulators for each in tallies.values()])
+    odds = np.concatenate([sums[gene].cause_odds for gene in tallies])
+    tested = np.isfinite(odds) & (courses.timed | (courses.held >= 0).any(axis=0)[sources])
+    weights = np.concatenate([each.signs.sum(axis=1) for each in tallies.values()]) * tested
+    others = np.bincount(sources, weights)[sources] - weights
+    shares = np.full(len(sources), USUAL_CAUSES)
+    for _ in range(ROUNDS):
+        causes = weights * _posterior(shares, odds)
+        usual = (causes.sum() + USUAL_FIRMNESS * USUAL_CAUSES) / (weights.sum() + USUAL_FIRMNESS)
+        shares = (np.bincount(sources, causes)[sources] - causes + OWN_FIRMNESS * usual) / (others + OWN_FIRMNESS)
+    chances = _posterior(np.where(tested, shares, UNDIRECTED), odds)
+    parts = np.split(chances, np.cumsum([len(each.regulators) for each in tallies.values()])[:-1])
+    return {
+        gene: dict(zip(tally.regulators.tolist(), own.tolist(), strict=True))
+        for (gene, tally), own in zip(tallies.items(), parts, strict=True)
+    }
+
+
+def _posterior(prior: Floats, log_odds: Floats) -> Floats:
+    return np.asarray((1 + np.tanh((np.log(prior / (1 - prior)) + log_odds) / 2)) / 2)
+
+
+def without_companions(rules: list[Rules], chances: Mapping[int, float]) -> list[Rules]:
+    """Split each rule by which of its regulators are causes, and leave the others out."""
+    sources = np.array(sorted(chances), np.int64)
+    known = np.array([chances[source] for source in sources.tolist()])
+    found = []
+    for whole in rules:
+        parts = [whole]
+        for slot in reversed(range(whole.sets.shape[1])):
+            split = []
+            for own in parts:
+                # A gene that regulates itself has no entry, and is its own cause.
+                cause = np.where(own.sets[:, slot, None] == sources, known - 1, 0).sum(axis=1) + 1
+                tables = without_regulator(own.sets.shape[1])[own.tables, slot]
+                split.append(own._replace(weights=own.weights * cause))
+                split.append(Rules(np.delete(own.sets, slot, axis=1), tables, own.weights * (1 - cause)))
+            parts = split
+        found += parts
+    sizes = sorted({own.sets.shape[1] for own in found})
+    by_size = ([own for own in found if own.sets.shape[1] == size] for size in sizes)
+    return [Rules._make(map(np.concatenate, zip(*alike, strict=True))) for alike in by_size]

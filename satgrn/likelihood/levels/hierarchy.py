@@ -1,0 +1,142 @@
+"""The priors that the genes share, learnt by expectation-maximisation from all genes' sums.
+
+They are the numbers of regulators, each regulator's share of the targets, its signs and how its activity
+shows, the trust in the user's prior, and the kinetics.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from math import factorial
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.likelihood.levels.tables import WIDEST
+from satgrn.likelihood.levels.target import DRIVES, KINETICS, RATES
+from satgrn.model import Floats, Ints
+from satgrn.prior.learnt import CONCENTRATIONS, FIRMNESS, SIGN_FIRMNESS
+from satgrn.prior.usual import ACTIVATING, SIZES, TRUST
+
+UNREGULATED = 0.25
+"""The share of the measured genes that are expected to have no measured regulator."""
+USUAL_SIZES = np.append(UNREGULATED, (1 - UNREGULATED) * SIZES[1 : WIDEST + 1] / SIZES[1 : WIDEST + 1].sum())
+ORDERS = np.log([factorial(size) for size in range(WIDEST + 1)])
+"""The orders in which a set's regulators can be drawn."""
+USUAL_EVENNESS = 2.0
+"""The targets that each regulator is credited with beforehand. The fewer, the more hubs stand out."""
+OWN_SIGNS = 4.0
+"""How many edges' worth of weight the whole network's signs have against one regulator's own."""
+OWN_KINDS = 20.0
+"""The same for how an activity shows."""
+USUAL_KINDS = 4.0
+"""How many edges' worth of weight the usual ways in which it shows have against this network's."""
+USUAL_KINETICS = 2.0
+"""How many genes' worth of weight each value of each kinetic parameter has beforehand."""
+TRUST_FIRMNESS = 4.0
+"""How many edges' worth of weight the usual trust in a prior has."""
+
+
+class Tally(NamedTuple):
+    """What one gene's sum says, for its regulators that matter.
+
+    `signs` is regulator x sign: the chance of that edge. `kinds` is regulator x causal kind, and sums to the
+    same. `from_prior` is the number of regulators that are expected to come from its rows in the prior.
+    """
+
+    regulators: Ints
+    signs: Floats
+    kinds: Floats
+    sizes: Floats
+    from_prior: float
+    advised: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """By regulator: its `known` targets in the prior, those expected by sign, and the same by kind of input.
+
+    Each gene's own `tallies` are taken out again before it is summed anew.
+    """
+
+    known: Floats
+    signs: Floats
+    kinds: Floats
+    usual_kinds: Floats
+    sizes: Floats = field(default_factory=USUAL_SIZES.copy)
+    evenness: float = USUAL_EVENNESS
+    activating: float = ACTIVATING
+    trust: float = TRUST
+    tallies: Mapping[int, Tally] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, known: Floats, kinds: Floats) -> "Hierarchy":
+        """`kinds` is gene x causal kind, with the weights of `Inputs`."""
+        usual = kinds / kinds.sum(axis=1, keepdims=True)
+        return cls(known, np.zeros((len(known), 3)), np.zeros(kinds.shape), usual)
+
+    def learnt(self, tallies: Mapping[int, Tally], weights: Floats, possible: Ints) -> "Hierarchy":
+        """Return the priors that these sums speak for. The `possible` genes may be regulators."""
+        fresh = Hierarchy.of(self.known, weights)
+        signs = fresh.signs
+        kinds = fresh.kinds
+        sizes = FIRMNESS * USUAL_SIZES
+        for tally in tallies.values():
+            signs[tally.regulators] += tally.signs
+            kinds[tally.regulators] += tally.kinds
+            sizes += tally.sizes
+        targets = signs.sum(axis=1)
+        usual = fresh.usual_kinds
+        beforehand = USUAL_KINDS * usual.mean(axis=0) + np.finfo(float).eps
+        usual = usual * (kinds.sum(axis=0) + beforehand) / (targets @ usual + beforehand)
+        advised = [tally for tally in tallies.values() if tally.advised]
+        trusted = TRUST_FIRMNESS * TRUST + sum(tally.from_prior for tally in advised)
+        return replace(
+            fresh,
+            usual_kinds=usual / usual.sum(axis=1, keepdims=True),
+            sizes=sizes / sizes.sum(),
+            evenness=_evenness(targets[possible]),
+            activating=(signs[:, 0].sum() + SIGN_FIRMNESS * ACTIVATING) / (targets.sum() + SIGN_FIRMNESS),
+            trust=trusted / (TRUST_FIRMNESS + sum(tally.signs.sum() for tally in advised)),
+            tallies=tallies,
+        )
+
+    @property
+    def popularity(self) -> Floats:
+        """Each regulator's weight, counting all genes' edges."""
+        return np.asarray(self.evenness + self.known + self.signs.sum(axis=1))
+
+    def log_sizes(self, widest: int) -> Floats:
+        return np.asarray(np.log(self.sizes) + ORDERS)[: widest + 1]
+
+    def without(self, gene: int, regulators: Ints) -> tuple[Floats, Floats, Floats]:
+        """Return some regulators' weights, chances of activating and shares of kinds, as other genes show."""
+        signs = self.signs[regulators]
+        kinds = self.kinds[regulators]
+        if own := self.tallies.get(gene):
+            _, ours, theirs = np.intersect1d(regulators, own.regulators, True, return_indices=True)
+            signs[ours] -= own.signs[theirs]
+            kinds[ours] -= own.kinds[theirs]
+        targets = signs.sum(axis=1).clip(0)
+        activating = (signs[:, 0].clip(0) + OWN_SIGNS * self.activating) / (targets + OWN_SIGNS)
+        kinds = kinds.clip(0) + OWN_KINDS * self.usual_kinds[regulators]
+        weights = self.evenness + self.known[regulators] + targets
+        return weights, activating, kinds / kinds.sum(axis=1, keepdims=True)
+
+
+def kinetics_prior(posteriors: Floats) -> Floats:
+    """Return the log prior of each of the KINETICS, from gene x setting. Its parameters are independent."""
+    counts = posteriors.reshape(-1, len(KINETICS)).sum(axis=0).reshape(-1, len(RATES), len(DRIVES))
+    margins = [counts.sum(axis=others) + USUAL_KINETICS for others in ((1, 2), (0, 2), (0, 1))]
+    return np.asarray(np.log(np.einsum("a,b,c->abc", *(each / each.sum() for each in margins))).ravel())
+
+
+def _evenness(targets: Floats) -> float:
+    """Find the likeliest concentration of a Pólya urn that gave the regulators so many targets."""
+    from scipy.special import gammaln
+
+    if not len(targets):
+        return USUAL_EVENNESS
+    scores = (gammaln(CONCENTRATIONS[:, None] + targets) - gammaln(CONCENTRATIONS[:, None])).sum(axis=1)
+    scores += gammaln(CONCENTRATIONS * len(targets)) - gammaln(CONCENTRATIONS * len(targets) + targets.sum())
+    scores -= np.log(CONCENTRATIONS / USUAL_EVENNESS) ** 2 / 2
+    return float(CONCENTRATIONS[scores.argmax()])

@@ -1,0 +1,135 @@
+"""Goes over the genes, summing each one's rules, and learns from them what the next pass needs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from satgrn.candidates.space import RuleSpace
+from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.candidates import Candidates, Offering
+from satgrn.likelihood.levels.hierarchy import Hierarchy, kinetics_prior
+from satgrn.likelihood.levels.inputs import Inputs
+from satgrn.likelihood.levels.kalman import RATE
+from satgrn.likelihood.levels.readings import Readings
+from satgrn.likelihood.levels.sums import GeneSum, Summer
+from satgrn.likelihood.levels.tables import WIDEST
+from satgrn.likelihood.levels.target import KINETICS
+from satgrn.model import Floats, Ints
+from satgrn.prior.fixed import Rows
+from satgrn.runtime.run import Run
+
+Answer = TypeVar("Answer")
+
+LABEL = "Weighing rules"
+GENES_AT_ONCE = 8
+"""A thread takes so many genes in a turn."""
+MANY_REGULATORS = 200
+"""With more, a gene's first pass is a plain one over all, and later ones keep to its shortlist and the hubs."""
+USUAL_KINETICS = KINETICS[len(KINETICS) // 4 - 2]
+"""A middling rate and drive, for a gene that was not reached."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """What is known of the genes so far. `sums` has the last sum of each that was reached."""
+
+    readings: Readings
+    spaces: Sequence[RuleSpace]
+    advice: Rows
+    lag: int | None
+    activities: Activities
+    sums: Mapping[int, GeneSum] = field(default_factory=dict)
+    learnt: Hierarchy | None = None
+
+    def each(self, genes: Ints, work: Callable[[Summer, int], Answer], run: Run) -> dict[int, Answer]:
+        """Work on these genes on all cores. Those that a stop leaves undone are missing."""
+        readings = self.readings
+        causes = len(readings.treatments) + len(readings.courses.curves)
+        log_kinetics = kinetics_prior(np.array([each.kinetics.posterior for each in self.sums.values()]))
+
+        def turn(some: Ints) -> list[tuple[int, Answer]]:
+            summer = Summer(len(readings.values), causes, log_kinetics)
+            return [(gene, work(summer, gene)) for gene in some.tolist() if not run.expired()]
+
+        turns = [genes[first : first + GENES_AT_ONCE] for first in range(0, len(genes), GENES_AT_ONCE)]
+        found: dict[int, Answer] = {}
+        for done in run.map(turn, turns):
+            found.update(done)
+            run.report(LABEL, len(found), len(genes))
+        return found
+
+    def unregulated(self, run: Run) -> "Pass":
+        """Fit each gene on its own, which smooths it."""
+        genes = np.arange(len(self.spaces))
+        sums = self.each(genes, lambda summer, gene: summer.unregulated(self.readings.target(gene, 1)), run)
+        return self._with(sums)
+
+    def summed(self, genes: Ints, power: float, sets: int, run: Run, wider: int = 0) -> dict[int, GeneSum]:
+        """Sum these genes' rules, which may have so many regulators more than their spaces allow."""
+        offering = self.offering
+
+        def work(summer: Summer, gene: int) -> GeneSum:
+            target = self.readings.target(gene, power)
+            space = self.spaces[gene]
+            if space.given:
+                return summer.given(target, space.given, self._sensed(gene, offering.inputs))
+            if not space.widest:
+                return summer.unregulated(target)
+            return summer.searched(target, self.candidates(gene, wider), self.kinetics(gene), sets)
+
+        return self.each(genes, work, run)
+
+    def after(self, sums: Mapping[int, GeneSum]) -> "Pass":
+        """Return what the next pass begins with."""
+        later = self._with(sums)
+        tallies = {gene: each.tally for gene, each in later.sums.items() if each.tally}
+        offering = self.offering
+        weights = offering.inputs.weights[: offering.inputs.causal].T
+        return replace(later, learnt=offering.hierarchy.learnt(tallies, weights, self.possible))
+
+    def candidates(self, gene: int, wider: int = 0) -> Candidates:
+        space = self.spaces[gene]
+        widest = min(space.k + wider, WIDEST)
+        if len(space.pool) <= MANY_REGULATORS:
+            return self.offering.candidates(gene, space, widest)
+        shortlist = self.sums[gene].shortlist if gene in self.sums else None
+        return self.offering.candidates(gene, space, widest, shortlist, plain=shortlist is None)
+
+    def kinetics(self, gene: int) -> Floats:
+        return self.sums[gene].kinetics.likeliest if gene in self.sums else USUAL_KINETICS
+
+    @cached_property
+    def searched(self) -> Ints:
+        """The genes whose regulators are open."""
+        return np.flatnonzero([space.widest > 0 for space in self.spaces])
+
+    @cached_property
+    def possible(self) -> Ints:
+        """The genes that may regulate any of those."""
+        pools = {id(space.pool): space.pool for space in self.spaces if space.widest}
+        return np.unique(np.concatenate([np.zeros(0, np.int64), *pools.values()]))
+
+    @cached_property
+    def offering(self) -> Offering:
+        genes = len(self.spaces)
+        rates = np.array([self.kinetics(gene)[RATE] for gene in range(genes)])
+        inputs = Inputs.of(self.readings, self.activities, rates, self.lag)
+        known = np.bincount(self.advice.source, minlength=genes).astype(float)
+        hierarchy = self.learnt or Hierarchy.of(known, inputs.weights[: inputs.causal].T)
+        return Offering(self.readings, inputs, self.activities, hierarchy, self.advice, self.possible)
+
+    def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":
+        genes = np.fromiter(sums, np.int64)
+        readings = self.readings.with_estimates(genes, [each.smoothed for each in sums.values()])
+        return replace(self, readings=readings, sums={**self.sums, **sums})
+
+    def _sensed(self, gene: int, inputs: Inputs) -> list[dict[int, Floats]]:
+        """Return what a gene with given rules senses of their regulators, after each delay."""
+        previous = self.readings.previous(gene)
+        return [
+            {source: previous if source == gene else own[source] + 0.5 for source in self.spaces[gene].pool.tolist()}
+            for own in inputs.values[: len(inputs.delays)]
+        ]

@@ -1,0 +1,168 @@
+"""The measured levels on a scale from 0 to 1 for each gene, with their noise and their smoothed values."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.target import Smoothed, Target
+from satgrn.model import Flags, Floats, Ints
+
+LOG_BASE = 0.55
+"""A level that is a logarithm is undone as exp(LOG_BASE x level). That is a little less than base 2."""
+MOST_CURVATURE = 3.0
+"""The most nats that are undone, or all of a gene's lower levels would count as one."""
+GROWING_NOISE = 0.7
+"""On a linear scale, the share of the noise's variance that is proportional to the level."""
+NEAR_ZERO = 0.35
+"""On a linear scale, a gene that is off lies within this share of its range from 0."""
+LEAST_RANGE = 5.5
+"""In standard deviations of the noise, so that mere jitter is not stretched to fill a gene's range."""
+FIRST_NOISE = 0.1
+"""The share of a course's variance that is taken for noise until that is estimated."""
+LEAST_VARIANCE = 1e-5
+"""Even levels without noise are not read more finely than this, in squared ranges."""
+SPIKE = 0.25
+"""An outlier lies beyond both its neighbours by this share of the range."""
+SPIKE_STEPS = 4
+"""It also does so by this many of the gene's usual steps."""
+RARE = 0.25
+"""If a larger share of the genes, or of a gene's courses, has such a spike, it is a response."""
+TREATMENT_SD = 0.5
+"""The size of a treatment's direct effect, as a share of the range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """Row x gene arrays in units of each gene's range. Those `values` that are not `known` mean nothing.
+
+    A reading's variance is its `noise` times its gene's `variance`. `filtered` and `smoothed` are estimates
+    from the samples so far, and from all. `treatments` is course x row: 1 until a washout.
+    """
+
+    courses: Courses
+    values: Floats
+    known: Flags
+    noise: Floats
+    variance: Floats
+    filtered: Floats
+    smoothed: Floats
+    treatments: Floats
+
+    @classmethod
+    def of(cls, courses: Courses) -> "Readings":
+        """A held gene's own readings say nothing of its rule or its activity, and are left out."""
+        known = np.isfinite(courses.levels) & (courses.held < 0) & ~courses.ignored
+        known &= ~_outliers(np.where(known, courses.levels, np.nan), courses)
+        low, width = _span(courses.levels, known)
+        values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
+        variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
+        noise = 1 / np.maximum(courses.counts, 1)
+        return cls(courses, values, known, noise, variance, values, values, np.zeros((0, len(values))))
+
+    def target(self, gene: int, power: float, rows: Flags | bool = True) -> Target:
+        """Return the gene's regression, on all its readings or on those in some `rows`."""
+        gaps = self.courses.gaps
+        known = self.known[:, gene] & rows
+        variance = float(self.variance[gene])
+        treatments = self.treatments * (TREATMENT_SD / variance**0.5)
+        return Target(
+            (self.values[:, gene] - 0.5).astype(np.float32),
+            gaps,
+            np.where(known, self.noise[:, gene], 0),
+            np.vstack([treatments, self.courses.curves]).astype(np.float32),
+            len(treatments),
+            float((known & (gaps > 0)).sum()),
+            variance,
+            float(power),
+        )
+
+    def with_estimates(self, genes: Ints, found: list[Smoothed]) -> "Readings":
+        """Steady samples alone cannot tell noise from an outside drive, so they stay as they were read."""
+        variance = self.variance.copy()
+        variance[genes] = np.maximum([each.variance for each in found], LEAST_VARIANCE)
+        if not self.courses.timed or not found:
+            return replace(self, variance=variance)
+        filtered = self.filtered.copy()
+        smoothed = self.smoothed.copy()
+        filtered[:, genes] = np.transpose([each.filtered for each in found]) + 0.5
+        smoothed[:, genes] = np.transpose([each.smoothed for each in found]) + 0.5
+        return replace(self, variance=variance, filtered=filtered, smoothed=smoothed)
+
+    @property
+    def starts_at_zero(self) -> bool:
+        """Whether a gene that is off is mostly near 0, and none is below. A logarithm's zero means nothing."""
+        low, width = _span(self.courses.levels, self.known)
+        return bool((low >= 0).all() and np.median(low / np.where(width, width, 1)) < NEAR_ZERO)
+
+    def with_growing_noise(self) -> "Readings":
+        """For levels on a linear scale, on which the higher ones are noisier."""
+        low, width = _span(self.courses.levels, self.known)
+        level = np.maximum(self.smoothed * width + low, 0) + LEAST_VARIANCE
+        growth = 1 - GROWING_NOISE + GROWING_NOISE * level / level.mean(axis=0)
+        return replace(self, noise=self.noise * growth)
+
+    def unlogged(self) -> "Readings":
+        """For levels that are logarithms. Readings are mapped along the tangent at their smoothed value."""
+        bend = np.clip(LOG_BASE * _span(self.courses.levels, self.known)[1], LEAST_VARIANCE, MOST_CURVATURE)
+        smoothed = np.expm1(bend * self.smoothed) / np.expm1(bend)
+        slope = bend * np.exp(bend * self.smoothed) / np.expm1(bend)
+        usual = (slope**2).mean(axis=0)
+        return replace(
+            self,
+            values=smoothed + slope * (self.values - self.smoothed),
+            noise=self.noise * slope**2 / usual,
+            variance=self.variance * usual,
+            filtered=np.expm1(bend * self.filtered) / np.expm1(bend),
+            smoothed=smoothed,
+        )
+
+    def rescaled(self) -> "Readings":
+        """Make the smoothed range run from 0 to 1. A constant gene is put at its state."""
+        low, moved = _span(self.smoothed, self.known)
+        jitter = np.sqrt(self.variance if self.courses.timed else LEAST_VARIANCE)
+        width = np.maximum(moved, LEAST_RANGE * jitter)
+        zero = low - (width - moved) * self.courses.usual
+        return replace(
+            self,
+            values=(self.values - zero) / width,
+            variance=np.maximum(self.variance / width**2, LEAST_VARIANCE),
+            filtered=(self.filtered - zero) / width,
+            smoothed=(self.smoothed - zero) / width,
+        )
+
+    @cached_property
+    def acting(self) -> Floats:
+        """The activities that the genes' own levels show. A held gene has its held value."""
+        return np.where(self.courses.held >= 0, self.courses.held, self.smoothed.clip(0, 1))
+
+    def previous(self, gene: int) -> Floats:
+        """Return what a gene reads of itself: its level at the sample before, or it would explain itself."""
+        filtered = self.filtered[:, gene].clip(0, 1)
+        previous = np.roll(filtered, 1)
+        first = self.courses.starts[:-1]
+        previous[first] = np.where(self.courses.gaps[first] == 0, filtered[first], 0.5)
+        return previous
+
+
+def _span(values: Floats, known: Flags) -> tuple[Floats, Floats]:
+    """Return each gene's lowest known value, and its range. Both are 0 if it has none."""
+    seen = known.any(axis=0)
+    low = np.where(seen, values.min(axis=0, where=known, initial=np.inf), 0)
+    high = np.where(seen, values.max(axis=0, where=known, initial=-np.inf), 0)
+    return low, high - low
+
+
+def _outliers(levels: Floats, courses: Courses) -> Flags:
+    """Find the lone readings that lie far beyond both their neighbours in time."""
+    follows = courses.follows[:, None]
+    rises = np.where(follows, levels - np.roll(levels, 1, axis=0), np.nan)
+    falls = -np.roll(rises, -1, axis=0)
+    beyond = np.nan_to_num(np.maximum(np.minimum(rises, falls), -np.maximum(rises, falls)))
+    usual = np.ma.median(np.ma.masked_invalid(abs(rises)), axis=0).filled(0)
+    width = _span(levels, np.isfinite(levels))[1]
+    spikes = beyond > np.maximum(SPIKE * width, SPIKE_STEPS * usual)
+    lone_in_row = spikes.sum(axis=1, keepdims=True) <= max(1, RARE * spikes.shape[1])
+    lone_in_gene = spikes.sum(axis=0) <= max(1, RARE * (courses.gaps == 0).sum())
+    return np.asarray(spikes & lone_in_row & lone_in_gene)
