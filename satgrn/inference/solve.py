@@ -85,7 +85,9 @@ def solve_within(plan: Plan, run: Run) -> Result:
         dynamics=dynamics_of(problem, answer, mode.update),
         source=source,
         calibration=mode.calibration,
-        activities={gene: tuple(own.round(ACTIVITY_DIGITS).tolist()) for gene, own in mode.activities.items()},
+        activities={
+            gene: tuple(own.round(ACTIVITY_DIGITS).tolist()) for gene, own in mode.activities.items()
+        },
     )
     share = run.share(Solve.SUPPORT)
     result = _with_support(

@@ -17,7 +17,9 @@ def thinned(weights: Floats, count: int) -> tuple[Ints, Floats]:
     finite = np.where(np.isinf(weights), 0, weights)
     cut = max(count, 1)
     heaviest = -np.sort(np.partition(-finite, min(cut, len(finite)) - 1)[:cut])
-    steps = (finite.sum(dtype=float) - heaviest.cumsum(dtype=float) + heaviest) / (cut - np.arange(len(heaviest)))
+    steps = (finite.sum(dtype=float) - heaviest.cumsum(dtype=float) + heaviest) / (
+        cut - np.arange(len(heaviest))
+    )
     step = max(steps.min(), NEGLIGIBLE * heaviest[0], np.finfo(np.float32).tiny)
     chances = np.minimum(weights / step, 1)
     certain = chances == 1

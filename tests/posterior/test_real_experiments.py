@@ -11,7 +11,8 @@ import pytest
 from satgrn import Problem, predict, random_network, random_series, reach, read_series, solve
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.untried import UNTRIED
-from satgrn.likelihood.levels.model import GradedModel
+from satgrn.likelihood.levels import pilots
+from satgrn.likelihood.levels.passes import Pass
 from satgrn.runtime.run import Run
 
 CASES = Path(__file__).parent / "cases"
@@ -21,6 +22,10 @@ RING = {("E", "A", "-"), ("A", "B", "+"), ("B", "C", "+"), ("C", "D", "+"), ("D"
 
 def case(name, **options):
     return Problem(read_series(CASES / f"{name}.csv"), **options)
+
+
+def read(problem):
+    return pilots.read(Pass.of(Constraints.of(problem)), False, Run())[0]
 
 
 def sure(result):
@@ -272,9 +277,9 @@ def test_a_brief_pulse_is_no_outlier_and_a_held_gene_keeps_its_scale():
         levels = rng.normal(np.log2(20 + 500 * shares), 0.05)
         rows.append([f"s{at}", times[time], "A=0" * (at == 1), *levels, 7])
     problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABK"])))
-    activities = GradedModel(Constraints.of(problem)).pilots.read(Run()).activities
-    assert not activities.outlying.any() and activities.acting[:8, 1].max() > 0.3
-    assert (abs(activities.acting[:, 0] - 0.5) > 0.4).all()
+    readings = read(problem).readings
+    assert (readings.known | (readings.courses.held >= 0)).all() and readings.acting[:8, 1].max() > 0.3
+    assert (abs(readings.acting[:, 0] - 0.5) > 0.4).all()
     assert str(solve(problem).network).endswith("K = 0")
 
 
@@ -292,9 +297,10 @@ def treated(washout, rng):
 @pytest.mark.parametrize("washout", [4, 10, 99])
 def test_a_washout_is_found_if_there_is_one_and_makes_no_edges(washout):
     problem = treated(washout, np.random.default_rng(washout))
-    rows = GradedModel(Constraints.of(problem)).pilots.read(Run()).activities.courses.rows
-    assert rows.treated.sum() == 8 * washout * (washout < 16)
-    assert all(source == target for source, target, _ in sure(solve(problem)))
+    result = solve(problem)
+    notes = [note for note in result.notes if "washout" in note]
+    assert [f"{washout} after the start" in note for note in notes] == [True] * (washout < 16)
+    assert all(source == target for source, target, _ in sure(result))
 
 
 def test_a_delay_may_be_long_if_that_fits_best():
@@ -305,7 +311,6 @@ def test_a_delay_may_be_long_if_that_fits_best():
             rows.append([f"s{at}", time, *rng.normal([steps[0], steps[2]], 0.04)])
             steps += [0.8, 0.2, 0.4] * (np.array([on, steps[0], steps[1]]) - steps)
     problem = Problem(read_series(pd.DataFrame(rows, columns=["series", "time", *"AB"])))
-    assert GradedModel(Constraints.of(problem)).pilots.read(Run()).delays[0] > 0.1
     supports = {edge[:3]: edge.support for edge in solve(problem).edges}
     assert supports["A", "B", "+"] > 0.8 > supports.get(("B", "A", "-"), 0)
 

@@ -115,15 +115,12 @@ def _by_prior(own: Pass, hidden: Ints, most: float, run: Run) -> float:
             assert summed.tally
             chances = np.bincount(summed.tally.regulators, summed.tally.signs.sum(axis=1), len(usual))
             known = advice.source[advice.target == gene]
-            found += (chances[known] / max(chances.sum(), 1) / usual[known] + max(1 - chances.sum(), 0)).tolist()
+            found += (
+                chances[known] / max(chances.sum(), 1) / usual[known] + max(1 - chances.sum(), 0)
+            ).tolist()
         scores.append(np.log(WRONG_SHARES + (1 - WRONG_SHARES) * np.array(found)[:, None]).sum(axis=0).max())
     if run.expired():
         return float(most / 2.0 ** HALVINGS[-1])
-    if DEBUG:
-        print(most, np.round(scores, 1))
     # Halfway between the evidence and even weights, as targets of one regulator are not independent.
     weights = np.exp((np.array(scores) - max(scores)) / 2)
     return float(most / 2.0 ** (weights @ HALVINGS / weights.sum()))
-
-
-DEBUG = False

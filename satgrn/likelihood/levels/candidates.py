@@ -104,7 +104,9 @@ class Offering:
         shares = np.hstack([kinds, companions / np.maximum(companions.sum(axis=1, keepdims=True), 1)])
         shares[itself] = np.arange(shares.shape[1]) == 0
         if plain:
-            shares = 1.0 * (np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None])
+            shares = 1.0 * (
+                np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None]
+            )
         shows, kind = np.nonzero(shares)
         offer = Offer(
             shows,
@@ -131,9 +133,11 @@ class Offering:
         """A gene must not explain itself: by its present level, or through an activity that it shows."""
         changed = {int(at): self.readings.previous(gene) - 0.5 for at in np.flatnonzero(sources == gene)}
         activities = self.activities
-        for at in np.flatnonzero(kinds == self.inputs.causal - 1).tolist():
-            own = np.searchsorted(activities.regulators, sources[at])
-            changed[at] = activities.values[own] - activities.shares[gene, own] * activities.scores[gene] - 0.5
+        shown = np.flatnonzero(kinds == self.inputs.causal - 1)
+        if len(shown) and activities.shares[gene].any():
+            own = np.searchsorted(activities.regulators, sources[shown])
+            values = activities.values[own] - activities.shares[gene, own, None] * activities.scores[gene]
+            changed.update(zip(shown.tolist(), values - 0.5, strict=True))
         return changed
 
     @cached_property

@@ -56,7 +56,9 @@ class Courses:
         span = float(np.median([each for each in spans if each] or [1]))
         gaps = np.concatenate([np.diff(clock, prepend=0) for clock in clocks]) / span
         starts = np.cumsum([0, *map(len, clocks)])
-        rows = {at: first + own for group, first in zip(groups, starts, strict=False) for at, own in group.rows}
+        rows = {
+            at: first + own for group, first in zip(groups, starts, strict=False) for at, own in group.rows
+        }
         states = np.concatenate([data.states(series) for series in data.series])
         return cls(
             starts,

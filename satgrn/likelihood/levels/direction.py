@@ -39,7 +39,9 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
     for _ in range(ROUNDS):
         causes = weights * _posterior(shares, odds)
         usual = (causes.sum() + USUAL_FIRMNESS * USUAL_CAUSES) / (weights.sum() + USUAL_FIRMNESS)
-        shares = (np.bincount(sources, causes)[sources] - causes + OWN_FIRMNESS * usual) / (others + OWN_FIRMNESS)
+        shares = (np.bincount(sources, causes)[sources] - causes + OWN_FIRMNESS * usual) / (
+            others + OWN_FIRMNESS
+        )
     chances = _posterior(np.where(tested, shares, UNDIRECTED), odds)
     parts = np.split(chances, np.cumsum([len(each.regulators) for each in tallies.values()])[:-1])
     return {

@@ -60,7 +60,9 @@ class RuleList:
 
     def edges(self) -> dict[int, list[float]]:
         """Return each regulator's probability with each sign."""
-        sources = np.unique(np.concatenate([np.zeros(0, np.int64), *(own.sets.ravel() for own in self.tabled)]))
+        sources = np.unique(
+            np.concatenate([np.zeros(0, np.int64), *(own.sets.ravel() for own in self.tabled)])
+        )
         local = [own._replace(sets=np.searchsorted(sources, own.sets)) for own in self.tabled]
         found = dict(zip(sources.tolist(), edge_chances(local, len(sources)).tolist(), strict=True))
         for rule, weight in self.named.items():
@@ -146,7 +148,9 @@ class ListChain:
 
     def rules(self, genes: slice = slice(None)) -> list[AnyRule]:
         return [
-            self._start[gene] if self.places[gene] == self.UNMOVED else self._lists[gene].rule(self.places[gene])
+            self._start[gene]
+            if self.places[gene] == self.UNMOVED
+            else self._lists[gene].rule(self.places[gene])
             for gene in range(len(self._lists))[genes]
         ]
 

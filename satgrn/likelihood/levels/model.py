@@ -9,15 +9,12 @@ import numpy as np
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.levels import pilots
-from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.calibration import LONE_COURSE, calibrate, samples_of
-from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.denoising import denoised
 from satgrn.likelihood.levels.direction import cause_chances, without_companions
 from satgrn.likelihood.levels.kalman import RATE
 from satgrn.likelihood.levels.lists import ListChain, RuleList, networks_of, support_of
 from satgrn.likelihood.levels.passes import Pass
-from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.screen import screen_of
 from satgrn.likelihood.levels.sums import RULES_A_SET, Rules
 from satgrn.likelihood.levels.tables import WIDEST
@@ -25,7 +22,6 @@ from satgrn.likelihood.wider_rules import NEEDS_MORE, too_narrow_note
 from satgrn.mcmc.driver import Guard, run_chains
 from satgrn.mcmc.samples import Samples
 from satgrn.model import Floats
-from satgrn.prior.fixed import Rows
 from satgrn.result import Convergence
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
@@ -86,10 +82,9 @@ class LevelModel:
 
     def _sum(self, run: Run) -> _Summed:
         problem = self.constraints.problem
-        courses = Courses.of(problem)
-        advice = Rows.of(problem)
-        activities = Activities.of(courses, advice.source, advice.target, advice.sign)
-        start = Pass(Readings.of(courses), self.constraints.spaces, advice, problem.lag, activities)
+        start = Pass.of(self.constraints)
+        courses = start.readings.courses
+        activities = start.activities
         own, washout = pilots.read(start, problem.data.scale.kind != "linear", run.share(Solving.PILOT))
         genes = np.arange(len(problem.genes))
         sets = self.params.sets(len(genes), len(courses.gaps))
@@ -121,7 +116,9 @@ class LevelModel:
             np.column_stack([each.outputs(data.states) for each in lists]),
             partial(networks_of, lists, rates),
             notes=notes,
-            summed=Convergence(complete, 0, listed, listed, 1.0 if complete else None, 0.0 if complete else 0.5),
+            summed=Convergence(
+                complete, 0, listed, listed, 1.0 if complete else None, 0.0 if complete else 0.5
+            ),
             calibration=calibration if complete else None,
             activities={
                 problem.genes[gene]: values[courses.sample_rows]
@@ -153,7 +150,9 @@ class LevelModel:
             return ()
         full = [g for g, each in own.sums.items() if each.tally and each.tally.sizes[problem.k] >= NEEDS_MORE]
         wider = own.summed(np.array(full, np.int64), power, sets, run, wider=1)
-        wide = [g for g, each in wider.items() if each.tally and each.tally.sizes[problem.k + 1] >= NEEDS_MORE]
+        wide = [
+            g for g, each in wider.items() if each.tally and each.tally.sizes[problem.k + 1] >= NEEDS_MORE
+        ]
         return too_narrow_note(problem, wide)
 
 

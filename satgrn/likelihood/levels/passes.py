@@ -8,8 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 from satgrn.candidates.space import RuleSpace
+from satgrn.constraints.system import Constraints
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.candidates import Candidates, Offering
+from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.hierarchy import Hierarchy, kinetics_prior
 from satgrn.likelihood.levels.inputs import Inputs
 from satgrn.likelihood.levels.kalman import RATE
@@ -43,6 +45,14 @@ class Pass:
     activities: Activities
     sums: Mapping[int, GeneSum] = field(default_factory=dict)
     learnt: Hierarchy | None = None
+
+    @classmethod
+    def of(cls, constraints: Constraints) -> "Pass":
+        problem = constraints.problem
+        courses = Courses.of(problem)
+        advice = Rows.of(problem)
+        activities = Activities.of(courses, advice.source, advice.target, advice.sign)
+        return cls(Readings.of(courses), constraints.spaces, advice, problem.lag, activities)
 
     def each(self, genes: Ints, work: Callable[[Summer, int], Answer], run: Run) -> dict[int, Answer]:
         """Work on these genes on all cores. Those that a stop leaves undone are missing."""
@@ -130,6 +140,9 @@ class Pass:
         """Return what a gene with given rules senses of their regulators, after each delay."""
         previous = self.readings.previous(gene)
         return [
-            {source: previous if source == gene else own[source] + 0.5 for source in self.spaces[gene].pool.tolist()}
+            {
+                source: previous if source == gene else own[source] + 0.5
+                for source in self.spaces[gene].pool.tolist()
+            }
             for own in inputs.values[: len(inputs.delays)]
         ]

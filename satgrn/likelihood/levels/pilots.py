@@ -42,21 +42,18 @@ def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
 def probed(own: Pass, genes: Ints) -> Ints:
     """Pick some of the genes, evenly by how much they vary, so that the order of the columns does not matter."""
     ranked = genes[np.argsort(own.readings.smoothed[:, genes].std(axis=0), kind="stable")]
-    return ranked[np.unique(np.linspace(0, len(ranked) - 1, min(PROBED_GENES, len(ranked))).round().astype(int))]
+    return ranked[
+        np.unique(np.linspace(0, len(ranked) - 1, min(PROBED_GENES, len(ranked))).round().astype(int))
+    ]
 
 
 def _gain(own: Pass, run: Run) -> float:
     """Return the evidence that rules add to genes on their own."""
     genes = probed(own, np.arange(len(own.spaces)))
-    alone = own.each(genes, lambda summer, gene: summer.unregulated(own.readings.target(gene, 1)), run)
+    alone = own.each(genes, lambda summer, gene: summer.alone(own.readings.target(gene, 1)), run)
     ruled = own.summed(genes, 1, PILOT_SETS, run)
-    gains = [ruled[gene].kinetics.log_evidence - alone[gene].kinetics.log_evidence for gene in ruled]
-    if DEBUG:
-        print("gain", round(float(np.mean(gains)), 2), round(float(np.median(gains)), 2), end=" ")
+    gains = [ruled[gene].kinetics.log_evidence - alone[gene].log_evidence for gene in ruled]
     return float(np.sum(gains))
-
-
-DEBUG = False
 
 
 def _treated(own: Pass, washout: float) -> Pass:

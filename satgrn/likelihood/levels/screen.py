@@ -3,8 +3,8 @@
 import numpy as np
 
 from satgrn.distribution import Screen
-from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.denoising import SWING
+from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.replicates import replicates
 from satgrn.model import Dataset
 

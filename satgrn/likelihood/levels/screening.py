@@ -9,8 +9,8 @@ import numpy as np
 
 from satgrn.likelihood.levels.evidence import ROUNDING
 from satgrn.likelihood.levels.target import Filtered
-from satgrn.model import Flags, Floats, Ints
 from satgrn.mcmc.thinning import thinned
+from satgrn.model import Flags, Floats, Ints
 
 EFFECT_SD = 0.5
 """A regulator's effect in the linear model, in units of its target's range."""

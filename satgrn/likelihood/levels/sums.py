@@ -116,7 +116,9 @@ class Summer:
             elif len(sets):
                 log_tables = _log_tables(candidates.log_signs[members], linear, sets)
                 coefficients = tables_of(sets.shape[1]).coefficients
-                batches.append(Batch.of(np.searchsorted(used, sets), coefficients, log_prior[:, None] + log_tables))
+                batches.append(
+                    Batch.of(np.searchsorted(used, sets), coefficients, log_prior[:, None] + log_tables)
+                )
         activities = candidates.activities(inputs[used])
         leading = [Batch.of(each.sets[:1], each.coefficients, each.by_table[:1]) for each in batches]
         kinetics = self._weighed(target, activities, batches, leading)
@@ -227,7 +229,9 @@ def _log_tables(log_signs: Floats, linear: Linear, sets: Ints) -> Floats:
     size = sets.shape[1]
     tables = tables_of(size)
     if size > ALL_SIGNS:
-        rises = np.where(np.isfinite(log_signs[..., :2]).all(axis=2), linear.rises(sets), log_signs[..., 0] > -np.inf)
+        rises = np.where(
+            np.isfinite(log_signs[..., :2]).all(axis=2), linear.rises(sets), log_signs[..., 0] > -np.inf
+        )
         log_signs = np.where(np.arange(3) == ~rises[..., None], log_signs, -np.inf)
     return np.asarray(tables.log_prior + log_signs[:, np.arange(size), tables.signs].sum(axis=2))
 

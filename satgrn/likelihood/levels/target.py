@@ -17,7 +17,9 @@ DRIVES = (0.06, 0.35, 2, 12)
 """The variance of the outside drive against that of the noise: from none to nearly all of the movement."""
 SHARED_COURSES = (0, 15)
 """The same for a course that all series share. A gene has none, or one that may be its whole movement."""
-KINETICS = np.array([(rate, drive, shared) for shared in SHARED_COURSES for rate in RATES for drive in DRIVES])
+KINETICS = np.array(
+    [(rate, drive, shared) for shared in SHARED_COURSES for rate in RATES for drive in DRIVES]
+)
 """The settings that are summed over."""
 SPARSE_TREATMENT = 0.05
 """Where treatments cannot be summed as present or absent, each has this share of its variance."""
@@ -87,9 +89,7 @@ def _lanes(*shape: int) -> np.ndarray:
     return np.zeros((*shape, LANES), np.float32)
 
 
-def weigh(
-    target: Target, activities: np.ndarray, batches: list[Batch], kinetics: Floats, work: Work
-) -> None:
+def weigh(target: Target, activities: np.ndarray, batches: list[Batch], kinetics: Floats, work: Work) -> None:
     """Sum the batches' evidence over sixteen `kinetics`, each a row of KINETICS with its log prior."""
     block = np.ascontiguousarray(kinetics.T, np.float32)
     for at, batch in enumerate(batches):
@@ -120,7 +120,9 @@ class Filtered:
             chosen = np.arange(len(values))
         out = np.empty((len(chosen), values.shape[1]), np.float32)
         work = self._work
-        kalman.whiten_each(np.asarray(values, np.float32), chosen, kind, work.figures, work.columns, work.states, out)
+        kalman.whiten_each(
+            np.asarray(values, np.float32), chosen, kind, work.figures, work.columns, work.states, out
+        )
         return out
 
     @cached_property
