@@ -148,7 +148,7 @@ class Posterior:
             "plausible",
             notes=(*remarks(self.constraints, fitted), *[GUESSES] * guessing),
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
-            convergence=fitted.samples.convergence if fitted.samples else None,
+            convergence=fitted.convergence if fitted.samples or fitted.cut_short else None,
             step=step_length(self.constraints.problem, fitted),
             screen=fitted.data.screen,
             cut_short=fitted.cut_short,

@@ -24,6 +24,8 @@ LONE_COURSE = 3.0
 """The independent samples that one course is worth: a start, a turn and an end. Nothing of it can be hidden."""
 FOLDS = 4
 """A quarter of the courses is hidden at a time."""
+CHANCE_TESTS = 100
+"""So many tests that came out as by chance are added. Among a few genes, most are related in some way."""
 FEWEST_ADVISED = 60
 """With fewer targets in the prior, a third of them is too few to check anything."""
 HIDDEN_EVERY = 3
@@ -76,8 +78,10 @@ def _inflation(own: Pass, run: Run) -> float:
         linear = summer.linear(own.readings.target(gene, 1), candidates, own.kinetics(gene))
         return linear.test_statistics(members, offer.causal & (candidates.regulators[offer.shows] != gene))
 
-    means = [each.mean() for each in own.each(genes, work, run).values() if len(each)]
-    return float(np.mean(means)) if means else 1.0
+    found = [each for each in own.each(genes, work, run).values() if len(each)]
+    count = sum(map(len, found))
+    mean = np.mean([each.mean() for each in found] or [1])
+    return float((count * mean + CHANCE_TESTS) / (count + CHANCE_TESTS))
 
 
 def _hidden_targets(own: Pass) -> Ints:

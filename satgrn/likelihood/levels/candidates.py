@@ -1,5 +1,6 @@
 """The inputs that one gene is offered, with their prior."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -21,6 +22,10 @@ from satgrn.prior.usual import OWN_ACTIVATING, RIGHT_SIGN
 
 OWN = 0.05
 """The chance that a gene's regulator is the gene itself."""
+FEEDBACK_AT_REST = 0.02
+"""The weight that a gene's own sure target keeps as its regulator. Their likeness is accounted for already."""
+FEEDBACK_IN_TIME = 0.3
+"""The same in time courses, which can show both directions."""
 HUBS = 96
 """Where a gene has a shortlist, it is also offered the regulators that have most targets, up to so many."""
 
@@ -69,6 +74,8 @@ class Offering:
     advice: Rows
     possible: Ints
     """The genes that may regulate any."""
+    targets: Mapping[int, Mapping[int, float]]
+    """The support of each gene's own targets, in the last pass."""
 
     def candidates(
         self, gene: int, space: RuleSpace, widest: int, shortlist: Ints | None = None, plain: bool = False
@@ -87,6 +94,10 @@ class Offering:
         unoffered = self._popularity[space.pool].sum() - self._popularity[regulators].sum()
         chances = np.where(itself, OWN, (1 - OWN) * weights / (weights @ ~itself + unoffered or 1))
         activating[itself] = OWN_ACTIVATING
+        if driven := self.targets.get(gene):
+            _, ours, theirs = np.intersect1d(regulators, list(driven), True, return_indices=True)
+            feedback = FEEDBACK_IN_TIME if self.readings.courses.timed else FEEDBACK_AT_REST
+            chances[ours] *= 1 - (1 - feedback) * np.array(list(driven.values()))[theirs]
         _, listed, own = np.intersect1d(regulators, rows.source, True, return_indices=True)
         advised = np.zeros(len(regulators))
         if len(listed):

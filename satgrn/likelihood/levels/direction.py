@@ -21,6 +21,8 @@ USUAL_FIRMNESS = 4.0
 """How many edges' worth of weight that has."""
 OWN_FIRMNESS = 20.0
 """The same for the whole network's share, against one regulator's own."""
+FAINT = 0.05
+"""An edge with less support says next to nothing against the opposite one."""
 ROUNDS = 30
 """Of expectation-maximisation, which is slow where each edge says little."""
 
@@ -33,7 +35,10 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
     sources = np.concatenate([each.regulators for each in tallies.values()])
     odds = np.concatenate([sums[gene].cause_odds for gene in tallies])
     tested = np.isfinite(odds) & (courses.timed | (courses.held >= 0).any(axis=0)[sources])
-    weights = np.concatenate([each.signs.sum(axis=1) for each in tallies.values()]) * tested
+    inputs = np.zeros(courses.held.shape[1])
+    inputs[list(sums)] = [_input_chance(gene, each) for gene, each in sums.items()]
+    weights = np.concatenate([each.signs.sum(axis=1) for each in tallies.values()])
+    weights *= tested * (1 - inputs[sources])
     others = np.bincount(sources, weights)[sources] - weights
     shares = np.full(len(sources), USUAL_CAUSES)
     for _ in range(ROUNDS):
@@ -43,11 +48,30 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
             others + OWN_FIRMNESS
         )
     chances = _posterior(np.where(tested, shares, UNDIRECTED), odds)
+    chances += inputs[sources] * (1 - chances)
     parts = np.split(chances, np.cumsum([len(each.regulators) for each in tallies.values()])[:-1])
     return {
         gene: dict(zip(tally.regulators.tolist(), own.tolist(), strict=True))
         for (gene, tally), own in zip(tallies.items(), parts, strict=True)
     }
+
+
+def _input_chance(gene: int, summed: GeneSum) -> float:
+    """Return the chance that a gene only stays as it was set. It then follows nothing, so it is no companion."""
+    singles = (own for own in summed.rules if own.sets.shape[1] == 1)
+    return float(sum(own.weights[own.sets[:, 0] == gene].sum() for own in singles))
+
+
+def targets_of(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, dict[int, float]]:
+    """For each regulator, return the probability that it is a cause of each of its likely targets."""
+    found: dict[int, dict[int, float]] = {}
+    for gene, chances in cause_chances(sums, courses).items():
+        tally = sums[gene].tally
+        assert tally
+        for (source, chance), included in zip(chances.items(), tally.signs.sum(axis=1).tolist(), strict=True):
+            if chance * included > FAINT:
+                found.setdefault(source, {})[gene] = chance * included
+    return found
 
 
 def _posterior(prior: Floats, log_odds: Floats) -> Floats:

@@ -22,7 +22,7 @@ UNREGULATED = 0.25
 USUAL_SIZES = np.append(UNREGULATED, (1 - UNREGULATED) * SIZES[1 : WIDEST + 1] / SIZES[1 : WIDEST + 1].sum())
 ORDERS = np.log([factorial(size) for size in range(WIDEST + 1)])
 """The orders in which a set's regulators can be drawn."""
-USUAL_EVENNESS = 2.0
+USUAL_EVENNESS = 8.0
 """The targets that each regulator is credited with beforehand. The fewer, the more hubs stand out."""
 OWN_SIGNS = 4.0
 """How many edges' worth of weight the whole network's signs have against one regulator's own."""

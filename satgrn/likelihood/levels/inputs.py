@@ -11,7 +11,7 @@ from satgrn.model import Floats
 
 SPARSE_DELAYS = (0.0, 0.02)
 """As shares of a course. With few samples, a longer delay cannot be told from the target's own slowness."""
-DENSE_DELAYS = (0.03, 0.08)
+DENSE_DELAYS = (0.03, 0.08, 0.2)
 """With many, the time to make a protein shows. Without it, genes that share a cause would be linked."""
 WEAK_REPORTER = 0.3
 """The share of a perturbation's effect that a regulator's own range may amount to, if not all of it."""

@@ -12,6 +12,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.candidates import Candidates, Offering
 from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.direction import targets_of
 from satgrn.likelihood.levels.hierarchy import Hierarchy, kinetics_prior
 from satgrn.likelihood.levels.inputs import Inputs
 from satgrn.likelihood.levels.kalman import RATE
@@ -129,7 +130,8 @@ class Pass:
         inputs = Inputs.of(self.readings, self.activities, rates, self.lag)
         known = np.bincount(self.advice.source, minlength=genes).astype(float)
         hierarchy = self.learnt or Hierarchy.of(known, inputs.weights[: inputs.causal].T)
-        return Offering(self.readings, inputs, self.activities, hierarchy, self.advice, self.possible)
+        targets = targets_of(self.sums, self.readings.courses)
+        return Offering(self.readings, inputs, self.activities, hierarchy, self.advice, self.possible, targets)
 
     def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":
         genes = np.fromiter(sums, np.int64)
