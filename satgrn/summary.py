@@ -20,6 +20,7 @@ from satgrn.mcmc.samples import (
     MATTERS,
     SIGNS,
     STUCK_R_HAT,
+    UNSETTLED_WORTH,
     Samples,
     SignedSupport,
 )
@@ -83,11 +84,13 @@ def unsigned_support(shares: Figures, worth: float) -> Support:
     return Support(chances, errors=errors)
 
 
-def signed_support(shares: SignedSupport, samples: Samples | None, network: Network) -> Support:
+def signed_support(
+    shares: SignedSupport, samples: Samples | None, network: Network, summed: Convergence | None = None
+) -> Support:
     """The support of each edge, with the sign that it has in the network, or else with its likeliest.
 
-    Without `samples`, the shares are sums over all rules. With them, an edge that changes slowly in the
-    chains counts for fewer draws than the rest.
+    Without `samples`, the shares are sums: over all rules, or over so many as `summed` says. With them, an
+    edge that changes slowly in the chains counts for fewer draws than the rest.
     """
     signs = {
         (source, gene): sign
@@ -95,11 +98,12 @@ def signed_support(shares: SignedSupport, samples: Samples | None, network: Netw
         for source, sign in zip(rule.regulators, rule.signs, strict=True)
     }
     worths, share_errors = samples.precision if samples else ({}, {})
+    whole = max(summed.effective_draws, UNSETTLED_WORTH) if summed else inf
     chances = {}
     errors = {}
     for edge, by_sign in shares.items():
         at = SIGNS.index(signs.setdefault(edge, SIGNS[int(np.argmax(by_sign))]))
-        worth = worths[edge][at] if samples else inf
+        worth = worths[edge][at] if samples else whole
         of_share = share_errors[edge][at] if samples else 0.0
         chances[edge] = round(probability(by_sign[at], worth), DIGITS)
         errors[edge] = round(standard_error(by_sign[at], worth, of_share), DIGITS)

@@ -52,6 +52,24 @@ def signal_text(result: Result, noiseless: bool) -> str:
     }[result.signal]
 
 
+def calibration_text(result: Result) -> str:
+    """Say what the support was checked on. Only the model of levels makes such a check."""
+    if result.update != "graded" or result.cut_short or isinstance(result, Revision):
+        return ""
+    found = result.calibration
+    if found is None:
+        return "The support could not be checked, since no part of these data can be hidden. It is kept cautious."
+    hidden = {
+        "prior": f"{counted(found.hidden, 'edge')} of the prior",
+        "perturbations": "some of the perturbations at a time",
+        "series": "some of the series at a time",
+    }[found.checked_on]
+    return (
+        f"The support was checked by hiding {hidden}. By that check, the {counted(found.samples, 'sample')} "
+        f"count as {found.worth:.0f} independent ones."
+    )
+
+
 def stopped_text(networks: int, convergence: Convergence | None) -> str:
     """Say how little a run that was cut short rests on."""
     worth = ""

@@ -124,8 +124,9 @@ class Posterior:
         return Mode(objective, outcome, fitted.data.rate, fitted.update, fitted.lag, notes, margin=margin)
 
     def edge_support(self, mode: Mode, run: Run) -> Support:
-        assert self._fitted and mode.outcome.network
-        support = signed_support(self._fitted.support, self._fitted.samples, mode.outcome.network)
+        fitted = self._fitted
+        assert fitted and mode.outcome.network
+        support = signed_support(fitted.support, fitted.samples, mode.outcome.network, fitted.summed)
         return support.with_certain(self.constraints.certain_edges)
 
     def draw(self, count: int, run: Run) -> Draws:

@@ -120,6 +120,10 @@ def test_an_edge_is_in_as_many_of_the_draws_as_its_support_says(make):
     result = solve(make())
     fits = satgrn.sample(result, result.convergence.draws, plausible=True).fits
     counts = Counter(edge[:3] for fit in fits for edge in fit.network.edges)
+    if make is steady_states:  # There, the rule A = A marks an input, and is no edge.
+        rules = ((gene, rule) for fit in fits for gene, rule in enumerate(fit.network.rules))
+        inputs = (result.genes[gene] for gene, rule in rules if rule == satgrn.Rule((gene,), "01"))
+        counts -= Counter((name, name, "+") for name in inputs)
     assert {edge[:2] for edge in counts} == {edge[:2] for edge in result.edges if edge.support}
     for edge in result.edges:
         assert edge.support == pytest.approx(counts[edge[:3]] / len(fits), abs=0.015)

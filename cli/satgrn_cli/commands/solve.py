@@ -9,7 +9,15 @@ from satgrn.model.formula import quoted
 from satgrn.problem import Problem
 from satgrn.result import LIKELY, Result
 from satgrn.text import amount, counted, some
-from satgrn.verdict import edge_text, signal_text, statements_text, support_text, sure_texts, unexplained_text
+from satgrn.verdict import (
+    calibration_text,
+    edge_text,
+    signal_text,
+    statements_text,
+    support_text,
+    sure_texts,
+    unexplained_text,
+)
 from satgrn_cli.answer import deliver
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.output import OutputOptions
@@ -56,6 +64,8 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
         print(f"Other likely edges: {some(likely, MOST_OTHER_EDGES, before_rest=', and ')}.")
     for name, met in result.preferences.items():
         print(f"Preference {name}: {'met' if met else 'not met'}.")
+    if checked := calibration_text(result):
+        print(checked)
     _print_search(result, problem)
 
 

@@ -71,7 +71,7 @@ def _inflation(own: Pass, run: Run) -> float:
     turns = {gene: at % (folds.max() + 1) for at, gene in enumerate(genes.tolist())}
 
     def work(summer: Summer, gene: int) -> Floats:
-        candidates = own.candidates(gene)
+        candidates = own.candidates(gene, unselected=True)
         offer = candidates.offer
         fewer = own.readings.target(gene, 1, folds != turns[gene])
         members = stepwise(summer.linear(fewer, candidates, own.kinetics(gene)), offer)

@@ -38,6 +38,7 @@ class Candidates(NamedTuple):
     """
 
     gene: int
+    lagging: bool
     regulators: Ints
     offer: Offer
     causal: int
@@ -78,9 +79,18 @@ class Offering:
     """The support of each gene's own targets, in the last pass."""
 
     def candidates(
-        self, gene: int, space: RuleSpace, widest: int, shortlist: Ints | None = None, plain: bool = False
+        self,
+        gene: int,
+        space: RuleSpace,
+        widest: int,
+        lagging: bool,
+        shortlist: Ints | None = None,
+        plain: bool = False,
     ) -> Candidates:
-        """A `plain` offer has only each regulator's likeliest kind of input."""
+        """Time shows the order only for a gene that is seen `lagging` behind its regulators.
+
+        A `plain` offer has only each regulator's likeliest kind of input.
+        """
         first, last = np.searchsorted(self.advice.target, [gene, gene + 1])
         rows = Rows._make(column[first:last] for column in self.advice)
         required = sorted(space.required)[:widest]
@@ -108,9 +118,8 @@ class Offering:
             activating[listed[signed]] = 0.5 + rows.sign[own][signed] * (RIGHT_SIGN - 0.5)
         # The prior, or a list of regulators that lacks the target, says that it is not the other way round.
         directed = (advised > 0) | (not self._regulates[gene])
-        companions = self.inputs.weights[self.inputs.causal :, regulators].T.copy()
-        companions[directed, 0] = self._perturbed[regulators[directed]]
-        companions[directed, 1] = 0
+        alongside = self._perturbed[regulators] | (~directed & (not lagging))
+        companions = np.column_stack([alongside, ~directed & lagging])
         companions[: len(required)] = 0
         shares = np.hstack([kinds, companions / np.maximum(companions.sum(axis=1, keepdims=True), 1)])
         shares[itself] = np.arange(shares.shape[1]) == 0
@@ -129,6 +138,7 @@ class Offering:
         values = self.inputs.values
         return Candidates(
             gene,
+            lagging,
             regulators,
             offer,
             self.inputs.causal,

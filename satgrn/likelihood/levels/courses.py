@@ -18,6 +18,8 @@ DENSE = 12
 """The samples in a course from which on a delay or a washout can be seen."""
 LONE_INTERVAL = 0.25
 """Stands in for the typical interval where all samples are steady."""
+SETTLED = 3.0
+"""After so many relaxations, a gene has caught up to within a twentieth."""
 TIME_DIGITS = 9
 """Sums of intervals are rounded so far, so that equal times are equal."""
 
@@ -29,8 +31,9 @@ class Courses:
     A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves` is
     curve x row. With standard normal weights, they make a course that all series share.
 
-    `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is the state
-    of each gene that was read as constant, and 1/2 for the others. `sample_rows` has each sample's row.
+    `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
+    gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.
+    `sample_rows` has each sample's row.
     """
 
     starts: Ints
@@ -60,6 +63,10 @@ class Courses:
             at: first + own for group, first in zip(groups, starts, strict=False) for at, own in group.rows
         }
         states = np.concatenate([data.states(series) for series in data.series])
+        held = np.concatenate([group.held for group in groups])
+        usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
+        lowered = (held == 0).any(axis=0)
+        raised = (held == 1).any(axis=0)
         return cls(
             starts,
             gaps,
@@ -67,9 +74,9 @@ class Courses:
             _curves(np.concatenate(clocks)) if np.count_nonzero(spans) > 1 else np.zeros((0, len(gaps))),
             np.concatenate([group.levels for group in groups]),
             np.concatenate([group.counts for group in groups]),
-            np.concatenate([group.held for group in groups]),
+            held,
             np.concatenate([group.ignored for group in groups]),
-            (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2,
+            np.where(lowered != raised, lowered, usual),
             np.concatenate([rows[at] for at in range(len(data.series))]),
         )
 
@@ -90,6 +97,14 @@ class Courses:
     def interval(self) -> float:
         """The typical time between two samples."""
         return float(np.median(self.gaps[self.follows])) if self.timed else LONE_INTERVAL
+
+    def shows_lag(self, rate: float) -> bool:
+        """Whether a gene of this rate would be seen to lag behind its regulators."""
+        return self.timed and rate * self._shortest < SETTLED
+
+    @cached_property
+    def _shortest(self) -> float:
+        return float(self.gaps[self.follows].min())
 
     @cached_property
     def times(self) -> Floats:

@@ -23,7 +23,7 @@ MOST_AHEAD = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """`values` is kind x gene x row, centred on 1/2. `weights` is kind x gene, and 0 where there is none.
+    """`values` is kind x gene x row, centred on 1/2. `weights` is gene x causal kind: their prior odds.
 
     The `causal` first kinds are the ways in which an activity may show: the gene's own level after each of
     the `delays`, mostly its perturbations, and last its known targets. Then come its two inputs as a
@@ -36,7 +36,7 @@ class Inputs:
 
     @property
     def causal(self) -> int:
-        return len(self.values) - 2
+        return self.weights.shape[1]
 
     @classmethod
     def of(cls, readings: Readings, activities: Activities, rates: Floats, lag: int | None) -> "Inputs":
@@ -47,8 +47,7 @@ class Inputs:
         held = courses.held >= 0
         perturbed = held.any(axis=0)
         levels = readings.smoothed.clip(0, 1)
-        at_rest = (courses.held == 0).sum(axis=0) >= (courses.held == 1).sum(axis=0)
-        weak = np.where(held, courses.held, WEAK_REPORTER * levels + (1 - WEAK_REPORTER) * at_rest)
+        weak = np.where(held, courses.held, WEAK_REPORTER * levels + (1 - WEAK_REPORTER) * courses.usual)
         from_targets = np.full_like(levels, 0.5)
         from_targets[:, activities.regulators] = activities.values.T
         reported = np.isin(np.arange(len(rates)), activities.regulators)
@@ -60,11 +59,10 @@ class Inputs:
             *((_delayed(readings.acting, courses, delay), everyone / len(delays)) for delay in delays),
             (weak, perturbed),
             (from_targets, FROM_TARGETS * reported),
-            (unperturbed, perturbed | (not courses.timed)),
-            (ahead, everyone * courses.timed),
         ]
-        values = np.array([each.T - 0.5 for each, _ in kinds], np.float32, order="C")
-        return cls(values, np.array([weights for _, weights in kinds], float), delays)
+        values = [each.T - 0.5 for each in (*(each for each, _ in kinds), unperturbed, ahead)]
+        weights = np.column_stack([weights for _, weights in kinds])
+        return cls(np.array(values, np.float32, order="C"), weights, delays)
 
 
 def _delayed(levels: Floats, courses: Courses, delay: float) -> Floats:

@@ -93,8 +93,10 @@ class LevelModel:
         first = FIRST_SAMPLES if len(courses.starts) > 2 else LONE_COURSE
         own = own.after(own.summed(genes, min(0.5, first / samples), early, run))
         power, calibration = calibrate(own, run)
+        calibrated = False
         for left in reversed(range(self.params.passes - 1)):
             own = own.after(own.summed(genes, power, early if left else sets, run))
+            calibrated |= not run.expired()
         complete = not run.expired()
         notes = self._too_narrow(own, power, early, run)
         if washout:
@@ -107,7 +109,6 @@ class LevelModel:
         lists = self._lists(own, RULES_A_SET * sets)
         rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
         data = denoised(own.readings)._replace(screen=screen_of(problem.data, own.readings))
-        listed = sum(len(each.weights) for each in lists)
         fitted = FittedModel(
             "graded",
             problem.lag or 1,
@@ -116,10 +117,8 @@ class LevelModel:
             np.column_stack([each.outputs(data.states) for each in lists]),
             partial(networks_of, lists, rates),
             notes=notes,
-            summed=Convergence(
-                complete, 0, listed, listed, 1.0 if complete else None, 0.0 if complete else 0.5
-            ),
-            calibration=calibration if complete else None,
+            summed=_convergence(RULES_A_SET * sets, complete, calibrated),
+            calibration=calibration if calibrated else None,
             activities={
                 problem.genes[gene]: values[courses.sample_rows]
                 for gene, values in zip(activities.regulators.tolist(), activities.values, strict=True)
@@ -130,7 +129,8 @@ class LevelModel:
     def _lists(self, own: Pass, count: int) -> list[RuleList]:
         """A gene that was not reached has a constant rule, or its cheapest given one."""
         causes = cause_chances(own.sums, own.readings.courses)
-        on = (own.readings.acting > 0.5).mean(axis=0)
+        free = own.readings.courses.held < 0
+        on = ((own.readings.acting > 0.5) & free).sum(axis=0) / np.maximum(free.sum(axis=0), 1)
         constant = [Rules(np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.ones(1))]
         lists = []
         for gene, space in enumerate(own.spaces):
@@ -154,6 +154,13 @@ class LevelModel:
             g for g, each in wider.items() if each.tally and each.tally.sizes[problem.k + 1] >= NEEDS_MORE
         ]
         return too_narrow_note(problem, wide)
+
+
+def _convergence(rules: int, complete: bool, calibrated: bool) -> Convergence:
+    """A list of so many `rules` a gene leaves out about one's weight. An uncalibrated one is worth no draw."""
+    if not calibrated:
+        return Convergence(False, 0, rules, 0, None, 0.5)
+    return Convergence(complete, 0, rules, rules, 1.0, round(1 / (rules + 1), 3))
 
 
 def _washout_note(time: float) -> str:

@@ -98,16 +98,18 @@ class Pass:
         later = self._with(sums)
         tallies = {gene: each.tally for gene, each in later.sums.items() if each.tally}
         offering = self.offering
-        weights = offering.inputs.weights[: offering.inputs.causal].T
+        weights = offering.inputs.weights
         return replace(later, learnt=offering.hierarchy.learnt(tallies, weights, self.possible))
 
-    def candidates(self, gene: int, wider: int = 0) -> Candidates:
+    def candidates(self, gene: int, wider: int = 0, unselected: bool = False) -> Candidates:
+        """An `unselected` offer has all the gene's possible regulators, however many they are."""
         space = self.spaces[gene]
         widest = min(space.k + wider, WIDEST)
+        lagging = self.readings.courses.shows_lag(self.kinetics(gene)[RATE])
         if len(space.pool) <= MANY_REGULATORS:
-            return self.offering.candidates(gene, space, widest)
-        shortlist = self.sums[gene].shortlist if gene in self.sums else None
-        return self.offering.candidates(gene, space, widest, shortlist, plain=shortlist is None)
+            return self.offering.candidates(gene, space, widest, lagging)
+        shortlist = self.sums[gene].shortlist if gene in self.sums and not unselected else None
+        return self.offering.candidates(gene, space, widest, lagging, shortlist, plain=shortlist is None)
 
     def kinetics(self, gene: int) -> Floats:
         return self.sums[gene].kinetics.likeliest if gene in self.sums else USUAL_KINETICS
@@ -129,9 +131,11 @@ class Pass:
         rates = np.array([self.kinetics(gene)[RATE] for gene in range(genes)])
         inputs = Inputs.of(self.readings, self.activities, rates, self.lag)
         known = np.bincount(self.advice.source, minlength=genes).astype(float)
-        hierarchy = self.learnt or Hierarchy.of(known, inputs.weights[: inputs.causal].T)
+        hierarchy = self.learnt or Hierarchy.of(known, inputs.weights)
         targets = targets_of(self.sums, self.readings.courses)
-        return Offering(self.readings, inputs, self.activities, hierarchy, self.advice, self.possible, targets)
+        return Offering(
+            self.readings, inputs, self.activities, hierarchy, self.advice, self.possible, targets
+        )
 
     def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":
         genes = np.fromiter(sums, np.int64)

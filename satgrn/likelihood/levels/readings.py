@@ -28,7 +28,7 @@ SPIKE = 0.25
 SPIKE_STEPS = 4
 """It also does so by this many of the gene's usual steps."""
 RARE = 0.25
-"""If a larger share of the genes, or of a gene's courses, has such a spike, it is a response."""
+"""If a larger share of a gene's courses has such a spike, it is a response."""
 TREATMENT_SD = 0.5
 """The size of a treatment's direct effect, as a share of the range."""
 
@@ -163,6 +163,5 @@ def _outliers(levels: Floats, courses: Courses) -> Flags:
     usual = np.ma.median(np.ma.masked_invalid(abs(rises)), axis=0).filled(0)
     width = _span(levels, np.isfinite(levels))[1]
     spikes = beyond > np.maximum(SPIKE * width, SPIKE_STEPS * usual)
-    lone_in_row = spikes.sum(axis=1, keepdims=True) <= max(1, RARE * spikes.shape[1])
-    lone_in_gene = spikes.sum(axis=0) <= max(1, RARE * (courses.gaps == 0).sum())
-    return np.asarray(spikes & lone_in_row & lone_in_gene)
+    rare = spikes.sum(axis=0) <= max(1, RARE * (courses.gaps == 0).sum())
+    return np.asarray(spikes & rare)

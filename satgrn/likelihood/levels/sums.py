@@ -47,7 +47,7 @@ class GeneSum(NamedTuple):
     """A gene's `rules` by size, or the chances of the rules that it was `given`.
 
     `cause_odds` has, for each regulator in the `tally`, its log evidence as a cause against that as a
-    companion. It is infinite where something else shows the direction.
+    companion. It is infinite where something else shows the direction. Time can if the gene is `lagging`.
     """
 
     kinetics: Kinetics
@@ -56,6 +56,7 @@ class GeneSum(NamedTuple):
     given: Mapping[AnyRule, float] = {}
     tally: Tally | None = None
     cause_odds: Floats = np.zeros(0)
+    lagging: bool = False
     shortlist: Ints | None = None
 
 
@@ -147,6 +148,7 @@ class Summer:
             [own._replace(sets=candidates.regulators[own.sets]) for own in rules],
             tally=tally,
             cause_odds=shown.cause_odds[kept],
+            lagging=candidates.lagging,
             shortlist=candidates.regulators[shown.order[:SHORTLIST]],
         )
 

@@ -1,0 +1,133 @@
+"""Levels that vary together for other reasons than an edge, and regulators that their own levels do not show."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from satgrn import Prior, PriorEdge, Problem, read_series, sample, solve
+
+SEEDS = pytest.mark.parametrize("seed", range(3))
+
+
+def unexplained(genes, rng):
+    """In 14 cultures, each gene goes to a state that something unmeasured sets. G2 follows a restless G1."""
+    (levels, ends), rates = rng.integers(0, 2, (2, 14, genes)) * 1.0, 0.03 * 4 ** rng.random(genes)
+    samples = []
+    for _ in range(70):
+        samples.append(levels)
+        ends[:, 0], ends[:, 1] = abs(ends[:, 0] - (rng.random(14) < 0.03)), levels[:, 0]
+        levels = levels + rates * (ends - levels)
+    return [*rng.normal(np.stack(samples[::10], axis=1), 0.05)]
+
+
+@pytest.fixture(scope="module")
+def panel():
+    return Problem(read_series(unexplained(30, np.random.default_rng(0))), update="graded")
+
+
+def crossing(edges):
+    return {edge[:2] for edge in edges if edge.source != edge.target}
+
+
+def likely(result):
+    return crossing(edge for edge in result.edges if edge.support >= 0.5)
+
+
+def steady(levels, perturbations=""):
+    frame = pd.DataFrame(levels).add_prefix("G")
+    names = [f"s{at}" for at in range(len(frame))]
+    return read_series(frame.assign(series=names, time="steady", perturbation=perturbations))
+
+
+def test_chance_fits_are_not_likely_and_a_true_edge_is(panel):
+    result = solve(panel)
+    assert likely(result) == {panel.genes[:2]}
+    assert result.calibration.checked_on == "series" and result.calibration.worth < result.calibration.samples
+
+
+def test_the_networks_that_predict_have_each_edge_as_often_as_its_support(panel):
+    result = solve(panel)
+    fits = sample(result, 1200, plausible=True).fits
+    counts = Counter(edge[:3] for fit in fits for edge in fit.network.edges)
+    for edge in result.edges:
+        assert counts[edge[:3]] / len(fits) == pytest.approx(edge.support, abs=0.05)
+
+
+@SEEDS
+def test_steady_noise_gives_no_likely_edge(seed):
+    assert not likely(solve(Problem(steady(np.random.default_rng(seed).normal(8, 1, (30, 10))))))
+
+
+@SEEDS
+def test_one_correlation_counts_once_until_something_shows_its_direction(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.normal(6, 0.2, (30, 4)) + 3 * rng.integers(0, 2, (30, 3))[:, [0, 0, 1, 2]]
+    data = steady(levels)
+    assert not likely(solve(Problem(data)))
+    assert likely(solve(Problem(data, regulators=["G0", "G2"]))) == {("G0", "G1")}
+    assert likely(solve(Problem(data, prior=Prior((PriorEdge("G1", "G0"),))))) == {("G1", "G0")}
+
+
+@SEEDS
+def test_two_tissues_give_no_likely_edge(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.normal(6, 0.2, (12, 8)) + 3 * (np.arange(12)[:, None] % 2 == rng.integers(0, 2, 8))
+    assert not likely(solve(Problem(steady(levels))))
+
+
+@SEEDS
+@pytest.mark.parametrize("passed_on", [False, True])
+def test_a_perturbation_tells_a_cause_from_a_companion(seed, passed_on):
+    rng = np.random.default_rng(seed)
+    held = np.arange(36) < 6
+    cause = np.where(held, 1, rng.integers(0, 2, 36))
+    shares = np.c_[cause * ~held, cause * ~(held & passed_on), rng.integers(0, 2, (36, 3))]
+    result = solve(Problem(steady(rng.normal(6 + 3 * shares, 0.2), np.where(held, "G0=0", ""))))
+    assert (("G0", "G1") in crossing(result.sure_edges)) == (("G0", "G1") in likely(result)) == passed_on
+
+
+@SEEDS
+def test_the_depth_of_the_samples_gives_no_likely_edge(seed):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(rng.uniform(50, 900, 10) * 2 ** rng.normal(0, 0.5, (8, 7, 1)))
+    assert not likely(solve(Problem(read_series([*counts]), update="graded")))
+
+
+@SEEDS
+def test_genes_that_follow_an_unmeasured_one_have_no_sure_edge(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.integers(0, 2, (8, 9)) * 1.0
+    rates = 0.03 * 5 ** rng.random(9)
+    ends = rng.integers(0, 2, (8, 1))
+    samples = []
+    for _ in range(70):
+        samples.append(levels[:, 1:])
+        levels = levels + rates * (np.c_[ends, np.tile(levels[:, :1], 8)] - levels)
+    data = read_series([*rng.normal(6 + 3 * np.stack(samples[::10], axis=1), 0.2)])
+    assert not crossing(solve(Problem(data)).sure_edges)
+
+
+@SEEDS
+def test_a_regulators_activity_is_read_from_its_known_targets(seed):
+    """Three regulators have flat levels and 28 targets each, of which the prior lists 24."""
+    rng = np.random.default_rng(seed)
+    activities = rng.random((40, 3))
+    owners = np.arange(84) % 3
+    levels = np.c_[np.zeros((40, 3)), activities[:, owners] * rng.choice([-3, 3], 84, p=[0.2, 0.8])]
+    edges = [(f"G{owner}", f"G{3 + at}") for at, owner in enumerate(owners)]
+    prior = Prior(tuple(PriorEdge(*edge) for edge in edges[:72]))
+    result = solve(Problem(steady(rng.normal(8 + levels, 0.3)), prior=prior, regulators=["G0", "G1", "G2"]))
+    assert likely(result) == set(edges)
+    assert result.calibration.checked_on == "prior"
+    for at, own in enumerate(activities.T):
+        assert abs(np.corrcoef(result.activities[f"G{at}"], own)[0, 1]) > 0.95
+
+
+def test_one_course_cannot_be_checked_and_the_summary_says_so(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(14, 6)).cumsum(axis=0)).add_prefix("G").assign(time=range(14))
+    frame.to_csv(path := tmp_path / "course.csv", index=False)
+    assert cli.json("solve", path, "--update", "graded")["calibration"] is None
+    assert "could not be checked" in cli("solve", path, "--update", "graded").stdout
