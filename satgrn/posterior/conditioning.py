@@ -108,8 +108,7 @@ def _passing(draws: Sequence[Draw], test: Callable[[tuple[AnyRule, ...]], bool])
 
 def may_be_invalid(fitted: FittedModel, constraints: Constraints) -> bool:
     """Whether a sum lacks rules that meet the constraints on single rules, as after a stop."""
-    samples = Samples(fitted.draw(1, np.random.default_rng(0)))
-    return not all_valid(samples, constraints)
+    return not all_valid(Samples(fitted.draw(1, np.random.default_rng(0))), constraints)
 
 
 def all_valid(samples: Samples, constraints: Constraints) -> bool:

@@ -35,32 +35,16 @@ MOST_NESTED = 0.98
 """Some tables are of another form in any network."""
 OTHERS_A_SELF_EDGE = 20
 """The beta prior on self-edges counts one for so many other edges, or for the pool if that is smaller."""
-FEWEST_COURSES = 3
-MOST_COURSES = 12
-"""The beta prior on genes with no regulator counts one of them for each unperturbed course, within these
-bounds. That guards against chance likeness, which is a risk of few series."""
+REGULATED = 3
+"""The beta prior on genes with no regulator counts one of them for so many others."""
 THIN_OWN = 0.1
 THIN_ACTIVATING = 0.55
 """The shares of self-edges and of activators where they cannot be learnt. Such data are of cells that choose
 between fates, which takes more repressors than is usual."""
 WIDEST_FORM = 6
 """The most regulators of a table that a chain draws."""
-
-
-class Hubs(NamedTuple):
-    """A log-normal hyperprior on the evenness, and whether nearly every gene may have a target."""
-
-    evenness: float
-    spread: float
-    closed: bool
-
-
-LOGICAL = Hubs(4, 1.5, closed=True)
-"""The genes of a logical model were chosen because they act on each other."""
-TRANSCRIPTS = Hubs(0.3, 1, closed=False)
-"""Among measured transcripts, a few regulators mostly have all the targets."""
-SCREEN = Hubs(16, 1, closed=False)
-"""Here hubs need evidence, or the perturbed genes, which move first, would draw all edges to them."""
+USUAL_EVENNESS = -0.5 * (np.log(CONCENTRATIONS / 4) / 1.5) ** 2
+"""The log-normal hyperprior on how evenly the targets are spread over the regulators."""
 
 
 class Hyperparameters(NamedTuple):
@@ -88,8 +72,6 @@ def draw_hyperparameters(
     choices: RuleChoices,
     rng: np.random.Generator,
     usual_sizes: bool,
-    hubs: Hubs,
-    courses: int = 0,
 ) -> Hyperparameters:
     """Draw them from their posterior, given one network."""
     genes = len(choices.spans)
@@ -104,8 +86,8 @@ def draw_hyperparameters(
     scores += _rises(CONCENTRATIONS * activating, rising)
     scores += _rises(CONCENTRATIONS * (1 - activating), falling)
     possible = len(np.unique(choices.pools)) if len(choices.pools) < 4 * genes else genes
-    evenness, idleness = _draw_spread(by_slope.sum(axis=1), possible, hubs, rng)
-    shares = _usual_sizes(choices) if usual_sizes else _draw_sizes(edges, choices, courses, rng)
+    evenness, idleness = _draw_spread(by_slope.sum(axis=1), possible, rng)
+    shares = _usual_sizes(choices) if usual_sizes else _draw_sizes(edges, choices, rng)
     return Hyperparameters(
         _log_sizes(shares, pool),
         evenness,
@@ -166,14 +148,13 @@ def _usual_sizes(choices: RuleChoices) -> Floats:
     return np.asarray(shares / shares.sum() + ODD_SIZES * shares)
 
 
-def _draw_sizes(edges: Edges, choices: RuleChoices, courses: int, rng: np.random.Generator) -> Floats:
+def _draw_sizes(edges: Edges, choices: RuleChoices, rng: np.random.Generator) -> Floats:
     usual = SIZES[: choices.widest.max() + 2]
     sizes = np.bincount(edges.targets, minlength=len(choices.spans))[choices.open]
     counts = np.bincount(sizes, minlength=len(usual))
     shares = rng.gamma(FIRMNESS * usual + counts)
     shares = shares / shares.sum() + ODD_SIZES * usual
-    regulated = min(max(courses, FEWEST_COURSES), MOST_COURSES)
-    unregulated = rng.beta(1 + counts[0], regulated + counts[1:].sum())
+    unregulated = rng.beta(1 + counts[0], REGULATED + counts[1:].sum())
     shares *= (1 - unregulated) / (shares[1:-1].sum() or 1)
     shares[0] = unregulated
     return np.asarray(shares)
@@ -186,14 +167,13 @@ def _log_sizes(shares: Floats, pool: float) -> Floats:
     return np.asarray(np.log(shares) + np.cumsum(np.log(np.maximum(sizes, 1) / left)))
 
 
-def _draw_spread(degrees: Ints, regulators: int, hubs: Hubs, rng: np.random.Generator) -> tuple[float, float]:
+def _draw_spread(degrees: Ints, regulators: int, rng: np.random.Generator) -> tuple[float, float]:
     """Draw the evenness and the idleness. Numbers of targets are negative binomial, with zero made rarer."""
     edges = degrees.sum()
     evenness = CONCENTRATIONS[:, None, None]
-    idleness = IDLENESS[: None if hubs.closed else 1, None]
+    idleness = IDLENESS[:, None]
     means = (edges + 1) / max(regulators, 1) * MEANS
-    usual = -0.5 * (np.log(CONCENTRATIONS / hubs.evenness) / hubs.spread) ** 2
-    scores = (_rises(CONCENTRATIONS, degrees) + usual)[:, None, None]
+    scores = (_rises(CONCENTRATIONS, degrees) + USUAL_EVENNESS)[:, None, None]
     scores = scores + (degrees > 0).sum() * np.log(idleness) + edges * np.log(means / (evenness + means))
     scores -= regulators * np.log1p(idleness * np.expm1(evenness * np.log1p(means / evenness)))
     even, idle, _ = np.unravel_index(drawn_by(scores, rng), scores.shape)

@@ -20,7 +20,7 @@ from satgrn.mcmc.rule_chain import DESCRIBE, FRESH_ROUNDS, RuleChain
 from satgrn.mcmc.rules import PriorDraw
 from satgrn.model import AnyRule, Floats, Ints, States
 from satgrn.prior import noise
-from satgrn.prior.learnt import LOGICAL, draw_driven_share, draw_hyperparameters, draw_nested_shares, drawn_by
+from satgrn.prior.learnt import draw_driven_share, draw_hyperparameters, draw_nested_shares, drawn_by
 from satgrn.prior.rule_choices import RuleChoices
 
 STAY = 0.7
@@ -93,7 +93,7 @@ class Chain(RuleChain):
     def _draw_prior(self, fresh: bool) -> PriorDraw:
         records = self.records[self.choices.open & (not fresh)]
         return PriorDraw(
-            draw_hyperparameters(self.edges, self.choices, self.rng, usual_sizes=fresh, hubs=LOGICAL),
+            draw_hyperparameters(self.edges, self.choices, self.rng, usual_sizes=fresh),
             draw_nested_shares(records["width"], records["nested"], self.rng),
             draw_driven_share(records["driven"][records["width"] == 0], self.rng),
             STAY,

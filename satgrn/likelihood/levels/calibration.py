@@ -10,9 +10,9 @@ import numpy as np
 
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.passes import Pass
-from satgrn.likelihood.levels.pilots import PILOT_SETS, probed
 from satgrn.likelihood.levels.screening import stepwise
 from satgrn.likelihood.levels.sums import Summer
+from satgrn.likelihood.levels.tables import terms_of
 from satgrn.model import Flags, Floats, Ints
 from satgrn.prior.fixed import Rows
 from satgrn.result import Calibration
@@ -22,6 +22,10 @@ FULL_POWER = 2 / 3
 """The most that a sample is worth, since the activities and the shared priors are taken as known."""
 LONE_COURSE = 3.0
 """The independent samples that one course is worth: a start, a turn and an end. Nothing of it can be hidden."""
+PROBED_GENES = 48
+"""A choice for the whole data set is made on so many genes."""
+PILOT_SETS = 16
+"""Enough to find each gene's best rules."""
 FOLDS = 4
 """A quarter of the courses is hidden at a time."""
 CHANCE_TESTS = 100
@@ -45,7 +49,7 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
         return min(FULL_POWER, LONE_COURSE / samples), None
     if not len(own.searched):
         return FULL_POWER, None
-    power = FULL_POWER / max(1, _inflation(own, run)) ** 2
+    power = FULL_POWER / inflation(own, run, hiding=False) / inflation(own, run, hiding=True)
     hidden = "perturbations" if (courses.held >= 0).any() else "series"
     count = len(courses.starts) - 1
     if len(targets := _hidden_targets(own)):
@@ -61,27 +65,36 @@ def samples_of(own: Pass) -> float:
     return max(1.0, float((readings.known & (readings.courses.gaps > 0)[:, None]).sum(axis=0).mean()))
 
 
-def _inflation(own: Pass, run: Run) -> float:
-    """Choose regulators without some courses, and see how much the other genes then seem to add in all.
+def inflation(own: Pass, run: Run, hiding: bool) -> float:
+    """Choose each gene's regulators, and see how much the other genes then seem to add, against chance.
 
-    This is genomic control. It gives 1 if the rules carry over, and leave nothing that genes share.
+    This is genomic control. It gives 1 if the rules leave nothing that genes share. If the choice is made
+    while `hiding` some courses, the rules must also carry over to those.
     """
-    genes = probed(own, own.searched)
+    genes = _probed(own)
     folds = own.readings.courses.course % FOLDS
     turns = {gene: at % (folds.max() + 1) for at, gene in enumerate(genes.tolist())}
 
     def work(summer: Summer, gene: int) -> Floats:
         candidates = own.candidates(gene, unselected=True)
         offer = candidates.offer
-        fewer = own.readings.target(gene, 1, folds != turns[gene])
+        fewer = own.readings.target(gene, 1, (folds != turns[gene]) | (not hiding))
         members = stepwise(summer.linear(fewer, candidates, own.kinetics(gene)), offer)
         linear = summer.linear(own.readings.target(gene, 1), candidates, own.kinetics(gene))
-        return linear.test_statistics(members, offer.causal & (candidates.regulators[offer.shows] != gene))
+        terms = terms_of(candidates.activities(members))[1:]
+        return linear.test_statistics(terms, offer.causal & (candidates.regulators[offer.shows] != gene))
 
     found = [each for each in own.each(genes, work, run).values() if len(each)]
     count = sum(map(len, found))
     mean = np.mean([each.mean() for each in found] or [1])
-    return float((count * mean + CHANCE_TESTS) / (count + CHANCE_TESTS))
+    return max(1.0, float((count * mean + CHANCE_TESTS) / (count + CHANCE_TESTS)))
+
+
+def _probed(own: Pass) -> Ints:
+    """Pick some genes, evenly by how much they vary, so that the order of the columns does not matter."""
+    ranked = own.searched[np.argsort(own.readings.smoothed[:, own.searched].std(axis=0), kind="stable")]
+    places = np.linspace(0, len(ranked) - 1, min(PROBED_GENES, len(ranked)))
+    return np.asarray(ranked[places.round().astype(int)])
 
 
 def _hidden_targets(own: Pass) -> Ints:

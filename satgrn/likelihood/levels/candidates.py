@@ -34,7 +34,8 @@ class Candidates(NamedTuple):
     """A gene's possible `regulators`, with the required ones first, and the `offer` of their inputs.
 
     Each input has one of the `kinds` of `Inputs`, of which so many are `causal`. It is a row of `values`, unless
-    it is `changed` for this gene. `log_signs` is regulator x sign. `from_prior` is the share of each one's chance that the prior gives.
+    it is `changed` for this gene. `log_signs` is regulator x sign. `shares` are those of all targets.
+    `from_prior` is the share of each one's chance that the prior gives.
     """
 
     gene: int
@@ -47,6 +48,7 @@ class Candidates(NamedTuple):
     rows: Ints
     changed: dict[int, Floats]
     log_signs: Floats
+    shares: Floats
     from_prior: Floats
 
     def whitened(self, filtered: Filtered) -> np.ndarray:
@@ -102,7 +104,8 @@ class Offering:
         itself = regulators == gene
         weights, activating, kinds = self.hierarchy.without(gene, regulators)
         unoffered = self._popularity[space.pool].sum() - self._popularity[regulators].sum()
-        chances = np.where(itself, OWN, (1 - OWN) * weights / (weights @ ~itself + unoffered or 1))
+        popular = weights / (weights @ ~itself + unoffered or 1)
+        chances = np.where(itself, OWN, (1 - OWN) * popular)
         activating[itself] = OWN_ACTIVATING
         if driven := self.targets.get(gene):
             _, ours, theirs = np.intersect1d(regulators, list(driven), True, return_indices=True)
@@ -147,6 +150,7 @@ class Offering:
             kind * values.shape[1] + regulators[shows],
             self._changed(gene, regulators[shows], kind),
             _log_signs(activating, regulators, space),
+            popular,
             advised / chances,
         )
 

@@ -32,6 +32,8 @@ USUAL_KINDS = 4.0
 """How many edges' worth of weight the usual ways in which it shows have against this network's."""
 USUAL_KINETICS = 2.0
 """How many genes' worth of weight each value of each kinetic parameter has beforehand."""
+HUB_ROUNDS = 12
+"""Among many genes, hubs stand out only after a dozen passes. These cheap rounds stand in for them."""
 TRUST_FIRMNESS = 4.0
 """How many edges' worth of weight the usual trust in a prior has."""
 
@@ -40,12 +42,13 @@ class Tally(NamedTuple):
     """What one gene's sum says, for its regulators that matter.
 
     `signs` is regulator x sign: the chance of that edge. `kinds` is regulator x causal kind, and sums to the
-    same. `from_prior` is the number of regulators that are expected to come from its rows in the prior.
+    same. `chances` are their shares of all targets, as the sum took them. `from_prior` is the number of regulators that are expected to come from its rows in the prior.
     """
 
     regulators: Ints
     signs: Floats
     kinds: Floats
+    chances: Floats
     sizes: Floats
     from_prior: float
     advised: bool
@@ -76,6 +79,7 @@ class Hierarchy:
 
     def learnt(self, tallies: Mapping[int, Tally], weights: Floats, possible: Ints) -> "Hierarchy":
         """Return the priors that these sums speak for. The `possible` genes may be regulators."""
+        tallies = self._ahead(tallies, possible)
         fresh = Hierarchy.of(self.known, weights)
         signs = fresh.signs
         kinds = fresh.kinds
@@ -99,6 +103,29 @@ class Hierarchy:
             trust=trusted / (TRUST_FIRMNESS + sum(tally.signs.sum() for tally in advised)),
             tallies=tallies,
         )
+
+    def _ahead(self, tallies: Mapping[int, Tally], possible: Ints) -> Mapping[int, Tally]:
+        """Move each gene's edges as further passes would, towards the regulators that the others favour."""
+        if not tallies:
+            return tallies
+        counts = [len(tally.regulators) for tally in tallies.values()]
+        genes = np.repeat(np.arange(len(counts)), counts)
+        sources = np.concatenate([tally.regulators for tally in tallies.values()])
+        found = np.concatenate([tally.signs.sum(axis=1) for tally in tallies.values()])
+        used = np.concatenate([tally.chances for tally in tallies.values()])
+        expected = np.bincount(genes, found)[genes]
+        moved = found
+        for _ in range(HUB_ROUNDS):
+            targets = np.bincount(sources, moved, len(self.known))
+            weights = _evenness(targets[possible]) + self.known + targets
+            gain = np.maximum(weights[sources] - moved, 0) / weights[possible].sum() / used
+            moved = found * gain / (1 + found * (gain - 1))
+            moved = np.minimum(moved * expected / np.bincount(genes, moved)[genes], 1)
+        factors = np.split((moved / found)[:, None], np.cumsum(counts)[:-1])
+        return {
+            gene: tally._replace(signs=tally.signs * factor, kinds=tally.kinds * factor)
+            for (gene, tally), factor in zip(tallies.items(), factors, strict=True)
+        }
 
     @property
     def popularity(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.levels import pilots
-from satgrn.likelihood.levels.calibration import LONE_COURSE, calibrate, samples_of
+from satgrn.likelihood.levels.calibration import FULL_POWER, LONE_COURSE, calibrate, samples_of
 from satgrn.likelihood.levels.denoising import denoised
 from satgrn.likelihood.levels.direction import cause_chances, without_companions
 from satgrn.likelihood.levels.kalman import RATE
@@ -52,7 +52,7 @@ class LevelParams:
 
     def scaled(self, share: float) -> "LevelParams":
         """Return the same with about this share of the work."""
-        return replace(self, passes=max(2, round(self.passes * min(1, 2 * share))))
+        return replace(self, passes=max(3, round(self.passes * min(1, 2 * share))))
 
     def sets(self, genes: int, rows: int) -> int:
         return int(np.clip(self.effort / genes / rows, self.fewest_sets, self.most_sets))
@@ -90,13 +90,13 @@ class LevelModel:
         sets = self.params.sets(len(genes), len(courses.gaps))
         early = max(self.params.fewest_sets, round(EARLY_SETS * sets))
         samples = samples_of(own)
-        first = FIRST_SAMPLES if len(courses.starts) > 2 else LONE_COURSE
-        own = own.after(own.summed(genes, min(0.5, first / samples), early, run))
+        first = min(FULL_POWER, (FIRST_SAMPLES if len(courses.starts) > 2 else LONE_COURSE) / samples)
+        for _ in range(self.params.passes - 2):
+            own = own.after(own.summed(genes, first, early, run))
         power, calibration = calibrate(own, run)
-        calibrated = False
-        for left in reversed(range(self.params.passes - 1)):
-            own = own.after(own.summed(genes, power, early if left else sets, run))
-            calibrated |= not run.expired()
+        own = own.after(own.summed(genes, power, early, run))
+        calibrated = not run.expired()
+        own = own.after(own.summed(genes, power, sets, run))
         complete = not run.expired()
         notes = self._too_narrow(own, power, early, run)
         if washout:

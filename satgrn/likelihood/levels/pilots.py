@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from satgrn.likelihood.levels.calibration import PROBED_GENES, inflation
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.sums import Summer
 from satgrn.model import Ints
 from satgrn.runtime.run import Run
 
-PROBED_GENES = 48
-"""A choice for the whole data set is made on so many genes."""
 MOST_WASHOUTS = 24
 """The times that are tried in one go. The best is then tried against its neighbours."""
 CLEAR_NATS = 10
 """What a washout must gain over a treatment that is brief, or that lasts."""
-PILOT_SETS = 16
-"""Enough to find each gene's best rules."""
+HIDDEN_CAUSES = 1.15
+"""The inflation above which the genes clearly share causes that no rule explains."""
+FEWEST_TO_BEND = 3
+"""A course of fewer samples shows no curve, so undoing its logarithms gains nothing."""
 
 
 def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
@@ -30,30 +31,14 @@ def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
         start = replace(start, readings=readings.with_growing_noise().rescaled())
     else:
         start = replace(start, readings=readings.rescaled())
-        if readings.courses.timed:
-            other = replace(start, readings=readings.unlogged().rescaled())
-            start = max(start, other, key=lambda each: _gain(each, run))
+        # A culture's level mixes and relaxes on the linear scale, but hidden causes add on that of logarithms.
+        bends = np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND
+        if bends and inflation(start, run, hiding=False) < HIDDEN_CAUSES:
+            start = replace(start, readings=readings.unlogged().rescaled())
     washout = _washout(start, run)
     if washout:
         start = _treated(start, washout)
     return start.unregulated(run), washout
-
-
-def probed(own: Pass, genes: Ints) -> Ints:
-    """Pick some of the genes, evenly by how much they vary, so that the order of the columns does not matter."""
-    ranked = genes[np.argsort(own.readings.smoothed[:, genes].std(axis=0), kind="stable")]
-    return ranked[
-        np.unique(np.linspace(0, len(ranked) - 1, min(PROBED_GENES, len(ranked))).round().astype(int))
-    ]
-
-
-def _gain(own: Pass, run: Run) -> float:
-    """Return the evidence that rules add to genes on their own."""
-    genes = probed(own, np.arange(len(own.spaces)))
-    alone = own.each(genes, lambda summer, gene: summer.alone(own.readings.target(gene, 1)), run)
-    ruled = own.summed(genes, 1, PILOT_SETS, run)
-    gains = [ruled[gene].kinetics.log_evidence - alone[gene].log_evidence for gene in ruled]
-    return float(np.sum(gains))
 
 
 def _treated(own: Pass, washout: float) -> Pass:

@@ -55,7 +55,7 @@ class Readings:
         """A held gene's own readings say nothing of its rule or its activity, and are left out."""
         known = np.isfinite(courses.levels) & (courses.held < 0) & ~courses.ignored
         known &= ~_outliers(np.where(known, courses.levels, np.nan), courses)
-        low, width = _span(courses.levels, known)
+        low, width = _whole_span(courses, known)
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.maximum(courses.counts, 1)
@@ -93,19 +93,19 @@ class Readings:
     @property
     def starts_at_zero(self) -> bool:
         """Whether a gene that is off is mostly near 0, and none is below. A logarithm's zero means nothing."""
-        low, width = _span(self.courses.levels, self.known)
+        low, width = _whole_span(self.courses, self.known)
         return bool((low >= 0).all() and np.median(low / np.where(width, width, 1)) < NEAR_ZERO)
 
     def with_growing_noise(self) -> "Readings":
         """For levels on a linear scale, on which the higher ones are noisier."""
-        low, width = _span(self.courses.levels, self.known)
+        low, width = _whole_span(self.courses, self.known)
         level = np.maximum(self.smoothed * width + low, 0) + LEAST_VARIANCE
         growth = 1 - GROWING_NOISE + GROWING_NOISE * level / level.mean(axis=0)
         return replace(self, noise=self.noise * growth)
 
     def unlogged(self) -> "Readings":
         """For levels that are logarithms. Readings are mapped along the tangent at their smoothed value."""
-        bend = np.clip(LOG_BASE * _span(self.courses.levels, self.known)[1], LEAST_VARIANCE, MOST_CURVATURE)
+        bend = np.clip(LOG_BASE * _whole_span(self.courses, self.known)[1], LEAST_VARIANCE, MOST_CURVATURE)
         smoothed = np.expm1(bend * self.smoothed) / np.expm1(bend)
         slope = bend * np.exp(bend * self.smoothed) / np.expm1(bend)
         usual = (slope**2).mean(axis=0)
@@ -121,6 +121,11 @@ class Readings:
     def rescaled(self) -> "Readings":
         """Make the smoothed range run from 0 to 1. A constant gene is put at its state."""
         low, moved = _span(self.smoothed, self.known)
+        lowest, highest = _held_levels(self.courses)
+        own_low, own_width = _span(self.courses.levels, self.known)
+        high = np.where(highest > own_low + own_width, 1, low + moved)
+        low = np.where(lowest < own_low, 0, low)
+        moved = high - low
         jitter = np.sqrt(self.variance if self.courses.timed else LEAST_VARIANCE)
         width = np.maximum(moved, LEAST_RANGE * jitter)
         zero = low - (width - moved) * self.courses.usual
@@ -152,6 +157,25 @@ def _span(values: Floats, known: Flags) -> tuple[Floats, Floats]:
     low = np.where(seen, values.min(axis=0, where=known, initial=np.inf), 0)
     high = np.where(seen, values.max(axis=0, where=known, initial=-np.inf), 0)
     return low, high - low
+
+
+def _held_levels(courses: Courses) -> tuple[Floats, Floats]:
+    """Return each gene's mean reading while it is lowered, and while it is raised. NaN if it never is."""
+    lowered, raised = (
+        np.ma.masked_invalid(np.where(courses.held == value, courses.levels, np.nan))
+        .mean(axis=0)
+        .filled(np.nan)
+        for value in (0, 1)
+    )
+    return lowered, raised
+
+
+def _whole_span(courses: Courses, known: Flags) -> tuple[Floats, Floats]:
+    """Like `_span`. A knock-out that lowers a gene's own reading shows where off is, and likewise for on."""
+    low, width = _span(courses.levels, known)
+    lowered, raised = _held_levels(courses)
+    lowest = np.fmin(low, lowered)
+    return lowest, np.fmax(low + width, raised) - lowest
 
 
 def _outliers(levels: Floats, courses: Courses) -> Flags:

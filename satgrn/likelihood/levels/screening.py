@@ -61,10 +61,12 @@ class Linear:
         _, own = self._gram(sets)
         return np.asarray(np.linalg.solve(own, self._products[sets][..., None])[..., 0] > 0)
 
-    def test_statistics(self, members: Ints, among: Flags) -> Floats:
-        """Return some other inputs' squared scores, given these members. By chance, their mean is 1."""
-        squares, _, products, lengths = self._given(members[None])
-        apart = among & (lengths[0] > COLLINEAR * np.maximum(self._lengths, self._ridge * ROUNDING))
+    def test_statistics(self, terms: Floats, among: Flags) -> Floats:
+        """Return some inputs' squared scores, given these further `terms`. By chance, their mean is 1."""
+        whole = Linear(self._filtered, np.vstack([self._white[among], self._filtered.whitened(terms)]))
+        members = among.sum() + np.arange(len(terms))
+        squares, _, products, lengths = whole._given(members[None])
+        apart = lengths[0] > COLLINEAR * np.maximum(whole._lengths, self._ridge)
         apart[members] = False
         count = self._filtered.target.count
         return np.asarray(products[0, apart] ** 2 / lengths[0, apart] * count / squares[0])

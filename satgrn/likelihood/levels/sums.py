@@ -138,6 +138,7 @@ class Summer:
             candidates.regulators[kept],
             signs[kept],
             shown.kinds[kept] * included[kept, None],
+            candidates.shares[kept],
             sizes,
             float(included[kept] @ candidates.from_prior[kept]),
             bool(candidates.from_prior.any()),

@@ -58,10 +58,10 @@ def without_regulator(size: int) -> Ints:
     return found
 
 
-def extension(coefficients: Floats, activities: Floats) -> Floats:
-    """Return a table's centred output in each row, from regulator x row of centred activities."""
+def terms_of(activities: Floats) -> Floats:
+    """Return term x row, from regulator x row of centred activities. A table is a sum of these terms."""
     terms = np.ones((1, activities.shape[1]))
     for activity in activities:
         terms = np.vstack([terms, 2 * activity * terms])
     terms[1:] /= 2
-    return np.asarray(coefficients @ terms)
+    return terms

@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.likelihood.levels import evidence, kalman
 from satgrn.likelihood.levels.kalman import FIGURES, INPUT, LEVEL, SHARED, STEP
-from satgrn.likelihood.levels.tables import WIDEST, extension
+from satgrn.likelihood.levels.tables import WIDEST, terms_of
 from satgrn.model import Floats, Ints
 from satgrn.runtime.float_lanes import LANES
 
@@ -140,7 +140,7 @@ class Filtered:
         """Smooth the levels under one table of these centred activities, with all sizes at their likeliest."""
         target = self.target
         unit = target.variance**0.5
-        rule = extension(coefficients, activities)
+        rule = coefficients @ terms_of(activities)
         offset = evidence.OFFSET_SD if len(activities) else evidence.CONSTANT_SD
         inputs = np.vstack(
             [evidence.AMPLITUDE_SD * rule, np.full_like(rule, offset), evidence.DEVIATION_SD * activities]
