@@ -58,7 +58,7 @@ def calibration_text(result: Result) -> str:
         return ""
     found = result.calibration
     if found is None:
-        return "The support could not be checked, since no part of these data can be hidden. It is kept cautious."
+        return "The support could not be checked, since none of these data can be hidden. So it is cautious."
     hidden = {
         "prior": f"{counted(found.hidden, 'edge')} of the prior",
         "perturbations": "some of the perturbations at a time",

@@ -25,9 +25,9 @@ def regulator_chances(
             total += chances[source]
         leans[source] = (hyper.mixedness * hyper.activating + rising) / (hyper.mixedness + rising + falling)
     unlisted = hyper.unlisted if choices.advised[gene] else 1.0
-    for at in range(len(pool)):
-        scale = choices.scales[choices.spans[gene, 0] + at] if len(choices.scales) else 1 / total
-        chances[pool[at]] *= (1 - hyper.own) * unlisted * scale
+    scale = (1 - hyper.own) * unlisted / total
+    for source in pool:
+        chances[source] *= scale
     chances[gene] = hyper.own * unlisted
     leans[gene] = hyper.own_activating
     for row in range(choices.first_row[gene], choices.first_row[gene + 1]):

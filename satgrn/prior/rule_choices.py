@@ -20,7 +20,7 @@ class RuleChoices(NamedTuple):
     constraint. An `advising` row is a likely edge, and an `advised` gene has such rows.
 
     A gene that is not `open` has one of its `given` rules, each of which costs its `nats`. Those that read
-    gene g are the `readers` from `first_reader[g]`. The `scales` of random pools normalise the prior.
+    gene g are the `readers` from `first_reader[g]`.
     """
 
     pools: Ints
@@ -41,7 +41,6 @@ class RuleChoices(NamedTuple):
     nats: Floats
     first_reader: Ints
     readers: Ints
-    scales: Floats
 
     @classmethod
     def of(cls, problem: Problem, spaces: Sequence[RuleSpace], widest: int) -> "RuleChoices":
@@ -87,23 +86,8 @@ class RuleChoices(NamedTuple):
             np.array([cost / UNITS_PER_NAT for own in given for cost in own.values()], float),
             np.searchsorted(read_genes, np.arange(len(spaces) + 1)),
             readers,
-            np.zeros(0),
         )
 
     @property
     def pool_sizes(self) -> Ints:
         return self.spans[:, 1] - self.spans[:, 0]
-
-    @property
-    def own_pool(self) -> Flags:
-        """Whether each gene may regulate itself."""
-        return np.array([gene in self.pools[first:last] for gene, (first, last) in enumerate(self.spans)])
-
-    def columns(self, genes: Ints) -> tuple[Ints, Flags]:
-        """These genes' possible regulators, then -1 for none; and which gene may have which."""
-        pools = [self.pools[start:end] for start, end in self.spans[genes]]
-        anyone = np.flatnonzero(np.bincount(np.concatenate(pools), minlength=1))
-        allowed = np.zeros((len(genes), len(anyone) + 1), dtype=bool)
-        for row, pool in zip(allowed, pools, strict=True):
-            row[np.searchsorted(anyone, pool)] = True
-        return np.append(anyone, -1), allowed

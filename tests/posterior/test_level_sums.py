@@ -88,8 +88,8 @@ def plain_evidence(target, activities, outputs, kinetics, treated):
     read = target.noise > 0
     covariance = (covariance + effects @ effects.T + np.diag(target.noise))[read][:, read]
     errors = (target.readings - evidence.AMPLITUDE * rule)[read]
-    squares = errors @ np.linalg.solve(covariance, errors) / (VARIANCE * target.count)
-    return -(np.linalg.slogdet(covariance)[1] + target.count * np.log(squares)) / 2
+    squares = errors @ np.linalg.solve(covariance, errors) / (VARIANCE * target.samples)
+    return -(np.linalg.slogdet(covariance)[1] + target.samples * np.log(squares)) / 2
 
 
 def weighed(target, activities, table, kinetics):
@@ -143,7 +143,7 @@ def test_the_smoother_gives_the_gaussian_conditional_mean(seed):
     scores = np.linalg.solve((covariance + np.diag(target.noise))[read][:, read], target.readings[read])
     found = Filtered(target, kinetics, Work.sized(ROWS, 2)).smoothed(np.zeros(1), np.zeros((0, ROWS)))
     assert found.smoothed == pytest.approx(covariance[:, read] @ scores, abs=2e-3)
-    assert found.variance == pytest.approx(scores @ target.readings[read] / target.count, rel=1e-2)
+    assert found.variance == pytest.approx(scores @ target.readings[read] / target.samples, rel=1e-2)
 
 
 @given(st.lists(st.floats(1e-3, 1e3), min_size=1, max_size=60), st.integers(1, 20))
@@ -225,7 +225,7 @@ def test_leaving_companions_out_scales_their_edges_and_no_others(size, seed):
 
 
 def test_guarded_draws_follow_the_posterior_within_the_guard():
-    problem, _ = cultures(3, 2, np.random.default_rng(0), hubs=3)
+    problem, _ = cultures(3, 3, np.random.default_rng(0), hubs=3)
     model = LevelModel(Constraints.of(replace(problem, k=1)))
     free = model.fit(Run()).draw(40_000, np.random.default_rng(0))
 

@@ -69,15 +69,15 @@ def standard_scores(courses: Courses) -> Floats:
 
 
 def _factors(scores: Floats, reports: Flags) -> tuple[Floats, Floats]:
-    """Return gene x regulator: what each gene's scores add to an activity, and the activity's weight on it."""
+    """Return gene x regulator: what the gene adds to the activity, and the activity's weight on it."""
     rows = scores.shape[1]
     counts = reports.sum(axis=1)
     diluted = scores / np.sqrt(counts)[:, None]
     leading = (np.linalg.svd(diluted[own], full_matrices=False)[2][0] for own in reports.T)
     values = np.array(list(leading)) * rows**0.5
-    covariance = np.zeros((len(values), len(values)))
+    covariance: np.ndarray = np.zeros((len(values), len(values)))
     weights = np.zeros(reports.shape)
-    variances = np.ones(len(scores))
+    variances: Floats = np.ones(len(scores))
     for _ in range(ROUNDS):
         moments = values @ values.T / rows + covariance
         crossed = scores @ values.T / rows

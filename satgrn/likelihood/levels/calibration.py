@@ -21,7 +21,7 @@ from satgrn.runtime.run import Run
 FULL_POWER = 2 / 3
 """The most that a sample is worth, since the activities and the shared priors are taken as known."""
 LONE_COURSE = 3.0
-"""The independent samples that one course is worth: a start, a turn and an end. Nothing of it can be hidden."""
+"""The independent samples that one course is worth: a start, a turn and an end."""
 PROBED_GENES = 48
 """A choice for the whole data set is made on so many genes."""
 PILOT_SETS = 16

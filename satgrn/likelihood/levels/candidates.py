@@ -23,7 +23,7 @@ from satgrn.prior.usual import OWN_ACTIVATING, RIGHT_SIGN
 OWN = 0.05
 """The chance that a gene's regulator is the gene itself."""
 FEEDBACK_AT_REST = 0.02
-"""The weight that a gene's own sure target keeps as its regulator. Their likeness is accounted for already."""
+"""The weight that a gene's own sure target keeps as its regulator. Their likeness is explained already."""
 FEEDBACK_IN_TIME = 0.3
 """The same in time courses, which can show both directions."""
 HUBS = 96
@@ -33,8 +33,8 @@ HUBS = 96
 class Candidates(NamedTuple):
     """A gene's possible `regulators`, with the required ones first, and the `offer` of their inputs.
 
-    Each input has one of the `kinds` of `Inputs`, of which so many are `causal`. It is a row of `values`, unless
-    it is `changed` for this gene. `log_signs` is regulator x sign. `shares` are those of all targets.
+    Each input has one of the `kinds` of `Inputs`, of which so many are `causal`. It is a row of `values`,
+    unless it is `changed` for this gene. `log_signs` is regulator x sign. `shares` are those of all targets.
     `from_prior` is the share of each one's chance that the prior gives.
     """
 

@@ -28,8 +28,8 @@ TIME_DIGITS = 9
 class Courses:
     """Course c has the rows from `starts[c]`. The unit of time is a typical course's length, the `span`.
 
-    A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves` is
-    curve x row. With standard normal weights, they make a course that all series share.
+    A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves`
+    is curve x row. With standard normal weights, they make a course that all series share.
 
     `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
     gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.

@@ -4,7 +4,7 @@ A companion is the gene's own target, or shares a cause with it. It predicts the
 does, but it is not ahead in time, and perturbing it does nothing. In a rule it stands for a hidden regulator.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -34,10 +34,11 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
         return {}
     sources = np.concatenate([each.regulators for each in tallies.values()])
     odds = np.concatenate([sums[gene].cause_odds for gene in tallies])
+    perturbed = np.asarray((courses.held >= 0).any(axis=0))
     lagging = np.repeat(
         [sums[gene].lagging for gene in tallies], [len(each.regulators) for each in tallies.values()]
     )
-    tested = np.isfinite(odds) & (lagging | (courses.held >= 0).any(axis=0)[sources])
+    tested = np.isfinite(odds) & (lagging | perturbed[sources])
     inputs = np.zeros(courses.held.shape[1])
     inputs[list(sums)] = [_input_chance(gene, each) for gene, each in sums.items()]
     weights = np.concatenate([each.signs.sum(axis=1) for each in tallies.values()])
@@ -60,7 +61,7 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
 
 
 def _input_chance(gene: int, summed: GeneSum) -> float:
-    """Return the chance that a gene only stays as it was set. It then follows nothing, so it is no companion."""
+    """Return the chance that a gene only stays as it was set, which no companion does."""
     singles = (own for own in summed.rules if own.sets.shape[1] == 1)
     return float(sum(own.weights[own.sets[:, 0] == gene].sum() for own in singles))
 
@@ -81,7 +82,7 @@ def _posterior(prior: Floats, log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh((np.log(prior / (1 - prior)) + log_odds) / 2)) / 2)
 
 
-def without_companions(rules: list[Rules], chances: Mapping[int, float]) -> list[Rules]:
+def without_companions(rules: Sequence[Rules], chances: Mapping[int, float]) -> list[Rules]:
     """Split each rule by which of its regulators are causes, and leave the others out."""
     sources = np.array(sorted(chances), np.int64)
     known = np.array([chances[source] for source in sources.tolist()])

@@ -160,7 +160,7 @@ def _untreated(coefficients: Any, amplitude: Any, squares: Any, gene: Any, work:
         size = load(work.gram[0], count + cause)
         for term in range(len(coefficients)):
             size -= amplitude * coefficients[term] * load(work.gram[1 + term], count + cause)
-        absent = root(load(work.pivots, cause)) * exp(size * size * (-gene.count / 2) / squares)
+        absent = root(load(work.pivots, cause)) * exp(size * size * (-gene.samples / 2) / squares)
         gain += log(TREATED + (1 - TREATED) * absent)
     return gain
 
@@ -186,8 +186,8 @@ def _table_evidence(coefficients: Any, gene: Any, work: Any) -> Any:
     squares = larger(whole - amplitude * along, least)
     # Where the data ask for a negative amplitude, only a tail of its posterior is left: Mills's ratio.
     against = larger(0 - along, 0.0)
-    tail = 1 + 4 * against * against * (gene.power * gene.count) / (length * squares)
-    fit = log(squares / (gene.variance * max(gene.count, 1))) * (-gene.count / 2)
+    tail = 1 + 4 * against * against * (gene.power * gene.samples) / (length * squares)
+    fit = log(squares / (gene.variance * max(gene.samples, 1))) * (-gene.samples / 2)
     fit += _untreated(coefficients, amplitude, squares, gene, work)
     return gene.power * fit - log(length / ridge * tail) / 2
 

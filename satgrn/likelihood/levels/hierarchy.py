@@ -42,7 +42,8 @@ class Tally(NamedTuple):
     """What one gene's sum says, for its regulators that matter.
 
     `signs` is regulator x sign: the chance of that edge. `kinds` is regulator x causal kind, and sums to the
-    same. `chances` are their shares of all targets, as the sum took them. `from_prior` is the number of regulators that are expected to come from its rows in the prior.
+    same. `chances` are their shares of all targets, as the sum took them.
+    `from_prior` is the number of regulators that are expected to come from its rows in the prior.
     """
 
     regulators: Ints
@@ -116,7 +117,7 @@ class Hierarchy:
         expected = np.bincount(genes, found)[genes]
         moved = found
         for _ in range(HUB_ROUNDS):
-            targets = np.bincount(sources, moved, len(self.known))
+            targets = np.bincount(sources, moved, len(self.known)).astype(float)
             weights = _evenness(targets[possible]) + self.known + targets
             gain = np.maximum(weights[sources] - moved, 0) / weights[possible].sum() / used
             moved = found * gain / (1 + found * (gain - 1))

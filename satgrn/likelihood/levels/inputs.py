@@ -6,7 +6,7 @@ import numpy as np
 
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.courses import Courses
-from satgrn.likelihood.levels.readings import Readings
+from satgrn.likelihood.levels.readings import Readings, known_median
 from satgrn.model import Floats
 
 SPARSE_DELAYS = (0.0, 0.02)
@@ -36,12 +36,12 @@ class Inputs:
 
     @property
     def causal(self) -> int:
-        return self.weights.shape[1]
+        return int(self.weights.shape[1])
 
     @classmethod
     def of(cls, readings: Readings, activities: Activities, rates: Floats, lag: int | None) -> "Inputs":
         courses = readings.courses
-        delays = DENSE_DELAYS if courses.dense else SPARSE_DELAYS
+        delays: tuple[float, ...] = DENSE_DELAYS if courses.dense else SPARSE_DELAYS
         if lag or not courses.timed:
             delays = (((lag or 1) - 1) * courses.interval,)
         held = courses.held >= 0
@@ -51,7 +51,7 @@ class Inputs:
         from_targets = np.full_like(levels, 0.5)
         from_targets[:, activities.regulators] = activities.values.T
         reported = np.isin(np.arange(len(rates)), activities.regulators)
-        usual = np.ma.median(np.ma.masked_where(held, levels), axis=0).filled(0.5)
+        usual = known_median(np.where(held, np.nan, levels), 0.5)
         unperturbed = np.where(held, usual, levels)
         ahead = (unperturbed + _slopes(unperturbed, courses) / rates).clip(-MOST_AHEAD, 1 + MOST_AHEAD)
         everyone = np.ones(len(rates))

@@ -2,7 +2,7 @@
 
 The state is the gene's level x and an outside drive d: dx/dt = rate (input + d - x) + diffusion. The drive is
 an Ornstein-Uhlenbeck process. The input and the drive are linear between samples, so each interval is
-integrated exactly. Time is in units of a typical course's length, and variances in those of a reading's noise.
+integrated exactly. Time is in units of a typical course, and variances in those of a reading's noise.
 
 Each kernel works on sixteen lanes at once: sixteen settings of the kinetics, or sixteen columns.
 """
@@ -128,7 +128,7 @@ def whiten_each(values: Any, chosen: Any, kind: int, figures: Any, room: Any, st
 
 @vectorised
 def smooth(readings: Any, inputs: Any, figures: Any, filtered: Any, smoothed: Any) -> None:
-    """Estimate the level in each row, from the readings so far and from all, under the first lane's filter."""
+    """Estimate the level in each row, from the readings so far and from all, under the first lane."""
     x = d = 0.0
     for row in range(len(readings)):
         own = figures[row, :, 0]

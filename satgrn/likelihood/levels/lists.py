@@ -27,7 +27,7 @@ class RuleList:
 
     @classmethod
     def of(cls, rules: Sequence[Rules], on: float, count: int, fixed: Evidence, gene: int) -> "RuleList":
-        """Keep about `count` rules that meet the `fixed` rows. With no regulator, the gene is `on` so often."""
+        """Keep about `count` rules that meet the `fixed` rows. A constant is `on` so often."""
         constant = sum(own.weights.sum() for own in rules if not own.sets.shape[1])
         both = Rules(np.zeros((2, 0), np.int64), np.arange(2), constant * np.array([1 - on, on]))
         rules = [both, *(own for own in rules if own.sets.shape[1])]
@@ -56,7 +56,7 @@ class RuleList:
 
     def drawn(self, count: int, rng: np.random.Generator) -> Ints:
         totals = self.weights.cumsum()
-        return np.searchsorted(totals, rng.random(count) * totals[-1])
+        return np.asarray(np.searchsorted(totals, rng.random(count) * totals[-1]))
 
     def edges(self) -> dict[int, list[float]]:
         """Return each regulator's probability with each sign."""
@@ -121,7 +121,7 @@ def networks_of(lists: Sequence[RuleList], rates: Floats, count: int, rng: np.ra
 
 
 class ListChain:
-    """Draws one gene's rule at a time from its list, for a guard to refuse. Each begins at a rule of its own."""
+    """Draws one gene's rule at a time from its list, for a guard to refuse. All begin at the `start`."""
 
     UNMOVED = -1
 

@@ -22,7 +22,7 @@ from satgrn.likelihood.wider_rules import NEEDS_MORE, too_narrow_note
 from satgrn.mcmc.driver import Guard, run_chains
 from satgrn.mcmc.samples import Samples
 from satgrn.model import Floats
-from satgrn.result import Convergence
+from satgrn.result import LIKELY, Convergence
 from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.text import option
@@ -148,7 +148,7 @@ class LevelModel:
         problem = self.constraints.problem
         if len(own.spaces) > MOST_WIDENED or problem.k >= WIDEST:
             return ()
-        full = [g for g, each in own.sums.items() if each.tally and each.tally.sizes[problem.k] >= NEEDS_MORE]
+        full = [g for g, each in own.sums.items() if each.tally and each.tally.sizes[problem.k] >= LIKELY]
         wider = own.summed(np.array(full, np.int64), power, sets, run, wider=1)
         wide = [
             g for g, each in wider.items() if each.tally and each.tally.sizes[problem.k + 1] >= NEEDS_MORE
@@ -157,7 +157,7 @@ class LevelModel:
 
 
 def _convergence(rules: int, complete: bool, calibrated: bool) -> Convergence:
-    """A list of so many `rules` a gene leaves out about one's weight. An uncalibrated one is worth no draw."""
+    """A list of so many `rules` a gene leaves out about one's weight. Uncalibrated, it is no draw."""
     if not calibrated:
         return Convergence(False, 0, rules, 0, None, 0.5)
     return Convergence(complete, 0, rules, rules, 1.0, round(1 / (rules + 1), 3))
@@ -179,5 +179,5 @@ def _guarded(summed: _Summed, guard: Guard, run: Run) -> Samples:
     ]
     samples = run_chains(chains, range(rounds), rounds // 5, run, guard)
     stuck = np.all([chain.places == ListChain.UNMOVED for chain in chains], axis=0)
-    guessed = any(guard.start[gene].regulators for gene in np.flatnonzero(stuck))
+    guessed = any(guard.start[gene].regulators for gene in np.flatnonzero(stuck).tolist())
     return replace(samples, settled=False) if guessed else samples

@@ -30,7 +30,7 @@ LABEL = "Weighing rules"
 GENES_AT_ONCE = 8
 """A thread takes so many genes in a turn."""
 MANY_REGULATORS = 200
-"""With more, a gene's first pass is a plain one over all, and later ones keep to its shortlist and the hubs."""
+"""With more, a gene's first pass is a plain one, and later ones keep to its shortlist and the hubs."""
 USUAL_KINETICS = KINETICS[len(KINETICS) // 4 - 2]
 """A middling rate and drive, for a gene that was not reached."""
 

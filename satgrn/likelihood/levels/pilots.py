@@ -31,7 +31,7 @@ def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
         start = replace(start, readings=readings.with_growing_noise().rescaled())
     else:
         start = replace(start, readings=readings.rescaled())
-        # A culture's level mixes and relaxes on the linear scale, but hidden causes add on that of logarithms.
+        # A culture mixes and relaxes on the linear scale, but hidden causes add on that of logarithms.
         bends = np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND
         if bends and inflation(start, run, hiding=False) < HIDDEN_CAUSES:
             start = replace(start, readings=readings.unlogged().rescaled())

@@ -14,7 +14,7 @@ LOG_BASE = 0.55
 MOST_CURVATURE = 3.0
 """The most nats that are undone, or all of a gene's lower levels would count as one."""
 GROWING_NOISE = 0.7
-"""On a linear scale, the share of the noise's variance that is proportional to the level."""
+"""On a linear scale, the share of the noise's variance that grows with the level."""
 NEAR_ZERO = 0.35
 """On a linear scale, a gene that is off lies within this share of its range from 0."""
 LEAST_RANGE = 5.5
@@ -92,7 +92,7 @@ class Readings:
 
     @property
     def starts_at_zero(self) -> bool:
-        """Whether a gene that is off is mostly near 0, and none is below. A logarithm's zero means nothing."""
+        """Whether a gene that is off is mostly near 0, and none is below, unlike in logarithms."""
         low, width = _whole_span(self.courses, self.known)
         return bool((low >= 0).all() and np.median(low / np.where(width, width, 1)) < NEAR_ZERO)
 
@@ -112,7 +112,7 @@ class Readings:
         return replace(
             self,
             values=smoothed + slope * (self.values - self.smoothed),
-            noise=self.noise * slope**2 / usual,
+            noise=self.noise * (1 - GROWING_NOISE + GROWING_NOISE * slope**2 / usual),
             variance=self.variance * usual,
             filtered=np.expm1(bend * self.filtered) / np.expm1(bend),
             smoothed=smoothed,
@@ -151,6 +151,11 @@ class Readings:
         return previous
 
 
+def known_median(values: Floats, otherwise: float) -> Floats:
+    """Return the median of each column's values that are not NaN."""
+    return np.asarray(np.nanmedian(np.where(np.isnan(values).all(axis=0), otherwise, values), axis=0))
+
+
 def _span(values: Floats, known: Flags) -> tuple[Floats, Floats]:
     """Return each gene's lowest known value, and its range. Both are 0 if it has none."""
     seen = known.any(axis=0)
@@ -160,18 +165,20 @@ def _span(values: Floats, known: Flags) -> tuple[Floats, Floats]:
 
 
 def _held_levels(courses: Courses) -> tuple[Floats, Floats]:
-    """Return each gene's mean reading while it is lowered, and while it is raised. NaN if it never is."""
+    """Return each gene's mean reading while it is lowered, and while it is raised. NaN if it never is.
+
+    They keep a flat course's noise from filling the range. Steady samples are not smoothed, and need none.
+    """
+    levels = courses.levels if courses.timed else np.nan
     lowered, raised = (
-        np.ma.masked_invalid(np.where(courses.held == value, courses.levels, np.nan))
-        .mean(axis=0)
-        .filled(np.nan)
+        np.ma.masked_invalid(np.where(courses.held == value, levels, np.nan)).mean(axis=0).filled(np.nan)
         for value in (0, 1)
     )
     return lowered, raised
 
 
 def _whole_span(courses: Courses, known: Flags) -> tuple[Floats, Floats]:
-    """Like `_span`. A knock-out that lowers a gene's own reading shows where off is, and likewise for on."""
+    """Like `_span`, but a knock-out that lowers a gene's own reading shows where off is. Likewise on."""
     low, width = _span(courses.levels, known)
     lowered, raised = _held_levels(courses)
     lowest = np.fmin(low, lowered)
@@ -184,7 +191,7 @@ def _outliers(levels: Floats, courses: Courses) -> Flags:
     rises = np.where(follows, levels - np.roll(levels, 1, axis=0), np.nan)
     falls = -np.roll(rises, -1, axis=0)
     beyond = np.nan_to_num(np.maximum(np.minimum(rises, falls), -np.maximum(rises, falls)))
-    usual = np.ma.median(np.ma.masked_invalid(abs(rises)), axis=0).filled(0)
+    usual = known_median(abs(rises), 0)
     width = _span(levels, np.isfinite(levels))[1]
     spikes = beyond > np.maximum(SPIKE * width, SPIKE_STEPS * usual)
     rare = spikes.sum(axis=0) <= max(1, RARE * (courses.gaps == 0).sum())

@@ -41,7 +41,7 @@ class Linear:
         self._products = white @ readings - self._along @ explained
         self._lengths = np.einsum("ir,ir->i", white, white) - np.einsum("ic,ic->i", self._along, self._along)
         self._ridge = target.variance / target.power / EFFECT_SD**2
-        self._half_count = target.power * target.count / 2
+        self._half_count = target.power * target.samples / 2
 
     def among(self, inputs: Ints) -> "Linear":
         return Linear(self._filtered, self._white[inputs])
@@ -68,7 +68,7 @@ class Linear:
         squares, _, products, lengths = whole._given(members[None])
         apart = lengths[0] > COLLINEAR * np.maximum(whole._lengths, self._ridge)
         apart[members] = False
-        count = self._filtered.target.count
+        count = self._filtered.target.samples
         return np.asarray(products[0, apart] ** 2 / lengths[0, apart] * count / squares[0])
 
     def _gram(self, sets: Ints) -> tuple[np.ndarray, Floats]:

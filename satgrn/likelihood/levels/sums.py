@@ -1,6 +1,6 @@
 """Sums one gene's posterior over its regulators, tables and kinetics."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,8 +52,8 @@ class GeneSum(NamedTuple):
 
     kinetics: Kinetics
     smoothed: Smoothed
-    rules: list[Rules] = []
-    given: Mapping[AnyRule, float] = {}
+    rules: Sequence[Rules] = ()
+    given: Mapping[AnyRule, float] | None = None
     tally: Tally | None = None
     cause_odds: Floats = np.zeros(0)
     lagging: bool = False
@@ -69,7 +69,9 @@ class Summer:
 
     def unregulated(self, target: Target) -> GeneSum:
         kinetics = self.alone(target)
-        return GeneSum(kinetics, self._smoothed(target, kinetics, np.zeros(1), target.causes[:0]))
+        return GeneSum(
+            kinetics, self._smoothed(target, kinetics, np.zeros(1), np.zeros((0, len(target.readings))))
+        )
 
     def alone(self, target: Target) -> Kinetics:
         """Weigh the gene without regulators."""
@@ -174,7 +176,9 @@ class Summer:
         posterior[chosen] = weights / weights.sum()
         return Kinetics(posterior, float(top + np.log(weights.sum())))
 
-    def _smoothed(self, target: Target, kinetics: Kinetics, table: Floats, activities: Floats) -> Smoothed:
+    def _smoothed(
+        self, target: Target, kinetics: Kinetics, table: np.ndarray, activities: np.ndarray
+    ) -> Smoothed:
         return Filtered(target, kinetics.likeliest, self._work).smoothed(table, activities)
 
 
@@ -212,7 +216,7 @@ class _Shown(NamedTuple):
         )
 
 
-def edge_chances(rules: list[Rules], regulators: int) -> Floats:
+def edge_chances(rules: Sequence[Rules], regulators: int) -> Floats:
     """Return regulator x sign: the probability of that edge."""
     chances = np.zeros(3 * regulators)
     for own in rules:

@@ -26,7 +26,7 @@ SPARSE_TREATMENT = 0.05
 
 
 class Target(NamedTuple):
-    """What the kernels read of a gene. `readings` are centred, and `count` of them are to be explained.
+    """What the kernels read of a gene. `readings` are centred, and so many `samples` are to be explained.
 
     `causes` is cause x row, each at its usual size in units of the noise: first the `treatments`, and then
     the curves of a shared course. `variance` is that of the noise, as last estimated.
@@ -37,13 +37,13 @@ class Target(NamedTuple):
     noise: Floats
     causes: np.ndarray
     treatments: int
-    count: float
+    samples: float
     variance: float
     power: float
 
 
 class Batch(NamedTuple):
-    """Sets of one size, as rows of the activities. `by_table` begins as the log prior of each of their rules."""
+    """Sets of one size, as rows of the activities. `by_table` begins as each rule's log prior."""
 
     sets: Ints
     coefficients: np.ndarray
@@ -137,7 +137,7 @@ class Filtered:
         return np.asarray(np.linalg.inv(factor) @ white, np.float32)
 
     def smoothed(self, coefficients: Floats, activities: Floats) -> Smoothed:
-        """Smooth the levels under one table of these centred activities, with all sizes at their likeliest."""
+        """Smooth the levels under one table of these centred activities, at the likeliest sizes."""
         target = self.target
         unit = target.variance**0.5
         rule = coefficients @ terms_of(activities)
@@ -156,7 +156,7 @@ class Filtered:
         filtered = np.empty(len(rule))
         smoothed = np.empty(len(rule))
         kalman.smooth(target.readings - shared, driven, self._work.figures, filtered, smoothed)
-        return Smoothed(filtered + shared, smoothed + shared, squares / max(target.count, 1))
+        return Smoothed(filtered + shared, smoothed + shared, squares / max(target.samples, 1))
 
     def _causes(self, treatment_share: float) -> np.ndarray:
         causes = self.target.causes
