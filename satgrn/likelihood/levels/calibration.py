@@ -35,8 +35,10 @@ FEWEST_ADVISED = 60
 HIDDEN_EVERY = 3
 MOST_HIDDEN = 160
 """More hidden targets would take longer, and choose the same."""
-HALVINGS = np.arange(5)
-"""The powers that are tried against the prior: the one from the samples, and then each half of the last."""
+FACTORS = 2.0 ** np.arange(-2, 3)
+"""The powers that are tried against the prior, as multiples of the one that the samples gave."""
+FINE_FACTORS = 2.0 ** np.linspace(-2, 2, 41)
+"""Those that it may choose. Their scores are interpolated."""
 WRONG_SHARES = np.linspace(0.02, 0.98, 25)
 """The prior may be wrong or idle in any share of its edges."""
 
@@ -115,29 +117,38 @@ def _hidden_targets(own: Pass) -> Ints:
     return np.asarray(targets[groups % HIDDEN_EVERY == 0])
 
 
-def _by_prior(own: Pass, hidden: Ints, most: float, run: Run) -> float:
-    """Find the power under which the hidden targets' known regulators are best told from the others."""
+def _by_prior(own: Pass, hidden: Ints, power: float, run: Run) -> float:
+    """Return the nearest power that finds the hidden targets' known regulators about as well as any.
+
+    That is within one standard error of the best. So a prior that the data do not bear out moves nothing.
+    """
     advice = own.advice
     shown: Flags = ~np.isin(advice.target, hidden)
     rest = Rows._make(column[shown] for column in advice)
     activities = Activities.of(own.readings.courses, rest.source, rest.target, rest.sign)
     blind = replace(own, advice=rest, activities=activities, learnt=None)
     genes = hidden[:: -(-len(hidden) // MOST_HIDDEN)]
-    popularity = blind.offering.hierarchy.popularity
-    usual = popularity / popularity[own.possible].sum()
-    scores = []
-    for power in most / 2.0**HALVINGS:
-        found = []
-        for gene, summed in blind.summed(genes, power, PILOT_SETS, run).items():
-            assert summed.tally
-            chances = np.bincount(summed.tally.regulators, summed.tally.signs.sum(axis=1), len(usual))
-            known = advice.source[advice.target == gene]
-            found += (
-                chances[known] / max(chances.sum(), 1) / usual[known] + max(1 - chances.sum(), 0)
-            ).tolist()
-        scores.append(np.log(WRONG_SHARES + (1 - WRONG_SHARES) * np.array(found)[:, None]).sum(axis=0).max())
+    tried = np.unique(np.minimum(power * FACTORS, FULL_POWER))
+    scores = [_log_scores(blind, advice, genes, each, run) for each in tried]
     if run.expired():
-        return float(most / 2.0 ** HALVINGS[-1])
-    # Halfway between the evidence and even weights, as targets of one regulator are not independent.
-    weights = np.exp((np.array(scores) - max(scores)) / 2)
-    return float(most / 2.0 ** (weights @ HALVINGS / weights.sum()))
+        return power
+    best = max(scores, key=np.sum)
+    enough = best.sum() - best.std() * len(best) ** 0.5
+    powers = np.minimum(power * FINE_FACTORS, FULL_POWER)
+    powers = powers[np.interp(np.log(powers), np.log(tried), [each.sum() for each in scores]) >= enough]
+    return float(min(powers, key=lambda each: abs(np.log(each / power)), default=power))
+
+
+def _log_scores(blind: Pass, advice: Rows, genes: Ints, power: float, run: Run) -> Floats:
+    """For each known edge into these genes, return how much likelier their sums make it than a guess."""
+    popularity = blind.offering.hierarchy.popularity
+    usual = popularity / popularity[blind.possible].sum()
+    ratios = []
+    for gene, summed in blind.summed(genes, power, PILOT_SETS, run).items():
+        assert summed.tally
+        chances = np.bincount(summed.tally.regulators, summed.tally.signs.sum(axis=1), len(usual))
+        known = advice.source[advice.target == gene]
+        unregulated = max(1 - chances.sum(), 0)
+        ratios += (chances[known] / max(chances.sum(), 1) / usual[known] + unregulated).tolist()
+    scores = np.log(WRONG_SHARES + (1 - WRONG_SHARES) * np.array(ratios)[:, None])
+    return np.asarray(scores[:, scores.sum(axis=0).argmax()])

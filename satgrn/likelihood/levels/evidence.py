@@ -16,15 +16,13 @@ from satgrn.runtime.jit import inlined, vectorised
 from satgrn.runtime.lanes import every, exp, highest, larger, load, log, root, store, total
 
 AMPLITUDE = 0.7
-"""In units of a gene's range, as are the next four. A rule moves its gene over most of that."""
+"""In units of a gene's range, as are the next three. A rule moves its gene over most of that."""
 AMPLITUDE_SD = 0.35
 """So an effect of a fifth of the range is unusual, but possible."""
 OFFSET_SD = 0.15
 """How far the middle between a rule's two levels may lie from that of the range."""
 CONSTANT_SD = 0.3
 """A gene without a regulator may rest anywhere in its range."""
-DEVIATION_SD = 0.1
-"""Real regulators are not quite equal in strength, as those of a table are."""
 TREATED = 0.15
 """The share of the genes on which a course's treatment acts directly."""
 IMPOSSIBLE = -1e30
@@ -137,7 +135,7 @@ def _integrate_linear(size: int, gene: Any, work: Any) -> Any:
     determinant = every(1.0)
     for term in range(size + 1):
         column = 1 + (1 << term >> 1)
-        deviation = DEVIATION_SD if term else OFFSET_SD if size else CONSTANT_SD
+        deviation = gene.deviation if term else OFFSET_SD if size else CONSTANT_SD
         ridge = gene.variance / gene.power / deviation**2
         pivot = larger(load(gram[column], column), 0.0) + ridge
         determinant *= pivot / ridge

@@ -33,7 +33,8 @@ def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
         start = replace(start, readings=readings.rescaled())
         # A culture mixes and relaxes on the linear scale, but hidden causes add on that of logarithms.
         bends = np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND
-        if bends and inflation(start, run, hiding=False) < HIDDEN_CAUSES:
+        by_own_levels = replace(start, activities=start.activities.without_any())
+        if bends and inflation(by_own_levels, run, hiding=False) < HIDDEN_CAUSES:
             start = replace(start, readings=readings.unlogged().rescaled())
     washout = _washout(start, run)
     if washout:

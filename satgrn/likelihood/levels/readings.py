@@ -31,6 +31,10 @@ RARE = 0.25
 """If a larger share of a gene's courses has such a spike, it is a response."""
 TREATMENT_SD = 0.5
 """The size of a treatment's direct effect, as a share of the range."""
+USUAL_DEVIATION = 0.1
+"""A real regulator's strength differs from that in a table, by about this share of its target's range."""
+DEVIATION_FIRMNESS = 5.0
+"""How many edges' worth of weight that has against the data."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,7 @@ class Readings:
 
     A reading's variance is its `noise` times its gene's `variance`. `filtered` and `smoothed` are estimates
     from the samples so far, and from all. `treatments` is course x row: 1 until a washout.
+    `deviation` is the standard deviation of the linear terms beside a rule.
     """
 
     courses: Courses
@@ -49,6 +54,7 @@ class Readings:
     filtered: Floats
     smoothed: Floats
     treatments: Floats
+    deviation: float = USUAL_DEVIATION
 
     @classmethod
     def of(cls, courses: Courses) -> "Readings":
@@ -76,19 +82,22 @@ class Readings:
             float((known & (gaps > 0)).sum()),
             variance,
             float(power),
+            self.deviation,
         )
 
     def with_estimates(self, genes: Ints, found: list[Smoothed]) -> "Readings":
         """Steady samples alone cannot tell noise from an outside drive, so they stay as they were read."""
         variance = self.variance.copy()
         variance[genes] = np.maximum([each.variance for each in found], LEAST_VARIANCE)
+        squares = sum(each.deviations for each in found) + DEVIATION_FIRMNESS * USUAL_DEVIATION**2
+        deviation = (squares / (sum(each.determined for each in found) + DEVIATION_FIRMNESS)) ** 0.5
         if not self.courses.timed or not found:
-            return replace(self, variance=variance)
+            return replace(self, variance=variance, deviation=deviation)
         filtered = self.filtered.copy()
         smoothed = self.smoothed.copy()
         filtered[:, genes] = np.transpose([each.filtered for each in found]) + 0.5
         smoothed[:, genes] = np.transpose([each.smoothed for each in found]) + 0.5
-        return replace(self, variance=variance, filtered=filtered, smoothed=smoothed)
+        return replace(self, variance=variance, deviation=deviation, filtered=filtered, smoothed=smoothed)
 
     @property
     def starts_at_zero(self) -> bool:

@@ -29,7 +29,8 @@ class Target(NamedTuple):
     """What the kernels read of a gene. `readings` are centred, and so many `samples` are to be explained.
 
     `causes` is cause x row, each at its usual size in units of the noise: first the `treatments`, and then
-    the curves of a shared course. `variance` is that of the noise, as last estimated.
+    the curves of a shared course. `variance` is that of the noise, as last estimated. The linear
+    terms have the standard `deviation`.
     """
 
     readings: np.ndarray
@@ -40,6 +41,7 @@ class Target(NamedTuple):
     samples: float
     variance: float
     power: float
+    deviation: float
 
 
 class Batch(NamedTuple):
@@ -97,11 +99,17 @@ def weigh(target: Target, activities: np.ndarray, batches: list[Batch], kinetics
 
 
 class Smoothed(NamedTuple):
-    """A gene's centred level in each row, from the readings so far and from all, and the noise's variance."""
+    """A gene's centred level in each row, from the readings so far and from all, and the noise's variance.
+
+    `deviations` is the sum of the squared linear terms, of which the readings have `determined` so many.
+    Their ratio estimates the terms' variance (MacKay 1992).
+    """
 
     filtered: Floats
     smoothed: Floats
     variance: float
+    deviations: float
+    determined: float
 
 
 class Filtered:
@@ -143,11 +151,13 @@ class Filtered:
         rule = coefficients @ terms_of(activities)
         offset = evidence.OFFSET_SD if len(activities) else evidence.CONSTANT_SD
         inputs = np.vstack(
-            [evidence.AMPLITUDE_SD * rule, np.full_like(rule, offset), evidence.DEVIATION_SD * activities]
+            [evidence.AMPLITUDE_SD * rule, np.full_like(rule, offset), target.deviation * activities]
         )
         white = np.vstack([self.whitened(inputs / unit), self._causes(1)]).astype(float)
         rest = self.readings - white[0] * (evidence.AMPLITUDE / evidence.AMPLITUDE_SD * unit)
-        sizes = np.linalg.solve(white @ white.T + np.eye(len(white)), white @ rest)
+        covariance = np.linalg.inv(white @ white.T + np.eye(len(white)))
+        sizes = covariance @ (white @ rest)
+        linear = slice(2, len(inputs))
         squares = rest @ (rest - sizes @ white)
         driven = evidence.AMPLITUDE * rule + sizes[: len(inputs)] @ inputs / unit
         by_cause = sizes[len(inputs) :, None] * target.causes
@@ -156,7 +166,13 @@ class Filtered:
         filtered = np.empty(len(rule))
         smoothed = np.empty(len(rule))
         kalman.smooth(target.readings - shared, driven, self._work.figures, filtered, smoothed)
-        return Smoothed(filtered + shared, smoothed + shared, squares / max(target.samples, 1))
+        return Smoothed(
+            filtered + shared,
+            smoothed + shared,
+            squares / max(target.samples, 1),
+            float(sizes[linear] @ sizes[linear]) * target.deviation**2 / target.variance,
+            float((1 - covariance.diagonal()[linear]).sum()),
+        )
 
     def _causes(self, treatment_share: float) -> np.ndarray:
         causes = self.target.causes
