@@ -176,8 +176,12 @@ class Plan:
             yield "ignore", "it names transitions, and the cells themselves are read"
         if problem.prefer and self.question not in ("best", "revision"):
             yield "prefer", f"it only picks the best network. To bind all of them, use {option('require')}"
+        if problem.washout != "auto" and self.model != "levels" and self.revision != "measured":
+            yield "washout", "only the model of levels has treatments that end"
         if run.scheduler and self.model == "states":
             yield "scheduler", "the chains over states run on this machine"
+        if run.scheduler and self.model == "levels":
+            yield "scheduler", "the rules of levels are summed on this machine"
         sampled = self.model in ("binary", "levels", "cells") and self.question in ("draws", "dynamics")
         if run.solver != "auto" and sampled:
             yield "solver", "these networks are drawn at random, and a solver serves only for proofs"

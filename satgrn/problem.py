@@ -25,6 +25,7 @@ from satgrn.io.given import (
     as_steady_states,
     as_steady_table,
     as_steps,
+    as_washout,
     with_all_genes,
     with_clusters,
     with_unmeasured,
@@ -123,6 +124,7 @@ class Problem:
     waive: frozenset[Cell | Statement] = frozenset()
     model: _Read[ModelLike, Sketch | None] = _Read()
     change: _Read[Names | None, tuple[str, ...] | None] = _Read()
+    washout: _Read[str | float, str] = _Read("auto")
 
     def __post_init__(self) -> None:
         self._read(vars(self))
@@ -145,6 +147,7 @@ class Problem:
         own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
         own["regulators"] = as_regulators(own["regulators"], data)
         own["steps"], own["noise"] = as_steps(own["steps"]), as_noise(own["noise"])
+        own["washout"] = as_washout(own["washout"], data)
         if isinstance(self.behaviour, list | tuple):
             lines = _placed(self.behaviour, "behaviour")
         else:

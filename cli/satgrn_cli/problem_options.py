@@ -103,6 +103,9 @@ class ProblemOptions(StateOptions):
     steps: Annotated[str, _soft("The updates that an interval may take, as in 1..3.", metavar="A..B")] = "1"
     update: Annotated[Update, _soft("How a sample follows from earlier ones.")] = "auto"
     lag: Annotated[int | None, _soft("How many time points a regulator takes to act.", metavar="N")] = None
+    washout: Annotated[
+        str, _soft("For levels: the time at which a treatment of all series ended.", metavar="auto|none|TIME")
+    ] = "auto"
 
     @property
     def inputs(self) -> list[Path]:
@@ -142,6 +145,7 @@ class ProblemOptions(StateOptions):
             unmeasured=self.unmeasured,
             model=model,
             change=self.change,
+            washout=self.washout,
         )
         _check_states_are_used(problem)
         return problem

@@ -65,7 +65,9 @@ class Constraints:
     @classmethod
     def made(cls, problem: Problem, options: Sequence[Constraint], properties: Sequence[Constraint]) -> Self:
         """With these constraints in place of the problem's own."""
-        spaces = (free_space(problem),) * len(problem.genes)
+        free = free_space(problem)
+        unregulated = replace(free, pool=free.pool[:0])
+        spaces = tuple(unregulated if gene in problem.data.conditions else free for gene in problem.genes)
         for each in (*options, *properties):
             spaces = each.narrow(spaces)
         if [*map(str, properties)] != [*map(str, problem.require)]:

@@ -11,7 +11,7 @@ from satgrn.dynamics.basins import states_of
 from satgrn.ensemble import HELD, Trials, trial
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Ints
-from satgrn.model.states import PerturbationLike, StateLike, held_genes
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from satgrn.text import option
@@ -55,7 +55,8 @@ class DesignSpace:
                 f"{option('starts', flag='--from')} or {option('candidates', flag='--candidate')}."
             )
         unset = np.full(genes, MISSING, dtype=np.int8)
-        holds = (held_genes(each.perturbation, data.genes, "A candidate") for each in listed)
+        named = (perturbation_of(each.perturbation, "A candidate", data.conditions) for each in listed)
+        holds = (held_genes(each, data.genes, "A candidate") for each in named)
         self._holds = np.array([trial(unset, held) for held in holds])
         self._pairs = [
             (start, at) for at in range(len(listed)) for start in ([own[at]] if at in own else shared)

@@ -1,5 +1,6 @@
 """The experiments that a lab can do, as the user lists them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from satgrn.errors import InputError
@@ -14,8 +15,8 @@ class Experiment(NamedTuple):
     start: StateLike | None = None
 
 
-def read_experiments(source: TableSource) -> list[Experiment]:
-    """A table with a column `perturbation`, a column `start`, or both."""
+def read_experiments(source: TableSource, conditions: Sequence[str] = ()) -> list[Experiment]:
+    """A table with a column `perturbation`, a column `start`, or both. It may name the `conditions`."""
     table = read_table(source)
     header = [cell.lower() for cell in table.rows[0]] if table.rows else []
     if len(table.rows) < 2 or not {"perturbation", "start"} & set(header):
@@ -27,6 +28,8 @@ def read_experiments(source: TableSource) -> list[Experiment]:
                 f"{table.place(number)} has more cells than the header. Write A=0;B=1 for a pair."
             )
         cells = dict(zip(header, row, strict=False))
-        held = perturbation_of(cells.get("perturbation", ""), f"{table.place(number)}: the perturbation")
+        held = perturbation_of(
+            cells.get("perturbation", ""), f"{table.place(number)}: the perturbation", conditions
+        )
         experiments.append(Experiment(held, cells.get("start") or None))
     return experiments

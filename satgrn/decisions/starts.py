@@ -70,9 +70,8 @@ def resolve_start(problem: Problem, given: StateLike | None) -> Start:
 
 def perturbed_genes(problem: Problem, given: PerturbationLike) -> dict[int, int]:
     matcher = GeneMatcher(problem.genes, problem.data.left_out)
-    named = {
-        matcher.require(name, "The perturbation"): value for name, value in perturbation_of(given).items()
-    }
+    values = perturbation_of(given, conditions=problem.data.conditions)
+    named = {matcher.require(name, "The perturbation"): value for name, value in values.items()}
     return held_genes(named, problem.genes)
 
 

@@ -183,7 +183,14 @@ def _splits(data: Dataset, folds: int) -> Iterator[tuple[tuple[Series, ...], lis
 
 def _rows(series: Series, rows: np.ndarray) -> Series:
     levels, times = None if series.levels is None else series.levels[rows], series.times[: len(rows)]
-    return replace(series, states=series.states[rows], times=times, levels=levels, clock=series.clock[rows])
+    return replace(
+        series,
+        states=series.states[rows],
+        times=times,
+        levels=levels,
+        clock=series.clock[rows],
+        batches=series.batches[: len(rows)],
+    )
 
 
 def _shuffled(shown: Sequence[Series], rng: "np.random.Generator") -> tuple[Series, ...]:

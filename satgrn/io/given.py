@@ -32,9 +32,33 @@ def as_prior(given: PriorLike, data: Dataset, unmeasured: bool = False) -> Prior
 
 
 def as_regulators(given: Names | None, data: Dataset) -> tuple[str, ...] | None:
+    """A condition is no gene, so no list of genes leaves it out."""
     if isinstance(given, str | os.PathLike):
-        return io.read_gene_list(given, data.genes, option("regulators"), wider=True).genes
-    return None if given is None else tuple(given)
+        given = io.read_gene_list(given, data.genes, option("regulators"), wider=True).genes
+    return None if given is None else tuple(dict.fromkeys([*given, *data.conditions]))
+
+
+def as_washout(given: str | float, data: Dataset) -> str:
+    """Return auto, none, or a sample's time as the data write it."""
+    if given in ("auto", "none"):
+        return str(given)
+    later = [series.times[1 : (~series.steady).sum()] for series in data.series]
+    times = list(dict.fromkeys(time for own in later for time in own))
+    for time in times:
+        if _time_key(time) == _time_key(str(given)):
+            return time
+    choices = f" Those after the start are {some(times, 12)}." if times else " The data have no time course."
+    raise InputError(
+        f"{option('washout')} is auto, none, or the time of the last sample under the treatment, not "
+        f"{given!r}.{choices}"
+    )
+
+
+def _time_key(time: str) -> str | float:
+    try:
+        return float(time)
+    except ValueError:
+        return time.replace(" ", "").casefold()
 
 
 def as_named_states(given: NamedStatesLike, data: Dataset | None) -> NamedStates | None:

@@ -9,11 +9,12 @@ from satgrn.errors import InputError
 from satgrn.io.grid import Grid, grid_of
 from satgrn.io.names import GeneMatcher, from_cell, keyword
 from satgrn.io.series.binarize import states_at
-from satgrn.io.series.vocabulary import NO_PERTURBATION, role
+from satgrn.io.series.vocabulary import role
 from satgrn.io.table import TableSource, read_table
 from satgrn.io.titles import below_titles
 from satgrn.io.values import MINUS, is_text, numbers
 from satgrn.model import MISSING, Dataset, NamedStates, States
+from satgrn.model.states import NO_PERTURBATION
 from satgrn.text import counted, option, some
 
 LABELS = ("", "name", "state", "steadystate", "celltype", "phenotype", "attractor")

@@ -27,7 +27,8 @@ class Series:
     `times` are labels as the user wrote them. `levels` holds the continuous values on the data's
     scale, NaN where empty, if the states were binarised from them. `clock` holds the times as numbers,
     in one unit for all series of a Dataset, and infinity for a steady sample. Left out, it is the
-    `times` if they are rising numbers, and else 0, 1, 2 and so on.
+    `times` if they are rising numbers, and else 0, 1, 2 and so on. `batches` names each sample's batch, if
+    any has one.
     """
 
     states: States
@@ -36,6 +37,7 @@ class Series:
     perturbation: Mapping[str, int] = field(default_factory=dict)
     levels: Floats | None = None
     clock: Floats = field(default_factory=lambda: np.empty(0))
+    batches: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         given = np.asarray(self.states)
@@ -47,6 +49,8 @@ class Series:
         object.__setattr__(self, "times", tuple(self.times) or tuple(map(str, range(len(states)))))
         if len(self.times) != len(states):
             raise InputError(f"Series {self.name!r} has {len(states)} states but {len(self.times)} times.")
+        if len(self.batches) not in (0, len(states)):
+            raise InputError(f"Series {self.name!r} needs one batch for each of its states, or none.")
         object.__setattr__(self, "perturbation", perturbation_of(self.perturbation))
         if not set(self.perturbation.values()) <= {0, 1}:
             raise InputError(f"Series {self.name!r}: a perturbation holds a gene at 0 or at 1.")
@@ -107,7 +111,7 @@ class Dataset(Tabular):
     `notes` say how the input was read, and `left_out` names its genes that were not chosen. The
     thresholds and the series' levels are on the `scale`. Where unmeasured genes were added, `measured` has
     the levels or cells of the others. Where the data are `cells`, each series sums up a branch.
-    `clusters` are their named states.
+    `clusters` are their named states. The `conditions` among the genes are off unless a series holds them.
     """
 
     genes: tuple[str, ...]
@@ -119,6 +123,7 @@ class Dataset(Tabular):
     measured: "Dataset | None" = field(default=None, repr=False)
     cells: Cells | None = field(default=None, repr=False)
     clusters: NamedStates | None = None
+    conditions: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):
@@ -128,6 +133,8 @@ class Dataset(Tabular):
                 raise InputError(f"Series {series.name!r} needs one column for each of the genes.")
             for name in series.perturbation:
                 self.index(name, f"The perturbation of series {series.name!r}")
+        for name in self.conditions:
+            self.index(name, "The conditions")
         if self.series and not (self.has_steady or any(len(series.states) > 1 for series in self.series)):
             raise InputError("The data hold no transition: a series needs at least two time points.")
 
@@ -201,6 +208,33 @@ class Dataset(Tabular):
             self.left_out,
             measured=measured,
             clusters=self.clusters,
+            conditions=self.conditions,
+        )
+
+    def with_inputs(self, unread: Sequence[str], conditions: Sequence[str]) -> "Dataset":
+        """Add genes that have no readings, and conditions, which are off. The others keep their levels."""
+        if not (unread or conditions):
+            return self
+        states = np.repeat([MISSING, 0], [len(unread), len(conditions)])
+        levels = np.full(len(states), np.nan)
+
+        def widened(rows: np.ndarray, added: np.ndarray) -> np.ndarray:
+            return np.hstack([rows, np.tile(added, (len(rows), 1))])
+
+        series = (
+            replace(
+                each,
+                states=widened(each.states, states),
+                levels=None if each.levels is None else widened(each.levels, levels),
+            )
+            for each in self.series
+        )
+        return replace(
+            self,
+            genes=(*self.genes, *unread, *conditions),
+            series=tuple(series),
+            thresholds=None if self.thresholds is None else np.append(self.thresholds, levels),
+            conditions=(*self.conditions, *conditions),
         )
 
     @property

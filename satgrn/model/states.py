@@ -16,6 +16,10 @@ PerturbationLike = str | Mapping[str, int] | Sequence[str] | None
 """Genes that are held, as "A=0,B=1", ["A=0", "B=1"] or {"A": 0, "B": 1}."""
 
 SETTING = re.compile(r"\s*([^=]+?)\s*=\s*([01])\s*(?:[;,]\s*|$)")
+NO_PERTURBATION = (
+    *("", "none", "na", "n/a", "nan", "-"),
+    *("wt", "wildtype", "wild type", "wild-type", "control", "ctrl", "untreated"),
+)
 
 
 def named_values(texts: Sequence[str], where: str) -> dict[str, int]:
@@ -30,11 +34,21 @@ def named_values(texts: Sequence[str], where: str) -> dict[str, int]:
     return values
 
 
-def perturbation_of(given: PerturbationLike, where: str = "The perturbation") -> dict[str, int]:
+def perturbation_of(
+    given: PerturbationLike, where: str = "The perturbation", conditions: Sequence[str] = ()
+) -> dict[str, int]:
+    """The bare name of one of the `conditions` turns it on."""
     if given is None or isinstance(given, Mapping):
         return dict(given or {})
     texts = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
-    return named_values([text for text in texts if text.lower() not in ("", "none")], where)
+    spellings = {name.casefold(): name for name in conditions}
+
+    def spelt_out(word: re.Match[str]) -> str:
+        name = spellings.get(word[0].strip().casefold())
+        return f"{name}=1" if name else word[0]
+
+    texts = [text for text in texts if text.strip().lower() not in NO_PERTURBATION]
+    return named_values([re.sub("[^;,]+", spelt_out, text) for text in texts], where)
 
 
 def values_text(values: Mapping[str, int]) -> str:

@@ -65,6 +65,7 @@ def among_measured(constraints: Revising) -> tuple[Revising, list[int]]:
         noise=problem.noise,
         update="auto" if data.cells else "graded",
         lag=problem.lag,
+        washout=problem.washout,
         model=replace(model, genes=data.genes, rules=rules, regulations={}, source=None),
         change=tuple(data.genes[gene] for gene in constraints.old if gene in tested),
     )

@@ -10,7 +10,7 @@ from satgrn.decisions.predict import Prediction, predict
 from satgrn.decisions.reach import Routes, reach
 from satgrn.decisions.starts import resolve_start
 from satgrn.model import MISSING, state_text
-from satgrn.model.states import named_values, values_text
+from satgrn.model.states import perturbation_of, values_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws, Perturb, basis_text, chance_text
 from satgrn_cli.problem_options import ProblemOptions
@@ -45,7 +45,8 @@ def command(
 
     Networks are weighed by their fit and the prior. With --noise 0, each consistent network counts once.
     """
-    problem, held = constraints.problem(data), named_values(perturb or (), "--perturb")
+    problem = constraints.problem(data)
+    held = perturbation_of(perturb, "--perturb", problem.data.conditions)
     with search.settings() as settings:
         answer = (
             predict(problem, start, held, horizon=horizon, draws=draws, **settings)

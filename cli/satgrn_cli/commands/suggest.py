@@ -57,8 +57,9 @@ def command(
     if top is not None and batch is not None:
         raise InputError("Give either --top N or --batch N.")
     problem = constraints.problem(data)
-    candidates = [Experiment(perturbation_of(text, "--candidate")) for text in candidate or ()]
-    candidates += read_experiments(experiments) if experiments else []
+    conditions = problem.data.conditions
+    candidates = [Experiment(perturbation_of(text, "--candidate", conditions)) for text in candidate or ()]
+    candidates += read_experiments(experiments, conditions) if experiments else []
     with search.settings() as settings:
         answer = suggest(
             problem,

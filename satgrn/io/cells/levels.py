@@ -9,6 +9,7 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.io.cells.matrix import Matrix
+from satgrn.io.series.depth import FEWEST_FOR_DEPTH, LARGEST_PANEL, STEADIER
 from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.stated import naming
 from satgrn.model import Floats, Ints
@@ -18,14 +19,8 @@ WIDE = 50
 """A largest value past which levels cannot be logarithms."""
 BALANCED = 3
 """Values are centred if neither the positive nor the negative ones add up to this many times the others."""
-FEWEST_FOR_DEPTH = 30
-"""The total of fewer genes shows which of them are on, and not how deeply a cell was sequenced."""
-LARGEST_PANEL = 500
-"""Up to so many genes may have been chosen because they change together."""
 NO_EXPRESSION = re.compile("unspliced|ambiguous|^M[su]$|variance")
 """These layers, which RNA velocity adds, hold something else than the genes' expression."""
-STEADIER = 2
-"""Chance alone does not make a gene's relative variance so many times less than the total's."""
 
 
 class Survey(NamedTuple):

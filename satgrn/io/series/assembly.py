@@ -18,7 +18,8 @@ from satgrn.io.series.clock import Clock
 from satgrn.io.series.courses import Course, Point, courses
 from satgrn.io.series.merging import Merge, merged, stacked, with_distinct_genes, with_shared_spelling
 from satgrn.io.series.notes import series_notes, summary, time_notes
-from satgrn.io.series.samples import SampleTable
+from satgrn.io.series.perturbations import Perturbations
+from satgrn.io.series.samples import Label, SampleTable
 from satgrn.io.series.scale import ScaleOption, scaled
 from satgrn.io.series.symbols import named_as_wanted
 from satgrn.io.series.times import TimeUnit
@@ -58,7 +59,8 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     panel = all(file.panel for file in files)
     # CellNOptR takes the mean of a panel's replicates.
     merge = how.merge or ("mean" if panel else None)
-    found = courses(labels, clock, GeneMatcher([*every, *unmeasured]), merge is not None)
+    perturbations = Perturbations([*every, *unmeasured])
+    found = courses(labels, clock, perturbations, merge is not None)
     found = _with_steady_ends(found, how.steady_last, panel, notes)
     points = [point for course in found for point in course.points]
     if len(points) == len(found) and all(point.clock < math.inf for point in points):
@@ -85,10 +87,9 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
         rows = slice(start, start := start + len(course.points))
         held = {gene: value for gene, value in course.perturbation.items() if gene in chosen}
         times, numbers, _ = zip(*course.points, strict=True)
+        own = None if levels is None else levels[rows]
         series.append(
-            Series(
-                states[rows], name, times, held, None if levels is None else levels[rows], np.array(numbers)
-            )
+            Series(states[rows], name, times, held, own, np.array(numbers), _batches(course, labels))
         )
     left_out = tuple(gene for gene in every if gene not in chosen)
     data = Dataset(genes, tuple(series), thresholds, (), left_out, scale if levels is not None else Scale())
@@ -96,21 +97,39 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     data = replace(
         data, notes=(first, *_once(distinct), *notes, *time_notes(found, data), *series_notes(data))
     )
-    return _with_held(data, found, unmeasured)
+    return _with_held(data, found, perturbations, unmeasured)
 
 
-def _with_held(data: Dataset, found: Sequence[Course], unmeasured: Sequence[str]) -> Dataset:
-    """With those of the unmeasured genes that a series holds."""
-    if not (held := [gene for gene in unmeasured if any(gene in course.perturbation for course in found)]):
-        return data
-    data = data.with_unmeasured(held)
-    series = (
-        replace(
-            own, perturbation={gene: v for gene, v in course.perturbation.items() if gene in data.positions}
-        )
-        for own, course in zip(data.series, found, strict=True)
-    )
-    return replace(data, series=tuple(series), notes=(*data.notes, f"Held, but not measured: {some(held)}."))
+def _batches(course: Course, labels: Sequence[Label]) -> tuple[str, ...]:
+    """A time point that was merged from several batches is in a batch of just that mixture."""
+    batches = tuple("+".join(sorted({labels[at].batch for at in point.samples})) for point in course.points)
+    return batches if any(batches) else ()
+
+
+def _with_held(
+    data: Dataset, found: Sequence[Course], perturbations: Perturbations, expected: Sequence[str]
+) -> Dataset:
+    """Add what the series hold though it was not measured. That may be a model's `expected` genes."""
+    whole = _holding(data.with_inputs(perturbations.unmeasured, [*perturbations.conditions]), found)
+    notes = (*data.notes, *perturbations.notes())
+    if held := [gene for gene in expected if any(gene in course.perturbation for course in found)]:
+        whole = _holding(whole.with_unmeasured(held), found)
+        notes += (f"Held, but not measured: {some(held)}.",)
+    return replace(whole, notes=notes)
+
+
+def _holding(data: Dataset, found: Sequence[Course]) -> Dataset:
+    """Give each series all of its perturbation that the data have genes for. A condition is read as set."""
+    series = []
+    for own, course in zip(data.series, found, strict=True):
+        held = {gene: value for gene, value in course.perturbation.items() if gene in data.positions}
+        if held != own.perturbation:
+            states = own.states.copy()
+            for name in set(held).intersection(data.conditions):
+                states[:, data.positions[name]] = held[name]
+            own = replace(own, states=states, perturbation=held)
+        series.append(own)
+    return replace(data, series=tuple(series))
 
 
 def _with_steady_ends(found: list[Course], asked: bool | None, panel: bool, notes: list[str]) -> list[Course]:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.io.limits import check_cells
-from satgrn.io.names import GeneMatcher, plain
+from satgrn.io.names import plain
 from satgrn.io.series.clock import Clock
 from satgrn.io.series.gaps import filled, usual_times
 from satgrn.io.series.merging import merge_hint
-from satgrn.io.series.perturbations import held_in
+from satgrn.io.series.perturbations import Perturbations
 from satgrn.io.series.samples import Label
 from satgrn.io.series.times import is_steady
 from satgrn.model.dataset import STEADY
@@ -41,17 +41,17 @@ class Course(NamedTuple):
         return [point for point in self.points if point.clock < math.inf]
 
 
-def courses(labels: Sequence[Label], clock: Clock, genes: GeneMatcher, merging: bool) -> list[Course]:
+def courses(labels: Sequence[Label], clock: Clock, held: Perturbations, merging: bool) -> list[Course]:
     found = [
         course
         for name, file, members in _groups(labels)
-        for course in _courses(name, file, {at: labels[at] for at in members}, clock, genes, merging)
+        for course in _courses(name, file, {at: labels[at] for at in members}, clock, held, merging)
     ]
     return _with_missing_points(_with_missing_points(found, real=True), real=False)
 
 
 def _courses(
-    name: str | None, file: int, labels: dict[int, Label], clock: Clock, genes: GeneMatcher, merging: bool
+    name: str | None, file: int, labels: dict[int, Label], clock: Clock, held: Perturbations, merging: bool
 ) -> Iterator[Course]:
     numbers, real = clock.order(list(labels.values()))
     order = dict(zip(labels, numbers, strict=True))
@@ -70,8 +70,8 @@ def _courses(
             else:
                 given = labels[first].time
                 points.append(Point(given or str(len(points)), time if given else len(points), samples))
-        held = held_in([labels[at] for point in points for at in point.samples], genes)
-        yield Course(name, file, points, labels[points[0].samples[0]].time is not None, real, held)
+        perturbation = held.held_in([labels[at] for point in points for at in point.samples])
+        yield Course(name, file, points, labels[points[0].samples[0]].time is not None, real, perturbation)
 
 
 def _with_missing_points(found: list[Course], real: bool) -> list[Course]:

@@ -7,7 +7,7 @@ from satgrn.io.series.gene_columns import check_genes, check_no_p_values, check_
 from satgrn.io.series.long_form import check_not_long, find_long_form, may_be_long
 from satgrn.io.series.patterns import are_bits, are_whole
 from satgrn.io.series.sample_names import short_names
-from satgrn.io.series.series_columns import find_labels, keep_needed_series, without_idle_series
+from satgrn.io.series.series_columns import find_batches, find_labels, keep_needed_series, without_idle_series
 from satgrn.io.series.stated import Stated
 from satgrn.io.series.time_columns import (
     check_dates_alone,
@@ -41,8 +41,7 @@ def sheet_roles(grid: Grid, stated: Stated, samples: int) -> Roles:
     columns = _named(grid, stated, samples)
     time_by_hint(columns)
     time_by_units(columns)
-    _labelled(columns)
-    without_idle_series(columns)
+    _labelled(columns, sheet=True)
     return columns.roles
 
 
@@ -111,10 +110,12 @@ def _role_by_header(columns: Columns, at: int) -> Role | None:
     return None if (after_labels or switch) and are_bits(cells) else found
 
 
-def _labelled(columns: Columns) -> None:
+def _labelled(columns: Columns, sheet: bool = False) -> None:
     """The other columns that say when and where a sample was taken."""
     time_by_count(columns)
     find_labels(columns)
+    find_batches(columns)
     check_dates_alone(columns)
     keep_one_time(columns)
     keep_needed_series(columns)
+    without_idle_series(columns, sheet)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.io.grid import Grid
-from satgrn.io.names import from_cell
+from satgrn.io.names import from_cell, keyword
 from satgrn.io.rows import Row
 from satgrn.io.series.columns import Roles
 from satgrn.io.series.times import NO_UNIT, added_up, unit_in
-from satgrn.io.series.vocabulary import CtSign, Role
+from satgrn.io.series.vocabulary import BATCH, CtSign, Role
 from satgrn.model import Floats, Ints
 
 
@@ -31,6 +31,7 @@ class Label(NamedTuple):
     after_break: bool = False
     file: int = 0
     unit: int = NO_UNIT
+    batch: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,8 @@ class LabelColumns:
             times = tuple(_added(grid, roles["time"], row) for row in range(len(grid.row_numbers)))
         elif times:
             self._unit = unit_in(grid.header[roles["time"][0]])
+        batches = [at for at in (*roles["series"], *roles["remark"]) if keyword(grid.header[at]) == BATCH]
+        self._batches = grid.columns[batches[0]] if batches else None
         self._grid = grid
         self._columns = (first("sample"), series, times, first("perturbation"))
 
@@ -81,9 +84,9 @@ class LabelColumns:
         sample, series, time, held = (cells[row] if cells else None for cells in self._columns)
         name = series and from_cell(series.strip())
         after_break = self._grid.row_numbers[row] in self._grid.breaks
-        return Label(
-            self._grid.row_place(row), sample, name, time, from_cell(held or ""), after_break, 0, self._unit
-        )
+        batch = self._batches[row] if self._batches else ""
+        place = self._grid.row_place(row)
+        return Label(place, sample, name, time, from_cell(held or ""), after_break, 0, self._unit, batch)
 
     def labels(self) -> list[Label]:
         return list(map(self.label, range(len(self._grid.row_numbers))))

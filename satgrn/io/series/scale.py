@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from satgrn.errors import InputError
+from satgrn.io.series.depth import size_factors
 from satgrn.io.series.merging import stacked
 from satgrn.io.series.samples import SampleTable
 from satgrn.model import Flags, Floats
@@ -38,6 +39,7 @@ def scaled(files: Sequence[SampleTable], asked: ScaleOption) -> tuple[list[Sampl
     table = table[:, ~bits]
     known = table[np.isfinite(table)]
     kind = _evident(measured, table) if asked == "auto" else asked
+    depths = size_factors(table) if (asked, kind) == ("auto", "log") else None
     if kind == "log" and (known < 0).any():
         raise InputError(
             f"{option('scale', 'log')} needs values of 0 or more, not {known.min():g}. Leave it out if they "
@@ -50,8 +52,31 @@ def scaled(files: Sequence[SampleTable], asked: ScaleOption) -> tuple[list[Sampl
     # What is too low to measure lies one doubling below the lowest level.
     floor = float(scale.levels(np.array([known.min(), known.max()] if known.size else [1]), ()).min()) - 1
     scale = replace(scale, floor=min(floor, -LAST_CYCLE) if cycles else floor, binary=binary)
+    if depths is not None:
+        files = _at_one_depth(files, depths, binary)
     levelled = [file if file.binary else _levelled(file, scale, cycles) for file in files]
-    return levelled, scale, _notes(scale, known, asked)
+    return levelled, scale, [*_notes(scale, known, asked), *_depth_notes(depths)]
+
+
+def _at_one_depth(files: Sequence[SampleTable], depths: Floats, binary: frozenset[str]) -> list[SampleTable]:
+    """`depths` has the samples of the measured files, in order."""
+    corrected = []
+    for file in files:
+        if not file.binary:
+            own, depths = np.split(depths, [len(file.values)])
+            counted = [gene not in binary for gene in file.genes]
+            file = replace(file, values=np.where(counted, file.values / own[:, None], file.values))
+        corrected.append(file)
+    return corrected
+
+
+def _depth_notes(depths: Floats | None) -> list[str]:
+    if depths is None:
+        return []
+    return [
+        f"The counts were corrected for each sample's depth, which runs from {depths.min():.2f} to "
+        f"{depths.max():.2f} times the usual one. {option('scale', 'log')} leaves that out."
+    ]
 
 
 def _amplified(cycles: Floats) -> Flags:

@@ -12,11 +12,20 @@ from satgrn.io.series.patterns import (
     repeat,
 )
 from satgrn.io.series.times import is_steady
-from satgrn.io.series.vocabulary import GENE_NAMES_TOO, hint
+from satgrn.io.series.vocabulary import BATCH, GENE_NAMES_TOO, hint
 from satgrn.io.values import is_text
 
-HANDLING = ("batch", "run")
+HANDLING = (BATCH, "run")
 """These name series only where they tell repeated times apart."""
+
+
+def find_batches(columns: Columns) -> None:
+    """A column `batch` is no gene, whatever its labels. Only among binary genes may it be one of them."""
+    if not columns.roles["time"] or columns.grid.turned or columns.is_long:
+        return
+    for at in [at for at in columns.open if columns.header[at].casefold() == BATCH]:
+        if not all(are_bits(columns.cells[other]) for other in columns.open):
+            columns.give(at, "series" if columns.tells_apart(at) else "remark")
 
 
 def find_labels(columns: Columns) -> None:
@@ -71,15 +80,16 @@ def keep_needed_series(columns: Columns) -> None:
     roles["series"] = sorted(at for at in roles["series"] if at in needed)
 
 
-def without_idle_series(columns: Columns) -> None:
-    """A sheet also says how its samples were handled. A flow cell or a batch cuts no course in two."""
+def without_idle_series(columns: Columns, sheet: bool) -> None:
+    """A batch cuts no course in two. Nor does what else a `sheet` says of the handling, as a flow cell."""
     roles = columns.roles
     if "series" in columns.fixed or not roles["time"]:
         return
     # Of two columns that would each do, the one with fewer labels makes the longer courses.
     for at in sorted(roles["series"], key=lambda at: -len(set(columns.cells[at]))):
         header = columns.header[at]
-        if hint(header) == "series" and keyword(header) not in HANDLING:
+        handling = hint(header) != "series" or keyword(header) in HANDLING
+        if not (handling if sheet else keyword(header) == BATCH):
             continue
         others = [columns.cells[other] for other in (*roles["series"], *roles["time"]) if other != at]
         if distinct_rows(columns.cells[at], *others) == distinct_rows(*others):

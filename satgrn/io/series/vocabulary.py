@@ -13,7 +13,7 @@ CtSign = Literal["header", "title", "formula", "file name", None]
 """What calls a table's values Ct. Only a header, or a cell such as Undetermined, settles that they are."""
 
 TIDY = ("series", "time", "perturbation")
-NO_PERTURBATION = ("", "none", "na", "n/a", "nan", "-", "wt", "control")
+BATCH = "batch"
 SWITCHES = ("condition", "treatment")
 """After the first column and with cells of 0 and 1, these are inputs of the network."""
 

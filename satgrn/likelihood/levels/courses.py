@@ -1,5 +1,6 @@
 """The series as rows for the filter: replicates averaged, real times, and curves that all may share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,6 +21,8 @@ LONE_INTERVAL = 0.25
 """Stands in for the typical interval where all samples are steady."""
 SETTLED = 3.0
 """After so many relaxations, a gene has caught up to within a twentieth."""
+MOST_REPLICATES = 6
+"""More steady samples under one name are a cohort, in which each is an experiment of its own."""
 TIME_DIGITS = 9
 """Sums of intervals are rounded so far, so that equal times are equal."""
 
@@ -29,7 +32,8 @@ class Courses:
     """Course c has the rows from `starts[c]`. The unit of time is a typical course's length, the `span`.
 
     A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves`
-    is curve x row. With standard normal weights, they make a course that all series share.
+    is curve x row. With standard normal weights, they make a course that all series share, and an offset
+    for each batch.
 
     `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
     gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.
@@ -53,15 +57,16 @@ class Courses:
         ignored = [np.zeros(series.states.shape, dtype=bool) for series in data.series]
         for at, gene in problem.ignore:
             ignored[data.transitions.series[at]][data.transitions.time[at] + 1, gene] = True
-        groups = [_averaged(data, group, ignored) for group in replicates(data)]
+        firsts = np.cumsum([0, *(len(series.states) for series in data.series)])
+        groups = [part for group in replicates(data) for part in _courses(data, group, ignored, firsts)]
         clocks = [group.clock for group in groups]
         spans = [clock[np.isfinite(clock)].max(initial=0) for clock in clocks]
         span = float(np.median([each for each in spans if each] or [1]))
         gaps = np.concatenate([np.diff(clock, prepend=0) for clock in clocks]) / span
         starts = np.cumsum([0, *map(len, clocks)])
-        rows = {
-            at: first + own for group, first in zip(groups, starts, strict=False) for at, own in group.rows
-        }
+        rows = np.concatenate([first + group.rows for group, first in zip(groups, starts, strict=False)])
+        sample_rows = rows[np.argsort(np.concatenate([group.samples for group in groups]))]
+        shared = _curves(np.concatenate(clocks)) if np.count_nonzero(spans) > 1 else np.zeros((0, len(gaps)))
         states = np.concatenate([data.states(series) for series in data.series])
         held = np.concatenate([group.held for group in groups])
         usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
@@ -71,13 +76,13 @@ class Courses:
             starts,
             gaps,
             span,
-            _curves(np.concatenate(clocks)) if np.count_nonzero(spans) > 1 else np.zeros((0, len(gaps))),
+            np.vstack([shared, _batch_curves(data, sample_rows)]),
             np.concatenate([group.levels for group in groups]),
             np.concatenate([group.counts for group in groups]),
             held,
             np.concatenate([group.ignored for group in groups]),
-            np.where(lowered != raised, lowered, usual),
-            np.concatenate([rows[at] for at in range(len(data.series))]),
+            np.where(lowered != raised, lowered, usual) * ~np.isin(data.genes, data.conditions),
+            sample_rows,
         )
 
     @cached_property
@@ -124,31 +129,50 @@ class Courses:
 
 
 class _Averaged(NamedTuple):
-    """Replicates as one course. `rows` has each series' number, with the row of each of its samples."""
+    """Replicates as one course. It has these `samples`, numbered through all series, in these `rows`."""
 
     clock: Floats
     levels: Floats
     counts: Floats
     held: States
     ignored: Flags
-    rows: list[tuple[int, Ints]]
+    samples: Ints
+    rows: Ints
 
 
-def _averaged(data: Dataset, group: list[int], ignored: list[Flags]) -> _Averaged:
+def _courses(data: Dataset, group: list[int], ignored: list[Flags], firsts: Ints) -> Iterator[_Averaged]:
+    """Average a group of series. `firsts` has the number of each series' first sample."""
     own = [data.series[at] for at in group]
-    clock, row = np.unique(np.concatenate([elapsed(series) for series in own]), return_inverse=True)
+    times = np.concatenate([elapsed(series) for series in own])
     values = np.concatenate([*map(levels_of, own)])
-    into = (row == np.arange(len(clock))[:, None]).astype(np.float64)
-    counts = into @ np.isfinite(values)
-    rows = np.split(row, np.cumsum([len(series.states) for series in own])[:-1])
-    return _Averaged(
-        clock,
-        np.where(counts, into @ np.nan_to_num(values) / np.maximum(counts, 1), np.nan),
-        counts,
-        np.tile(np.where(data.held(own[0]), data.states(own[0])[0], MISSING), (len(clock), 1)),
-        into @ np.concatenate([ignored[at] for at in group]) > 0,
-        list(zip(group, rows, strict=True)),
-    )
+    left_out = np.concatenate([ignored[at] for at in group])
+    samples = np.concatenate([np.arange(firsts[at], firsts[at + 1]) for at in group])
+    held = np.where(data.held(own[0]), data.states(own[0])[0], MISSING)
+    everything = np.arange(len(times))
+    cohort = np.isinf(times).all() and len(times) > MOST_REPLICATES
+    for part in everything[:, None] if cohort else everything[None]:
+        clock, rows = np.unique(times[part], return_inverse=True)
+        into = (rows == np.arange(len(clock))[:, None]).astype(np.float64)
+        counts = into @ np.isfinite(values[part])
+        yield _Averaged(
+            clock,
+            np.where(counts, into @ np.nan_to_num(values[part]) / np.maximum(counts, 1), np.nan),
+            counts,
+            np.tile(held, (len(clock), 1)),
+            into @ left_out[part] > 0,
+            samples[part],
+            rows,
+        )
+
+
+def _batch_curves(data: Dataset, sample_rows: Ints) -> Floats:
+    """Return batch x row: the share of the row's samples that are in it. One batch alone explains nothing."""
+    batches = np.array([name for each in data.series for name in each.batches or [""] * len(each.times)])
+    names, counts = np.unique(batches, return_counts=True)
+    shared = names[(names != "") & (counts > 1) & (counts < len(batches))]
+    sizes = np.bincount(sample_rows)
+    curves = [np.bincount(sample_rows, batches == name) / sizes for name in shared]
+    return np.reshape(curves, (len(curves), len(sizes)))
 
 
 def _curves(clock: Floats) -> Floats:

@@ -85,7 +85,7 @@ class LevelModel:
         start = Pass.of(self.constraints)
         courses = start.readings.courses
         activities = start.activities
-        own, washout = pilots.read(start, problem.data.scale.kind != "linear", run.share(Solving.PILOT))
+        own, washout = pilots.read(start, problem, run.share(Solving.PILOT))
         genes = np.arange(len(problem.genes))
         sets = self.params.sets(len(genes), len(courses.gaps))
         early = max(self.params.fewest_sets, round(EARLY_SETS * sets))
@@ -99,8 +99,8 @@ class LevelModel:
         own = own.after(own.summed(genes, power, sets, run))
         complete = not run.expired()
         notes = self._too_narrow(own, power, early, run)
-        if washout:
-            notes += (_washout_note(washout * courses.span),)
+        if washout and problem.washout == "auto":
+            notes += (_washout_note(washout),)
         if not complete:
             notes += (
                 "The sums over the rules were cut short, so the support is rough, and some genes may have "
@@ -163,10 +163,10 @@ def _convergence(rules: int, complete: bool, calibrated: bool) -> Convergence:
     return Convergence(complete, 0, rules, rules, 1.0, round(1 / (rules + 1), 3))
 
 
-def _washout_note(time: float) -> str:
+def _washout_note(time: str) -> str:
     return (
-        f"Many genes turn back at once, {time:g} after the start on the data's clock. That was taken for the "
-        "washout of a treatment, which may act on any gene until then."
+        f"Many genes turn back at once after the time {time}. That was taken for the washout of a treatment, "
+        f"which may act on any gene until then. If there was none, give {option('washout', 'none')}."
     )
 
 

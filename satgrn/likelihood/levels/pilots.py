@@ -8,6 +8,7 @@ from satgrn.likelihood.levels.calibration import PROBED_GENES, inflation
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.sums import Summer
 from satgrn.model import Ints
+from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 
 MOST_WASHOUTS = 24
@@ -20,14 +21,11 @@ FEWEST_TO_BEND = 3
 """A course of fewer samples shows no curve, so undoing its logarithms gains nothing."""
 
 
-def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
-    """Return the genes as each is fitted on its own, and the washout as a share of a course, if there is one.
-
-    The levels are known to be `logged` if they were on reading.
-    """
+def read(start: Pass, problem: Problem, run: Run) -> tuple[Pass, str | None]:
+    """Return the genes as each is fitted on its own, and the time of the washout, if there is one."""
     start = start.unregulated(run)
     readings = start.readings
-    if not logged and readings.starts_at_zero:
+    if problem.data.scale.kind == "linear" and readings.starts_at_zero:
         start = replace(start, readings=readings.with_growing_noise().rescaled())
     else:
         start = replace(start, readings=readings.rescaled())
@@ -36,10 +34,13 @@ def read(start: Pass, logged: bool, run: Run) -> tuple[Pass, float | None]:
         by_own_levels = replace(start, activities=start.activities.without_any())
         if bends and inflation(by_own_levels, run, hiding=False) < HIDDEN_CAUSES:
             start = replace(start, readings=readings.unlogged().rescaled())
-    washout = _washout(start, run)
-    if washout:
-        start = _treated(start, washout)
-    return start.unregulated(run), washout
+    labels = [time for series in problem.data.series for time in series.times]
+    times = readings.courses.times[readings.courses.sample_rows].tolist()
+    stated = dict(zip(labels, times, strict=True)).get(problem.washout)
+    washout = _washout(start, run) if problem.washout == "auto" else stated
+    if not washout:
+        return start.unregulated(run), None
+    return _treated(start, washout).unregulated(run), labels[times.index(washout)]
 
 
 def _treated(own: Pass, washout: float) -> Pass:
