@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.screening import stepwise
 from satgrn.likelihood.levels.sums import Summer
@@ -53,7 +54,7 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
         return FULL_POWER, None
     power = FULL_POWER / inflation(own, run, hiding=False) / inflation(own, run, hiding=True)
     hidden = "perturbations" if (courses.held >= 0).any() else "series"
-    count = len(courses.starts) - 1
+    count = int(_units(courses).max()) + 1
     if len(targets := _hidden_targets(own)):
         power = _by_prior(own, targets, power, run)
         hidden = "prior"
@@ -64,7 +65,8 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
 def samples_of(own: Pass) -> float:
     """Return how many readings a usual gene has to explain."""
     readings = own.readings
-    return max(1.0, float((readings.known & (readings.courses.gaps > 0)[:, None]).sum(axis=0).mean()))
+    counts = (readings.known & (readings.courses.gaps > 0)[:, None]).sum(axis=0)
+    return max(1.0, float(counts.sum() / max(1, np.count_nonzero(counts))))
 
 
 def inflation(own: Pass, run: Run, hiding: bool) -> float:
@@ -74,7 +76,7 @@ def inflation(own: Pass, run: Run, hiding: bool) -> float:
     while `hiding` some courses, the rules must also carry over to those.
     """
     genes = _probed(own)
-    folds = own.readings.courses.course % FOLDS
+    folds = _units(own.readings.courses) % FOLDS
     turns = {gene: at % (folds.max() + 1) for at, gene in enumerate(genes.tolist())}
 
     def work(summer: Summer, gene: int) -> Floats:
@@ -90,6 +92,11 @@ def inflation(own: Pass, run: Run, hiding: bool) -> float:
     count = sum(map(len, found))
     mean = np.mean([each.mean() for each in found] or [1])
     return max(1.0, float((count * mean + CHANCE_TESTS) / (count + CHANCE_TESTS)))
+
+
+def _units(courses: Courses) -> Ints:
+    """Number the rows by what is hidden together: replicates, unless there are too few experiments."""
+    return courses.experiments if courses.experiments.max() + 1 >= FOLDS else courses.course
 
 
 def _probed(own: Pass) -> Ints:

@@ -154,6 +154,24 @@ class Offering:
             advised / chances,
         )
 
+    def perturbations(self, candidates: Candidates) -> Candidates:
+        """Offer only the perturbed ones of these regulators, each known by its perturbations alone."""
+        kept = np.flatnonzero(self._perturbed[candidates.regulators] & (candidates.regulators != candidates.gene))
+        offer = candidates.offer
+        chances = np.bincount(offer.shows, np.exp(offer.log_prior) * offer.causal)[kept]
+        places = np.arange(len(kept))
+        return candidates._replace(
+            regulators=candidates.regulators[kept],
+            offer=Offer(places, np.log(chances), places >= 0, 0, offer.sizes[: len(kept) + 1]),
+            kinds=np.zeros_like(places),
+            values=self._settings,
+            rows=candidates.regulators[kept],
+            changed={},
+            log_signs=candidates.log_signs[kept],
+            shares=candidates.shares[kept],
+            from_prior=candidates.from_prior[kept],
+        )
+
     def _changed(self, gene: int, sources: Ints, kinds: Ints) -> dict[int, Floats]:
         """A gene must not explain itself: by its present level, or through an activity that it shows."""
         changed = {int(at): self.readings.previous(gene) - 0.5 for at in np.flatnonzero(sources == gene)}
@@ -176,6 +194,11 @@ class Offering:
     @cached_property
     def _regulates(self) -> np.ndarray:
         return np.isin(np.arange(len(self._popularity)), self.possible)
+
+    @cached_property
+    def _settings(self) -> np.ndarray:
+        courses = self.readings.courses
+        return np.array(np.where(courses.held < 0, courses.usual, courses.held).T - 0.5, np.float32, order="C")
 
     @cached_property
     def _perturbed(self) -> np.ndarray:

@@ -21,8 +21,6 @@ LONE_INTERVAL = 0.25
 """Stands in for the typical interval where all samples are steady."""
 SETTLED = 3.0
 """After so many relaxations, a gene has caught up to within a twentieth."""
-MOST_REPLICATES = 6
-"""More steady samples under one name are a cohort, in which each is an experiment of its own."""
 TIME_DIGITS = 9
 """Sums of intervals are rounded so far, so that equal times are equal."""
 
@@ -37,7 +35,7 @@ class Courses:
 
     `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
     gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.
-    `sample_rows` has each sample's row.
+    `sample_rows` has each sample's row. `experiments` has a number for each row, which replicates share.
     """
 
     starts: Ints
@@ -50,6 +48,7 @@ class Courses:
     ignored: Flags
     usual: Floats
     sample_rows: Ints
+    experiments: Ints
 
     @classmethod
     def of(cls, problem: Problem) -> "Courses":
@@ -58,7 +57,8 @@ class Courses:
         for at, gene in problem.ignore:
             ignored[data.transitions.series[at]][data.transitions.time[at] + 1, gene] = True
         firsts = np.cumsum([0, *(len(series.states) for series in data.series)])
-        groups = [part for group in replicates(data) for part in _courses(data, group, ignored, firsts)]
+        parts = [[*_courses(data, group, ignored, firsts)] for group in replicates(data)]
+        groups = [group for own in parts for group in own]
         clocks = [group.clock for group in groups]
         spans = [clock[np.isfinite(clock)].max(initial=0) for clock in clocks]
         span = float(np.median([each for each in spans if each] or [1]))
@@ -83,6 +83,7 @@ class Courses:
             np.concatenate([group.ignored for group in groups]),
             np.where(lowered != raised, lowered, usual) * ~np.isin(data.genes, data.conditions),
             sample_rows,
+            np.repeat(np.arange(len(parts)), [sum(len(each.clock) for each in own) for own in parts]),
         )
 
     @cached_property
@@ -141,7 +142,10 @@ class _Averaged(NamedTuple):
 
 
 def _courses(data: Dataset, group: list[int], ignored: list[Flags], firsts: Ints) -> Iterator[_Averaged]:
-    """Average a group of series. `firsts` has the number of each series' first sample."""
+    """Average a group of series. `firsts` has the number of each series' first sample.
+
+    Samples that are all steady stay apart, since nothing else shows their noise.
+    """
     own = [data.series[at] for at in group]
     times = np.concatenate([elapsed(series) for series in own])
     values = np.concatenate([*map(levels_of, own)])
@@ -149,8 +153,7 @@ def _courses(data: Dataset, group: list[int], ignored: list[Flags], firsts: Ints
     samples = np.concatenate([np.arange(firsts[at], firsts[at + 1]) for at in group])
     held = np.where(data.held(own[0]), data.states(own[0])[0], MISSING)
     everything = np.arange(len(times))
-    cohort = np.isinf(times).all() and len(times) > MOST_REPLICATES
-    for part in everything[:, None] if cohort else everything[None]:
+    for part in everything[:, None] if np.isinf(times).all() else everything[None]:
         clock, rows = np.unique(times[part], return_inverse=True)
         into = (rows == np.arange(len(clock))[:, None]).astype(np.float64)
         counts = into @ np.isfinite(values[part])

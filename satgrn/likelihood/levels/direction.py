@@ -82,23 +82,38 @@ def _posterior(prior: Floats, log_odds: Floats) -> Floats:
     return np.asarray((1 + np.tanh((np.log(prior / (1 - prior)) + log_odds) / 2)) / 2)
 
 
-def without_companions(rules: Sequence[Rules], chances: Mapping[int, float]) -> list[Rules]:
-    """Split each rule by which of its regulators are causes, and leave the others out."""
-    sources = np.array(sorted(chances), np.int64)
-    known = np.array([chances[source] for source in sources.tolist()])
-    found = []
+def hidden_chance(rules: Sequence[Rules], chances: Mapping[int, float]) -> float:
+    """Return the chance that a gene's rule has companions, and nothing else."""
+    return float(sum(own.weights @ (1 - _causes(own, chances)).prod(axis=1) for own in rules if own.sets.size))
+
+
+def _causes(rules: Rules, chances: Mapping[int, float]) -> Floats:
+    """Return rule x regulator. A gene that regulates itself has no entry, and is its own cause."""
+    sources, places = np.unique(rules.sets, return_inverse=True)
+    known = np.array([chances.get(source, 1.0) for source in sources.tolist()])
+    return known[places].reshape(rules.sets.shape)
+
+
+def without_companions(
+    rules: Sequence[Rules], chances: Mapping[int, float], behind: Sequence[Rules] = ()
+) -> list[Rules]:
+    """Split each rule by which of its regulators are causes, and leave the others out.
+
+    Where none is left, the rules of the perturbations `behind` the hidden regulator take its place.
+    """
+    hidden = hidden_chance(rules, chances) if behind else 0
+    found = [own._replace(weights=hidden * own.weights) for own in behind]
     for whole in rules:
         parts = [whole]
         for slot in reversed(range(whole.sets.shape[1])):
             split = []
             for own in parts:
-                # A gene that regulates itself has no entry, and is its own cause.
-                cause = np.where(own.sets[:, slot, None] == sources, known - 1, 0).sum(axis=1) + 1
+                cause = _causes(own, chances)[:, slot]
                 tables = without_regulator(own.sets.shape[1])[own.tables, slot]
                 split.append(own._replace(weights=own.weights * cause))
                 split.append(Rules(np.delete(own.sets, slot, axis=1), tables, own.weights * (1 - cause)))
             parts = split
-        found += parts
+        found += [own for own in parts if own.sets.size or not (behind and whole.sets.size)]
     sizes = sorted({own.sets.shape[1] for own in found})
     by_size = ([own for own in found if own.sets.shape[1] == size] for size in sizes)
     return [Rules._make(map(np.concatenate, zip(*alike, strict=True))) for alike in by_size]

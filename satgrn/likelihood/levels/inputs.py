@@ -15,6 +15,8 @@ DENSE_DELAYS = (0.03, 0.08, 0.2)
 """With many, the time to make a protein shows. Without it, genes that share a cause would be linked."""
 WEAK_REPORTER = 0.3
 """The share of a perturbation's effect that a regulator's own range may amount to, if not all of it."""
+PARTIAL = 0.3
+"""The prior odds that a perturbation goes only halfway, as a knock-down or a drug may."""
 FROM_TARGETS = 4.0
 """The prior odds that known targets show a regulator's activity better than its own level does."""
 MOST_AHEAD = 0.25
@@ -26,8 +28,9 @@ class Inputs:
     """`values` is kind x gene x row, centred on 1/2. `weights` is gene x causal kind: their prior odds.
 
     The `causal` first kinds are the ways in which an activity may show: the gene's own level after each of
-    the `delays`, mostly its perturbations, and last its known targets. Then come its two inputs as a
-    companion, whose perturbations are not passed on: its level, and the input that drives that level.
+    the `delays`, mostly its perturbations, its level with perturbations that go halfway, and last its known
+    targets. Then come its two inputs as a companion, whose perturbations are not passed on: its level, and
+    the input that drives that level.
     """
 
     values: np.ndarray
@@ -58,6 +61,7 @@ class Inputs:
         kinds = [
             *((_delayed(readings.acting, courses, delay), everyone / len(delays)) for delay in delays),
             (weak, perturbed),
+            (np.where(held, (courses.held + usual) / 2, levels), PARTIAL * perturbed),
             (from_targets, FROM_TARGETS * reported),
         ]
         values = [each.T - 0.5 for each in (*(each for each, _ in kinds), unperturbed, ahead)]

@@ -11,7 +11,7 @@ from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.levels import pilots
 from satgrn.likelihood.levels.calibration import FULL_POWER, LONE_COURSE, calibrate, samples_of
 from satgrn.likelihood.levels.denoising import denoised
-from satgrn.likelihood.levels.direction import cause_chances, without_companions
+from satgrn.likelihood.levels.direction import FAINT, cause_chances, hidden_chance, without_companions
 from satgrn.likelihood.levels.kalman import RATE
 from satgrn.likelihood.levels.lists import ListChain, RuleList, networks_of, support_of
 from satgrn.likelihood.levels.passes import Pass
@@ -97,6 +97,7 @@ class LevelModel:
         own = own.after(own.summed(genes, power, early, run))
         calibrated = not run.expired()
         own = own.after(own.summed(genes, power, sets, run))
+        lists = self._lists(own, power, sets, run)
         complete = not run.expired()
         notes = self._too_narrow(own, power, early, run)
         if washout and problem.washout == "auto":
@@ -106,7 +107,6 @@ class LevelModel:
                 "The sums over the rules were cut short, so the support is rough, and some genes may have "
                 f"none. Raise {option('time_limit')}.",
             )
-        lists = self._lists(own, RULES_A_SET * sets)
         rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
         data = denoised(own.readings)._replace(screen=screen_of(problem.data, own.readings))
         fitted = FittedModel(
@@ -126,10 +126,12 @@ class LevelModel:
         )
         return _Summed(fitted, lists, rates)
 
-    def _lists(self, own: Pass, count: int) -> list[RuleList]:
+    def _lists(self, own: Pass, power: float, sets: int, run: Run) -> list[RuleList]:
         """A gene that was not reached has a constant rule, or its cheapest given one."""
         causes = cause_chances(own.sums, own.readings.courses)
         free = own.readings.courses.held < 0
+        hidden = [g for g in causes if hidden_chance(own.sums[g].rules, causes[g]) > FAINT and not free.all()]
+        behind = own.by_perturbations(np.array(hidden, np.int64), power, self.params.fewest_sets, run)
         on = ((own.readings.acting > 0.5) & free).sum(axis=0) / np.maximum(free.sum(axis=0), 1)
         constant = [Rules(np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.ones(1))]
         lists = []
@@ -139,8 +141,10 @@ class LevelModel:
                 cheapest = min(space.given, key=space.given.__getitem__)
                 lists.append(RuleList([], summed.given if summed and summed.given else {cheapest: 1.0}))
                 continue
-            rules = without_companions(summed.rules, causes[gene]) if summed and summed.rules else constant
-            lists.append(RuleList.of(rules, on[gene], count, self.constraints.fixed_rows, gene))
+            rules = constant
+            if summed and summed.rules:
+                rules = without_companions(summed.rules, causes[gene], behind[gene].rules if gene in behind else ())
+            lists.append(RuleList.of(rules, on[gene], RULES_A_SET * sets, self.constraints.fixed_rows, gene))
         return lists
 
     def _too_narrow(self, own: Pass, power: float, sets: int, run: Run) -> tuple[str, ...]:

@@ -87,11 +87,23 @@ class Pass:
             space = self.spaces[gene]
             if space.given:
                 return summer.given(target, space.given, self._sensed(gene, offering.inputs))
-            if not space.widest:
+            if gene not in self._open:
                 return summer.unregulated(target)
             return summer.searched(target, self.candidates(gene, wider), self.kinetics(gene), sets)
 
         return self.each(genes, work, run)
+
+    def by_perturbations(self, genes: Ints, power: float, sets: int, run: Run) -> dict[int, GeneSum]:
+        """Sum these genes' rules of the perturbations alone. Those that may read none are missing."""
+        offering = self.offering
+
+        def work(summer: Summer, gene: int) -> GeneSum | None:
+            candidates = offering.perturbations(self.candidates(gene, unselected=True))
+            if not len(candidates.regulators):
+                return None
+            return summer.searched(self.readings.target(gene, power), candidates, self.kinetics(gene), sets)
+
+        return {gene: found for gene, found in self.each(genes, work, run).items() if found}
 
     def after(self, sums: Mapping[int, GeneSum]) -> "Pass":
         """Return what the next pass begins with."""
@@ -116,8 +128,14 @@ class Pass:
 
     @cached_property
     def searched(self) -> Ints:
-        """The genes whose regulators are open."""
-        return np.flatnonzero([space.widest > 0 for space in self.spaces])
+        """The genes whose regulators are open. One without readings has none, unless the prior lists some."""
+        informed = self.readings.known.any(axis=0)
+        informed[self.advice.target] = True
+        return np.flatnonzero(informed & [space.widest > 0 for space in self.spaces])
+
+    @cached_property
+    def _open(self) -> set[int]:
+        return set(self.searched.tolist())
 
     @cached_property
     def possible(self) -> Ints:

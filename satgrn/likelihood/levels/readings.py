@@ -97,7 +97,8 @@ class Readings:
         smoothed = self.smoothed.copy()
         filtered[:, genes] = np.transpose([each.filtered for each in found]) + 0.5
         smoothed[:, genes] = np.transpose([each.smoothed for each in found]) + 0.5
-        return replace(self, variance=variance, deviation=deviation, filtered=filtered, smoothed=smoothed)
+        estimated = replace(self, variance=variance, deviation=deviation, filtered=filtered, smoothed=smoothed)
+        return estimated._with_unread_at_rest()
 
     @property
     def starts_at_zero(self) -> bool:
@@ -144,6 +145,14 @@ class Readings:
             variance=np.maximum(self.variance / width**2, LEAST_VARIANCE),
             filtered=(self.filtered - zero) / width,
             smoothed=(self.smoothed - zero) / width,
+        )._with_unread_at_rest()
+
+    def _with_unread_at_rest(self) -> "Readings":
+        """A gene without any reading is taken to be in its usual state, wherever it is not held."""
+        seen = self.known.any(axis=0)
+        usual = self.courses.usual
+        return replace(
+            self, filtered=np.where(seen, self.filtered, usual), smoothed=np.where(seen, self.smoothed, usual)
         )
 
     @cached_property
