@@ -28,7 +28,8 @@ from dataclasses import replace
 from satgrn_cli.app import main
 from satgrn.likelihood.{0} import model
 own = model.PARAMS
-longer = {{each: {1} * getattr(own, each) for each in ("effort", "rounds", "fewest_rounds")}}
+work = ("effort", "rounds", "fewest_rounds") if "{0}" == "binary" else ("passes",)
+longer = {{each: {1} * getattr(own, each) for each in work}}
 model.PARAMS = replace(own, **longer)
 main()
 """
@@ -60,7 +61,7 @@ def accuracy(answer, truth):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("designs", nargs="*", default=DESIGNS, metavar="DESIGN")
-    parser.add_argument("--longer", type=int, default=1, help="make the chains so many times as long")
+    parser.add_argument("--longer", type=int, default=1, help="do so many times the rounds or passes")
     parser.add_argument("--folder", type=Path, help="keep the inputs here")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -156,7 +156,9 @@ class Offering:
 
     def perturbations(self, candidates: Candidates) -> Candidates:
         """Offer only the perturbed ones of these regulators, each known by its perturbations alone."""
-        kept = np.flatnonzero(self._perturbed[candidates.regulators] & (candidates.regulators != candidates.gene))
+        kept = np.flatnonzero(
+            self._perturbed[candidates.regulators] & (candidates.regulators != candidates.gene)
+        )
         offer = candidates.offer
         chances = np.bincount(offer.shows, np.exp(offer.log_prior) * offer.causal)[kept]
         places = np.arange(len(kept))
@@ -198,7 +200,9 @@ class Offering:
     @cached_property
     def _settings(self) -> np.ndarray:
         courses = self.readings.courses
-        return np.array(np.where(courses.held < 0, courses.usual, courses.held).T - 0.5, np.float32, order="C")
+        return np.array(
+            np.where(courses.held < 0, courses.usual, courses.held).T - 0.5, np.float32, order="C"
+        )
 
     @cached_property
     def _perturbed(self) -> np.ndarray:

@@ -84,7 +84,9 @@ def _posterior(prior: Floats, log_odds: Floats) -> Floats:
 
 def hidden_chance(rules: Sequence[Rules], chances: Mapping[int, float]) -> float:
     """Return the chance that a gene's rule has companions, and nothing else."""
-    return float(sum(own.weights @ (1 - _causes(own, chances)).prod(axis=1) for own in rules if own.sets.size))
+    return float(
+        sum(own.weights @ (1 - _causes(own, chances)).prod(axis=1) for own in rules if own.sets.size)
+    )
 
 
 def _causes(rules: Rules, chances: Mapping[int, float]) -> Floats:

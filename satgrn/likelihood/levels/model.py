@@ -143,7 +143,9 @@ class LevelModel:
                 continue
             rules = constant
             if summed and summed.rules:
-                rules = without_companions(summed.rules, causes[gene], behind[gene].rules if gene in behind else ())
+                rules = without_companions(
+                    summed.rules, causes[gene], behind[gene].rules if gene in behind else ()
+                )
             lists.append(RuleList.of(rules, on[gene], RULES_A_SET * sets, self.constraints.fixed_rows, gene))
         return lists
 

@@ -58,7 +58,7 @@ class Pass:
     def each(self, genes: Ints, work: Callable[[Summer, int], Answer], run: Run) -> dict[int, Answer]:
         """Work on these genes on all cores. Those that a stop leaves undone are missing."""
         readings = self.readings
-        causes = len(readings.treatments) + len(readings.courses.curves)
+        causes = len(readings.treatments) + len(readings.courses.curves) + len(readings.factors.values)
         log_kinetics = kinetics_prior(np.array([each.kinetics.posterior for each in self.sums.values()]))
 
         def turn(some: Ints) -> list[tuple[int, Answer]]:

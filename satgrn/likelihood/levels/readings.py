@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from satgrn.likelihood.levels.activities import standard_scores
 from satgrn.likelihood.levels.courses import Courses
+from satgrn.likelihood.levels.factors import Factors
 from satgrn.likelihood.levels.target import Smoothed, Target
 from satgrn.model import Flags, Floats, Ints
 
@@ -47,6 +49,7 @@ class Readings:
     """
 
     courses: Courses
+    factors: Factors
     values: Floats
     known: Flags
     noise: Floats
@@ -65,7 +68,10 @@ class Readings:
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.maximum(courses.counts, 1)
-        return cls(courses, values, known, noise, variance, values, values, np.zeros((0, len(values))))
+        factors = Factors.of(standard_scores(courses))
+        return cls(
+            courses, factors, values, known, noise, variance, values, values, np.zeros((0, len(values)))
+        )
 
     def target(self, gene: int, power: float, rows: Flags | bool = True) -> Target:
         """Return the gene's regression, on all its readings or on those in some `rows`."""
@@ -77,7 +83,7 @@ class Readings:
             (self.values[:, gene] - 0.5).astype(np.float32),
             gaps,
             np.where(known, self.noise[:, gene], 0),
-            np.vstack([treatments, self.courses.curves]).astype(np.float32),
+            np.vstack([treatments, self.courses.curves, self.factors.without(gene)]).astype(np.float32),
             len(treatments),
             float((known & (gaps > 0)).sum()),
             variance,
@@ -97,7 +103,9 @@ class Readings:
         smoothed = self.smoothed.copy()
         filtered[:, genes] = np.transpose([each.filtered for each in found]) + 0.5
         smoothed[:, genes] = np.transpose([each.smoothed for each in found]) + 0.5
-        estimated = replace(self, variance=variance, deviation=deviation, filtered=filtered, smoothed=smoothed)
+        estimated = replace(
+            self, variance=variance, deviation=deviation, filtered=filtered, smoothed=smoothed
+        )
         return estimated._with_unread_at_rest()
 
     @property

@@ -1,0 +1,33 @@
+"""Hidden causes that move many genes at once, such as growth. They are the leading principal components."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.model import Floats
+
+FACTORS = 3
+"""More would take away the movements of the largest regulons."""
+FEWEST_GENES = 50
+"""Among fewer genes, a leading component is mostly one regulator and its targets."""
+SIZE = 0.3
+"""A factor's standard deviation beside that of a shared course, which may be a gene's whole movement."""
+
+
+class Factors(NamedTuple):
+    """`loadings` is factor x gene, `values` is factor x row, and the genes' standard `scores` make them."""
+
+    loadings: Floats
+    values: Floats
+    scores: Floats
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Factors":
+        count = FACTORS if scores.any(axis=1).sum() >= FEWEST_GENES else 0
+        loadings = np.linalg.svd(scores, full_matrices=False)[0][:, :count].T
+        return cls(loadings, loadings @ scores, scores)
+
+    def without(self, gene: int) -> Floats:
+        """Return factor x row, as the other genes show it. A gene must not explain itself."""
+        values = self.values - self.loadings[:, gene, None] * self.scores[gene]
+        return np.asarray(SIZE * values / np.maximum(values.std(axis=1, keepdims=True), 1))
