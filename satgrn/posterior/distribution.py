@@ -13,7 +13,8 @@ from satgrn.distribution import Draws, Mode
 from satgrn.errors import InfeasibleError, StoppedError
 from satgrn.likelihood.binary.exact import exact_posterior
 from satgrn.likelihood.fitted import FittedModel, Likelihood
-from satgrn.model import Network
+from satgrn.model import MISSING, Dataset, Network
+from satgrn.model.filling import carried_forward
 from satgrn.posterior import conditioning
 from satgrn.posterior.perfect_fit import perfect_fit
 from satgrn.posterior.remarks import remarks, weak_fit
@@ -41,6 +42,13 @@ GUESSES = "The data show no signal: no edge between two genes is likely, so this
 MAYBE_PERFECT = (
     "No network that reproduces every observation was found, but it is not proved that there is none."
 )
+MOST_EMPTY_TO_FILL = 300
+"""Empty cells in one sample. Levels do not need their best filling, and with more it takes a solver long."""
+CARRIED_FORWARD = "The mismatches are counted with each empty cell at its gene's previous state."
+
+
+def _has_large_gaps(data: Dataset) -> bool:
+    return bool((data.transitions.after == MISSING).sum(axis=1).max(initial=0) > MOST_EMPTY_TO_FILL)
 
 
 def step_length(problem: Problem, fitted: FittedModel) -> float | None:
@@ -117,6 +125,9 @@ class Posterior:
                 return Mode(objective, outcome, notes=(PERFECT, *weak_fit(constraints)))
             decided = outcome.proved
         objective = self._objective(fitted, surrogate)
+        if fitted.update == "graded" and _has_large_gaps(problem.data):
+            constraints = constraints.but(data=carried_forward(problem.data))
+            notes = (CARRIED_FORWARD,)
         outcome = optimise(constraints, objective, run, start=self._valid, filling=filling)
         if outcome.network and not decided:
             outcome, notes = replace(outcome, proved=False), (MAYBE_PERFECT,)

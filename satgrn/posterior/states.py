@@ -17,7 +17,7 @@ from satgrn.mcmc.samples import Draw, Samples
 from satgrn.model import MISSING, AnyRule, Floats, Network, Rule
 from satgrn.posterior.remarks import unconverged
 from satgrn.prior import noise
-from satgrn.prior.fixed import default_prior
+from satgrn.prior.fixed import keeping_listed, standing_prior
 from satgrn.prior.usual import SIZES
 from satgrn.runtime.budget import Stating
 from satgrn.runtime.run import Run
@@ -124,7 +124,7 @@ class StatePosterior:
     @property
     def prior(self) -> RulePrior:
         """For the best network. A gene that activates itself pays for each state that this could explain."""
-        prior = default_prior(self.constraints.problem)
+        prior = keeping_listed(self.constraints.problem)
         extra = round(self._unreached * UNITS_PER_NAT * math.log(2))
         prices = [prior.prices(gene, gene) for gene in self.constraints.genes]
         listed = [{**own, g: (prices[g][0] + extra, prices[g][1])} for g, own in enumerate(prior.listed)]
@@ -176,7 +176,7 @@ class StatePosterior:
         )
         with suppress(StoppedError):
             start = idle if self._rival and constraints.admits(idle) else start
-        walk = Walk(constraints, start, default_prior(problem))
+        walk = Walk(constraints, start, standing_prior(problem))
         overruled = np.array([noise.cost_of(wrong, self._cells) for wrong in range(self._cells + 1)])
         if problem.noise:
             overruled = np.arange(self._cells + 1) * mismatch_price(problem.noise) / UNITS_PER_NAT

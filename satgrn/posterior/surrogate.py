@@ -14,6 +14,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import Flags
 from satgrn.posterior.widening import WideningCosts
+from satgrn.prior.fixed import Rows
 from satgrn.result import LIKELY
 from satgrn.runtime.run import Run
 
@@ -23,6 +24,8 @@ EDGE_STAKE = {"sync": 0.3, "async": 0.3, "graded": 4.0, "cells": 4.0}
 """The stake is what a surely false regulator costs, given as a share of getting every output wrong."""
 WORTHWHILE = 0.3
 """The support above which a regulator costs less than an empty slot."""
+UNOPPOSED = 0.1
+"""The same for an edge of the prior into a gene that is never seen to change. There the prior stands."""
 FORM_COSTS = np.array([0, 1, 1])
 """Where the outputs leave a rule open, a nested canalizing one is preferred. Any wrong output costs more."""
 UNSUPPORTED = 2
@@ -102,6 +105,8 @@ class Surrogate:
             slots_left[target] += sum(signs)
         not_unate = {target for (_, target), (*_, both_ways) in support.items() if both_ways > LIKELY}
         listed: list[dict[int, tuple[int, int]]] = [{} for _ in varies]
+        advice = Rows.of(self._constraints.problem)
+        advised = set(zip(advice.source.tolist(), advice.target.tolist(), strict=True))
         least = FAINT if len(support) > MANY_EDGES else 0
         notable = (item for item in support.items() if max(item[1]) >= least)
         for (source, target), signs in sorted(notable, key=lambda item: (-max(item[1]), item[0])):
@@ -111,6 +116,8 @@ class Surrogate:
             idle = not (varies[source] and varies[target]) or (self.unexplained[target] and not all_genes)
             if slots_left[target] < 0 or idle:
                 price = max(price, empty + 1 + price // RANK_KEEPING)
+            if not varies[target] and (source, target) in advised and max(signs) >= UNOPPOSED:
+                price = min(price, empty - 1 - FORM_COSTS.max())
             # A rule that is not unate pays the higher price, so its signs are left to the outputs.
             other_sign = price if target in not_unate else unlisted
             listed[target][source] = (other_sign, price) if signs[1] > signs[0] else (price, other_sign)

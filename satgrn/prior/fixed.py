@@ -1,19 +1,24 @@
 """The prior over rules with its figures fixed at the usual ones, as whole-number costs for the searches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from satgrn.candidates.rule_prior import UNITS_PER_NAT, WIDEST_TABULATED, RulePrior
 from satgrn.candidates.space import free_space
-from satgrn.model import Floats, Ints
+from satgrn.model import Floats, Form, Ints
 from satgrn.prior.usual import NESTED_SHARE, RIGHT_SIGN, SIZES, TABLES, TRUST
 from satgrn.problem import Problem
 
 UNWEIGHTED = 0.8
 """The weight of a row that gives none."""
+LISTED_DISCOUNT = 150
+"""About what `shapes` adds to a rule of one or two regulators, to keep it above a constant."""
+STANDING = 0.5
+"""A row with less weight is more likely false than true, so it needs the data to earn its place."""
 
 
 class Rows(NamedTuple):
@@ -74,6 +79,48 @@ def default_prior(problem: Problem, trust: float = TRUST) -> RulePrior:
     for source, target, plus, minus in zip(rows.source.tolist(), rows.target.tolist(), *prices, strict=True):
         listed[target][source] = (plus, minus)
     return RulePrior(shapes(min(problem.k, genes)), _prices(unlisted), listed, problem.kept)
+
+
+def standing_prior(problem: Problem) -> RulePrior:
+    """For draws that the data hardly constrain. There a listed edge must be about as likely as not.
+
+    The default costs deny that, since the searches need every rule to cost more than a constant.
+    """
+    return _repriced(default_prior(problem), problem, lambda price, _: price - LISTED_DISCOUNT)
+
+
+def keeping_listed(problem: Problem) -> RulePrior:
+    """For the best of such networks, which has each listed edge that nothing speaks against.
+
+    Each empty slot is charged more than a listed edge's larger rule may cost. Other edges cost as before.
+    """
+    prior = default_prior(problem)
+    if not len(Rows.of(problem).source):
+        return prior
+    empty = int(np.diff(prior.shapes[:, Form.NESTED]).max(initial=0)) + UNITS_PER_NAT
+    charged = RulePrior(
+        prior.shapes + empty * np.arange(len(prior.shapes))[::-1, None],
+        [price + empty for price in prior.unlisted],
+        [
+            {source: (plus + empty, minus + empty) for source, (plus, minus) in own.items()}
+            for own in prior.listed
+        ],
+        prior.kept,
+    )
+    return _repriced(charged, problem, lambda _, weight: round(UNITS_PER_NAT * (1 - weight)))
+
+
+def _repriced(prior: RulePrior, problem: Problem, price: Callable[[int, float], int]) -> RulePrior:
+    """Give the rows that stand a new `price`, from their old one and their weight, with their own sign."""
+    listed = [dict(own) for own in prior.listed]
+    for source, target, sign, weight in zip(*(column.tolist() for column in Rows.of(problem)), strict=True):
+        if weight >= STANDING:
+            plus, minus = listed[target][source]
+            listed[target][source] = (
+                plus if sign < 0 else price(plus, weight),
+                minus if sign > 0 else price(minus, weight),
+            )
+    return replace(prior, listed=listed)
 
 
 def _prices(chances: Floats) -> Sequence[int]:

@@ -15,7 +15,7 @@ from satgrn.consistent.known_set import fitting_set
 from satgrn.consistent.metropolis import walk_fits
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
-from satgrn.prior.fixed import default_prior
+from satgrn.prior.fixed import standing_prior
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
 from satgrn.search.optimise import optimise
@@ -61,7 +61,7 @@ def test_the_chain_samples_the_enumerated_posterior(dynamics):
     prior = satgrn.Prior((satgrn.PriorEdge("A", "B", "-"),))
     require = ("X -> Y", "steady Y", "steady Z with A=1", "X -/> Z", "steady W")
     problem = Problem(states=states, k=2, prior=prior, require=require, dynamics=dynamics)
-    universe, costs, expected = StatedUniverse(problem), default_prior(problem), Counter()
+    universe, costs, expected = StatedUniverse(problem), standing_prior(problem), Counter()
     for x, y, z, w in product(range(4), repeat=4):
         chosen = {"X": x, "Y": y, "Z": z, "W": w}
         wrong = (y & 1) + sum(each.bit_count() for each in (x ^ 1, z ^ 3, w ^ 2))

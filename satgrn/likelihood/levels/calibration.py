@@ -21,6 +21,8 @@ from satgrn.runtime.run import Run
 
 FULL_POWER = 2 / 3
 """The most that a sample is worth, since the activities and the shared priors are taken as known."""
+FIRST_SAMPLES = 60
+"""Until they are calibrated, the samples count as at most so many."""
 LONE_COURSE = 3.0
 """The independent samples that one course is worth: a start, a turn and an end."""
 PROBED_GENES = 48
@@ -44,12 +46,22 @@ WRONG_SHARES = np.linspace(0.02, 0.98, 25)
 """The prior may be wrong or idle in any share of its edges."""
 
 
+def first_power(own: Pass) -> float:
+    """Return the power before any check. For a lone course, there will be none."""
+    worth = FIRST_SAMPLES if _can_hide(own.readings.courses) else LONE_COURSE
+    return min(FULL_POWER, worth / samples_of(own))
+
+
+def _can_hide(courses: Courses) -> bool:
+    return bool(courses.course.max())
+
+
 def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
     """Return the power, and what it was checked on."""
     courses = own.readings.courses
     samples = samples_of(own)
-    if len(courses.starts) <= 2:
-        return min(FULL_POWER, LONE_COURSE / samples), None
+    if not _can_hide(courses):
+        return first_power(own), None
     if not len(own.searched):
         return FULL_POWER, None
     power = FULL_POWER / inflation(own, run, hiding=False) / inflation(own, run, hiding=True)
@@ -75,7 +87,8 @@ def inflation(own: Pass, run: Run, hiding: bool) -> float:
     This is genomic control. It gives 1 if the rules leave nothing that genes share. If the choice is made
     while `hiding` some courses, the rules must also carry over to those.
     """
-    genes = _probed(own)
+    summed = [gene for gene, each in own.sums.items() if each.tally]
+    genes = own.some(PROBED_GENES, np.array(sorted(summed)) if summed else own.searched)
     folds = _units(own.readings.courses) % FOLDS
     turns = {gene: at % (folds.max() + 1) for at, gene in enumerate(genes.tolist())}
 
@@ -97,13 +110,6 @@ def inflation(own: Pass, run: Run, hiding: bool) -> float:
 def _units(courses: Courses) -> Ints:
     """Number the rows by what is hidden together: replicates, unless there are too few experiments."""
     return courses.experiments if courses.experiments.max() + 1 >= FOLDS else courses.course
-
-
-def _probed(own: Pass) -> Ints:
-    """Pick some genes, evenly by how much they vary, so that the order of the columns does not matter."""
-    ranked = own.searched[np.argsort(own.readings.smoothed[:, own.searched].std(axis=0), kind="stable")]
-    places = np.linspace(0, len(ranked) - 1, min(PROBED_GENES, len(ranked)))
-    return np.asarray(ranked[places.round().astype(int)])
 
 
 def _hidden_targets(own: Pass) -> Ints:
@@ -151,7 +157,7 @@ def _log_scores(blind: Pass, advice: Rows, genes: Ints, power: float, run: Run) 
     popularity = blind.offering.hierarchy.popularity
     usual = popularity / popularity[blind.possible].sum()
     ratios = []
-    for gene, summed in blind.summed(genes, power, PILOT_SETS, run).items():
+    for gene, summed in blind.summed(genes, power, PILOT_SETS, replace(run, progress=None)).items():
         assert summed.tally
         chances = np.bincount(summed.tally.regulators, summed.tally.signs.sum(axis=1), len(usual))
         known = advice.source[advice.target == gene]

@@ -98,7 +98,7 @@ class Offering:
         required = sorted(space.required)[:widest]
         pool = space.pool
         if shortlist is not None:
-            wanted = np.unique(np.concatenate([shortlist, self._hubs, rows.source, [gene]]))
+            wanted = np.unique(np.concatenate([shortlist, self.hubs, rows.source, [gene]]))
             pool = wanted[pool[np.searchsorted(pool, wanted) % len(pool)] == wanted]
         regulators = np.concatenate([required, np.setdiff1d(pool, required, True)]).astype(np.int64)
         itself = regulators == gene
@@ -190,7 +190,7 @@ class Offering:
         return self.hierarchy.popularity
 
     @cached_property
-    def _hubs(self) -> Ints:
+    def hubs(self) -> Ints:
         return self.possible[np.argsort(-self._popularity[self.possible], kind="stable")[:HUBS]]
 
     @cached_property

@@ -106,14 +106,15 @@ def without_companions(
     hidden = hidden_chance(rules, chances) if behind else 0
     found = [own._replace(weights=hidden * own.weights) for own in behind]
     for whole in rules:
+        causes = _causes(whole, chances)
         parts = [whole]
         for slot in reversed(range(whole.sets.shape[1])):
             split = []
             for own in parts:
-                cause = _causes(own, chances)[:, slot]
                 tables = without_regulator(own.sets.shape[1])[own.tables, slot]
-                split.append(own._replace(weights=own.weights * cause))
-                split.append(Rules(np.delete(own.sets, slot, axis=1), tables, own.weights * (1 - cause)))
+                others = np.delete(own.sets, slot, axis=1)
+                split.append(own._replace(weights=own.weights * causes[:, slot]))
+                split.append(Rules(others, tables, own.weights * (1 - causes[:, slot])))
             parts = split
         found += [own for own in parts if own.sets.size or not (behind and whole.sets.size)]
     sizes = sorted({own.sets.shape[1] for own in found})

@@ -1,4 +1,4 @@
-"""Hidden causes that move many genes at once, such as growth. They are the leading principal components."""
+"""Hidden causes that move many genes at once, such as growth. They are principal components."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ SIZE = 0.3
 
 
 class Factors(NamedTuple):
-    """`loadings` is factor x gene, `values` is factor x row, and the genes' standard `scores` make them."""
+    """`loadings` is factor x gene, `values` is factor x row, and they are made of the genes' `scores`."""
 
     loadings: Floats
     values: Floats
@@ -23,6 +23,7 @@ class Factors(NamedTuple):
 
     @classmethod
     def of(cls, scores: Floats) -> "Factors":
+        """`scores` is gene x row: the standardised levels, less what the known regulators explain."""
         count = FACTORS if scores.any(axis=1).sum() >= FEWEST_GENES else 0
         loadings = np.linalg.svd(scores, full_matrices=False)[0][:, :count].T
         return cls(loadings, loadings @ scores, scores)

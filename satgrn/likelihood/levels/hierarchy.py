@@ -32,7 +32,7 @@ USUAL_KINDS = 4.0
 """How many edges' worth of weight the usual ways in which it shows have against this network's."""
 USUAL_KINETICS = 2.0
 """How many genes' worth of weight each value of each kinetic parameter has beforehand."""
-HUB_ROUNDS = 12
+HUB_ROUNDS = 24
 """Among many genes, hubs stand out only after a dozen passes. These cheap rounds stand in for them."""
 TRUST_FIRMNESS = 4.0
 """How many edges' worth of weight the usual trust in a prior has."""
@@ -99,7 +99,7 @@ class Hierarchy:
             fresh,
             usual_kinds=usual / usual.sum(axis=1, keepdims=True),
             sizes=sizes / sizes.sum(),
-            evenness=_evenness(targets[possible]),
+            evenness=evenness_of(targets[possible]),
             activating=(signs[:, 0].sum() + SIGN_FIRMNESS * ACTIVATING) / (targets.sum() + SIGN_FIRMNESS),
             trust=trusted / (TRUST_FIRMNESS + sum(tally.signs.sum() for tally in advised)),
             tallies=tallies,
@@ -118,7 +118,7 @@ class Hierarchy:
         moved = found
         for _ in range(HUB_ROUNDS):
             targets = np.bincount(sources, moved, len(self.known)).astype(float)
-            weights = _evenness(targets[possible]) + self.known + targets
+            weights = evenness_of(targets[possible]) + self.known + targets
             gain = np.maximum(weights[sources] - moved, 0) / weights[possible].sum() / used
             moved = found * gain / (1 + found * (gain - 1))
             moved = np.minimum(moved * expected / np.bincount(genes, moved)[genes], 1)
@@ -158,7 +158,7 @@ def kinetics_prior(posteriors: Floats) -> Floats:
     return np.asarray(np.log(np.einsum("a,b,c->abc", *(each / each.sum() for each in margins))).ravel())
 
 
-def _evenness(targets: Floats) -> float:
+def evenness_of(targets: Floats) -> float:
     """Find the likeliest concentration of a Pólya urn that gave the regulators so many targets."""
     from scipy.special import gammaln
 

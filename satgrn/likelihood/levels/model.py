@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.levels import pilots
-from satgrn.likelihood.levels.calibration import FULL_POWER, LONE_COURSE, calibrate, samples_of
+from satgrn.likelihood.levels.calibration import calibrate, first_power
 from satgrn.likelihood.levels.denoising import denoised
 from satgrn.likelihood.levels.direction import FAINT, cause_chances, hidden_chance, without_companions
 from satgrn.likelihood.levels.kalman import RATE
@@ -27,10 +27,12 @@ from satgrn.runtime.budget import Solving
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
-FIRST_SAMPLES = 60
-"""Until they are calibrated, the samples count as at most so many."""
 EARLY_SETS = 0.4
 """The share of the sets that the passes before the last one weigh. They only teach the shared priors."""
+TEACHING_GENES = 300
+"""Before the calibration, so many genes and the hubs are enough to teach those."""
+LEARNING_GENES = 2000
+"""After it, so many show which regulators are hubs. Only the last pass needs every gene."""
 MOST_WIDENED = 80
 """Among more genes, wider rules are not tried: some would fit by chance."""
 GUARDED_CHAINS = 4
@@ -44,9 +46,9 @@ GUARDED_ROUNDS = (12, 300)
 class LevelParams:
     """The work is fixed by the problem's size, and nothing in it is random."""
 
-    effort: float = 6e6
+    effort: float = 2e7
     """The most sets that one pass weighs, over all genes, times the rows of the data."""
-    fewest_sets: int = 24
+    fewest_sets: int = 64
     most_sets: int = 240
     passes: int = 4
 
@@ -57,8 +59,25 @@ class LevelParams:
     def sets(self, genes: int, rows: int) -> int:
         return int(np.clip(self.effort / genes / rows, self.fewest_sets, self.most_sets))
 
+    def visits(self, genes: int) -> int:
+        """Return how many sums of a gene the passes make."""
+        return (self.passes - 2) * min(genes, TEACHING_GENES) + min(genes, LEARNING_GENES) + genes
+
 
 PARAMS = LevelParams()
+
+
+class _OneBar:
+    """Reports the progress of all passes as one. The pilots' work is too slight to count."""
+
+    def __init__(self, run: Run, visits: int) -> None:
+        self._run = run
+        self._visits = visits
+        self._done = 0.0
+
+    def __call__(self, label: str, more: float, total: float | None) -> None:
+        self._done = min(self._done + more, self._visits)
+        self._run.report(label, self._done, self._visits)
 
 
 class _Summed(NamedTuple):
@@ -82,19 +101,23 @@ class LevelModel:
 
     def _sum(self, run: Run) -> _Summed:
         problem = self.constraints.problem
-        start = Pass.of(self.constraints)
-        courses = start.readings.courses
-        activities = start.activities
-        own, washout = pilots.read(start, problem, run.share(Solving.PILOT))
         genes = np.arange(len(problem.genes))
+        run = replace(run, progress=_OneBar(run, self.params.visits(len(genes))))
+        own, washout = pilots.read(Pass.of(self.constraints), problem, run.share(Solving.PILOT))
+        courses = own.readings.courses
         sets = self.params.sets(len(genes), len(courses.gaps))
-        early = max(self.params.fewest_sets, round(EARLY_SETS * sets))
-        samples = samples_of(own)
-        first = min(FULL_POWER, (FIRST_SAMPLES if len(courses.starts) > 2 else LONE_COURSE) / samples)
+        early = round(EARLY_SETS * sets)
+
+        def learn(own: Pass, count: int, power: float) -> Pass:
+            teaching = np.union1d(own.some(count, genes), own.offering.hubs)
+            return own.after(own.summed(teaching, power, early, run))
+
+        first = first_power(own)
+        own = own.surveyed(first, run)
         for _ in range(self.params.passes - 2):
-            own = own.after(own.summed(genes, first, early, run))
+            own = learn(own, TEACHING_GENES, first)
         power, calibration = calibrate(own, run)
-        own = own.after(own.summed(genes, power, early, run))
+        own = learn(own, LEARNING_GENES, power)
         calibrated = not run.expired()
         own = own.after(own.summed(genes, power, sets, run))
         lists = self._lists(own, power, sets, run)
@@ -109,6 +132,7 @@ class LevelModel:
             )
         rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
         data = denoised(own.readings)._replace(screen=screen_of(problem.data, own.readings))
+        activities = zip(own.activities.regulators.tolist(), own.activities.values, strict=True)
         fitted = FittedModel(
             "graded",
             problem.lag or 1,
@@ -119,10 +143,7 @@ class LevelModel:
             notes=notes,
             summed=_convergence(RULES_A_SET * sets, complete, calibrated),
             calibration=calibration if calibrated else None,
-            activities={
-                problem.genes[gene]: values[courses.sample_rows]
-                for gene, values in zip(activities.regulators.tolist(), activities.values, strict=True)
-            },
+            activities={problem.genes[gene]: values[courses.sample_rows] for gene, values in activities},
         )
         return _Summed(fitted, lists, rates)
 
@@ -130,8 +151,10 @@ class LevelModel:
         """A gene that was not reached has a constant rule, or its cheapest given one."""
         causes = cause_chances(own.sums, own.readings.courses)
         free = own.readings.courses.held < 0
-        hidden = [g for g in causes if hidden_chance(own.sums[g].rules, causes[g]) > FAINT and not free.all()]
-        behind = own.by_perturbations(np.array(hidden, np.int64), power, self.params.fewest_sets, run)
+        hidden = (
+            [] if free.all() else [g for g in causes if hidden_chance(own.sums[g].rules, causes[g]) > FAINT]
+        )
+        behind = own.by_perturbations(np.array(hidden, np.int64), power, round(EARLY_SETS * sets), run)
         on = ((own.readings.acting > 0.5) & free).sum(axis=0) / np.maximum(free.sum(axis=0), 1)
         constant = [Rules(np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.ones(1))]
         lists = []

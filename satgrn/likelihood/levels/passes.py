@@ -13,11 +13,13 @@ from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.candidates import Candidates, Offering
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.direction import targets_of
+from satgrn.likelihood.levels.factors import Factors
 from satgrn.likelihood.levels.hierarchy import Hierarchy, kinetics_prior
 from satgrn.likelihood.levels.inputs import Inputs
 from satgrn.likelihood.levels.kalman import RATE
 from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.sums import GeneSum, Summer
+from satgrn.likelihood.levels.survey import Survey, survey
 from satgrn.likelihood.levels.tables import WIDEST
 from satgrn.likelihood.levels.target import KINETICS
 from satgrn.model import Floats, Ints
@@ -30,7 +32,7 @@ LABEL = "Weighing rules"
 GENES_AT_ONCE = 8
 """A thread takes so many genes in a turn."""
 MANY_REGULATORS = 200
-"""With more, a gene's first pass is a plain one, and later ones keep to its shortlist and the hubs."""
+"""With more, a survey comes first, and a gene is offered only its shortlist and the hubs."""
 USUAL_KINETICS = KINETICS[len(KINETICS) // 4 - 2]
 """A middling rate and drive, for a gene that was not reached."""
 
@@ -46,6 +48,7 @@ class Pass:
     activities: Activities
     sums: Mapping[int, GeneSum] = field(default_factory=dict)
     learnt: Hierarchy | None = None
+    surveys: Sequence[Survey] = ()
 
     @classmethod
     def of(cls, constraints: Constraints) -> "Pass":
@@ -53,10 +56,21 @@ class Pass:
         courses = Courses.of(problem)
         advice = Rows.of(problem)
         activities = Activities.of(courses, advice.source, advice.target, advice.sign)
-        return cls(Readings.of(courses), constraints.spaces, advice, problem.lag, activities)
+        return cls(
+            Readings.of(courses, Factors.of(activities.residuals)),
+            constraints.spaces,
+            advice,
+            problem.lag,
+            activities,
+        )
 
-    def each(self, genes: Ints, work: Callable[[Summer, int], Answer], run: Run) -> dict[int, Answer]:
-        """Work on these genes on all cores. Those that a stop leaves undone are missing."""
+    def each(
+        self, genes: Ints, work: Callable[[Summer, int], Answer], run: Run, counts: bool = False
+    ) -> dict[int, Answer]:
+        """Work on these genes on all cores. Those that a stop leaves undone are missing.
+
+        After each turn, the run is told how many more are done, if this work `counts` as progress.
+        """
         readings = self.readings
         causes = len(readings.treatments) + len(readings.courses.curves) + len(readings.factors.values)
         log_kinetics = kinetics_prior(np.array([each.kinetics.posterior for each in self.sums.values()]))
@@ -69,7 +83,7 @@ class Pass:
         found: dict[int, Answer] = {}
         for done in run.map(turn, turns):
             found.update(done)
-            run.report(LABEL, len(found), len(genes))
+            run.report(LABEL, len(done) if counts else 0)
         return found
 
     def unregulated(self, run: Run) -> "Pass":
@@ -77,6 +91,24 @@ class Pass:
         genes = np.arange(len(self.spaces))
         sums = self.each(genes, lambda summer, gene: summer.unregulated(self.readings.target(gene, 1)), run)
         return self._with(sums)
+
+    def surveyed(self, power: float, run: Run) -> "Pass":
+        """Among many possible regulators, find the hubs and the shortlists."""
+        if len(self.possible) <= MANY_REGULATORS:
+            return self
+        offering = self.offering
+        inputs = offering.inputs
+        likeliest = inputs.values[inputs.weights[self.possible].argmax(axis=1), self.possible]
+        known = offering.hierarchy.known[self.possible]
+        return replace(
+            self, surveys=survey(self.readings, likeliest, self.possible, known, power, run)
+        ).after({})
+
+    def some(self, count: int, among: Ints) -> Ints:
+        """Pick genes evenly by how much they vary, so that the order of the columns does not matter."""
+        ranked = among[np.argsort(self.readings.smoothed[:, among].std(axis=0), kind="stable")]
+        places = np.linspace(0, len(ranked) - 1, min(count, len(ranked)))
+        return np.asarray(ranked[places.round().astype(int)])
 
     def summed(self, genes: Ints, power: float, sets: int, run: Run, wider: int = 0) -> dict[int, GeneSum]:
         """Sum these genes' rules, which may have so many regulators more than their spaces allow."""
@@ -91,7 +123,7 @@ class Pass:
                 return summer.unregulated(target)
             return summer.searched(target, self.candidates(gene, wider), self.kinetics(gene), sets)
 
-        return self.each(genes, work, run)
+        return self.each(genes, work, run, counts=True)
 
     def by_perturbations(self, genes: Ints, power: float, sets: int, run: Run) -> dict[int, GeneSum]:
         """Sum these genes' rules of the perturbations alone. Those that may read none are missing."""
@@ -108,8 +140,11 @@ class Pass:
     def after(self, sums: Mapping[int, GeneSum]) -> "Pass":
         """Return what the next pass begins with."""
         later = self._with(sums)
-        tallies = {gene: each.tally for gene, each in later.sums.items() if each.tally}
         offering = self.offering
+        tallies = {
+            gene: self.surveys[gene].tally(offering.inputs.causal) for gene in self._open if self.surveys
+        }
+        tallies |= {gene: each.tally for gene, each in later.sums.items() if each.tally}
         weights = offering.inputs.weights
         return replace(later, learnt=offering.hierarchy.learnt(tallies, weights, self.possible))
 
@@ -120,8 +155,9 @@ class Pass:
         lagging = self.readings.courses.shows_lag(self.kinetics(gene)[RATE])
         if len(space.pool) <= MANY_REGULATORS:
             return self.offering.candidates(gene, space, widest, lagging)
-        shortlist = self.sums[gene].shortlist if gene in self.sums and not unselected else None
-        return self.offering.candidates(gene, space, widest, lagging, shortlist, plain=shortlist is None)
+        if unselected or not self.surveys:
+            return self.offering.candidates(gene, space, widest, lagging, plain=True)
+        return self.offering.candidates(gene, space, widest, lagging, self.surveys[gene].regulators)
 
     def kinetics(self, gene: int) -> Floats:
         return self.sums[gene].kinetics.likeliest if gene in self.sums else USUAL_KINETICS

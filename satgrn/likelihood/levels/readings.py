@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from satgrn.likelihood.levels.activities import standard_scores
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.factors import Factors
 from satgrn.likelihood.levels.target import Smoothed, Target
@@ -60,7 +59,7 @@ class Readings:
     deviation: float = USUAL_DEVIATION
 
     @classmethod
-    def of(cls, courses: Courses) -> "Readings":
+    def of(cls, courses: Courses, factors: Factors) -> "Readings":
         """A held gene's own readings say nothing of its rule or its activity, and are left out."""
         known = np.isfinite(courses.levels) & (courses.held < 0) & ~courses.ignored
         known &= ~_outliers(np.where(known, courses.levels, np.nan), courses)
@@ -68,7 +67,6 @@ class Readings:
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.maximum(courses.counts, 1)
-        factors = Factors.of(standard_scores(courses))
         return cls(
             courses, factors, values, known, noise, variance, values, values, np.zeros((0, len(values)))
         )

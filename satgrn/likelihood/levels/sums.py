@@ -16,8 +16,6 @@ from satgrn.mcmc.thinning import thinned
 from satgrn.model import AnyRule, Floats, Ints
 from satgrn.runtime.float_lanes import LANES
 
-SHORTLIST = 48
-"""Among many genes, a gene keeps its best so many regulators for the next pass."""
 ALL_SIGNS = 3
 """Wider sets have too many tables, so theirs have the signs of the linear model."""
 RULES_A_SET = 4
@@ -57,7 +55,6 @@ class GeneSum(NamedTuple):
     tally: Tally | None = None
     cause_odds: Floats = np.zeros(0)
     lagging: bool = False
-    shortlist: Ints | None = None
 
 
 class Summer:
@@ -152,7 +149,6 @@ class Summer:
             tally=tally,
             cause_odds=shown.cause_odds[kept],
             lagging=candidates.lagging,
-            shortlist=candidates.regulators[shown.order[:SHORTLIST]],
         )
 
     def _weighed(

@@ -29,8 +29,8 @@ class Target(NamedTuple):
     """What the kernels read of a gene. `readings` are centred, and so many `samples` are to be explained.
 
     `causes` is cause x row, each at its usual size in units of the noise: first the `treatments`, and then
-    the curves of a shared course, the batches and the hidden factors. `variance` is that of the noise, as last estimated. The linear
-    terms have the standard `deviation`.
+    the curves of a shared course, the batches and the hidden factors. `variance` is that of the noise, as
+    last estimated. The linear terms have the standard `deviation`.
     """
 
     readings: np.ndarray
