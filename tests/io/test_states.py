@@ -128,7 +128,7 @@ def test_a_panel_with_unmeasured_genes(cli, file):
     prior = ("--prior", file("pkn.sif", "egf 1 ras\nras 1 mek\nmek 1 erk\nras 1 erk\n"), "--only-prior")
     result = cli.json("solve", panel, *prior, "--unmeasured")
     assert (result["status"], result["mismatches"]) == ("optimal", 0)
-    assert [result["network"][gene]["rule"] for gene in ("ras", "mek", "erk")] == ["egf", "ras", "mek"]
+    assert [result["network"][gene]["rule"] for gene in ("ras", "mek", "erk")] == ["egf", "ras", "mek & ras"]
     assert np.isposinf(satgrn.read_series(panel).series[0].clock[-1])
     assert not satgrn.read_series(panel, steady_last=False).has_steady
     assert "needs a prior" in cli("count", panel, "--unmeasured", code=2).stderr

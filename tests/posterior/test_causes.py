@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from satgrn import Prior, PriorEdge, Problem, read_series, sample, solve
+from satgrn import Prior, PriorEdge, Problem, predict, read_series, sample, solve
 
 SEEDS = pytest.mark.parametrize("seed", range(3))
 
@@ -95,12 +95,7 @@ def test_the_depth_of_the_samples_gives_no_likely_edge(seed):
     assert not likely(solve(Problem(read_series([*counts]), update="graded")))
 
 
-QUICK_SIBLING = pytest.mark.xfail(
-    strict=True, reason="A quick sibling still passes for the hidden regulator."
-)
-
-
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=QUICK_SIBLING), 2])
+@SEEDS
 def test_genes_that_follow_an_unmeasured_one_have_no_sure_edge(seed):
     rng = np.random.default_rng(seed)
     levels = rng.integers(0, 2, (8, 9)) * 1.0
@@ -136,3 +131,93 @@ def test_one_course_cannot_be_checked_and_the_summary_says_so(cli, tmp_path):
     frame.to_csv(path := tmp_path / "course.csv", index=False)
     assert cli.json("solve", path, "--update", "graded")["calibration"] is None
     assert "could not be checked" in cli("solve", path, "--update", "graded").stdout
+
+
+def screen(rng, effects, replicates=4):
+    """Steady samples of eight genes. `effects` has each perturbation's shifts of G0, G1 and G2."""
+    labels = np.repeat([*effects], replicates)
+    shifts = np.repeat([[*own, 0, 0, 0, 0, 0] for own in effects.values()], replicates, axis=0)
+    return steady(rng.normal(8 + shifts, 0.15), labels)
+
+
+@SEEDS
+def test_an_unmeasured_gene_and_a_condition_get_the_edges_that_their_perturbations_show(seed):
+    effects = {"": (0, 0, 0), "X=0": (-2, 0, 0), "heat": (0, 2, 0), "heat;X=0": (-2, 2, 0), "Y=0": (0, 0, 0)}
+    result = solve(Problem(screen(np.random.default_rng(seed), effects)))
+    assert likely(result) == {("X", "G0"), ("heat", "G1")}
+    assert {"X = 1", "heat = 0", "G0 = X", "G1 = heat"} <= set(str(result.network).splitlines())
+    changed = dict(zip(result.genes, predict(result, perturbation="heat").changed, strict=True))
+    assert changed["G1"] > 0.8 > 0.2 > changed["G0"]
+
+
+@SEEDS
+def test_a_perturbation_is_credited_with_genes_that_explain_each_other_better(seed):
+    """G0 and G1 follow a hidden regulator, which varies on its own and is lowered by X."""
+    rng = np.random.default_rng(seed)
+    held = np.arange(40) < 12
+    hidden = rng.normal(8 - 2 * held, 0.5)
+    levels = rng.normal(np.c_[hidden, hidden, np.full((40, 4), 8)], 0.1)
+    found = likely(solve(Problem(steady(levels, np.where(held, "X=0", "")))))
+    assert found == {("X", "G0"), ("X", "G1")}
+
+
+@SEEDS
+def test_a_batch_competes_with_the_edges(seed):
+    """Only the batch links G0 to G1, while G2 does drive G3."""
+    rng = np.random.default_rng(seed)
+    batch = np.arange(48) % 2
+    cause = rng.integers(0, 2, 48)
+    frame = pd.DataFrame(rng.normal(6 + 2 * np.c_[batch, batch, cause, cause], 0.2)).add_prefix("G")
+    frame = frame.assign(series=range(48), time="steady")
+    blind, told = (
+        likely(solve(Problem(read_series(each), regulators=["G0", "G2"])))
+        for each in (frame, frame.assign(batch=batch))
+    )
+    assert (blind, told) == ({("G0", "G1"), ("G2", "G3")}, {("G2", "G3")})
+
+
+@SEEDS
+def test_a_factor_that_moves_many_genes_competes_with_the_edges(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.normal(8 + np.outer(rng.normal(size=60), rng.normal(0, 1, 80)), 0.5)
+    levels[:, 1] = rng.normal(8, 1, 60)
+    levels[:, 2] = rng.normal(levels[:, 1], 0.2)
+    result = solve(Problem(steady(levels), regulators=["G0", "G1"]))
+    assert likely(result) == {("G1", "G2")}
+
+
+@SEEDS
+def test_a_cohort_under_one_name_is_not_averaged_and_its_inputs_get_no_sure_edge(seed):
+    rng = np.random.default_rng(seed)
+    a, b, c = rng.integers(0, 2, (3, 40))
+    frame = pd.DataFrame(rng.normal(6 + 3 * np.c_[a, b, c, a, a & b, 1 - c], 0.2)).add_prefix("G")
+    data = read_series(frame.assign(series="patients", time="steady"))
+    assert not crossing(solve(Problem(data)).sure_edges)
+    true = {("G0", "G3"), ("G0", "G4"), ("G1", "G4"), ("G2", "G5")}
+    assert likely(solve(Problem(data, regulators=["G0", "G1", "G2"]))) == true
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_the_prior_stands_for_a_gene_without_readings(binary):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 2, (6, 6, 5)) if binary else rng.normal(size=(6, 6, 5)).cumsum(axis=1)
+    data = read_series([np.c_[each, np.full(6, np.nan)] for each in values])
+    edges = (PriorEdge("G1", "G6", "+"), PriorEdge("G2", "G6", "-"))
+    result = solve(Problem(data, prior=Prior(edges), update="sync" if binary else "graded"))
+    assert {edge[:3] for edge in result.network.edges if edge.target == "G6"} == {edge[:3] for edge in edges}
+    assert not [edge for edge in result.sure_edges if edge.target == "G6"]
+
+
+def test_a_curated_wiring_stays_where_one_steady_state_does_not_speak_against_it():
+    wiring = [("A", "B", "+"), ("B", "C", "+"), ("D", "C", "-"), ("C", "E", "+"), ("A", "D", "+")]
+    problem = Problem(
+        states={"rest": "A=1,B=1,C=1,D=0"},
+        require=["steady rest"],
+        prior=Prior(tuple(PriorEdge(*edge) for edge in wiring)),
+        only_prior=True,
+        unmeasured=True,
+    )
+    result = solve(problem)
+    assert crossing(result.network.edges) == {edge[:2] for edge in wiring[:4]}
+    changed = dict(zip(result.genes, predict(result, "rest", "A=0").changed, strict=True))
+    assert 0.3 < changed["B"] < 0.9

@@ -27,6 +27,7 @@ from satgrn.runtime.run import Run
 GAPS = np.array([0, 0.1, 0.2, 0.3, 0.4, np.inf] * 4 + [np.inf, np.inf])
 ROWS = len(GAPS)
 VARIANCE = 0.01
+DEVIATION = 0.15
 SEEDS = st.integers(0, 10_000)
 
 
@@ -69,7 +70,9 @@ def drawn_gene(rng, size, treatments):
     ]
     causes = np.array([*steps, *rng.normal(0, 0.3, (2, ROWS))], np.float32)
     count = float(((noise > 0) & (GAPS > 0)).sum())
-    target = Target(readings.astype(np.float32), GAPS, noise, causes, treatments, count, VARIANCE, 1.0)
+    target = Target(
+        readings.astype(np.float32), GAPS, noise, causes, treatments, count, VARIANCE, 1.0, DEVIATION
+    )
     return target, activities, table
 
 
@@ -77,7 +80,7 @@ def plain_evidence(target, activities, outputs, kinetics, treated):
     """Return the log density with the noise integrated out, if the `treated` courses have a treatment."""
     pushed, stepped, covariance = dynamics(kinetics)
     rule = pushed @ table_at(outputs, activities)
-    inputs = [evidence.OFFSET_SD * np.ones(ROWS), *evidence.DEVIATION_SD * activities]
+    inputs = [evidence.OFFSET_SD * np.ones(ROWS), *DEVIATION * activities]
     effects = np.column_stack(
         [
             np.column_stack([evidence.AMPLITUDE_SD * rule, pushed @ np.transpose(inputs)]) / VARIANCE**0.5,
@@ -224,7 +227,8 @@ def test_leaving_companions_out_scales_their_edges_and_no_others(size, seed):
     assert edge_chances(left, 6) == pytest.approx(edge_chances(rules, 6) * chances[:, None])
 
 
-def test_guarded_draws_follow_the_posterior_within_the_guard():
+def test_guarded_draws_follow_the_posterior_within_the_guard(monkeypatch):
+    monkeypatch.setattr("satgrn.likelihood.levels.model.GUARDED_ROUNDS", (4000, 4000))
     problem, _ = cultures(3, 3, np.random.default_rng(0), hubs=3)
     model = LevelModel(Constraints.of(replace(problem, k=1)))
     free = model.fit(Run()).draw(40_000, np.random.default_rng(0))
@@ -239,7 +243,7 @@ def test_guarded_draws_follow_the_posterior_within_the_guard():
         Counter(each for draw in own for each in enumerate(draw.rules)) for own in (passing, guarded)
     )
     for each in wanted:
-        assert found[each] / len(guarded) == pytest.approx(wanted[each] / len(passing), abs=0.06)
+        assert found[each] / len(guarded) == pytest.approx(wanted[each] / len(passing), abs=0.03)
 
 
 @pytest.fixture(scope="module")

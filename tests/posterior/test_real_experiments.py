@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from satgrn import Problem, predict, random_network, random_series, reach, read_series, solve
+from satgrn import InputError, Problem, predict, random_network, random_series, reach, read_series, solve
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.untried import UNTRIED
 from satgrn.likelihood.levels import pilots
@@ -25,7 +25,7 @@ def case(name, **options):
 
 
 def read(problem):
-    return pilots.read(Pass.of(Constraints.of(problem)), False, Run())[0]
+    return pilots.read(Pass.of(Constraints.of(problem)), problem, Run())[0]
 
 
 def sure(result):
@@ -299,8 +299,18 @@ def test_a_washout_is_found_if_there_is_one_and_makes_no_edges(washout):
     problem = treated(washout, np.random.default_rng(washout))
     result = solve(problem)
     notes = [note for note in result.notes if "washout" in note]
-    assert [f"{washout} after the start" in note for note in notes] == [True] * (washout < 16)
+    assert [f"after the time {washout}." in note for note in notes] == [True] * (washout < 16)
     assert all(source == target for source, target, _ in sure(result))
+
+
+def test_a_washout_can_be_stated_or_turned_off():
+    problem = treated(4, np.random.default_rng(4))
+    found, stated, without = (solve(replace(problem, washout=each)) for each in ("auto", 4, "none"))
+    assert found.edges == stated.edges != without.edges
+    assert not [note for note in (*stated.notes, *without.notes) if "washout" in note]
+    with pytest.raises(InputError, match="time of the last sample under the treatment, not '4.5'"):
+        replace(problem, washout="4.5")
+    assert "washout is not used" in solve(replace(problem, washout=4, noise=0)).notes[0]
 
 
 def test_a_delay_may_be_long_if_that_fits_best():

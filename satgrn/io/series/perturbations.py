@@ -84,10 +84,11 @@ class Perturbations:
     def _name(self, setting: Setting, label: Label) -> str:
         name, value = setting
         gene = self._known.find(name)
-        if gene and value is None:
+        named = gene or next(filter(None, map(self._known.find, name.split())), None)
+        if named and value is None:
             raise InputError(
-                f"{label.place}: the perturbation {name!r} is a gene. Write {gene}=0 if it was lowered, or "
-                f"{gene}=1 if it was raised."
+                f"{label.place}: the perturbation {name!r} names a gene, and not what was done to it. "
+                f"Write {named}=0 if it was lowered, or {named}=1 if it was raised."
             )
         joined = all(map(self._known.find, re.split(r"\s*[+&/ ]\s*", name)))
         unreadable = "=" in name or not any(map(str.isalpha, name)) or joined

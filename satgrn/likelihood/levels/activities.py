@@ -38,9 +38,6 @@ class Activities:
     scores: Floats
     residuals: Floats
 
-    def without_any(self) -> "Activities":
-        return Activities(self.regulators[:0], self.values[:0], self.shares[:, :0], self.scores, self.scores)
-
     @classmethod
     def of(cls, courses: Courses, sources: Ints, targets: Ints, signs: Ints) -> "Activities":
         """From the prior's edges, whose signs are 1, -1, or 0 where none is given."""

@@ -62,8 +62,7 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
     samples = samples_of(own)
     if not _can_hide(courses):
         return first_power(own), None
-    if not len(own.searched):
-        return FULL_POWER, None
+    own = own.opened
     power = FULL_POWER / inflation(own, run, hiding=False) / inflation(own, run, hiding=True)
     hidden = "perturbations" if (courses.held >= 0).any() else "series"
     count = int(_units(courses).max()) + 1

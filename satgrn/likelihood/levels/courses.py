@@ -108,6 +108,10 @@ class Courses:
         """Whether a gene of this rate would be seen to lag behind its regulators."""
         return self.timed and rate * self._shortest < SETTLED
 
+    def unseen_lag(self, rates: Floats) -> Floats:
+        """Return the share of each gene's lag that has passed by the very next sample."""
+        return np.asarray(-np.expm1(-rates * self._shortest)) if self.timed else np.ones(len(rates))
+
     @cached_property
     def _shortest(self) -> float:
         return float(self.gaps[self.follows].min())

@@ -23,7 +23,7 @@ OWN_FIRMNESS = 20.0
 """The same for the whole network's share, against one regulator's own."""
 FAINT = 0.05
 """An edge with less support says next to nothing against the opposite one."""
-ROUNDS = 30
+ROUNDS = 100
 """Of expectation-maximisation, which is slow where each edge says little."""
 
 

@@ -30,12 +30,13 @@ class Inputs:
     The `causal` first kinds are the ways in which an activity may show: the gene's own level after each of
     the `delays`, mostly its perturbations, its level with perturbations that go halfway, and last its known
     targets. Then come its two inputs as a companion, whose perturbations are not passed on: its level, and
-    the input that drives that level.
+    the input that drives that level. `unseen` is the share of each gene's lag that the samples miss.
     """
 
     values: np.ndarray
     weights: Floats
     delays: tuple[float, ...]
+    unseen: Floats
 
     @property
     def causal(self) -> int:
@@ -66,7 +67,7 @@ class Inputs:
         ]
         values = [each.T - 0.5 for each in (*(each for each, _ in kinds), unperturbed, ahead)]
         weights = np.column_stack([weights for _, weights in kinds])
-        return cls(np.array(values, np.float32, order="C"), weights, delays)
+        return cls(np.array(values, np.float32, order="C"), weights, delays, courses.unseen_lag(rates))
 
 
 def _delayed(levels: Floats, courses: Courses, delay: float) -> Floats:

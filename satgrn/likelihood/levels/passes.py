@@ -33,6 +33,8 @@ GENES_AT_ONCE = 8
 """A thread takes so many genes in a turn."""
 MANY_REGULATORS = 200
 """With more, a survey comes first, and a gene is offered only its shortlist and the hubs."""
+USUAL_K = 3
+"""The regulators that a gene may have where its given rule is set aside."""
 USUAL_KINETICS = KINETICS[len(KINETICS) // 4 - 2]
 """A middling rate and drive, for a gene that was not reached."""
 
@@ -86,9 +88,9 @@ class Pass:
             run.report(LABEL, len(done) if counts else 0)
         return found
 
-    def unregulated(self, run: Run) -> "Pass":
-        """Fit each gene on its own, which smooths it."""
-        genes = np.arange(len(self.spaces))
+    def unregulated(self, run: Run, genes: Ints | None = None) -> "Pass":
+        """Fit each gene on its own, or these, which smooths it."""
+        genes = np.arange(len(self.spaces)) if genes is None else genes
         sums = self.each(genes, lambda summer, gene: summer.unregulated(self.readings.target(gene, 1)), run)
         return self._with(sums)
 
@@ -168,6 +170,14 @@ class Pass:
         informed = self.readings.known.any(axis=0)
         informed[self.advice.target] = True
         return np.flatnonzero(informed & [space.widest > 0 for space in self.spaces])
+
+    @cached_property
+    def opened(self) -> "Pass":
+        """The same for choices about the whole data set. Where all rules are given, these are set aside."""
+        if len(self.searched):
+            return self
+        free = RuleSpace(np.arange(len(self.spaces)), USUAL_K)
+        return replace(self, spaces=[free] * len(self.spaces), learnt=None)
 
     @cached_property
     def _open(self) -> set[int]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from satgrn.likelihood.levels.calibration import PROBED_GENES, inflation
+from satgrn.likelihood.levels.calibration import FULL_POWER, PILOT_SETS, PROBED_GENES, inflation
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.sums import Summer
 from satgrn.model import Ints
@@ -14,7 +14,7 @@ from satgrn.runtime.run import Run
 MOST_WASHOUTS = 24
 """The times that are tried in one go. The best is then tried against its neighbours."""
 CLEAR_NATS = 10
-"""What a washout must gain over a treatment that is brief, or that lasts."""
+"""What a choice for the whole data set must gain over the usual one."""
 HIDDEN_CAUSES = 1.15
 """The inflation above which the genes clearly share causes that no rule explains."""
 FEWEST_TO_BEND = 3
@@ -29,11 +29,8 @@ def read(start: Pass, problem: Problem, run: Run) -> tuple[Pass, str | None]:
         start = replace(start, readings=readings.with_growing_noise().rescaled())
     else:
         start = replace(start, readings=readings.rescaled())
-        # A culture mixes and relaxes on the linear scale, but hidden causes add on that of logarithms.
-        bends = np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND
-        by_own_levels = replace(start, activities=start.activities.without_any())
-        if bends and inflation(by_own_levels, run, hiding=False) < HIDDEN_CAUSES:
-            start = replace(start, readings=readings.unlogged().rescaled())
+        if np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND:
+            start = _on_better_scale(start, replace(start, readings=readings.unlogged().rescaled()), run)
     labels = [time for series in problem.data.series for time in series.times]
     times = readings.courses.times[readings.courses.sample_rows].tolist()
     stated = dict(zip(labels, times, strict=True)).get(problem.washout)
@@ -41,6 +38,28 @@ def read(start: Pass, problem: Problem, run: Run) -> tuple[Pass, str | None]:
     if not washout:
         return start.unregulated(run), None
     return _treated(start, washout).unregulated(run), labels[times.index(washout)]
+
+
+def _on_better_scale(logged: Pass, unlogged: Pass, run: Run) -> Pass:
+    """A culture mixes and relaxes on the linear scale, but hidden causes add on that of logarithms."""
+    probe = logged.opened
+    if inflation(probe, run, hiding=False) > HIDDEN_CAUSES:
+        return logged
+    genes = probe.some(PROBED_GENES // 2, probe.searched)
+    gain = _evidence_for_rules(probe, genes, run) - _evidence_for_rules(unlogged.opened, genes, run)
+    return logged if gain > CLEAR_NATS else unlogged
+
+
+def _evidence_for_rules(own: Pass, genes: Ints, run: Run) -> float:
+    """Return the log Bayes factor of these genes' rules against none. It does not depend on the unit."""
+    own = own.unregulated(run, genes)
+
+    def work(summer: Summer, gene: int) -> float:
+        target = own.readings.target(gene, FULL_POWER)
+        ruled = summer.searched(target, own.candidates(gene), own.kinetics(gene), PILOT_SETS)
+        return ruled.kinetics.log_evidence - summer.alone(target).log_evidence
+
+    return sum(own.each(genes, work, run).values())
 
 
 def _treated(own: Pass, washout: float) -> Pass:
