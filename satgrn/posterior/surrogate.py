@@ -15,6 +15,7 @@ from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import Flags
 from satgrn.posterior.widening import WideningCosts
 from satgrn.prior.fixed import Rows
+from satgrn.prior.usual import TRUST
 from satgrn.result import LIKELY
 from satgrn.runtime.run import Run
 
@@ -117,7 +118,7 @@ class Surrogate:
             if slots_left[target] < 0 or idle:
                 price = max(price, empty + 1 + price // RANK_KEEPING)
             if not varies[target] and (source, target) in advised and max(signs) >= UNOPPOSED:
-                price = min(price, empty - 1 - FORM_COSTS.max())
+                price = min(price, round(stake * (1 - TRUST)))
             # A rule that is not unate pays the higher price, so its signs are left to the outputs.
             other_sign = price if target in not_unate else unlisted
             listed[target][source] = (other_sign, price) if signs[1] > signs[0] else (price, other_sign)

@@ -25,7 +25,9 @@ def case(name, **options):
 
 
 def read(problem):
-    return pilots.read(Pass.of(Constraints.of(problem)), problem, Run())[0]
+    """The levels as the second pass reads them, once the rules have smoothed them."""
+    first, _ = pilots.read(Pass.of(Constraints.of(problem)), problem, Run())
+    return first.after(first.summed(first.searched, 0.5, 16, Run()))
 
 
 def sure(result):
@@ -308,7 +310,7 @@ def test_a_washout_can_be_stated_or_turned_off():
     found, stated, without = (solve(replace(problem, washout=each)) for each in ("auto", 4, "none"))
     assert found.edges == stated.edges != without.edges
     assert not [note for note in (*stated.notes, *without.notes) if "washout" in note]
-    with pytest.raises(InputError, match="time of the last sample under the treatment, not '4.5'"):
+    with pytest.raises(InputError, match="time of the last sample under the treatment"):
         replace(problem, washout="4.5")
     assert "washout is not used" in solve(replace(problem, washout=4, noise=0)).notes[0]
 

@@ -114,7 +114,7 @@ def _labelled(columns: Columns, sheet: bool = False) -> None:
     """The other columns that say when and where a sample was taken."""
     time_by_count(columns)
     find_labels(columns)
-    find_batches(columns)
+    find_batches(columns, sheet)
     check_dates_alone(columns)
     keep_one_time(columns)
     keep_needed_series(columns)

@@ -19,12 +19,12 @@ HANDLING = (BATCH, "run")
 """These name series only where they tell repeated times apart."""
 
 
-def find_batches(columns: Columns) -> None:
+def find_batches(columns: Columns, sheet: bool) -> None:
     """A column `batch` is no gene, whatever its labels. Only among binary genes may it be one of them."""
     if not columns.roles["time"] or columns.grid.turned or columns.is_long:
         return
     for at in [at for at in columns.open if columns.header[at].casefold() == BATCH]:
-        if not all(are_bits(columns.cells[other]) for other in columns.open):
+        if sheet or not all(are_bits(columns.cells[other]) for other in columns.open):
             columns.give(at, "series" if columns.tells_apart(at) else "remark")
 
 

@@ -122,12 +122,7 @@ class Offering:
         # The prior, or a list of regulators that lacks the target, says that it is not the other way round.
         directed = (advised > 0) | (not self._regulates[gene])
         alongside = self._perturbed[regulators] | (~directed & (not lagging))
-        # As a companion, a gene runs behind their common cause only as far as its own lag is seen.
-        timed = ~directed & lagging
-        unseen = self.inputs.unseen[regulators]
-        companions = np.column_stack(
-            [np.maximum(alongside, timed * unseen), timed * (1 - unseen * ~alongside)]
-        )
+        companions = np.column_stack([alongside, ~directed & lagging])
         companions[: len(required)] = 0
         shares = np.hstack([kinds, companions / np.maximum(companions.sum(axis=1, keepdims=True), 1)])
         shares[itself] = np.arange(shares.shape[1]) == 0

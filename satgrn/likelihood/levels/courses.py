@@ -108,9 +108,9 @@ class Courses:
         """Whether a gene of this rate would be seen to lag behind its regulators."""
         return self.timed and rate * self._shortest < SETTLED
 
-    def unseen_lag(self, rates: Floats) -> Floats:
-        """Return the share of each gene's lag that has passed by the very next sample."""
-        return np.asarray(-np.expm1(-rates * self._shortest)) if self.timed else np.ones(len(rates))
+    def seen_lag(self, rates: Floats) -> Floats:
+        """Return the share of each gene's lag that is still left at the very next sample."""
+        return np.asarray(np.exp(-rates * self._shortest)) if self.timed else np.zeros(len(rates))
 
     @cached_property
     def _shortest(self) -> float:

@@ -30,13 +30,12 @@ class Inputs:
     The `causal` first kinds are the ways in which an activity may show: the gene's own level after each of
     the `delays`, mostly its perturbations, its level with perturbations that go halfway, and last its known
     targets. Then come its two inputs as a companion, whose perturbations are not passed on: its level, and
-    the input that drives that level. `unseen` is the share of each gene's lag that the samples miss.
+    the input that drives that level.
     """
 
     values: np.ndarray
     weights: Floats
     delays: tuple[float, ...]
-    unseen: Floats
 
     @property
     def causal(self) -> int:
@@ -57,7 +56,9 @@ class Inputs:
         reported = np.isin(np.arange(len(rates)), activities.regulators)
         usual = known_median(np.where(held, np.nan, levels), 0.5)
         unperturbed = np.where(held, usual, levels)
-        ahead = (unperturbed + _slopes(unperturbed, courses) / rates).clip(-MOST_AHEAD, 1 + MOST_AHEAD)
+        # A quick gene's driver cannot be told from its level, and guessing at it would only add noise.
+        lead = _slopes(unperturbed, courses) / rates * courses.seen_lag(rates)
+        ahead = (unperturbed + lead).clip(-MOST_AHEAD, 1 + MOST_AHEAD)
         everyone = np.ones(len(rates))
         kinds = [
             *((_delayed(readings.acting, courses, delay), everyone / len(delays)) for delay in delays),
@@ -67,7 +68,7 @@ class Inputs:
         ]
         values = [each.T - 0.5 for each in (*(each for each, _ in kinds), unperturbed, ahead)]
         weights = np.column_stack([weights for _, weights in kinds])
-        return cls(np.array(values, np.float32, order="C"), weights, delays, courses.unseen_lag(rates))
+        return cls(np.array(values, np.float32, order="C"), weights, delays)
 
 
 def _delayed(levels: Floats, courses: Courses, delay: float) -> Floats:

@@ -167,7 +167,7 @@ class Pass:
     @cached_property
     def searched(self) -> Ints:
         """The genes whose regulators are open. One without readings has none, unless the prior lists some."""
-        informed = self.readings.known.any(axis=0)
+        informed = np.asarray(self.readings.known.any(axis=0))
         informed[self.advice.target] = True
         return np.flatnonzero(informed & [space.widest > 0 for space in self.spaces])
 
@@ -202,8 +202,13 @@ class Pass:
         )
 
     def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":
-        genes = np.fromiter(sums, np.int64)
-        readings = self.readings.with_estimates(genes, [each.smoothed for each in sums.values()])
+        """Without a regulator or a treatment, a gene keeps its first smoothing.
+
+        That was on the scale of the data. After logarithms are undone, a rare rise could pass for noise.
+        """
+        afresh = not self.sums or len(self.readings.treatments) > 0
+        fresh = {gene: each.smoothed for gene, each in sums.items() if afresh or each.smoothed.determined}
+        readings = self.readings.with_estimates(np.fromiter(fresh, np.int64), [*fresh.values()])
         return replace(self, readings=readings, sums={**self.sums, **sums})
 
     def _sensed(self, gene: int, inputs: Inputs) -> list[dict[int, Floats]]:

@@ -112,13 +112,15 @@ def survey(
             break
     shares = weights / weights.sum()
     surveys = []
-    for places, own in zip(np.hstack([slot.places for slot in slots]), np.hstack(chances), strict=True):
+    for places, own in zip(np.hstack([slot.places for slot in slots]), np.hstack([*chances]), strict=True):
         distinct, which = np.unique(places, return_inverse=True)
         surveys.append(Survey(possible[distinct], np.bincount(which, own).clip(1e-12, 1), shares[distinct]))
     return surveys
 
 
-def _weighed(filters: list[_Whitened], given: Ints, possible: Ints, log_prior: Floats, genes: Ints) -> _Slot:
+def _weighed(
+    filters: list[_Whitened], given: Ints, possible: Ints, log_prior: np.ndarray, genes: Ints
+) -> _Slot:
     given = given[genes]
     without, added = zip(*(each.scores(genes, given) for each in filters), strict=True)
     evidence = np.maximum.reduce(added) - np.maximum.reduce(without)[:, None]
