@@ -8,7 +8,7 @@ import numpy as np
 from satgrn.model import Floats, Ints
 from satgrn.model.cells import Branch, Cells, on_share
 
-LINEAGES = 8
+LINEAGES = 5
 """All cells together count as so many lineages that were watched throughout."""
 CELLS_A_LINEAGE = 75
 """Few cells count as fewer lineages, at this rate."""
