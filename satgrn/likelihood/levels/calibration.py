@@ -22,7 +22,7 @@ from satgrn.runtime.run import Run
 FULL_POWER = 2 / 3
 """The most that a sample is worth, since the activities and the shared priors are taken as known."""
 FIRST_SAMPLES = 60
-"""Until they are calibrated, the samples count as at most so many."""
+"""Before any rule is known, a check is too harsh. So in the first passes, the samples count as so many."""
 LONE_COURSE = 3.0
 """The independent samples that one course is worth: a start, a turn and an end."""
 PROBED_GENES = 48
@@ -63,7 +63,7 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
     if not _can_hide(courses):
         return first_power(own), None
     own = own.opened
-    power = FULL_POWER / inflation(own, run, hiding=False) / inflation(own, run, hiding=True)
+    power = by_samples(own, run)
     hidden = "perturbations" if (courses.held >= 0).any() else "series"
     count = int(_units(courses).max()) + 1
     if len(targets := _hidden_targets(own)):
@@ -71,6 +71,13 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
         hidden = "prior"
         count = int(np.isin(own.advice.target, targets).sum())
     return power, Calibration(hidden, count, round(samples), round(power * samples, 1))
+
+
+def by_samples(own: Pass, run: Run) -> float:
+    """Return the power that the samples alone speak for."""
+    if not _can_hide(own.readings.courses):
+        return first_power(own)
+    return FULL_POWER / inflation(own.opened, run, hiding=False) / inflation(own.opened, run, hiding=True)
 
 
 def samples_of(own: Pass) -> float:

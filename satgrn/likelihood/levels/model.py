@@ -9,7 +9,7 @@ import numpy as np
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.levels import pilots
-from satgrn.likelihood.levels.calibration import calibrate, first_power
+from satgrn.likelihood.levels.calibration import by_samples, calibrate, first_power
 from satgrn.likelihood.levels.denoising import denoised
 from satgrn.likelihood.levels.direction import FAINT, cause_chances, hidden_chance, without_companions
 from satgrn.likelihood.levels.kalman import RATE
@@ -115,7 +115,7 @@ class LevelModel:
         first = first_power(own)
         own = own.surveyed(first, run)
         for _ in range(self.params.passes - 2):
-            own = learn(own, TEACHING_GENES, first)
+            own = learn(own, TEACHING_GENES, max(first, by_samples(own, run)))
         power, calibration = calibrate(own, run)
         own = learn(own, LEARNING_GENES, power)
         calibrated = not run.expired()
