@@ -27,16 +27,12 @@ TARGETS_AGREE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Activities:
-    """`values` is regulator x row, from 0 to 1. Gene g adds `shares[g]` times its row of `scores` to them.
-
-    The `residuals` are what its known regulators' activities leave of those scores.
-    """
+    """`values` is regulator x row, from 0 to 1. Gene g adds `shares[g]` times its row of `scores` to them."""
 
     regulators: Ints
     values: Floats
     shares: Floats
     scores: Floats
-    residuals: Floats
 
     @classmethod
     def of(cls, courses: Courses, sources: Ints, targets: Ints, signs: Ints) -> "Activities":
@@ -46,7 +42,7 @@ class Activities:
         regulators = np.flatnonzero(np.bincount(sources[others], minlength=genes) >= FEWEST_TARGETS)
         scores = standard_scores(courses)
         if not len(regulators):
-            return cls(regulators, scores[:0], np.zeros((genes, 0)), scores, scores)
+            return cls(regulators, scores[:0], np.zeros((genes, 0)), scores)
         used = np.isin(sources, regulators)
         edges = targets[used], np.searchsorted(regulators, sources[used])
         own = regulators, np.arange(len(regulators))
@@ -57,14 +53,13 @@ class Activities:
         weights = np.zeros(reports.shape)
         shares[reporters], weights[reporters] = _factors(scores[reporters], reports[reporters])
         values = shares.T @ scores
-        residuals = scores - weights @ values
         held = courses.held[:, regulators].T
         way = (values * np.where(held < 0, 0, 2 * held - 1)).sum(axis=1)
         way += np.bincount(edges[1], signs[used] * weights[edges], len(regulators))
         way += OWN_LEVEL * weights[own] + TARGETS_AGREE * weights.sum(axis=0)
         scale = np.where(way < 0, -1, 1) / (np.ptp(values, axis=1) + np.finfo(np.float32).eps)
         values *= scale[:, None]
-        return cls(regulators, values - values.min(axis=1, keepdims=True), shares * scale, scores, residuals)
+        return cls(regulators, values - values.min(axis=1, keepdims=True), shares * scale, scores)
 
 
 def standard_scores(courses: Courses) -> Floats:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satgrn.likelihood.levels.activities import Activities
 from satgrn.model import Floats
 
 FACTORS = 3
@@ -22,9 +23,12 @@ class Factors(NamedTuple):
     scores: Floats
 
     @classmethod
-    def of(cls, scores: Floats) -> "Factors":
-        """`scores` is gene x row: the standardised levels, less what the known regulators explain."""
-        count = FACTORS if scores.any(axis=1).sum() >= FEWEST_GENES else 0
+    def of(cls, activities: Activities) -> "Factors":
+        """An activity that is read from known targets is such a factor too, and takes the place of one."""
+        scores = activities.scores
+        count = max(FACTORS - len(activities.regulators), 0)
+        if not count or scores.any(axis=1).sum() < FEWEST_GENES:
+            return cls(scores.T[:0], scores[:0], scores)
         loadings = np.linalg.svd(scores, full_matrices=False)[0][:, :count].T
         return cls(loadings, loadings @ scores, scores)
 

@@ -59,7 +59,7 @@ class Pass:
         advice = Rows.of(problem)
         activities = Activities.of(courses, advice.source, advice.target, advice.sign)
         return cls(
-            Readings.of(courses, Factors.of(activities.residuals)),
+            Readings.of(courses, Factors.of(activities)),
             constraints.spaces,
             advice,
             problem.lag,
