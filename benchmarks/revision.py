@@ -25,6 +25,7 @@ from satgrn import Dataset, Network, Rule, Series
 from satgrn.io.models.rules import rule_of
 from satgrn.model.formula import joined, literal, negation
 from satgrn.model.tables import restricted
+from satgrn.result import result_json
 
 SERIES, LENGTH, NOISE = 30, 5, 0.03
 DESIGNS = ("clean", "noisy", "levels", "random", "large")
@@ -86,7 +87,7 @@ def revised(model, data, *options, steady=()):
     """Through the command, which reads binary data as they are. Levels go through Python."""
     began = time.perf_counter()
     if data.thresholds is not None:
-        found = satgrn.result.result_json(satgrn.revise(satgrn.Problem(data, model=model)))
+        found = result_json(satgrn.revise(satgrn.Problem(data, model=model)))
         return found, time.perf_counter() - began
     with tempfile.TemporaryDirectory() as folder:
         satgrn.save(model, Path(folder, "model.bnet"))

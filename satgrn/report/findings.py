@@ -15,7 +15,14 @@ from satgrn.report.fates import branches, overruled
 from satgrn.report.grid import Block, heat_maps
 from satgrn.report.state_graph import state_graphs
 from satgrn.result import Result, Revision
-from satgrn.verdict import signal_text, statements_text, support_text, sure_texts, unexplained_text
+from satgrn.verdict import (
+    calibration_text,
+    signal_text,
+    statements_text,
+    support_text,
+    sure_texts,
+    unexplained_text,
+)
 
 ATTRACTORS_SHOWN = 12
 ATTRACTOR_SECONDS = 5
@@ -49,6 +56,7 @@ def findings(network: Network, result: Result, problem: Problem) -> dict[str, ob
         "drawing": network_svg(network, result.edges, problem.prior, before),
         "revision": revision_details(result, problem) if isinstance(result, Revision) else None,
         "signal": signal_text(result, problem.noise == 0) if result.support_kind != "none" else "",
+        "calibration": calibration_text(result),
         "sure": sure_texts(result),
         "unexplained": unexplained_text(result),
         "support_text": support_text,
