@@ -57,6 +57,8 @@ def calibration_text(result: Result) -> str:
     if result.update != "graded" or result.cut_short or isinstance(result, Revision):
         return ""
     found = result.calibration
+    if found is None and result.model:
+        return ""
     if found is None:
         return "The support could not be checked, since none of these data can be hidden. So it is cautious."
     hidden = {

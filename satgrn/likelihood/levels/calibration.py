@@ -62,8 +62,9 @@ def calibrate(own: Pass, run: Run) -> tuple[float, Calibration | None]:
     samples = samples_of(own)
     if not _can_hide(courses):
         return first_power(own), None
-    own = own.opened
     power = by_samples(own, run)
+    if not len(own.searched):
+        return power, None
     hidden = "perturbations" if (courses.held >= 0).any() else "series"
     count = int(_units(courses).max()) + 1
     if len(targets := _hidden_targets(own)):
@@ -77,7 +78,11 @@ def by_samples(own: Pass, run: Run) -> float:
     """Return the power that the samples alone speak for."""
     if not _can_hide(own.readings.courses):
         return first_power(own)
-    return FULL_POWER / inflation(own.opened, run, hiding=False) / inflation(own.opened, run, hiding=True)
+    shared = inflation(own.opened, run, hiding=False)
+    if not len(own.searched):
+        # A few given rules are compared. None was picked from thousands, under priors that were learnt.
+        return 1 / shared
+    return FULL_POWER / shared / inflation(own, run, hiding=True)
 
 
 def samples_of(own: Pass) -> float:

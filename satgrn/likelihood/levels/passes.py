@@ -33,6 +33,8 @@ GENES_AT_ONCE = 8
 """A thread takes so many genes in a turn."""
 MANY_REGULATORS = 200
 """With more, a survey comes first, and a gene is offered only its shortlist and the hubs."""
+RESPONSES = (1, 1.6)
+"""How steeply a given rule responds to its regulators. In a wide one, slight shortfalls would multiply."""
 USUAL_K = 3
 """The regulators that a gene may have where its given rule is set aside."""
 USUAL_KINETICS = KINETICS[len(KINETICS) // 4 - 2]
@@ -212,12 +214,13 @@ class Pass:
         return replace(self, readings=readings, sums={**self.sums, **sums})
 
     def _sensed(self, gene: int, inputs: Inputs) -> list[dict[int, Floats]]:
-        """Return what a gene with given rules senses of their regulators, after each delay."""
+        """Return what a gene with given rules senses of their regulators, after each delay and response."""
         previous = self.readings.previous(gene)
         return [
             {
-                source: previous if source == gene else own[source] + 0.5
+                source: np.clip((previous - 0.5 if source == gene else own[source]) * gain + 0.5, 0, 1)
                 for source in self.spaces[gene].pool.tolist()
             }
             for own in inputs.values[: len(inputs.delays)]
+            for gain in RESPONSES
         ]

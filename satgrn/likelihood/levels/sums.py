@@ -1,6 +1,7 @@
 """Sums one gene's posterior over its regulators, tables and kinetics."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ from satgrn.runtime.float_lanes import LANES
 
 ALL_SIGNS = 3
 """Wider sets have too many tables, so theirs have the signs of the linear model."""
+PARTLY_MOVING = 0.3
+"""The chance that a regulator of a given rule moves over only a part of the way from off to on."""
+PART = 0.35
+"""Such a part. Its range is stretched to run from 0 to 1 all the same, which would fault a sound rule."""
 RULES_A_SET = 4
 """A gene keeps so many rules for each set that was weighed."""
 
@@ -82,18 +87,23 @@ class Summer:
     def given(self, target: Target, costs: Mapping[AnyRule, int], acting: list[dict[int, Floats]]) -> GeneSum:
         """Weigh a gene's own few rules. `acting` has their regulators' activities after each delay."""
         rules = list(costs)
-        outputs = [
-            np.broadcast_to(diagram_of(rule).chance(own.__getitem__), target.readings.shape)
-            for rule in rules
-            for own in acting
-        ]
+        outputs = []
+        log_priors = []
+        owners = []
+        for at, (rule, cost) in enumerate(costs.items()):
+            diagram = diagram_of(rule)
+            for own in acting:
+                for chance, sensed in _ranges(own, rule.regulators):
+                    outputs.append(np.broadcast_to(diagram.chance(sensed.__getitem__), target.readings.shape))
+                    log_priors.append(np.log(chance) - cost / UNITS_PER_NAT)
+                    owners.append(at)
         activities = np.array(outputs, np.float32) - 0.5
-        log_prior = np.repeat([-cost / UNITS_PER_NAT for cost in costs.values()], len(acting))
+        log_prior = np.array(log_priors)
         rising = tables_of(1).coefficients[tables_of(1).signs[:, 0] == 0]
         batch = Batch.of(np.arange(len(activities))[:, None], rising, log_prior[:, None])
         kinetics = self._weighed(target, activities, [batch], [batch])
         weights = np.exp(batch.by_table[:, 0] - kinetics.log_evidence)
-        chances = dict(zip(rules, weights.reshape(len(rules), -1).sum(axis=1).tolist(), strict=True))
+        chances = dict(zip(rules, np.bincount(owners, weights).tolist(), strict=True))
         smoothed = self._smoothed(target, kinetics, rising[0], activities[[weights.argmax()]])
         return GeneSum(kinetics, smoothed, given=chances)
 
@@ -210,6 +220,18 @@ class _Shown(NamedTuple):
             as_cause - as_companion,
             np.argsort(-ranks, kind="stable"),
         )
+
+
+def _ranges(
+    acting: dict[int, Floats], regulators: Sequence[int]
+) -> Iterator[tuple[float, dict[int, Floats]]]:
+    """Yield the activities as read, and with one regulator's range only near off or on, with their chances."""
+    if len(regulators) < 2:
+        yield 1, acting
+        return
+    yield 1 - PARTLY_MOVING, acting
+    for source, low in product(regulators, (0, 1 - PART)):
+        yield PARTLY_MOVING / 2 / len(regulators), acting | {source: low + PART * acting[source]}
 
 
 def edge_chances(rules: Sequence[Rules], regulators: int) -> Floats:
