@@ -68,7 +68,7 @@ def calibration_text(result: Result) -> str:
     }[found.checked_on]
     return (
         f"The support was checked by hiding {hidden}. By that check, the {counted(found.samples, 'sample')} "
-        f"count as {found.worth:.0f} independent ones."
+        f"count as {counted(max(1, round(found.worth)), 'independent one')}."
     )
 
 

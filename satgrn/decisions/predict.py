@@ -131,12 +131,12 @@ def predict(
         notes += (OVERFITTED,)
     if not settled.all():
         notes += (UNSETTLED,)
-    free = trials[0] < HELD
+    free = (trials[0] < HELD) & ~np.isin(problem.genes, problem.data.conditions)
     if untried and new:
         wild = not tried and untried.begins_at(origin.state)
         shares = shares.doubted(_Shares.of(paths, fates, 2), untried.sway(new, wild), free)
         shares, notes = shares.ending(untried.ends_on, free & wild), (*notes, UNTRIED)
-    if untried and untried.begins_at(origin.state):
+    if untried and untried.begins_at(origin.state) and untried.covers(tried):
         apart = free & untried.bystanders
         changed = np.where(apart, np.minimum(shares.changed, untried.bystander_sway), shares.changed)
         shares = shares._replace(oscillates=shares.oscillates * ~apart, changed=changed)

@@ -93,6 +93,8 @@ def _named(problem: Problem, name: str) -> Start:
 
 def _observed(data: Dataset, series: Series, time: int) -> Start:
     states, origin = data.states(series), f"{series.name}@{series.times[time]}"
+    for gene, value in data.unread_states.items():
+        states[states[:, gene] == MISSING, gene] = value
     if MISSING not in states[time]:
         return Start(states[time], origin)
     state = from_neighbours(states, nearest=True)[time]

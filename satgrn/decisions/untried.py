@@ -35,6 +35,10 @@ class Untried:
         """The holds that no series has, of genes that no series starts otherwise."""
         return {g: v for g, v in held.items() if (g, v) not in self._tried and not self.screen.varied[g]}
 
+    def covers(self, held: Mapping[int, int]) -> bool:
+        """Whether each of these holds is in a mutant that began as the wild type does."""
+        return all((self.screen.held[:, gene] == value).any() for gene, value in held.items())
+
     def begins_at(self, start: States) -> bool:
         known = self.screen.start != MISSING
         return bool(((start != self.screen.start) & known).mean() < Screen.OTHER_START)

@@ -284,5 +284,18 @@ class Dataset(Tabular):
         return np.concatenate([[], *(np.diff(series.clock[~series.steady]) for series in self.series)])
 
     @cached_property
+    def unread_states(self) -> dict[int, int]:
+        """For each gene without readings that was only ever held one way, its state when left alone."""
+        ways: dict[int, set[int]] = {}
+        for series in self.series:
+            for name, value in series.perturbation.items():
+                ways.setdefault(self.positions[name], set()).add(value)
+        return {
+            gene: 1 - min(values)
+            for gene, values in ways.items()
+            if len(values) == 1 and all((each.states[:, gene] == MISSING).all() for each in self.series)
+        }
+
+    @cached_property
     def empty_cells(self) -> int:
         return sum(int((self.states(series) == MISSING).sum()) for series in self.series)

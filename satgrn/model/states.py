@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, States
+from satgrn.text import some
 
 StateLike = str | Mapping[str, int] | ArrayLike
 """A digit for each gene, as "0110" or [0, 1, 1, 0]; or some genes by name, as "B=1,C=1" or {"B": 1}."""
@@ -18,7 +19,7 @@ PerturbationLike = str | Mapping[str, int] | Sequence[str] | None
 SETTING = re.compile(r"\s*([^=]+?)\s*=\s*([01])\s*(?:[;,]\s*|$)")
 NO_PERTURBATION = (
     *("", "none", "na", "n/a", "nan", "-"),
-    *("wt", "wildtype", "wild type", "wild-type", "control", "ctrl", "untreated"),
+    *("wt", "wildtype", "wild type", "wild-type", "control", "ctrl", "untreated", "mock", "vehicle", "dmso"),
 )
 
 
@@ -48,6 +49,8 @@ def perturbation_of(
         return f"{name}=1" if name else word[0]
 
     texts = [text for text in texts if text.strip().lower() not in NO_PERTURBATION]
+    if conditions:
+        where = f"{where}, beside a condition ({some(conditions)}),"
     return named_values([re.sub("[^;,]+", spelt_out, text) for text in texts], where)
 
 

@@ -37,6 +37,8 @@ def test_a_perturbation_holds_genes_and_conditions(text, wanted):
     [
         ("b", "Write B=0 if it was lowered"),
         ("GATA1 inhibitor", "Write GATA1=0"),
+        ("B_KO", "Write B=0"),
+        ("heat+B=0", "as in A=0;C=1"),
         ("GATA1+B=0", "as in A=0;C=1"),
         ("GATA1=0 B=1", "as in A=0;C=1"),
         ("X=2", "GENE=0 or GENE=1"),
@@ -78,6 +80,8 @@ def test_options_take_a_condition_and_no_unknown_gene(cli, tmp_path):
     assert cli.json("predict", path, "--perturb", "heat")["perturbation"] == {"heat": 1}
     assert cli.json("predict", path, "--perturb", "wt")["perturbation"] == {}
     cli("suggest", path, "--candidate", "heat;A=0", "--candidate", "heat")
+    cli("solve", path, "-o", tmp_path / "own.bnet")
+    assert cli.json("score", tmp_path / "own.bnet", path)["mismatches"] == 0
     assert "no gene 'X'" in cli("predict", path, "--perturb", "X=0", code=2).stderr
     assert "GENE=0 or GENE=1" in cli("predict", path, "--perturb", "A", code=2).stderr
 
@@ -115,6 +119,15 @@ def test_counts_are_corrected_for_depth(genes):
     assert data.series[0].states[:, 0].tolist() == [0, 0, 0, 1, 1, 1]
     assert any("depth" in note for note in data.notes)
     assert np.median(np.ptp(read_series(table, scale="log").series[0].levels, axis=0)) > 4
+
+
+def test_counts_of_a_narrow_range_are_corrected_too():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        rng.poisson(np.outer(rng.uniform(200, 900, 45), [1, 1, 0.4, 0.4])), columns=[0, 1, 2, 3]
+    )
+    data = read_series(table.add_prefix("G", axis=0).add_suffix("h"))
+    assert data.scale.kind == "log" and np.median(np.ptp(data.series[0].levels, axis=0)) < 0.3
 
 
 def test_a_panel_that_rises_beside_a_steady_gene_keeps_its_rise():

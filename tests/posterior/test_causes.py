@@ -221,3 +221,30 @@ def test_a_curated_wiring_stays_where_one_steady_state_does_not_speak_against_it
     assert crossing(result.network.edges) == {edge[:2] for edge in wiring[:4]}
     changed = dict(zip(result.genes, predict(result, "rest", "A=0").changed, strict=True))
     assert 0.3 < changed["B"] < 0.9
+
+
+@SEEDS
+def test_a_perturbation_that_has_a_batch_to_itself_gets_no_likely_edge(seed):
+    rng = np.random.default_rng(seed)
+    held = np.arange(16) < 8
+    frame = pd.DataFrame(rng.normal(8 + np.outer(held, rng.normal(0, 2, 6)), 0.2)).add_prefix("G")
+    frame = frame.assign(
+        series=range(16), time="steady", perturbation=np.where(held, "X=0", ""), batch=1 + held
+    )
+    assert not likely(solve(Problem(read_series(frame))))
+
+
+def test_an_activity_without_readings_drives_the_best_network_and_its_predictions():
+    rng = np.random.default_rng(0)
+    levels = np.c_[np.full(40, np.nan), rng.normal(8 + 3 * rng.random((40, 1)) * np.ones(6), 0.2)]
+    prior = Prior(tuple(PriorEdge("G0", f"G{at}", "+") for at in range(1, 7)))
+    result = solve(Problem(steady(levels), prior=prior, regulators=["G0"]))
+    assert crossing(result.network.edges) == likely(result) == {edge[:2] for edge in prior.edges}
+    assert predict(result, perturbation="G0=1").ends_on[1:].min() > 0.8
+
+
+def test_an_unmeasured_gene_starts_as_it_is_when_left_alone_and_a_condition_stays_off():
+    effects = {"": (0, 0, 0), "X=0": (-2, 0, 0), "heat": (0, 2, 0)}
+    problem = Problem(screen(np.random.default_rng(0), effects))
+    found = predict(problem, perturbation="G5=0")
+    assert (found.on[0, problem.genes.index("X")], found.on[:, problem.genes.index("heat")].max()) == (1, 0)

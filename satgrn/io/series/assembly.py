@@ -59,7 +59,7 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
     panel = all(file.panel for file in files)
     # CellNOptR takes the mean of a panel's replicates.
     merge = how.merge or ("mean" if panel else None)
-    perturbations = Perturbations([*every, *unmeasured])
+    perturbations = Perturbations(every, unmeasured)
     found = courses(labels, clock, perturbations, merge is not None)
     found = _with_steady_ends(found, how.steady_last, panel, notes)
     points = [point for course in found for point in course.points]
@@ -112,7 +112,8 @@ def _with_held(
     """Add what the series hold though it was not measured. That may be a model's `expected` genes."""
     whole = _holding(data.with_inputs(perturbations.unmeasured, [*perturbations.conditions]), found)
     notes = (*data.notes, *perturbations.notes())
-    if held := [gene for gene in expected if any(gene in course.perturbation for course in found)]:
+    lacking = (gene for gene in expected if gene not in whole.positions)
+    if held := [gene for gene in lacking if any(gene in course.perturbation for course in found)]:
         whole = _holding(whole.with_unmeasured(held), found)
         notes += (f"Held, but not measured: {some(held)}.",)
     return replace(whole, notes=notes)

@@ -35,7 +35,7 @@ from satgrn.io.series.statistics import without_statistic_blocks, without_statis
 from satgrn.io.series.summaries import UNASSIGNED, left_out, summary_columns, without_summary_rows
 from satgrn.io.series.time_spellings import with_plain_times
 from satgrn.io.series.times import is_time
-from satgrn.io.series.vocabulary import CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct, role
+from satgrn.io.series.vocabulary import BATCH, CT_FORMULA, CT_WORD, SUBTRACTED_CT, CtSign, are_ct, is_ct, role
 from satgrn.io.table import Table
 from satgrn.io.values import is_text
 from satgrn.text import option, some
@@ -256,6 +256,7 @@ def _numbered_samples(grid: Grid, roles: Roles, stated: Stated) -> list[str]:
 
 def _ignored(grid: Grid, roles: Roles) -> list[str]:
     names = [grid.header[at] for at in sorted(roles["remark"]) if grid.header[at]]
+    names = [name for name in names if keyword(name) != BATCH]
     return [f"{grid.name}: ignored, as they hold no gene, time or series: {some(names)}."] if names else []
 
 

@@ -57,6 +57,9 @@ def series_notes(data: Dataset) -> Iterator[str]:
     ]
     if overruled:
         yield f"A held gene's cells differ from its perturbation, which counts instead: {some(overruled)}."
+    batches = sorted({name for series in data.series for name in series.batches} - {""})
+    if len(batches) > 1 and data.thresholds is not None:
+        yield f"The samples are in the batches {some(batches)}. The model of levels allows for that."
     if data.thresholds is not None and (unclear := np.flatnonzero(gene_levels(data).unclear).tolist()):
         yield (
             f"No two clear levels: {some([data.genes[at] for at in unclear], 10)}. `satgrn binarize` shows "

@@ -25,9 +25,13 @@ class Setting(NamedTuple):
 
 
 class Perturbations:
-    """Reads the series' perturbations, and collects the names in them that are none of the `genes`."""
+    """Reads the series' perturbations, and collects the names in them that are none of the `genes`.
 
-    def __init__(self, genes: Iterable[str]) -> None:
+    A model's `expected` genes are spelt as it does. They were not measured, so they may be conditions.
+    """
+
+    def __init__(self, genes: Iterable[str], expected: Sequence[str] = ()) -> None:
+        self._expected = GeneMatcher(expected)
         self._genes = tuple(genes)
         self._known = GeneMatcher(self._genes)
         self._spellings: dict[str, str] = {}
@@ -76,28 +80,31 @@ class Perturbations:
         """A gene's own name may hold a comma or a semicolon, as that of a group of proteins does."""
         for part in re.split(r"(?<==[01])\s*[;,]|(?<==\s[01])\s*[;,]", text):
             names, equals, value = part.rpartition("=") if "=" in part else (part, "", "")
-            while (cut := re.search("[;,]", names)) and not self._known.find(names.strip()):
+            while (cut := re.search("[;,]", names)) and not self._is_gene(names.strip()):
                 yield from _bare(names[: cut.start()])
                 names = names[cut.end() :]
             yield from [Setting(names.strip(), value.strip())] if equals else _bare(names)
 
+    def _is_gene(self, name: str) -> bool:
+        return bool(self._known.find(name) or self._expected.find(name))
+
     def _name(self, setting: Setting, label: Label) -> str:
         name, value = setting
         gene = self._known.find(name)
-        named = gene or next(filter(None, map(self._known.find, name.split())), None)
+        named = gene or next(filter(None, map(self._known.find, re.split(r"[\W_]+", name))), None)
         if named and value is None:
             raise InputError(
                 f"{label.place}: the perturbation {name!r} names a gene, and not what was done to it. "
                 f"Write {named}=0 if it was lowered, or {named}=1 if it was raised."
             )
-        joined = all(map(self._known.find, re.split(r"\s*[+&/ ]\s*", name)))
+        joined = any(map(self._known.find, re.split(r"\s*[+&/ ]\s*", name)))
         unreadable = "=" in name or not any(map(str.isalpha, name)) or joined
-        if value not in (None, "0", "1") or (unreadable and not gene):
+        if value not in (None, "0", "1") or (unreadable and not self._is_gene(name)):
             raise InputError(
                 f"{label.place}: write the perturbation {label.perturbation[:60]!r} as GENE=0 or GENE=1, as "
                 "in A=0;C=1. A condition is a word, as in heat;A=0."
             )
-        name = gene or self._spellings.setdefault(name.casefold(), name)
+        name = gene or self._expected.find(name) or self._spellings.setdefault(name.casefold(), name)
         if value is None:
             self.conditions[name] = None
         return name

@@ -39,7 +39,10 @@ def scaled(files: Sequence[SampleTable], asked: ScaleOption) -> tuple[list[Sampl
     table = table[:, ~bits]
     known = table[np.isfinite(table)]
     kind = _evident(measured, table) if asked == "auto" else asked
-    depths = size_factors(table) if (asked, kind) == ("auto", "log") else None
+    may_be_counts = asked == "auto" and kind != "ct" and known.size and known.min() >= 0
+    depths = size_factors(table) if may_be_counts and known.max() > HIGHEST_LOG else None
+    if depths is not None:
+        kind = "log"
     if kind == "log" and (known < 0).any():
         raise InputError(
             f"{option('scale', 'log')} needs values of 0 or more, not {known.min():g}. Leave it out if they "

@@ -30,8 +30,8 @@ class Courses:
     """Course c has the rows from `starts[c]`. The unit of time is a typical course's length, the `span`.
 
     A row's gap is the time since the row before: 0 for a first row, and infinite for a steady one. `curves`
-    is curve x row. With standard normal weights, they make a course that all series share, and an offset
-    for each batch.
+    is curve x row. With standard normal weights, they make a course that all series share. `batches`
+    is batch x row.
 
     `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
     gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.
@@ -42,6 +42,7 @@ class Courses:
     gaps: Floats
     span: float
     curves: Floats
+    batches: Floats
     levels: Floats
     counts: Floats
     held: States
@@ -76,7 +77,8 @@ class Courses:
             starts,
             gaps,
             span,
-            np.vstack([shared, _batch_curves(data, sample_rows)]),
+            shared,
+            _batch_curves(data, sample_rows),
             np.concatenate([group.levels for group in groups]),
             np.concatenate([group.counts for group in groups]),
             held,

@@ -26,7 +26,8 @@ ONE_HUMP = 2
 """The kurtosis below which readings fall into two levels, and so are no mere noise."""
 
 
-def denoised(readings: Readings) -> Denoised:
+def denoised(readings: Readings, activities: Floats) -> Denoised:
+    """A gene's state is its activity, as its targets sense it. Whether it moves is up to its own level."""
     courses = readings.courses
     acting = readings.acting
     starts = courses.starts[:-1]
@@ -34,9 +35,9 @@ def denoised(readings: Readings) -> Denoised:
     ranges = np.ma.ptp(np.ma.masked_invalid(courses.levels), axis=0).filled(0)
     wrong = ((readings.values > 0.5) != (acting > 0.5))[readings.known]
     return Denoised(
-        states=(acting > 0.5).astype(np.int8),
+        states=(activities > 0.5).astype(np.int8),
         ruled=courses.held < 0,
-        varies=(ranges > 0) | (courses.held >= 0).any(axis=0),
+        varies=(ranges > 0) | (activities != acting).any(axis=0) | (courses.held >= 0).any(axis=0),
         moving=(moves.max(axis=0) > SWING) & readings.known.any(axis=0),
         filled=None,
         rate=float(np.clip(wrong.sum() / max(1, wrong.size), *WRONG_READINGS)),

@@ -131,7 +131,7 @@ class LevelModel:
                 f"none. Raise {option('time_limit')}.",
             )
         rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
-        data = denoised(own.readings)._replace(screen=screen_of(problem.data, own.readings))
+        data = denoised(own.readings, own.acting)._replace(screen=screen_of(problem.data, own.readings))
         activities = zip(own.activities.regulators.tolist(), own.activities.values, strict=True)
         fitted = FittedModel(
             "graded",
@@ -155,7 +155,7 @@ class LevelModel:
             [] if free.all() else [g for g in causes if hidden_chance(own.sums[g].rules, causes[g]) > FAINT]
         )
         behind = own.by_perturbations(np.array(hidden, np.int64), power, round(EARLY_SETS * sets), run)
-        on = ((own.readings.acting > 0.5) & free).sum(axis=0) / np.maximum(free.sum(axis=0), 1)
+        on = ((own.acting > 0.5) & free).sum(axis=0) / np.maximum(free.sum(axis=0), 1)
         constant = [Rules(np.zeros((1, 0), np.int64), np.zeros(1, np.int64), np.ones(1))]
         lists = []
         for gene, space in enumerate(own.spaces):

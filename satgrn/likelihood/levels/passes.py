@@ -76,7 +76,7 @@ class Pass:
         After each turn, the run is told how many more are done, if this work `counts` as progress.
         """
         readings = self.readings
-        causes = len(readings.treatments) + len(readings.courses.curves) + len(readings.factors.values)
+        causes = len(readings.target(0, 1).causes)
         log_kinetics = kinetics_prior(np.array([each.kinetics.posterior for each in self.sums.values()]))
 
         def turn(some: Ints) -> list[tuple[int, Answer]]:
@@ -165,6 +165,16 @@ class Pass:
 
     def kinetics(self, gene: int) -> Floats:
         return self.sums[gene].kinetics.likeliest if gene in self.sums else USUAL_KINETICS
+
+    @cached_property
+    def acting(self) -> Floats:
+        """Row x gene: each one's own level, or its activity from known targets if most targets sense that."""
+        acting = self.readings.acting.copy()
+        kinds = self.offering.hierarchy.kinds
+        for gene, values in zip(self.activities.regulators.tolist(), self.activities.values, strict=True):
+            if 2 * kinds[gene, -1] > kinds[gene].sum():
+                acting[:, gene] = np.where(self.readings.courses.held[:, gene] < 0, values, acting[:, gene])
+        return acting
 
     @cached_property
     def searched(self) -> Ints:

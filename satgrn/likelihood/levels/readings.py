@@ -7,7 +7,7 @@ import numpy as np
 
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.factors import Factors
-from satgrn.likelihood.levels.target import Smoothed, Target
+from satgrn.likelihood.levels.target import SHARED_COURSES, Smoothed, Target
 from satgrn.model import Flags, Floats, Ints
 
 LOG_BASE = 0.55
@@ -32,6 +32,8 @@ RARE = 0.25
 """If a larger share of a gene's courses has such a spike, it is a response."""
 TREATMENT_SD = 0.5
 """The size of a treatment's direct effect, as a share of the range."""
+BATCH_SD = 0.5
+"""The same for a batch's. It is as large as a rule's, so an edge cannot win by its size alone."""
 USUAL_DEVIATION = 0.1
 """A real regulator's strength differs from that in a table, by about this share of its target's range."""
 DEVIATION_FIRMNESS = 5.0
@@ -77,11 +79,14 @@ class Readings:
         known = self.known[:, gene] & rows
         variance = float(self.variance[gene])
         treatments = self.treatments * (TREATMENT_SD / variance**0.5)
+        batches = self.courses.batches * (BATCH_SD / (max(SHARED_COURSES) * variance) ** 0.5)
         return Target(
             (self.values[:, gene] - 0.5).astype(np.float32),
             gaps,
             np.where(known, self.noise[:, gene], 0),
-            np.vstack([treatments, self.courses.curves, self.factors.without(gene)]).astype(np.float32),
+            np.vstack([treatments, self.courses.curves, batches, self.factors.without(gene)]).astype(
+                np.float32
+            ),
             len(treatments),
             float((known & (gaps > 0)).sum()),
             variance,

@@ -225,7 +225,7 @@ class _Shown(NamedTuple):
 def _ranges(
     acting: dict[int, Floats], regulators: Sequence[int]
 ) -> Iterator[tuple[float, dict[int, Floats]]]:
-    """Yield the activities as read, and with one regulator's range only near off or on, with their chances."""
+    """Yield the activities as read, and with one regulator only near off or on, with their chances."""
     if len(regulators) < 2:
         yield 1, acting
         return
