@@ -55,11 +55,15 @@ class Perturbations:
 
     def notes(self) -> Iterator[str]:
         if self.unmeasured:
-            names = some([self._with_near(name) for name in self.unmeasured], MOST_NAMED)
+            names = some(self._with_near_first(self.unmeasured), MOST_NAMED)
             yield f"Perturbed but not measured, and so added as genes with no readings: {names}."
         if self.conditions:
-            names = some([self._with_near(name) for name in self.conditions], MOST_NAMED)
+            names = some(self._with_near_first([*self.conditions]), MOST_NAMED)
             yield f"Taken as conditions, which are on in their series and off in the others: {names}."
+
+    def _with_near_first(self, names: list[str]) -> list[str]:
+        """The search among a genome's names is slow, so it is made only for those that a note shows."""
+        return [*map(self._with_near, names[:MOST_NAMED]), *names[MOST_NAMED:]]
 
     def _with_near(self, name: str) -> str:
         by_case = {gene.casefold(): gene for gene in self._genes}

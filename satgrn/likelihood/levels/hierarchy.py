@@ -71,6 +71,7 @@ class Hierarchy:
     activating: float = ACTIVATING
     trust: float = TRUST
     tallies: Mapping[int, Tally] = field(default_factory=dict)
+    least_evenness: float = 0
 
     @classmethod
     def of(cls, known: Floats, kinds: Floats) -> "Hierarchy":
@@ -99,7 +100,8 @@ class Hierarchy:
             fresh,
             usual_kinds=usual / usual.sum(axis=1, keepdims=True),
             sizes=sizes / sizes.sum(),
-            evenness=evenness_of(targets[possible]),
+            evenness=max(evenness_of(targets[possible]), self.least_evenness),
+            least_evenness=self.least_evenness,
             activating=(signs[:, 0].sum() + SIGN_FIRMNESS * ACTIVATING) / (targets.sum() + SIGN_FIRMNESS),
             trust=trusted / (TRUST_FIRMNESS + sum(tally.signs.sum() for tally in advised)),
             tallies=tallies,
@@ -118,7 +120,7 @@ class Hierarchy:
         moved = found
         for _ in range(HUB_ROUNDS):
             targets = np.bincount(sources, moved, len(self.known)).astype(float)
-            weights = evenness_of(targets[possible]) + self.known + targets
+            weights = max(evenness_of(targets[possible]), self.least_evenness) + self.known + targets
             gain = np.maximum(weights[sources] - moved, 0) / weights[possible].sum() / used
             moved = found * gain / (1 + found * (gain - 1))
             moved = np.minimum(moved * expected / np.bincount(genes, moved)[genes], 1)

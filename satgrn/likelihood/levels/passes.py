@@ -33,6 +33,9 @@ GENES_AT_ONCE = 8
 """A thread takes so many genes in a turn."""
 MANY_REGULATORS = 200
 """With more, a survey comes first, and a gene is offered only its shortlist and the hubs."""
+LISTED_EVENNESS = 5.0
+"""In a long list of regulators, each is credited with so many times its even share of the other genes.
+Or the one that best mimics some common course would draw in all genes that follow it, as sure targets."""
 RESPONSES = (1, 1.6)
 """How steeply a given rule responds to its regulators. In a wide one, slight shortfalls would multiply."""
 USUAL_K = 3
@@ -103,10 +106,10 @@ class Pass:
         offering = self.offering
         inputs = offering.inputs
         likeliest = inputs.values[inputs.weights[self.possible].argmax(axis=1), self.possible]
-        known = offering.hierarchy.known[self.possible]
-        return replace(
-            self, surveys=survey(self.readings, likeliest, self.possible, known, power, run)
-        ).after({})
+        each = len(self.spaces) / len(self.possible)
+        hierarchy = replace(offering.hierarchy, least_evenness=LISTED_EVENNESS * (each - 1))
+        surveys = survey(self.readings, likeliest, self.possible, hierarchy, power, run)
+        return replace(self, surveys=surveys, learnt=hierarchy).after({})
 
     def some(self, count: int, among: Ints) -> Ints:
         """Pick genes evenly by how much they vary, so that the order of the columns does not matter."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.likelihood.levels.evidence import ROUNDING
-from satgrn.likelihood.levels.hierarchy import Tally, evenness_of
+from satgrn.likelihood.levels.hierarchy import Hierarchy, Tally, evenness_of
 from satgrn.likelihood.levels.kalman import INPUT, LEVEL
 from satgrn.likelihood.levels.readings import Readings
 from satgrn.likelihood.levels.screening import EFFECT_SD
@@ -93,20 +93,21 @@ class _Whitened:
 
 
 def survey(
-    readings: Readings, inputs: np.ndarray, possible: Ints, known: Floats, power: float, run: Run
+    readings: Readings, inputs: np.ndarray, possible: Ints, hierarchy: Hierarchy, power: float, run: Run
 ) -> list[Survey]:
-    """For each of the `possible` regulators, `inputs` has a centred row, and `known` its listed targets."""
+    """For each of the `possible` regulators, `inputs` has a centred row."""
     filters = [_Whitened(readings, inputs, power, setting) for setting in SETTINGS]
     genes = np.arange(len(readings.variance))
     given = np.full(len(genes), -1)
-    weights = 1 + known
+    known = hierarchy.known[possible]
+    weights = max(1, hierarchy.least_evenness) + known
     slots: list[_Slot] = []
     for _ in range(TURNS):
         log_prior = np.log(weights).astype(np.float32)
         parts = np.array_split(genes, 1 + len(genes) * len(possible) // PAIRS_AT_ONCE)
         found = run.map(partial(_weighed, filters, given, possible, log_prior), parts)
         slots = [*slots[-1:], _Slot._make(map(np.concatenate, zip(*found, strict=True)))]
-        chances, weights = _pooled(slots, known, weights)
+        chances, weights = _pooled(slots, known, weights, hierarchy.least_evenness)
         given = slots[-1].places[genes, chances[-1].argmax(axis=1)]
         if run.expired():
             break
@@ -130,7 +131,9 @@ def _weighed(
     return _Slot(places, np.take_along_axis(evidence, places, axis=1).astype(float))
 
 
-def _pooled(slots: list[_Slot], known: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def _pooled(
+    slots: list[_Slot], known: Floats, weights: Floats, least_evenness: float
+) -> tuple[Floats, Floats]:
     """Return slot x gene x candidate: its chance. Then come the regulators' new weights."""
     places = np.array([slot.places for slot in slots])
     evidence = np.array([slot.evidence for slot in slots])
@@ -143,5 +146,5 @@ def _pooled(slots: list[_Slot], known: Floats, weights: Floats) -> tuple[Floats,
         odds = ratios * np.maximum(weights[places] - chances, 0) / weights.sum()
         chances = odds / (odds.sum(axis=2, keepdims=True) + empty)
         targets = np.bincount(places.ravel(), chances.ravel(), len(known)).astype(float)
-        weights = evenness_of(targets) + known + targets
+        weights = max(evenness_of(targets), least_evenness) + known + targets
     return chances, weights
