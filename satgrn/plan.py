@@ -176,7 +176,8 @@ class Plan:
             yield "ignore", "it names transitions, and the cells themselves are read"
         if problem.prefer and self.question not in ("best", "revision"):
             yield "prefer", f"it only picks the best network. To bind all of them, use {option('require')}"
-        if problem.washout != "auto" and self.model != "levels" and self.revision != "measured":
+        revises_levels = self.question == "revision" and self.revision == "measured"
+        if problem.washout != "auto" and self.model != "levels" and not revises_levels:
             yield "washout", "only the model of levels has treatments that end"
         if run.scheduler and self.model == "states":
             yield "scheduler", "the chains over states run on this machine"

@@ -100,7 +100,7 @@ class Hierarchy:
             fresh,
             usual_kinds=usual / usual.sum(axis=1, keepdims=True),
             sizes=sizes / sizes.sum(),
-            evenness=max(evenness_of(targets[possible]), self.least_evenness),
+            evenness=evenness_of(targets[possible], self.least_evenness),
             least_evenness=self.least_evenness,
             activating=(signs[:, 0].sum() + SIGN_FIRMNESS * ACTIVATING) / (targets.sum() + SIGN_FIRMNESS),
             trust=trusted / (TRUST_FIRMNESS + sum(tally.signs.sum() for tally in advised)),
@@ -120,7 +120,7 @@ class Hierarchy:
         moved = found
         for _ in range(HUB_ROUNDS):
             targets = np.bincount(sources, moved, len(self.known)).astype(float)
-            weights = max(evenness_of(targets[possible]), self.least_evenness) + self.known + targets
+            weights = evenness_of(targets[possible], self.least_evenness) + self.known + targets
             gain = np.maximum(weights[sources] - moved, 0) / weights[possible].sum() / used
             moved = found * gain / (1 + found * (gain - 1))
             moved = np.minimum(moved * expected / np.bincount(genes, moved)[genes], 1)
@@ -160,13 +160,13 @@ def kinetics_prior(posteriors: Floats) -> Floats:
     return np.asarray(np.log(np.einsum("a,b,c->abc", *(each / each.sum() for each in margins))).ravel())
 
 
-def evenness_of(targets: Floats) -> float:
-    """Find the likeliest concentration of a Pólya urn that gave the regulators so many targets."""
+def evenness_of(targets: Floats, least: float) -> float:
+    """Find the likeliest concentration of a Pólya urn that gave so many targets, or the `least` one."""
     from scipy.special import gammaln
 
     if not len(targets):
-        return USUAL_EVENNESS
+        return max(USUAL_EVENNESS, least)
     scores = (gammaln(CONCENTRATIONS[:, None] + targets) - gammaln(CONCENTRATIONS[:, None])).sum(axis=1)
     scores += gammaln(CONCENTRATIONS * len(targets)) - gammaln(CONCENTRATIONS * len(targets) + targets.sum())
     scores -= np.log(CONCENTRATIONS / USUAL_EVENNESS) ** 2 / 2
-    return float(CONCENTRATIONS[scores.argmax()])
+    return max(float(CONCENTRATIONS[scores.argmax()]), least)

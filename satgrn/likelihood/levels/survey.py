@@ -146,5 +146,5 @@ def _pooled(
         odds = ratios * np.maximum(weights[places] - chances, 0) / weights.sum()
         chances = odds / (odds.sum(axis=2, keepdims=True) + empty)
         targets = np.bincount(places.ravel(), chances.ravel(), len(known)).astype(float)
-        weights = max(evenness_of(targets), least_evenness) + known + targets
+        weights = evenness_of(targets, least_evenness) + known + targets
     return chances, weights
