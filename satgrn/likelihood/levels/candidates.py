@@ -26,7 +26,7 @@ FEEDBACK_AT_REST = 0.02
 """The weight that a gene's own sure target keeps as its regulator. Their likeness is explained already."""
 FEEDBACK_IN_TIME = 0.3
 """The same in time courses, which can show both directions."""
-HUBS = 96
+HUBS = 160
 """Where a gene has a shortlist, it is also offered the regulators that have most targets, up to so many."""
 
 

@@ -166,7 +166,11 @@ def evenness_of(targets: Floats, least: float) -> float:
 
     if not len(targets):
         return max(USUAL_EVENNESS, least)
-    scores = (gammaln(CONCENTRATIONS[:, None] + targets) - gammaln(CONCENTRATIONS[:, None])).sum(axis=1)
+    # A regulator that is expected to have half a target has none, or one or more (Teh et al. 2008).
+    any_target = np.maximum(-np.expm1(-targets), np.finfo(float).tiny)
+    scores = (
+        gammaln(CONCENTRATIONS[:, None] + targets / any_target) - gammaln(CONCENTRATIONS[:, None])
+    ) @ any_target
     scores += gammaln(CONCENTRATIONS * len(targets)) - gammaln(CONCENTRATIONS * len(targets) + targets.sum())
     scores -= np.log(CONCENTRATIONS / USUAL_EVENNESS) ** 2 / 2
     return max(float(CONCENTRATIONS[scores.argmax()]), least)

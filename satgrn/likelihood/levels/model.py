@@ -48,6 +48,8 @@ class LevelParams:
 
     effort: float = 2e7
     """The most sets that one pass weighs, over all genes, times the rows of the data."""
+    least_effort: float = 12_000
+    """The same for one gene, however many there are. Its screen takes as long as this."""
     fewest_sets: int = 64
     most_sets: int = 240
     passes: int = 4
@@ -57,7 +59,8 @@ class LevelParams:
         return replace(self, passes=max(3, round(self.passes * min(1, 2 * share))))
 
     def sets(self, genes: int, rows: int) -> int:
-        return int(np.clip(self.effort / genes / rows, self.fewest_sets, self.most_sets))
+        effort = max(self.effort / genes, self.least_effort)
+        return int(np.clip(effort / rows, self.fewest_sets, self.most_sets))
 
     def visits(self, genes: int) -> int:
         """Return how many sums of a gene the passes make."""

@@ -22,7 +22,7 @@ from satgrn.runtime.run import Run
 
 SETTINGS = np.array([(4.2, 0.06, 0), (9.5, 0.06, 0), (25, 0.06, 0), (9.5, 0.35, 15), (60, 0.35, 15)])
 """Rows of KINETICS, from a slow gene to one that follows at once."""
-KEPT = 48
+KEPT = 96
 """A slot keeps so many regulators."""
 TURNS = 6
 """Each weighs one slot of every gene anew."""
