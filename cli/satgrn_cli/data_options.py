@@ -27,8 +27,8 @@ def _option(text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="Reading the data", show_default=False, **more)
 
 
-def _cells(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Single cells", show_default=False, **more)
+def _cells(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Single cells", show_default=False, **more)
 
 
 def _layout(text: str, *names: str, **more: Any) -> Any:
@@ -82,6 +82,20 @@ class DataOptions:
             "--steady-last/--no-steady-last",
         ),
     ] = None
+    perturbations: Annotated[
+        str | None,
+        _cells(
+            "Says that DATA holds a screen's cells: their labels, as FILE, FILE:COLUMN or a column of obs.",
+            metavar="SOURCE",
+        ),
+    ] = None
+    control: Annotated[
+        str | None,
+        _cells(
+            "The controls' labels. The others are then genes that were lost, as A or A+B.", metavar="LABELS"
+        ),
+    ] = None
+    gain: Annotated[bool, _cells("The genes in the labels were activated, not lost.", "--gain")] = False
     pseudotime: Annotated[
         str | None,
         _cells(
@@ -100,7 +114,11 @@ class DataOptions:
     genes_in: Annotated[GenesIn | None, _layout("Which way round the table lies.")] = None
     time_column: Annotated[
         str | None,
-        _layout("The column of times, by header or number; none keeps the file's order.", metavar="NAME"),
+        _layout(
+            "The column of times, by header or number; none keeps the file's order. "
+            "For cells, also FILE:COLUMN or a column of obs.",
+            metavar="NAME",
+        ),
     ] = None
     series_column: Annotated[str | None, _layout("The columns that tell series apart.", metavar="NAMES")] = (
         None
@@ -128,6 +146,8 @@ class DataOptions:
             *(self.data or ()),
             *table_file(self.samples),
             *list_file(self.genes),
+            *table_file(self.perturbations),
+            *table_file(self.time_column),
             *table_file(self.pseudotime),
             *table_file(self.clusters),
         ]

@@ -97,6 +97,13 @@ def with_columns(source: Source) -> tuple[Source | str, str]:
     return source, ""
 
 
+def names_a_table(given: object) -> bool:
+    """Whether an option gives a table, perhaps as `FILE:COLUMNS`, and not just the name of a column."""
+    if isinstance(given, str | os.PathLike):
+        return extension(with_columns(given)[0]) in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+    return hasattr(given, "to_csv")
+
+
 def read_table(source: TableSource, sheet: str | None = None) -> Table:
     if not isinstance(source, str | os.PathLike):
         if not hasattr(source, "to_csv"):

@@ -1,4 +1,4 @@
-"""Single cells in the order of their pseudotime."""
+"""Single cells: in the order of their pseudotime, or pooled by their perturbations and times."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,6 +28,19 @@ def _pulses(course: Floats, cells_a_bin: int) -> Flags:
     around = np.maximum(before, after)
     error = np.sqrt(0.5 / cells_a_bin)
     return np.asarray((course > 0.5) & (around < AROUND_PULSE) & (course - around > PULSE_ERRORS * error))
+
+
+class Pooled(NamedTuple):
+    """What the samples do not show of the `cells` that were pooled into them.
+
+    `covariance` is that of the genes with readings, between the cells of one pool. It has these degrees of
+    `freedom`. Perturbing the `idle` genes moved nothing, not even their own levels.
+    """
+
+    cells: int
+    covariance: Floats
+    freedom: int
+    idle: frozenset[str]
 
 
 class Branch(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, Flags, Floats, Ints, States
-from satgrn.model.cells import Cells
+from satgrn.model.cells import Cells, Pooled
 from satgrn.model.scale import Scale
 from satgrn.model.statements import NamedStates
 from satgrn.model.states import perturbation_of, values_text
@@ -28,7 +28,8 @@ class Series:
     scale, NaN where empty, if the states were binarised from them. `clock` holds the times as numbers,
     in one unit for all series of a Dataset, and infinity for a steady sample. Left out, it is the
     `times` if they are rising numbers, and else 0, 1, 2 and so on. `batches` names each sample's batch, if
-    any has one.
+    any has one. `weights` has each sample's precision beside a usual one's, if they differ.
+    `others_held` is the part of its perturbation whose genes were left out of the data.
     """
 
     states: States
@@ -38,6 +39,8 @@ class Series:
     levels: Floats | None = None
     clock: Floats = field(default_factory=lambda: np.empty(0))
     batches: tuple[str, ...] = ()
+    weights: Floats | None = None
+    others_held: Mapping[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         given = np.asarray(self.states)
@@ -112,6 +115,7 @@ class Dataset(Tabular):
     thresholds and the series' levels are on the `scale`. Where unmeasured genes were added, `measured` has
     the levels or cells of the others. Where the data are `cells`, each series sums up a branch.
     `clusters` are their named states. The `conditions` among the genes are off unless a series holds them.
+    The samples of a screen are `pooled` cells.
     """
 
     genes: tuple[str, ...]
@@ -124,6 +128,7 @@ class Dataset(Tabular):
     cells: Cells | None = field(default=None, repr=False)
     clusters: NamedStates | None = None
     conditions: tuple[str, ...] = ()
+    pooled: Pooled | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.positions) != len(self.genes):
@@ -236,6 +241,20 @@ class Dataset(Tabular):
             thresholds=None if self.thresholds is None else np.append(self.thresholds, levels),
             conditions=(*self.conditions, *conditions),
         )
+
+    def holding(self, perturbations: Sequence[Mapping[str, int]]) -> "Dataset":
+        """Give each series all of its perturbation that there are genes for. A condition is read as set."""
+        series = []
+        for own, perturbation in zip(self.series, perturbations, strict=True):
+            held = {gene: value for gene, value in perturbation.items() if gene in self.positions}
+            others = {gene: value for gene, value in perturbation.items() if gene not in held}
+            if (held, others) != (own.perturbation, own.others_held):
+                states = own.states.copy()
+                for name in set(held).intersection(self.conditions):
+                    states[:, self.positions[name]] = held[name]
+                own = replace(own, states=states, perturbation=held, others_held=others)
+            series.append(own)
+        return replace(self, series=tuple(series))
 
     @property
     def observations(self) -> int:

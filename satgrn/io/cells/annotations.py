@@ -55,7 +55,9 @@ def pseudotime_of(table: CellTable, decimal: Decimal | None, notes: list[str]) -
         raise InputError(f"{grid.name} gives no cell a pseudotime: every value is empty or NA.")
     times[~np.isfinite(times)] = np.nan
     if len(taken) > len(timed):
-        return _lineages(times[:, 0], np.array(list(map(_label, grid.columns[taken[-1]]))), grid.name, notes)
+        return _lineages(
+            times[:, 0], np.array(list(map(label_of, grid.columns[taken[-1]]))), grid.name, notes
+        )
     _check_branches(len(timed), grid.name)
     if len(timed) == 1 and grid.header[timed[0]].startswith("column "):
         return {"pseudotime": times[:, 0]}
@@ -104,11 +106,11 @@ def _are_branches(times: Grid) -> bool:
 
 
 def _is_labels(cells: Sequence[str]) -> bool:
-    kinds = set(map(_label, set(cells))) - {""}
+    kinds = set(map(label_of, set(cells))) - {""}
     return is_text(cells) or (0 < len(kinds) <= MOST_BRANCHES and are_whole(list(kinds)))
 
 
-def _label(cell: str) -> str:
+def label_of(cell: str) -> str:
     return "" if cell.lower() in UNKNOWN else " ".join(normalize("NFKC", from_cell(cell)).split())
 
 
@@ -158,7 +160,7 @@ def clusters_of(table: CellTable, notes: list[str]) -> np.ndarray:
     grid = table.grid
     if grid.header == (IN_ORDER,):
         raise InputError(f"{grid.name} must have two columns: the cells, and their clusters.")
-    given = list(map(_label, grid.columns[_cluster_column(table, notes)]))
+    given = list(map(label_of, grid.columns[_cluster_column(table, notes)]))
     spellings: dict[str, str] = {}
     usual = {name: spellings.setdefault(name.casefold(), name) for name, _ in Counter(given).most_common()}
     labels = np.array([usual[name] for name in given])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from satgrn.model import Floats, Ints
 from satgrn.text import counted, option
 
 WIDE = 50
-"""A largest value past which levels cannot be logarithms."""
+"""Logarithms stay below this, but for a few strays."""
 BALANCED = 3
 """Values are centred if neither the positive nor the negative ones add up to this many times the others."""
 NO_EXPRESSION = re.compile("unspliced|ambiguous|^M[su]$|variance")
@@ -24,7 +24,10 @@ NO_EXPRESSION = re.compile("unspliced|ambiguous|^M[su]$|variance")
 
 
 class Survey(NamedTuple):
-    """One pass over a matrix: each cell's total, and the sum of the `negative` values, without their sign."""
+    """One pass over a matrix: each cell's total, and the sum of the `negative` values, without their sign.
+
+    So many values are `detected`, which is not 0, and they have this sum of `squares`.
+    """
 
     totals: Floats
     whole: bool
@@ -32,23 +35,33 @@ class Survey(NamedTuple):
     high: float
     negative: float
     empty: int
+    detected: int
+    squares: float
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Survey":
-        found = cls(np.zeros(matrix.values.shape[0]), True, 0, 0, 0, 0)
-        for cells, _, values in matrix.entries():
-            known = np.isfinite(values)
-            values = np.where(known, values, 0)
+        found = cls(np.zeros(matrix.values.shape[0]), True, 0, 0, 0, 0, 0, 0)
+        for block in matrix.blocks():
+            values = block.values.data
             low = float(values.min(initial=0))
-            found = cls(
-                totals=found.totals + np.bincount(cells, values, len(found.totals)),
+            found.totals[block.cells] += block.values.sum(axis=1)
+            found = found._replace(
                 whole=found.whole and bool((values == np.rint(values)).all()),
                 low=min(found.low, low),
                 high=max(found.high, float(values.max(initial=0))),
                 negative=found.negative - (float(np.minimum(values, 0).sum()) if low else 0),
-                empty=found.empty + int((~known).sum()),
+                empty=found.empty + block.empty,
+                detected=found.detected + int(np.count_nonzero(values)),
+                squares=found.squares + float(values @ values),
             )
         return found
+
+    @property
+    def unlogged(self) -> bool:
+        """Whether the values are too high or too skewed for logarithms. A few strays do not make them so."""
+        mean = self.totals.sum() / self.detected
+        skewed = self.squares / self.detected > 2 * mean**2
+        return self.low == 0 and self.high > WIDE and bool(mean > WIDE / 2 or skewed)
 
     @property
     def centred(self) -> bool:
@@ -59,7 +72,10 @@ class Survey(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """Each cell's values are divided by its `sizes`, and then `logged`. `text` says so."""
+    """Each cell's values are divided by its `sizes`, and then `logged`. `text` says so.
+
+    A cell of size 1 has the `usual_total` of counts, where that is known.
+    """
 
     matrix: Matrix
     sizes: Floats
@@ -67,9 +83,13 @@ class Levels:
     logged: bool = False
     binary: bool = False
     counts: bool = False
+    usual_total: float = 1
 
     @classmethod
-    def of(cls, matrix: Matrix, scale: ScaleOption, notes: list[str]) -> "Levels":
+    def of(
+        cls, matrix: Matrix, scale: ScaleOption, notes: list[str], depths: Floats | None = None
+    ) -> "Levels":
+        """`depths` are the cells' totals over all genes, where the matrix may have only some."""
         survey = Survey.of(matrix)
         if survey.low == survey.high:
             raise InputError(f"{matrix.name} holds no value but 0.")
@@ -86,43 +106,49 @@ class Levels:
         if survey.whole and (survey.low, survey.high) == (0, 1):
             return cls(matrix, same, "already binary", binary=True)
         if survey.whole and survey.low == 0 and scale != "linear":
-            sizes = _library_sizes(matrix, survey.totals)
-            if sizes is None:
-                text = "counts, logged, of a panel whose total is no library size"
-                return cls(matrix, same, text, logged=True, counts=True)
-            return cls(
-                matrix, sizes, "counts, normalised for library size and logged", logged=True, counts=True
-            )
-        if scale == "log" or (scale == "auto" and survey.low == 0 and survey.high > WIDE):
+            return cls._of_counts(matrix, _depths(matrix, survey.totals) if depths is None else depths)
+        if scale == "log" or (scale == "auto" and survey.unlogged):
             return cls(matrix, same, "levels, logged", logged=True)
         return cls(matrix, same, "levels, taken as normalised")
 
+    @classmethod
+    def _of_counts(cls, matrix: Matrix, depths: Floats | None) -> "Levels":
+        if depths is None:
+            text = "counts, logged, of a panel whose total is no library size"
+            return cls(matrix, np.ones(len(matrix.cells)), text, logged=True, counts=True)
+        usual = float(np.median(depths[depths > 0]))
+        text = "counts, normalised for library size and logged"
+        return cls(matrix, np.where(depths > 0, depths / usual, 1), text, True, False, True, usual)
+
     def spread(self, parts: Sequence[Ints]) -> Floats:
-        """Each gene's variance between groups of cells. Noise within them hardly counts."""
-        groups, count, genes = np.full(len(self.matrix.cells), -1), len(parts) + 1, len(self.matrix.genes)
-        for at, cells in enumerate(parts):
-            groups[cells] = at
-        sums = np.zeros(count * genes)
-        for cells, columns, values in self.matrix.entries():
-            sums += np.bincount((groups[cells] + 1) * genes + columns, self._scaled(cells, values), len(sums))
-        sizes = np.bincount(groups + 1, minlength=count)[1:, None]
-        means = sums.reshape(count, genes)[1:] / np.maximum(sizes, 1)
-        return np.asarray((sizes * (means - (sizes * means).sum(axis=0) / sizes.sum()) ** 2).sum(axis=0))
+        """Return each gene's sum of squares between groups of cells, beyond what their noise gives."""
+        from scipy.sparse import csc_array
 
-    def taken(self, cells: Ints, genes: Ints) -> Floats:
-        """Cell x gene."""
-        rows, columns = np.full(len(self.matrix.cells), -1), np.full(len(self.matrix.genes), -1)
-        rows[cells], columns[genes] = np.arange(len(cells)), np.arange(len(genes))
-        found = np.zeros((len(cells), len(genes)))
-        for own, sources, values in self.matrix.entries():
-            wanted = np.flatnonzero((columns >= 0)[sources])
-            wanted = wanted[rows[own[wanted]] >= 0]
-            found[rows[own[wanted]], columns[sources[wanted]]] = self._scaled(own[wanted], values[wanted])
-        return found
+        cells, genes = self.matrix.values.shape
+        groups = np.full(cells, -1)
+        for at, own in enumerate(parts):
+            groups[own] = at
+        used = np.flatnonzero(groups >= 0)
+        members = csc_array((np.ones(len(used), np.float32), (groups[used], used)), (len(parts), cells))
+        sums = np.zeros((len(parts), genes))
+        squares = np.zeros(genes)
+        for block in self.matrix.blocks():
+            values = self.scaled(block.values, block.cells)
+            sums[:, block.genes] += (members[:, block.cells].tocsr() @ values).toarray()
+            values.data = values.data**2
+            squares[block.genes] += (groups[block.cells] >= 0).astype(np.float32) @ values
+        sizes = np.bincount(groups[used], minlength=len(parts))
+        explained = (sums**2 / np.maximum(sizes, 1)[:, None]).sum(axis=0)
+        count = np.count_nonzero(sizes)
+        noise = (squares - explained) / max(len(used) - count, 1)
+        return np.asarray(explained - sums.sum(axis=0) ** 2 / len(used) - (count - 1) * noise)
 
-    def _scaled(self, cells: Ints, values: Floats) -> Floats:
-        values = np.where(np.isfinite(values), values, 0) / self.sizes.astype(np.float32)[cells]
-        return np.log1p(values) if self.logged else values
+    def scaled(self, values: Any, cells: Ints | slice) -> Any:
+        """Put the sparse cell x gene `values` of these cells on the scale."""
+        levels = values.data / self.sizes[cells].astype(np.float32).repeat(np.diff(values.indptr))
+        if self.logged:
+            np.log1p(levels, out=levels)
+        return type(values)((levels, values.indices, values.indptr), values.shape)
 
 
 def _scaled_error(matrix: Matrix) -> InputError:
@@ -140,22 +166,22 @@ def _scaled_error(matrix: Matrix) -> InputError:
     )
 
 
-def _library_sizes(matrix: Matrix, totals: Floats) -> Floats | None:
-    """Give each cell's total beside the usual one, or None if that is no measure of its depth."""
+def _depths(matrix: Matrix, totals: Floats) -> Floats | None:
+    """Give each cell's total, or None if that is no measure of its depth."""
     genes = len(matrix.genes)
     if genes < FEWEST_FOR_DEPTH or (genes <= LARGEST_PANEL and _has_steadier_gene(matrix, totals)):
         return None
-    return np.where(totals > 0, totals / np.median(totals[totals > 0]), 1)
+    return totals
 
 
 def _has_steadier_gene(matrix: Matrix, totals: Floats) -> bool:
     """Whether some gene varies far less than the total. Depth would move every gene as much as the total."""
     sums = np.zeros(len(matrix.genes))
     squares = np.zeros(len(matrix.genes))
-    for _, genes, values in matrix.entries():
-        values = np.where(np.isfinite(values), values, 0).astype(float)
-        sums += np.bincount(genes, values, len(sums))
-        squares += np.bincount(genes, values**2, len(sums))
+    for block in matrix.blocks():
+        values = block.values.astype(float)
+        sums[block.genes] += values.sum(axis=0)
+        squares[block.genes] += values.power(2).sum(axis=0)
     seen = sums > 0
     relative_variances = len(totals) * squares[seen] / sums[seen] ** 2 - 1
     return bool(STEADIER * relative_variances.min() < totals.var() / totals.mean() ** 2)

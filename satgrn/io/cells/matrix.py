@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,20 @@ from satgrn.io.names import from_cell, r_key
 from satgrn.io.table import TableSource, read_table
 from satgrn.io.titles import below_titles
 from satgrn.io.values import Decimal, is_text, numbers
-from satgrn.model import Floats, Ints
+from satgrn.model import Ints
 
 VALUES_AT_ONCE = 4_000_000
+SPARSER = 8
+"""A block of a sparse matrix covers so many times more, since most of its values are 0."""
+
+
+class Block(NamedTuple):
+    """The sparse `values` of some `cells` and `genes`. So many were `empty`, and are given as 0."""
+
+    cells: slice
+    genes: slice
+    values: Any
+    empty: int
 
 
 @dataclass(frozen=True)
@@ -32,28 +43,42 @@ class Matrix:
     symbols: Sequence[str] = ()
     layers: Mapping[str, Any] = field(default_factory=dict)
 
-    def entries(self) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Yield the cells, genes and values that are not 0, a block at a time."""
+    def blocks(self) -> Iterator[Block]:
+        """Yield the matrix in parts, each of some cells or of some genes, as it is stored."""
+        from scipy.sparse import csc_array, csr_array
+
         stored = self.values
         form = getattr(stored, "format", "dense")
         if form not in ("dense", "csr", "csc"):
             stored = stored.tocsr()
         by_gene = form == "csc"
         lines, width = stored.shape[::-1] if by_gene else stored.shape
-        step = 1 + VALUES_AT_ONCE * (1 if form == "dense" else 8) // width
+        step = 1 + VALUES_AT_ONCE * (1 if form == "dense" else SPARSER) // width
         for first in range(0, lines, step):
-            block = stored[:, first : first + step] if by_gene else stored[first : first + step]
-            if hasattr(block, "tocoo"):
-                block = block.tocoo(copy=False)
-                cells = block.row
-                genes = block.col
-                values = block.data
-            else:
-                block = np.asarray(block)
-                cells, genes = np.nonzero(block)
-                values = block[cells, genes]
-            values = values.astype(np.float32, copy=False)
-            yield (cells, genes + first, values) if by_gene else (cells + first, genes, values)
+            some = slice(first, min(first + step, lines))
+            part = stored[:, some] if by_gene else stored[some]
+            if form == "dense":
+                part = np.asarray(part, np.float32)
+            values = (csc_array(part).tocsr() if by_gene else csr_array(part)).astype(np.float32, copy=False)
+            known = np.isfinite(values.data)
+            if not known.all():
+                values.data = np.where(known, values.data, 0)
+            cells, genes = (slice(0, width), some) if by_gene else (some, slice(0, width))
+            yield Block(cells, genes, values, len(known) - int(np.count_nonzero(known)))
+
+    def taken(self, cells: Ints, genes: Ints) -> Any:
+        """Return a sparse cell x gene array of these."""
+        from scipy.sparse import hstack, vstack
+
+        order = np.sort(genes)
+        parts = []
+        for block in self.blocks():
+            first, last = np.searchsorted(order, [block.genes.start, block.genes.stop])
+            parts.append(block.values[:, order[first:last] - block.genes.start])
+        by_gene = getattr(self.values, "format", "dense") == "csc"
+        whole = (hstack if by_gene else vstack)(parts, format="csr")
+        del parts
+        return whole[cells][:, np.searchsorted(order, genes)]
 
 
 def text_matrix(

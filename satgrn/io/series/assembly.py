@@ -110,27 +110,14 @@ def _with_held(
     data: Dataset, found: Sequence[Course], perturbations: Perturbations, expected: Sequence[str]
 ) -> Dataset:
     """Add what the series hold though it was not measured. That may be a model's `expected` genes."""
-    whole = _holding(data.with_inputs(perturbations.unmeasured, [*perturbations.conditions]), found)
+    given = [course.perturbation for course in found]
+    whole = data.with_inputs(perturbations.unmeasured, [*perturbations.conditions]).holding(given)
     notes = (*data.notes, *perturbations.notes())
     lacking = (gene for gene in expected if gene not in whole.positions)
     if held := [gene for gene in lacking if any(gene in course.perturbation for course in found)]:
-        whole = _holding(whole.with_unmeasured(held), found)
+        whole = whole.with_unmeasured(held).holding(given)
         notes += (f"Held, but not measured: {some(held)}.",)
     return replace(whole, notes=notes)
-
-
-def _holding(data: Dataset, found: Sequence[Course]) -> Dataset:
-    """Give each series all of its perturbation that the data have genes for. A condition is read as set."""
-    series = []
-    for own, course in zip(data.series, found, strict=True):
-        held = {gene: value for gene, value in course.perturbation.items() if gene in data.positions}
-        if held != own.perturbation:
-            states = own.states.copy()
-            for name in set(held).intersection(data.conditions):
-                states[:, data.positions[name]] = held[name]
-            own = replace(own, states=states, perturbation=held)
-        series.append(own)
-    return replace(data, series=tuple(series))
 
 
 def _with_steady_ends(found: list[Course], asked: bool | None, panel: bool, notes: list[str]) -> list[Course]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +22,7 @@ from satgrn.io.series.scale import ScaleOption
 from satgrn.io.series.sheet import names_in, read_sheet
 from satgrn.io.series.stated import ColumnNames, GenesIn, Stated
 from satgrn.io.series.times import TimeUnit
-from satgrn.io.table import TableSource, collector_paused, is_annotated, read_table
+from satgrn.io.table import TableSource, collector_paused, is_annotated, names_a_table, read_table
 from satgrn.io.values import Decimal
 from satgrn.model import Dataset
 from satgrn.text import option
@@ -46,7 +46,7 @@ def read_series(
     min_range: float = 0,
     header: bool | None = None,
     genes_in: GenesIn | None = None,
-    time_column: ColumnNames | None = None,
+    time_column: "ColumnNames | Annotation | None" = None,
     series_column: ColumnNames | None = None,
     gene_column: ColumnNames | None = None,
     value_column: ColumnNames | None = None,
@@ -57,12 +57,16 @@ def read_series(
     steady_last: bool | None = None,
     pseudotime: "Annotation | None" = None,
     clusters: "Annotation | None" = None,
+    perturbations: "Annotation | None" = None,
+    control: str | Sequence[str] | None = None,
+    gain: bool = False,
     layer: str | None = None,
     unmeasured: Sequence[str] = (),
 ) -> Dataset:
     """Read a path, a pandas DataFrame or a time x gene array, or a list of one of these kinds.
 
-    With a `pseudotime` or `clusters`, it reads single cells: a path, a DataFrame or an AnnData.
+    With `perturbations`, a `pseudotime` or `clusters`, it reads single cells: a path, a DataFrame or an
+    AnnData. It does so too if `time_column` is a table of cells.
 
     Each keyword is the command-line option of the same name; docs/formats.md defines them.
     An array has no names to choose from, so there `genes` names its columns. A series may hold
@@ -90,20 +94,49 @@ def read_series(
         raise InputError("There is no series to read. Give at least one file.")
     for each in sources:
         check_format(each)
-    if pseudotime is not None or clusters is not None or layer or any(map(is_annotated, sources)):
-        from satgrn.io.cells.reading import Asked, read_cells
+    if perturbations is None and (control is not None or gain):
+        raise InputError(
+            f"{option('gain' if gain else 'control')} says how to read the labels of "
+            f"{option('perturbations')}. Give those too, or leave it out."
+        )
+    annotations = (pseudotime, clusters, perturbations, layer or None)
+    if (
+        any(each is not None for each in annotations)
+        or any(map(is_annotated, sources))
+        or names_a_table(time_column)
+    ):
+        from satgrn.io.cells.asked import Asked
+        from satgrn.io.cells.reading import read_cells
 
         layout: dict[str, object] = {
             "samples": samples,
             "merge": merge,
             "header": header,
             "genes_in": genes_in,
+            "series_column": series_column,
+            "gene_column": gene_column,
+            "value_column": value_column,
+            "ignore_column": ignore_column,
         }
-        layout |= {"time_column": time_column, "series_column": series_column, "gene_column": gene_column}
-        layout |= {"value_column": value_column, "ignore_column": ignore_column, "time_unit": time_unit}
         _check_cells(sources, [*binarizer.given, *(name for name, own in layout.items() if own is not None)])
-        choices = genes, top_variable, scale or "auto", steady_last, sheet, decimal, unmeasured
-        return read_cells(sources[0], Asked(pseudotime, clusters, layer, *choices))
+        asked = Asked(
+            pseudotime=pseudotime,
+            clusters=clusters,
+            perturbations=perturbations,
+            control=control,
+            gain=gain,
+            time_column=time_column,
+            time_unit=time_unit,
+            layer=layer,
+            genes=genes,
+            top_variable=top_variable,
+            scale=scale or "auto",
+            steady_last=steady_last,
+            sheet=sheet,
+            decimal=decimal,
+            wanted=unmeasured,
+        )
+        return read_cells(sources[0], asked)
     if not all(isinstance(each, str | os.PathLike) or hasattr(each, "to_csv") for each in sources):
         if isinstance(genes, str | os.PathLike):
             raise InputError("For an array, `genes` is a list with one name a column.")
@@ -111,7 +144,7 @@ def read_series(
     stated = Stated(
         header=header,
         genes_in=genes_in,
-        time_column=time_column or (),
+        time_column=cast(ColumnNames, time_column or ()),
         series_column=series_column or (),
         gene_column=gene_column or (),
         value_column=value_column or (),

@@ -33,8 +33,9 @@ class Courses:
     is curve x row. With standard normal weights, they make a course that all series share. `batches`
     is batch x row.
 
-    `levels` is row x gene, the mean of `counts` readings, and `held` is 0, 1 or MISSING. `usual` is where a
-    gene rests if it hardly moves: on if it was ever lowered, off if raised, and else at its one state or 1/2.
+    `levels` is row x gene, the mean of readings that are worth `counts` usual ones. `held` is 0, 1 or
+    MISSING. `usual` is where a gene rests if it hardly moves: on if it was ever lowered, off if raised, and
+    else at its one state or 1/2.
     `sample_rows` has each sample's row. `experiments` has a number for each row, which replicates share.
     """
 
@@ -157,15 +158,20 @@ def _courses(data: Dataset, group: list[int], ignored: list[Flags], firsts: Ints
     values = np.concatenate([*map(levels_of, own)])
     left_out = np.concatenate([ignored[at] for at in group])
     samples = np.concatenate([np.arange(firsts[at], firsts[at + 1]) for at in group])
+    weights = np.concatenate(
+        [np.ones(len(each.times)) if each.weights is None else each.weights for each in own]
+    )
     held = np.where(data.held(own[0]), data.states(own[0])[0], MISSING)
+    held[[data.positions[gene] for gene in data.pooled.idle] if data.pooled else []] = MISSING
     everything = np.arange(len(times))
     for part in everything[:, None] if np.isinf(times).all() else everything[None]:
         clock, rows = np.unique(times[part], return_inverse=True)
         into = (rows == np.arange(len(clock))[:, None]).astype(np.float64)
-        counts = into @ np.isfinite(values[part])
+        counts = into * weights[part] @ np.isfinite(values[part])
+        sums = into * weights[part] @ np.nan_to_num(values[part])
         yield _Averaged(
             clock,
-            np.where(counts, into @ np.nan_to_num(values[part]) / np.maximum(counts, 1), np.nan),
+            sums / np.where(counts, counts, np.nan),
             counts,
             np.tile(held, (len(clock), 1)),
             into @ left_out[part] > 0,

@@ -68,7 +68,7 @@ class Readings:
         low, width = _whole_span(courses, known)
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
-        noise = 1 / np.maximum(courses.counts, 1)
+        noise = 1 / np.where(courses.counts, courses.counts, 1)
         return cls(
             courses, factors, values, known, noise, variance, values, values, np.zeros((0, len(values)))
         )
