@@ -1,6 +1,6 @@
 """Single cells: in the order of their pseudotime, or pooled by their perturbations and times."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,12 +34,14 @@ class Pooled(NamedTuple):
     """What the samples do not show of the `cells` that were pooled into them.
 
     `covariance` is that of the genes with readings, between the cells of one pool. It has these degrees of
-    `freedom`. Perturbing the `idle` genes moved nothing, not even their own levels.
+    `freedom`. `squared_effects` has each perturbation's on those genes, in such variances.
+    Perturbing the `idle` genes moved nothing, not even their own levels.
     """
 
     cells: int
     covariance: Floats
     freedom: int
+    squared_effects: Mapping[frozenset[tuple[str, int]], Floats]
     idle: frozenset[str]
 
 

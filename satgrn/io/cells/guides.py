@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.io.cells.design import Design, held_text
+from satgrn.io.cells.effects import Effects
 from satgrn.io.cells.pools import Values
-from satgrn.model import Flags, Floats, Ints
+from satgrn.model import Flags
 from satgrn.text import some
 
 CHANCE = 0.05
@@ -36,20 +37,22 @@ def idle_guides(design: Design, values: Values, own: dict[str, int], notes: list
     keys = design.perturbation * len(design.guides.names) + design.guides.codes * (design.perturbation > 0)
     _, first, guide = np.unique(keys, return_index=True, return_inverse=True)
     aims = design.perturbation[first]
-    shifts, errors = _shifts(design, values, guide)
-    beyond_chance = -ndtri(CHANCE / 2 / shifts.shape[1])
+    effects = Effects.of(design, values, guide)
+    scattered = _with_scatter(effects)
+    beyond_chance = -ndtri(CHANCE / 2 / effects.sizes.shape[1])
     idle = np.zeros(len(first), dtype=bool)
     unmoved = []
     for perturbation, held in enumerate(design.held[1:], 1):
         siblings = np.flatnonzero(aims == perturbation)
         targets = [own[gene] for gene, _ in held if gene in own]
-        scores = abs(shifts[siblings] / errors[siblings])
-        still = (scores.max(axis=1) < beyond_chance) & (scores[:, targets] < MOVED).all(axis=1)
-        for at in siblings[still].tolist() if not still.all() else ():
-            idle[at] = _falls_short(shifts, errors, at, siblings[~still])
-        together = abs(_mean_score(shifts[siblings], errors[siblings]))
-        if len(held) == len(targets) == 1 and still.all() and together.max() < beyond_chance:
-            unmoved += [held[0][0]] if together[targets[0]] < MOVED else []
+        bounds = np.full(effects.sizes.shape[1], beyond_chance)
+        bounds[targets] = min(MOVED, beyond_chance)
+        still = (abs(scattered.sizes[siblings]) < bounds * scattered.errors[siblings]).all(axis=1)
+        if not still.all():
+            working = scattered.together(siblings[~still])
+            idle[siblings[still]] = [_falls_short(scattered, at, working) for at in siblings[still].tolist()]
+        elif len(held) == len(targets) == 1 and (abs(effects.together(siblings).scores) < bounds).all():
+            unmoved.append(held[0][0])
     names = [design.guides.names[code] for code in design.guides.codes[first].tolist()]
     if idle.any():
         listed = [f"{names[at]} ({held_text(design.held[aims[at]])})" for at in np.flatnonzero(idle).tolist()]
@@ -70,40 +73,19 @@ def idle_guides(design: Design, values: Values, own: dict[str, int], notes: list
     return Idle(idle[guide], frozenset(genes))
 
 
-def _shifts(design: Design, values: Values, guide: Ints) -> tuple[Floats, Floats]:
-    """Return guide x gene: how far its cells lie from the controls collected with them, and its error."""
-    together = (design.replicates.codes * len(design.batches.names) + design.batches.codes) * len(
-        design.clock
-    )
-    block = np.unique(together + design.times.codes, return_inverse=True)[1]
-    controls = guide == 0
-    usual = values.means(np.where(controls, 0, -1), 1)
-    counts = np.bincount(block, controls)[:, None]
-    # A block without controls is compared with all of them.
-    baselines = np.where(counts, values.means(np.where(controls, block, -1), len(counts)), usual)
-    sizes = np.bincount(guide)
-    overlaps = np.bincount(guide * len(counts) + block, minlength=len(sizes) * len(counts))
-    shares = overlaps.reshape(len(sizes), -1) / sizes[:, None]
-    shifts = values.means(guide, len(sizes)) - shares @ baselines
-    of_baselines = shares**2 @ (1 / np.where(counts, counts, controls.sum()))
-    variances = (1 / sizes[:, None] + of_baselines) * values.variances(guide) + np.finfo(np.float32).tiny
-    if len(sizes) > FEWEST_TO_RESCALE:
-        # Cells of one guide share a clone or a well, so guides differ by more than their cells promise.
-        variances *= max(1, np.median(shifts[1:] ** 2 / variances[1:]) / NORMAL_MEDIAN)
-    return shifts, np.sqrt(variances)
+def _with_scatter(effects: Effects) -> Effects:
+    """Cells of one guide may share a clone or a well, so guides differ by more than their cells promise."""
+    if len(effects.sizes) <= FEWEST_TO_RESCALE:
+        return effects
+    inflation = max(1, np.median(effects.scores[1:] ** 2) / NORMAL_MEDIAN)
+    return effects._replace(errors=effects.errors * inflation**0.5)
 
 
-def _mean_score(shifts: Floats, errors: Floats) -> Floats:
-    """Return each gene's mean shift under some guides, in its standard errors."""
-    return np.asarray((shifts / errors**2).sum(axis=0) / np.sqrt((errors**-2).sum(axis=0)))
-
-
-def _falls_short(shifts: Floats, errors: Floats, guide: int, working: Ints) -> bool:
-    """Whether a guide's cells are clearly nearer to the controls than to those of the `working` guides."""
-    moved = abs(_mean_score(shifts[working], errors[working])) > MOVED
-    usual = np.average(shifts[working], axis=0, weights=errors[working] ** -2)
-    expected = (usual / errors[guide])[moved]
-    seen = (shifts[guide] / errors[guide])[moved]
+def _falls_short(effects: Effects, guide: int, working: Effects) -> bool:
+    """Whether a guide's cells are clearly nearer to the controls than to those of its `working` siblings."""
+    moved = abs(working.scores) > MOVED
+    expected = (working.sizes / effects.errors[guide])[moved]
+    seen = (effects.sizes[guide] / effects.errors[guide])[moved]
     return bool(expected @ expected > CLEAR**2 and seen @ expected < expected @ expected / 2)
 
 

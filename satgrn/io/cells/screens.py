@@ -9,6 +9,7 @@ import numpy as np
 
 from satgrn.io.cells.asked import Asked
 from satgrn.io.cells.design import Design, held_text
+from satgrn.io.cells.effects import Effects
 from satgrn.io.cells.genes import Genes
 from satgrn.io.cells.guides import idle_guides
 from satgrn.io.cells.levels import Levels
@@ -52,7 +53,9 @@ def screen_dataset(matrix: Matrix, columns: Columns, asked: Asked, notes: list[s
         values = pooling.log_rates(Values(raw).only(~idle.cells, chosen), sizes * levels.usual_total)
     else:
         values = pooling.mean_levels(scaled) / (math.log(2) if levels.logged else 1)
-    pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), idle.genes)
+    effects = Effects.of(pooling.design, scaled, pooling.design.perturbation).squares
+    by_held = dict(zip(map(frozenset, pooling.design.held), effects, strict=True))
+    pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), by_held, idle.genes)
     data = _with_perturbed_genes(pooling, values, genes, reader, asked, notes)
     return replace(data, pooled=pooled, notes=(_summary(matrix, genes, pooling, levels), *notes))
 

@@ -24,8 +24,8 @@ OWN = 0.05
 """The chance that a gene's regulator is the gene itself."""
 FEEDBACK_AT_REST = 0.02
 """The weight that a gene's own sure target keeps as its regulator. Their likeness is explained already."""
-FEEDBACK_IN_TIME = 0.3
-"""The same in time courses, which can show both directions."""
+FEEDBACK_SHOWN = 0.3
+"""The same where time, or a perturbation of that target, can show the other direction too."""
 HUBS = 160
 """Where a gene has a shortlist, it is also offered the regulators that have most targets, up to so many."""
 
@@ -79,6 +79,8 @@ class Offering:
     """The genes that may regulate any."""
     targets: Mapping[int, Mapping[int, float]]
     """The support of each gene's own targets, in the last pass."""
+    edge_weights: Floats | None
+    """Regulator x target: what a screen's single cells multiply each chance by."""
 
     def candidates(
         self,
@@ -109,7 +111,8 @@ class Offering:
         activating[itself] = OWN_ACTIVATING
         if driven := self.targets.get(gene):
             _, ours, theirs = np.intersect1d(regulators, list(driven), True, return_indices=True)
-            feedback = FEEDBACK_IN_TIME if self.readings.courses.timed else FEEDBACK_AT_REST
+            shown = self.readings.courses.perturbed[regulators[ours]] | self.readings.courses.timed
+            feedback = np.where(shown, FEEDBACK_SHOWN, FEEDBACK_AT_REST)
             chances[ours] *= 1 - (1 - feedback) * np.array(list(driven.values()))[theirs]
         _, listed, own = np.intersect1d(regulators, rows.source, True, return_indices=True)
         advised = np.zeros(len(regulators))
@@ -121,7 +124,7 @@ class Offering:
             activating[listed[signed]] = 0.5 + rows.sign[own][signed] * (RIGHT_SIGN - 0.5)
         # The prior, or a list of regulators that lacks the target, says that it is not the other way round.
         directed = (advised > 0) | (not self._regulates[gene])
-        alongside = self._perturbed[regulators] | (~directed & (not lagging))
+        alongside = self.readings.courses.perturbed[regulators] | (~directed & (not lagging))
         companions = np.column_stack([alongside, ~directed & lagging])
         companions[: len(required)] = 0
         shares = np.hstack([kinds, companions / np.maximum(companions.sum(axis=1, keepdims=True), 1)])
@@ -130,6 +133,8 @@ class Offering:
             shares = 1.0 * (
                 np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None]
             )
+        if self.edge_weights is not None:
+            shares *= self.edge_weights[regulators, gene, None]
         shows, kind = np.nonzero(shares)
         offer = Offer(
             shows,
@@ -157,7 +162,8 @@ class Offering:
     def perturbations(self, candidates: Candidates) -> Candidates:
         """Offer only the perturbed ones of these regulators, each known by its perturbations alone."""
         kept = np.flatnonzero(
-            self._perturbed[candidates.regulators] & (candidates.regulators != candidates.gene)
+            self.readings.courses.perturbed[candidates.regulators]
+            & (candidates.regulators != candidates.gene)
         )
         offer = candidates.offer
         chances = np.bincount(offer.shows, np.exp(offer.log_prior) * offer.causal)[kept]
@@ -203,10 +209,6 @@ class Offering:
         return np.array(
             np.where(courses.held < 0, courses.usual, courses.held).T - 0.5, np.float32, order="C"
         )
-
-    @cached_property
-    def _perturbed(self) -> np.ndarray:
-        return np.asarray((self.readings.courses.held >= 0).any(axis=0))
 
 
 def _log_signs(activating: Floats, regulators: Ints, space: RuleSpace) -> Floats:

@@ -95,6 +95,11 @@ class Courses:
         return np.asarray((self.gaps > 0) & np.isfinite(self.gaps))
 
     @cached_property
+    def perturbed(self) -> Flags:
+        """The genes that are held in some row."""
+        return np.asarray((self.held >= 0).any(axis=0))
+
+    @cached_property
     def timed(self) -> bool:
         return bool(self.follows.any())
 

@@ -34,11 +34,10 @@ def cause_chances(sums: Mapping[int, GeneSum], courses: Courses) -> dict[int, di
         return {}
     sources = np.concatenate([each.regulators for each in tallies.values()])
     odds = np.concatenate([sums[gene].cause_odds for gene in tallies])
-    perturbed = np.asarray((courses.held >= 0).any(axis=0))
     lagging = np.repeat(
         [sums[gene].lagging for gene in tallies], [len(each.regulators) for each in tallies.values()]
     )
-    tested = np.isfinite(odds) & (lagging | perturbed[sources])
+    tested = np.isfinite(odds) & (lagging | courses.perturbed[sources])
     inputs = np.zeros(courses.held.shape[1])
     inputs[list(sums)] = [_input_chance(gene, each) for gene, each in sums.items()]
     weights = np.concatenate([each.signs.sum(axis=1) for each in tallies.values()])

@@ -13,8 +13,8 @@ SPARSE_DELAYS = (0.0, 0.02)
 """As shares of a course. With few samples, a longer delay cannot be told from the target's own slowness."""
 DENSE_DELAYS = (0.03, 0.08, 0.2)
 """With many, the time to make a protein shows. Without it, genes that share a cause would be linked."""
-WEAK_REPORTER = 0.3
-"""The share of a perturbation's effect that a regulator's own range may amount to, if not all of it."""
+WEAK_REPORTERS = (0.55, 0.3)
+"""The shares of a perturbation's effect that a regulator's own range may amount to, if not all of it."""
 PARTIAL = 0.3
 """The prior odds that a perturbation goes only halfway, as a knock-down or a drug may."""
 FROM_TARGETS = 4.0
@@ -48,9 +48,11 @@ class Inputs:
         if lag or not courses.timed:
             delays = (((lag or 1) - 1) * courses.interval,)
         held = courses.held >= 0
-        perturbed = held.any(axis=0)
+        perturbed = courses.perturbed
         levels = readings.smoothed.clip(0, 1)
-        weak = np.where(held, courses.held, WEAK_REPORTER * levels + (1 - WEAK_REPORTER) * courses.usual)
+        weak = (
+            np.where(held, courses.held, own * levels + (1 - own) * courses.usual) for own in WEAK_REPORTERS
+        )
         from_targets = np.full_like(levels, 0.5)
         from_targets[:, activities.regulators] = activities.values.T
         reported = np.isin(np.arange(len(rates)), activities.regulators)
@@ -62,7 +64,7 @@ class Inputs:
         everyone = np.ones(len(rates))
         kinds = [
             *((_delayed(readings.acting, courses, delay), everyone / len(delays)) for delay in delays),
-            (weak, perturbed),
+            *((each, perturbed) for each in weak),
             (np.where(held, (courses.held + usual) / 2, levels), PARTIAL * perturbed),
             (from_targets, FROM_TARGETS * reported),
         ]

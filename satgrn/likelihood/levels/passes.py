@@ -11,6 +11,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.candidates import Candidates, Offering
+from satgrn.likelihood.levels.cell_evidence import edge_weights
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.direction import targets_of
 from satgrn.likelihood.levels.factors import Factors
@@ -53,6 +54,7 @@ class Pass:
     advice: Rows
     lag: int | None
     activities: Activities
+    edge_weights: Floats | None
     sums: Mapping[int, GeneSum] = field(default_factory=dict)
     learnt: Hierarchy | None = None
     surveys: Sequence[Survey] = ()
@@ -63,12 +65,15 @@ class Pass:
         courses = Courses.of(problem)
         advice = Rows.of(problem)
         activities = Activities.of(courses, advice.source, advice.target, advice.sign)
+        proposed = np.isin(problem.genes, problem.regulators or ())
+        proposed[advice.source] = True
         return cls(
             Readings.of(courses, Factors.of(activities)),
             constraints.spaces,
             advice,
             problem.lag,
             activities,
+            edge_weights(problem.data, courses.perturbed, proposed),
         )
 
     def each(
@@ -108,7 +113,7 @@ class Pass:
         likeliest = inputs.values[inputs.weights[self.possible].argmax(axis=1), self.possible]
         each = len(self.spaces) / len(self.possible)
         hierarchy = replace(offering.hierarchy, least_evenness=LISTED_EVENNESS * (each - 1))
-        surveys = survey(self.readings, likeliest, self.possible, hierarchy, power, run)
+        surveys = survey(self.readings, likeliest, self.possible, hierarchy, self.edge_weights, power, run)
         return replace(self, surveys=surveys, learnt=hierarchy).after({})
 
     def some(self, count: int, among: Ints) -> Ints:
@@ -213,7 +218,14 @@ class Pass:
         hierarchy = self.learnt or Hierarchy.of(known, inputs.weights)
         targets = targets_of(self.sums, self.readings.courses)
         return Offering(
-            self.readings, inputs, self.activities, hierarchy, self.advice, self.possible, targets
+            self.readings,
+            inputs,
+            self.activities,
+            hierarchy,
+            self.advice,
+            self.possible,
+            targets,
+            self.edge_weights,
         )
 
     def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":

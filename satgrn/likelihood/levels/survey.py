@@ -93,7 +93,13 @@ class _Whitened:
 
 
 def survey(
-    readings: Readings, inputs: np.ndarray, possible: Ints, hierarchy: Hierarchy, power: float, run: Run
+    readings: Readings,
+    inputs: np.ndarray,
+    possible: Ints,
+    hierarchy: Hierarchy,
+    edge_weights: Floats | None,
+    power: float,
+    run: Run,
 ) -> list[Survey]:
     """For each of the `possible` regulators, `inputs` has a centred row."""
     filters = [_Whitened(readings, inputs, power, setting) for setting in SETTINGS]
@@ -105,7 +111,7 @@ def survey(
     for _ in range(TURNS):
         log_prior = np.log(weights).astype(np.float32)
         parts = np.array_split(genes, 1 + len(genes) * len(possible) // PAIRS_AT_ONCE)
-        found = run.map(partial(_weighed, filters, given, possible, log_prior), parts)
+        found = run.map(partial(_weighed, filters, given, possible, log_prior, edge_weights), parts)
         slots = [*slots[-1:], _Slot._make(map(np.concatenate, zip(*found, strict=True)))]
         chances, weights = _pooled(slots, known, weights, hierarchy.least_evenness)
         given = slots[-1].places[genes, chances[-1].argmax(axis=1)]
@@ -120,11 +126,18 @@ def survey(
 
 
 def _weighed(
-    filters: list[_Whitened], given: Ints, possible: Ints, log_prior: np.ndarray, genes: Ints
+    filters: list[_Whitened],
+    given: Ints,
+    possible: Ints,
+    log_prior: np.ndarray,
+    edge_weights: Floats | None,
+    genes: Ints,
 ) -> _Slot:
     given = given[genes]
     without, added = zip(*(each.scores(genes, given) for each in filters), strict=True)
     evidence = np.maximum.reduce(added) - np.maximum.reduce(without)[:, None]
+    if edge_weights is not None:
+        evidence += np.log(edge_weights[np.ix_(possible, genes)]).T
     evidence[(possible == genes[:, None]) | (np.arange(len(possible)) == given[:, None])] = -np.inf
     ranks = evidence + log_prior
     places = np.argpartition(ranks, -KEPT, axis=1)[:, -KEPT:]
