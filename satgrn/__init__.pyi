@@ -1,6 +1,7 @@
 from .decisions.experiments import Experiment as Experiment
 from .decisions.experiments import read_experiments as read_experiments
 from .decisions.predict import predict as predict
+from .decisions.predict_each import predict_each as predict_each
 from .decisions.reach import reach as reach
 from .decisions.suggest import suggest as suggest
 from .dynamics.attractors import attractors as attractors
@@ -17,6 +18,7 @@ from .evaluation.generators import imperfect_prior as imperfect_prior
 from .evaluation.generators import random_network as random_network
 from .evaluation.generators import random_series as random_series
 from .evaluation.score import score as score
+from .evaluation.screen_generator import random_screen as random_screen
 from .evaluation.search_space import search_space as search_space
 from .evaluation.side_by_side import compare as compare
 from .evaluation.validation import validate as validate
@@ -52,6 +54,7 @@ from .problem import Problem as Problem
 from .report.drawing import network_svg as network_svg
 from .report.page import compare_report as compare_report
 from .report.page import solve_report as solve_report
+from .report.predictions import prediction_report as prediction_report
 from .result import Count as Count
 from .result import Fit as Fit
 from .result import Result as Result

@@ -1,13 +1,12 @@
 """What the uniform distribution over consistent networks and the posterior both offer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.model import Edge, Flags, Floats, Network, Sign, States
+from satgrn.model import Edge, Floats, Network, Sign, States
 from satgrn.result import Calibration, Convergence
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
@@ -36,25 +35,6 @@ class Mode(NamedTuple):
     activities: Mapping[str, Floats] = {}
 
 
-@dataclass(frozen=True, eq=False)
-class Screen:
-    """A wild type with its `start`, and its mutants. Other series start the `varied` genes otherwise.
-
-    In shares of a gene's range, `swings` is how far it moves in the wild type, and `shifts` how far from that
-    it ends. `held`, `shifts` and the last states, `ends`, are course x gene, with the wild type first.
-    """
-
-    OTHER_START: ClassVar = 0.15
-    """The share of the genes in which a start must differ to be another one."""
-
-    start: States
-    varied: Flags
-    swings: Floats
-    held: States
-    shifts: Floats
-    ends: States
-
-
 class Draws(NamedTuple):
     """Networks of equal weight. If `exact`, they are all that there are.
 
@@ -70,7 +50,6 @@ class Draws(NamedTuple):
     rates: Floats | None = None
     step: float | None = None
     convergence: Convergence | None = None
-    screen: Screen | None = None
     cut_short: bool = False
     states: Sequence[Mapping[str, States]] = ()
     symbolic: "SymbolicSet | None" = None

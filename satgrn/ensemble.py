@@ -1,14 +1,15 @@
 """Many networks under many experiments at once. An experiment is one bit, or lane, of a word."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satgrn.distribution import Screen
-from satgrn.dynamics.diagrams import diagram_of
+from satgrn.dynamics.diagrams import Diagram, diagram_of
 from satgrn.model import MISSING, AnyRule, Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
@@ -50,6 +51,21 @@ class Fates(NamedTuple):
     settled: Flags
 
 
+class Ends(NamedTuple):
+    """The same in words: word x network x gene, and word x network for the lanes that are `unsettled`."""
+
+    on: Words
+    off: Words
+    unsettled: Words
+
+
+class Surprises(NamedTuple):
+    """Under any of the `untried` holds (value x gene), each network also holds some genes at its `values`."""
+
+    values: States
+    untried: Flags
+
+
 class Ensemble:
     """Networks of equal weight. `rules[choices[network, gene]]` is a rule; `spans` has each gene's.
 
@@ -58,7 +74,7 @@ class Ensemble:
     """
 
     ticks = 1
-    screen: Screen | None = None
+    surprises: Surprises | None = None
     fillings: States | None = None
     """Network x gene: a network's own start value for a gene that is not held, or MISSING."""
 
@@ -74,12 +90,18 @@ class Ensemble:
             self.choices[:, gene] = [seen.setdefault(rule, first + len(seen)) for rule in column]
             self.rules += seen
             self.spans.append(slice(first, len(self.rules)))
+
+    @cached_property
+    def apart(self) -> dict[int, Diagram]:
         shared = (
             (gene, self.rules[span.start])
             for gene, span in enumerate(self.spans)
             if span.stop == span.start + 1
         )
-        self.apart = {gene: diagram_of(rule) for gene, rule in shared if len(rule.regulators) > NARROW}
+        return {gene: diagram_of(rule) for gene, rule in shared if len(rule.regulators) > NARROW}
+
+    @cached_property
+    def packed(self) -> Rules:
         tables = cast(list[Rule], self.rules.copy())
         for gene in self.apart:
             tables[self.spans[gene].start] = Rule.constant(0)
@@ -87,7 +109,14 @@ class Ensemble:
         regulators = [(0,) * (width - len(rule.regulators)) + rule.regulators for rule in tables]
         digits = "".join(rule.table * (1 << width - len(rule.regulators)) for rule in tables)
         ones = np.frombuffer(digits.encode(), dtype=np.uint8).reshape(len(self.rules), -1) == ord("1")
-        self.packed = Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
+        return Rules(np.array(regulators).T.copy(), ones.T.copy() * ALL)
+
+    def starting(self, fillings: States | None, surprises: Surprises | None) -> Self:
+        """Return the same networks for the experiments from one start."""
+        own = copy(self)
+        own.fillings = fillings
+        own.surprises = surprises
+        return own
 
     def likely(self, shares: Floats) -> Floats:
         """Return the probabilities of outcomes that these shares of the networks have."""
@@ -109,34 +138,45 @@ class Ensemble:
         return islice(self._run(trials, networks), 0, steps * self.ticks + 1, self.ticks)
 
     def _run(self, trials: Trials, networks: slice) -> Iterator[Words]:
-        return self._walk(self._starts(trials, networks), packed(trials < HELD), self.choices[networks])
+        return self._walk(*self._starts(trials, networks), self.choices[networks])
 
-    def _starts(self, trials: Trials, networks: slice) -> Words:
-        """Word x network x gene."""
-        state = packed(trials % HELD == 1)[:, None].repeat(len(self.choices[networks]), axis=1)
-        if self.fillings is None:
-            return state
-        own = self.fillings[networks]
-        filled = (own != MISSING) * ALL & packed(trials < HELD)[:, None]
-        return np.asarray(state ^ (state ^ (own == 1) * ALL) & filled)
+    def _starts(self, trials: Trials, networks: slice) -> tuple[Words, Words]:
+        """Return word x network x gene: the first state, and which genes are free."""
+        count = len(self.choices[networks])
+        state = packed(trials % HELD == 1)[:, None].repeat(count, axis=1)
+        free = packed(trials < HELD)[:, None].repeat(count, axis=1)
+        if self.fillings is not None:
+            own = self.fillings[networks]
+            state ^= (state ^ (own == 1) * ALL) & (own != MISSING) * ALL & free
+        if self.surprises:
+            own = self.surprises.values[networks]
+            new = (trials == HELD) & self.surprises.untried[0] | (trials > HELD) & self.surprises.untried[1]
+            surprised = packed(new.any(axis=1, keepdims=True))[:, None] & (own != MISSING) * ALL & free
+            state ^= (state ^ (own == 1) * ALL) & surprised
+            free &= ~surprised
+        return state, free
 
     def fates(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Fates:
+        on, off, unsettled = self.ends(trials, run, networks)
+        return Fates(*(unpacked(words, len(trials)) for words in (on, off, ~unsettled)))
+
+    def ends(self, trials: Trials, run: Run, networks: slice = slice(None)) -> Ends:
         """Brent's method, in rounds of doubling length. Only networks that are still moving go on.
 
         `BitParallel.settle` follows one network, of any width; this follows thousands of narrow ones.
         """
-        choices, free = self.choices[networks], packed(trials < HELD)
-        state = self._starts(trials, networks)
+        choices = self.choices[networks]
+        state, free = self._starts(trials, networks)
         on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
-        stride, batch = 4, 1 + WORDS_AT_ONCE // free.size
+        stride, batch = 4, 1 + WORDS_AT_ONCE // free[:, 0].size
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
             for some in np.split(active, range(batch, len(active), batch)):
                 run.check()
                 run.report(FOLLOWING, len(choices) - len(active), len(choices))
-                found = _round(self._walk(state.take(some, axis=1), free, choices[some]), stride)
-                state[:, some], on[:, some], off[:, some], moving[:, some] = found
+                walk = self._walk(state.take(some, axis=1), free.take(some, axis=1), choices[some])
+                state[:, some], on[:, some], off[:, some], moving[:, some] = _round(walk, stride)
             stride *= 2
-        return Fates(*(unpacked(words, len(trials)) for words in (on, off, ~moving)))
+        return Ends(on, off, moving)
 
     def _walk(self, start: Words, free: Words, choices: Ints) -> Iterator[Words]:
         update, state = self._update(start, free, choices), start
@@ -149,7 +189,7 @@ class Ensemble:
         count, genes = choices.shape
         rules = self.packed.take(choices.ravel())
         rules = rules._replace(regulators=rules.regulators + genes * np.arange(count).repeat(genes))
-        forced = start & ~free[:, None]
+        forced = start & ~free
 
         def update(state: Words) -> Words:
             def join(source: int, low: Words, high: Words) -> Words:
@@ -158,7 +198,7 @@ class Ensemble:
             outputs = rules.outputs(state.reshape(len(state), -1)).reshape(state.shape)
             for gene, diagram in self.apart.items():
                 outputs[..., gene] = diagram.fold(np.zeros(1, np.uint64), np.full(1, ALL), join)
-            return outputs & free[:, None] | forced
+            return outputs & free | forced
 
         return update
 
@@ -195,6 +235,29 @@ def unpacked(words: Words, count: int) -> Flags:
         lanes = np.arange(count, dtype=np.uint64).reshape(-1, *(1,) * (words.ndim - 1))
         return np.asarray(words >> lanes & np.uint64(1), dtype=bool)
     return np.moveaxis(unpack(words[..., None]), -1, 1).reshape(-1, *words.shape[1:])[:count]
+
+
+def shares_of(words: Words, count: int) -> Floats:
+    """Return experiment x gene: the share of the networks whose bit is set, from word x network x gene.
+
+    The networks are added in pairs, as binary numbers with a word for each digit, 64 experiments at a time.
+    """
+    digits = [words]
+    while (left := digits[0].shape[1]) > 1:
+        half = (left + 1) // 2
+        carry = np.zeros_like(digits[0][:, :half])
+        for at, digit in enumerate(digits):
+            first = digit[:, :half]
+            second = digit[:, half:] if left % 2 == 0 else np.pad(digit[:, half:], ((0, 0), (0, 1), (0, 0)))
+            odd = first ^ second
+            digits[at] = odd ^ carry
+            carry = first & second | odd & carry
+        digits.append(carry)
+    counts = np.zeros((count, words.shape[2]), np.float32)
+    for digit in reversed(digits):
+        counts *= 2
+        counts += unpacked(digit[:, 0], count)
+    return np.divide(counts, words.shape[1], dtype=float)
 
 
 def _select(tables: Words, inputs: Sequence[Words]) -> Words:

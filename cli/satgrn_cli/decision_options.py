@@ -1,16 +1,11 @@
 """The options and wording that the commands on dynamics and decisions share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from satgrn.model import Dynamics
-from satgrn.text import counted
-from satgrn.verdict import stopped_text
-
-if TYPE_CHECKING:
-    from satgrn.decisions.pool import Basis
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A network, such as a .bnet or .json file.")]
 Perturb = Annotated[
@@ -18,6 +13,9 @@ Perturb = Annotated[
     typer.Option(
         "--perturb", metavar="GENE=0|1", help="Hold a gene: 0 knocks it out, 1 over-expresses it. Repeatable."
     ),
+]
+Keep = Annotated[
+    str | None, typer.Option(metavar="LIST", help="These genes may not be held: A,B,C or a file of names.")
 ]
 Moving = Annotated[
     Dynamics,
@@ -28,24 +26,6 @@ START_HELP = f"{STATE_HELP}, a named state, or an observed one (SERIES or SERIES
 Draws = Annotated[
     int | None, typer.Option(metavar="N", help="Networks to draw. Default: 2,000; fewer on hard problems.")
 ]
-
-
-def basis_text(basis: "Basis") -> str:
-    """Say which networks an answer rests on, and under which dynamics."""
-    dynamics = f"under {basis.dynamics} dynamics"
-    if basis.exact:
-        text = f"Exact, over all consistent networks ({basis.networks:,}), {dynamics}."
-    else:
-        text = f"Estimated from {counted(basis.networks, 'draw')} of the {basis.over} networks"
-        if basis.stated:
-            text += f". Each walks at random {dynamics}."
-        elif basis.dynamics == "sync":
-            text += f", {dynamics}."
-        else:
-            text += f", {dynamics}. Genes switch at their fitted rates, and a step is a typical interval."
-    if basis.cut_short:
-        text += f"\n{stopped_text(basis.networks, basis.convergence)}"
-    return text
 
 
 def chance_text(probability: float, exact: bool) -> str:

@@ -182,6 +182,8 @@ def _check_states_are_used(problem: Problem) -> None:
         *problem.states.names
     }:
         return
+    if problem.model and not used:  # They may serve as starts, targets and names of attractors.
+        return
     if not (used or problem.data.series or problem.steady_states is not None):
         raise InputError(
             "Nothing is said of the states. Add statements, as in "

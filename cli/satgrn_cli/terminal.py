@@ -33,6 +33,14 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False))
 
 
+def print_json_lines(values: Iterable[object]) -> None:
+    """For values that hold numpy arrays, of which there may be gigabytes. NaN is written as null."""
+    import orjson
+
+    for value in values:
+        print(orjson.dumps(value, lambda array: array.tolist(), orjson.OPT_SERIALIZE_NUMPY).decode())
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain aligned columns, so that gene names are never read as markup or wrapped."""
     cells = [list(header), *([str(cell) for cell in row] for row in rows)]

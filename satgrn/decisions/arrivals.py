@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from satgrn.decisions.random_walks import RandomWalks
-from satgrn.ensemble import HELD, Trials
+from satgrn.ensemble import HELD, Surprises, Trials
 from satgrn.model import MISSING, Flags, Floats, Network, States
 from satgrn.runtime.run import Run
+from satgrn.walks import Walks
 
 SLACK = 0.15
 """The share of a fate's genes in which a walk may end otherwise. With many genes, some rule is wrong."""
@@ -16,20 +16,25 @@ SLACK = 0.15
 def arrivals(
     networks: Sequence[Network],
     rates: Floats,
+    surprises: Surprises | None,
     walks: int,
     trials: Trials,
     fates: Mapping[str, States],
     run: Run,
 ) -> Floats:
     """Trial x fate x network: the share of its walks that end there. `rates` is network x gene."""
-    ensemble = RandomWalks([*networks] * walks, np.inf, np.tile(rates, (walks, 1)), run.seed)
+    ensemble = Walks([*networks] * walks, np.inf, run.seed, np.tile(rates, (walks, 1)))
+    if surprises:
+        ensemble.surprises = surprises._replace(values=np.tile(surprises.values[: len(networks)], (walks, 1)))
     on, off, _ = ensemble.fates(trials, run)
-    patterns = np.array([*fates.values()])
-    shares = [
-        _nearest(np.where(own >= HELD, MISSING, patterns), *ends)
-        for own, *ends in zip(trials, on, off, strict=True)
-    ]
-    return np.asarray(np.reshape(shares, (len(trials), len(fates), walks, len(networks))).mean(axis=2))
+    shares = nearest_fates(np.array([*fates.values()]), trials, on, off)
+    return np.asarray(shares.reshape(len(trials), len(fates), walks, len(networks)).mean(axis=2))
+
+
+def nearest_fates(patterns: States, trials: Trials, on: Flags, off: Flags) -> Floats:
+    """Return trial x fate x walk, from trial x walk x gene. A fate need not match in a held gene."""
+    rows = zip(trials, on, off, strict=True)
+    return np.array([_nearest(np.where(own >= HELD, MISSING, patterns), *ends) for own, *ends in rows])
 
 
 def _nearest(patterns: States, on: Flags, off: Flags) -> Floats:

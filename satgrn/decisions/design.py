@@ -6,6 +6,7 @@ import numpy as np
 
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene
+from satgrn.decisions.precedents import done_from
 from satgrn.decisions.starts import Start, observed_starts, resolve_start
 from satgrn.dynamics.basins import states_of
 from satgrn.ensemble import HELD, Trials, trial
@@ -13,6 +14,7 @@ from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Ints
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of
 from satgrn.problem import Problem
+from satgrn.responses.table import hold_of
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
@@ -55,13 +57,17 @@ class DesignSpace:
                 f"{option('starts', flag='--from')} or {option('candidates', flag='--candidate')}."
             )
         unset = np.full(genes, MISSING, dtype=np.int8)
-        named = (perturbation_of(each.perturbation, "A candidate", data.conditions) for each in listed)
+        named = [perturbation_of(each.perturbation, "A candidate", data.conditions) for each in listed]
         holds = (held_genes(each, data.genes, "A candidate") for each in named)
         self._holds = np.array([trial(unset, held) for held in holds])
-        self._pairs = [
-            (start, at) for at in range(len(listed)) for start in ([own[at]] if at in own else shared)
-        ]
         self.starts = [*own.values(), *shared * (len(own) < len(listed))]
+        done = {origin: done_from(data, origin) for origin in {start.origin for start in self.starts}}
+        pairs = [(start, at) for at in range(len(listed)) for start in ([own[at]] if at in own else shared)]
+        self._pairs = [
+            (start, at) for start, at in pairs if hold_of(data, named[at]) not in done[start.origin]
+        ]
+        self.empty = bool(pairs) and not self._pairs
+        """Whether the data have every experiment on the menu."""
 
     def finalists(self, judge: ByGene, count: int, rng: np.random.Generator, run: Run) -> Trials:
         """The `count` most promising. Each round judges fewer experiments by more networks."""

@@ -10,14 +10,13 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.arrivals import arrivals
-from satgrn.decisions.pool import Pool
-from satgrn.decisions.starts import Start
+from satgrn.decisions.outcomes import Follower
+from satgrn.decisions.phenotypes import stated_fates
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
-from satgrn.model import MISSING, Dynamics, Flags, States
+from satgrn.model import MISSING, Dynamics, States
 from satgrn.model.states import holding, known_cells
-from satgrn.problem import Problem
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST
@@ -49,19 +48,23 @@ class Fate(NamedTuple):
 
 
 class Endings:
-    """Of one experiment, in which genes are `held`. Those in `usual` are held without it too."""
+    """Of one experiment, in which genes are `held`."""
 
-    def __init__(self, problem: Problem, pool: Pool, start: Start, held: Held, usual: Held) -> None:
-        self._problem, self._pool, self._start, self._held, self._usual = problem, pool, start, held, usual
+    def __init__(self, follower: Follower, held: Held) -> None:
+        problem = self._problem = follower.problem
+        pool = self._pool = follower.pool
+        self._start = follower.start
+        self._ensemble = follower.ensemble
+        self._held = held
+        self._usual = follower.usual
         self._dynamics: Dynamics = pool.basis.dynamics
-        self._open = pool.ensemble.fillings is not None
-        ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
-        self._names = list(dict.fromkeys(name for targets in ends for name in targets))
+        self._open = follower.ensemble.fillings is not None
+        self._names = stated_fates(problem)
         self._symbolic, self._tried = pool.drawn.symbolic, False
 
-    def fates(self, on: Flags, off: Flags, run: Run) -> tuple[Fate, ...]:
-        """`on` and `off` are network x gene, as the random walks ended."""
-        return *self._of_branches(run), *self._of_statements(on, off, run)
+    def fates(self, followed: slice, run: Run) -> tuple[Fate, ...]:
+        """There was time for the random walks of the `followed` networks."""
+        return *self._of_branches(run), *self._of_statements(followed, run)
 
     def _of_branches(self, run: Run) -> Iterator[Fate]:
         """Cells are noisy, so nothing is proved. A fate is reachable if one of a few walks arrives."""
@@ -71,18 +74,28 @@ class Endings:
         trials = np.array([trial(self._start.state, dict(held)) for held in (self._held, self._usual)])
         count = WALKED_RULES // len(self._problem.genes)
         endless = Run(time_limit=None)  # The walks are few, so even a stopped run gets them.
-        now, before = arrivals(drawn.networks[:count], drawn.rates[:count], WALKS, trials, ends, endless)
+        now, before = arrivals(
+            drawn.networks[:count],
+            drawn.rates[:count],
+            self._ensemble.surprises,
+            WALKS,
+            trials,
+            ends,
+            endless,
+        )
         for name, own, earlier in zip(ends, now, before, strict=True):
             shares = np.array([own, own > 0, earlier > 0, (earlier > 0) & (own == 0)]).mean(axis=1)
             yield Fate._make([name, *self._pool.ensemble.likely(shares).tolist(), None])
 
-    def _of_statements(self, on: Flags, off: Flags, run: Run) -> tuple[Fate, ...]:
+    def _of_statements(self, followed: slice, run: Run) -> tuple[Fate, ...]:
         found: list[list[list[bool]]] = []
         with suppress(StoppedError):
             for case in self._cases(run.share(Deciding.FATES)) if self._names else ():
                 found.append([self._reachable(case, held) for held in (self._held, self._usual)])
         if not found:
             return ()
+        trials = trial(self._start.state, dict(self._held))[None]
+        (on,), (off,), _ = self._ensemble.fates(trials, Run(time_limit=None), followed)
         now, before = np.array(found).transpose(1, 2, 0)
         every = self._pool.drawn.exact and len(found) == self._pool.basis.networks and not self._open
         fates, run = [], run.share(Deciding.PROOFS)

@@ -1,7 +1,7 @@
 """The networks that a decision is taken over."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from random import Random
 from typing import Literal, NamedTuple, TypeVar
@@ -9,10 +9,8 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from satgrn.constraints.system import Constraints
-from satgrn.decisions.interleavings import Interleavings
-from satgrn.decisions.random_walks import RandomWalks
 from satgrn.distribution import Draws
-from satgrn.ensemble import LONGEST_CYCLE, Ensemble
+from satgrn.ensemble import LANES, LONGEST_CYCLE, Ensemble
 from satgrn.errors import LimitError, StoppedError, check_range
 from satgrn.inference.distribution import Networks
 from satgrn.model import MISSING, Dynamics, Network, States
@@ -21,13 +19,19 @@ from satgrn.result import Convergence, Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
-from satgrn.text import option
+from satgrn.text import counted, option
+from satgrn.verdict import stopped_text
+from satgrn.walks import Walks
 
 MAX_GENES = 2000
 DRAWS, FEWEST_DRAWS = 2000, 200
 CHECKED_DRAWS = 400
 """Where a draw is slow: its attractors must be checked, or its steps chosen."""
 FEWEST_WALKS = 2000
+FOLLOWED_WORDS = 40_000_000
+"""Words of experiments x networks x genes. Under more experiments, fewer networks are followed."""
+FEWEST_FOLLOWED = 64
+"""The share of so many networks has a standard error of at most 0.06."""
 LAST_RESORT, SHRINKING = 8, 8
 USUAL_RULES, MOST_RULES = 200_000, 2_000_000
 """Networks x genes: by default, and at most."""
@@ -75,6 +79,24 @@ class Basis(NamedTuple):
         return found
 
 
+def basis_text(basis: Basis) -> str:
+    """Say which networks an answer rests on, and under which dynamics."""
+    dynamics = f"under {basis.dynamics} dynamics"
+    if basis.exact:
+        text = f"Exact, over all consistent networks ({basis.networks:,}), {dynamics}."
+    else:
+        text = f"Estimated from {counted(basis.networks, 'draw')} of the {basis.over} networks"
+        if basis.stated:
+            text += f". Each walks at random {dynamics}."
+        elif basis.dynamics == "sync":
+            text += f", {dynamics}."
+        else:
+            text += f", {dynamics}. Genes switch at their fitted rates, and a step is a typical interval."
+    if basis.cut_short:
+        text += f"\n{stopped_text(basis.networks, basis.convergence)}"
+    return text
+
+
 def check_genes(genes: int) -> None:
     if genes > MAX_GENES:
         raise LimitError(
@@ -90,9 +112,17 @@ class Pool(NamedTuple):
     basis: Basis
     drawn: Draws
 
+    def afforded(self, experiments: int, proving: bool = True) -> int:
+        """Return how many networks to follow under so many experiments. For `proving`, a whole set is."""
+        ensemble = self.ensemble
+        if proving and self.basis.exact:
+            return len(ensemble)
+        words = (experiments // LANES + 1) * len(ensemble.genes)
+        return min(len(ensemble), max(FEWEST_FOLLOWED, FOLLOWED_WORDS // words))
 
-def gather(given: Problem | Result, draws: int | None, run: Run, start: str | None = None) -> Pool:
-    """Each network fills the empty cells of the state called `start` as it does in the statements."""
+
+def gather(given: Problem | Result, draws: int | None, run: Run, starts: Sequence[str | None] = ()) -> Pool:
+    """Where the states called `starts` have empty cells, each network gets its own full states."""
     problem = problem_of(given)
     genes = len(problem.genes)
     check_genes(genes)
@@ -105,14 +135,21 @@ def gather(given: Problem | Result, draws: int | None, run: Run, start: str | No
         draws = max(FEWEST_DRAWS, min(usual, USUAL_RULES // genes))
     check_range("draws", draws, 1, MOST_RULES // genes)
     drawn = networks.draw(draws, run.share(Deciding.BEFORE_STATES) if constraints.statements else run)
-    unfilled = start in constraints.observations and MISSING in problem.observed[start]
+    unfilled = any(
+        start in constraints.observations and MISSING in problem.observed[start] for start in starts
+    )
     if drawn.rates is None and constraints.statements and (problem.statements or unfilled):
         drawn = _with_states(constraints, drawn, run)
-    pool = pool_of(drawn, problem.stated_dynamics, run.seed)
-    if start and unfilled and all(pool.drawn.states or [{}]):
-        own = np.array([states[start] for states in pool.drawn.states])
-        pool.ensemble.fillings = np.where(problem.observed[start] == MISSING, own, MISSING).astype(np.int8)
-    return pool
+    return pool_of(drawn, problem.stated_dynamics, run.seed)
+
+
+def fillings_of(pool: Pool, problem: Problem, start: str | None) -> States | None:
+    """Return network x gene: how it fills the empty cells of this state in the statements, or MISSING."""
+    states = pool.drawn.states
+    if start is None or not states or not all(start in own for own in states):
+        return None
+    empty = problem.observed[start] == MISSING
+    return np.where(empty, [own[start] for own in states], MISSING).astype(np.int8) if empty.any() else None
 
 
 def _with_states(constraints: Constraints, drawn: Draws, run: Run) -> Draws:
@@ -152,18 +189,15 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
         drawn.cut_short,
     )
     worth = min(count, drawn.convergence.effective_draws) if drawn.convergence else math.inf
-    if walking:
-        ensemble: Ensemble = Interleavings(networks, worth, dynamics == "permissive", seed)
-    elif dynamics or drawn.rates is None:
-        ensemble = Ensemble(networks, worth)
-    else:
-        ensemble, basis = (
-            RandomWalks(networks, worth, drawn.rates[order], seed),
-            basis._replace(dynamics="async"),
-        )
-    ensemble.screen = drawn.screen
     states = [drawn.states[at] for at in order] if drawn.states else ()
     rates = None if drawn.rates is None else drawn.rates[order]
+    if walking:
+        ensemble: Ensemble = Walks(networks, worth, seed, permissive=dynamics == "permissive")
+    elif dynamics or rates is None:
+        ensemble = Ensemble(networks, worth)
+    else:
+        ensemble = Walks(networks, worth, seed, rates)
+        basis = basis._replace(dynamics="async")
     return Pool(ensemble, basis, drawn._replace(networks=networks, states=states, rates=rates))
 
 

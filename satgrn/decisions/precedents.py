@@ -7,6 +7,7 @@ import numpy as np
 from satgrn.ensemble import HELD, Trials
 from satgrn.model import Dataset, Floats, Ints
 from satgrn.model.filling import from_neighbours
+from satgrn.responses.table import Hold, Responses, hold_of
 
 MOST_CELLS = 200_000
 """Precedents x genes. The later samples of a series give way first."""
@@ -37,6 +38,23 @@ class Precedents(NamedTuple):
         holds = 2 * _agreement(trials, self.trials, (HELD, HELD + 1)) - (self.trials >= HELD).sum(axis=1)
         starts = _agreement(trials % HELD, self.trials % HELD, (0, 1))
         return np.asarray(holds * (trials.shape[1] + 1) + starts + self.steps / (self.steps.max() + 1))
+
+
+def done_from(data: Dataset, origin: str | None) -> set[Hold]:
+    """Return the perturbations of a screen whose controls have this state. The controls are among them.
+
+    Such a repeat is known by its label, since noise or the sample's time hides that it began alike.
+    """
+    controls = (each for each in data.series if not each.perturbation)
+    control = next((each for each in controls if origin == f"{each.name}@{each.times[0]}"), None)
+    if control is None:
+        return set()
+    done = {
+        hold_of(data, each.perturbation) for each in data.series if each.steady[0] and not each.others_held
+    }
+    if (responses := Responses.of(data, control)) and responses.tried:
+        done |= {frozenset(), *responses.tried}
+    return done
 
 
 def _agreement(left: Trials, right: Trials, values: tuple[int, int]) -> Floats:

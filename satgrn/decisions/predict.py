@@ -2,28 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Unpack
+from functools import partial
+from typing import Unpack
 
 import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
 from satgrn.decisions.fates import Endings, Fate
+from satgrn.decisions.outcomes import Follower, Outcomes, unanimous
+from satgrn.decisions.phenotypes import Phenotypes
 from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
-from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
-from satgrn.decisions.untried import TRUST, UNTRIED, Untried, flipped
-from satgrn.ensemble import HELD, Ensemble, Fates, trial, unpacked
+from satgrn.decisions.starts import perturbed_genes, resolve_start
+from satgrn.ensemble import HELD, trial
 from satgrn.errors import check_range
 from satgrn.inference.distribution import run_for
-from satgrn.model import MISSING, Flags, Floats, States, state_text
+from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, holding, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
-from satgrn.runtime.run import Settings
-from satgrn.summary import probability
+from satgrn.runtime.run import Run, Settings
 
+USUAL_HORIZON = 5
 OVERFITTED = (
     "Some values hold in every consistent network, yet are unlikely. Those networks fit the readings as "
     "closely as they can, errors included, so with noisy data go by the probability."
@@ -38,6 +40,9 @@ class Prediction(Tabular):
     probability that this differs from its fate without the perturbation. `proved` and `proved_end`
     hold the values that are proved for every consistent network, and MISSING (-1) elsewhere.
     `fates` has the resting ends of cells' branches, and the named states that statements make attractors.
+
+    For levels, `shift` is each gene's expected level at rest, less that of the controls. `shift_interval` is
+    gene x 2, and holds what a new experiment would measure 9 times in 10. Both are NaN without readings.
     """
 
     genes: tuple[str, ...]
@@ -53,11 +58,26 @@ class Prediction(Tabular):
     basis: Basis
     notes: tuple[str, ...]
     fates: tuple[Fate, ...] = ()
+    shift: Floats | None = None
+    shift_interval: Floats | None = None
 
     def _records(self) -> Records:
-        columns = {f"t{time}": on for time, on in enumerate(self.on)}
-        columns |= {name: getattr(self, name) for name in ("ends_on", "ends_off", "oscillates", "changed")}
+        columns: dict[str, Floats] = {}
+        if self.shift is not None and self.shift_interval is not None:
+            columns = {
+                "shift": self.shift,
+                "shift_low": self.shift_interval[:, 0],
+                "shift_high": self.shift_interval[:, 1],
+            }
+        chances = {f"t{time}": on for time, on in enumerate(self.on)}
+        chances |= {name: getattr(self, name) for name in ("ends_on", "ends_off", "oscillates", "changed")}
+        columns = chances | columns
         return ("gene", *columns), zip(self.genes, *columns.values(), strict=True)
+
+    def _repr_svg_(self) -> str | None:
+        from satgrn.report.forecasts import shifts
+
+        return shifts(self)
 
     def _caption(self) -> str:
         held = values_text(self.perturbation)
@@ -70,7 +90,7 @@ def predict(
     start: StateLike | None = None,
     perturbation: PerturbationLike = None,
     *,
-    horizon: int = 5,
+    horizon: int = USUAL_HORIZON,
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Prediction:
@@ -83,114 +103,71 @@ def predict(
     run = run_for(source, settings)
     check_range("horizon", horizon, 0, 1000)
     origin = resolve_start(problem, start)
-    usual = held_inputs(problem, origin)
-    held = usual | perturbed_genes(problem, perturbation)
-    ensemble, basis, drawn = pool = gather(source, draws, run.share(Deciding.DRAWS), origin.origin)
-    notes = drawn.notes + origin.notes * (ensemble.fillings is None)
-    untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
-    new = untried.among(held) if untried else {}
-    tried = {gene: value for gene, value in held.items() if gene not in new}
-    trials = np.array([trial(origin.state, each) for each in (held, usual, tried)])
-    with run.estimating():
-        steps = ensemble.paths(trials, horizon)
-        paths = np.array([unpacked(words, len(trials)).mean(axis=1) for words in steps])
-    fates, followed = in_time(
-        ensemble, len(ensemble), lambda some, own: ensemble.fates(trials, own, some), run
-    )
-    if followed < len(ensemble):
+    given = perturbed_genes(problem, perturbation)
+    pool = gather(source, draws, run.share(Deciding.DRAWS), [origin.origin])
+    follower = Follower(problem, pool, origin, run.seed)
+    holds = [frozenset(given.items())]
+    no_patterns = Phenotypes.of({}, len(problem.genes))
+    drawn = len(pool.ensemble)
+    outcomes, followed = in_time(pool.ensemble, drawn, partial(follower.outcomes, holds, no_patterns), run)
+    notes = pool.drawn.notes + follower.notes(holds)
+    if followed < drawn:
         notes += (fewer_note(followed),)
-    basis = basis.following(followed, len(ensemble))
-    shares, settled = _Shares.of(paths, fates, 0), fates.settled
-    on, ends_on, ends_off, *_ = shares
-    endings, filling = Endings(problem, pool, origin, held, usual), ensemble.fillings is not None
-    named_fates = endings.fates(fates.on[0], fates.off[0], run)
-    unanimous = _unanimous(ends_on == 1, ends_off == 1)
-    if basis.exact and settled.all() and not filling:
-        proved = Backbone(_unanimous(on == 1, on == 0), unanimous)
-    elif basis.dynamics != "sync" or filling:  # The backbone follows one trajectory of each network.
-        forced = holding(np.full(len(problem.genes), MISSING), held)
-        first = (
-            holding(problem.observed[origin.origin], held) if origin.origin and filling else trials[0] % HELD
-        )
-        ends = (
-            endings.proved(unanimous, run.share(Deciding.BACKBONE_OF_STATES))
-            if basis.stated or filling
-            else forced
-        )
-        proved = Backbone(np.array([first, *[forced] * horizon]), ends)
-    else:
-        basis = basis._replace(exact=False)
-        run.report("Proving what holds in every network", 0)
-        proved = backbone(
-            problem,
-            trials[0],
-            horizon,
-            run.share(Deciding.BACKBONE_OF_STATES if drawn.states else Deciding.BACKBONE),
-        )
+    if not outcomes.settled:
+        notes += (UNSETTLED,)
+    held = follower.usual | given
+    endings = Endings(follower, held)
+    fates = endings.fates(slice(followed), run)
+    with run.estimating():
+        shares = follower.shares_in_time(holds, horizon, slice(None))
+    on = shares[0]
+    basis = pool.basis.following(followed, drawn)
+    basis = basis._replace(exact=basis.exact and outcomes.settled)
+    proved = _proved(follower, endings, held, on, outcomes, basis, run)
     if (proved.path == (on < 0.5))[on != 0.5].any():
         notes += (OVERFITTED,)
-    if not settled.all():
-        notes += (UNSETTLED,)
-    free = (trials[0] < HELD) & ~np.isin(problem.genes, problem.data.conditions)
-    if untried and new:
-        wild = not tried and untried.begins_at(origin.state)
-        shares = shares.doubted(_Shares.of(paths, fates, 2), untried.sway(new, wild), free)
-        shares, notes = shares.ending(untried.ends_on, free & wild), (*notes, UNTRIED)
-    if untried and untried.begins_at(origin.state) and untried.covers(tried):
-        apart = free & untried.bystanders
-        changed = np.where(apart, np.minimum(shares.changed, untried.bystander_sway), shares.changed)
-        shares = shares._replace(oscillates=shares.oscillates * ~apart, changed=changed)
-        shares = shares.ending(untried.ends_on, apart)
-    shares = shares.widened(ensemble, free)
-    if held == usual:
-        shares.changed[:] = 0
-    named = {problem.genes[gene]: value for gene, value in held.items()}
+    forecast = outcomes.forecast
     return Prediction(
-        problem.genes, state_text(proved.path[0]), named, *shares, *proved, basis, notes, named_fates
+        problem.genes,
+        state_text(proved.path[0]),
+        {problem.genes[gene]: value for gene, value in held.items()},
+        follower.courses(holds, shares, outcomes.missed)[0],
+        outcomes.ends_on[0],
+        outcomes.ends_off[0],
+        outcomes.oscillates[0],
+        outcomes.changed[0],
+        *proved,
+        basis,
+        notes,
+        fates,
+        forecast.shift[0].astype(float) if forecast else None,
+        forecast.interval[0].astype(float) if forecast else None,
     )
 
 
-class _Shares(NamedTuple):
-    """As in Prediction."""
-
-    on: Floats
-    ends_on: Floats
-    ends_off: Floats
-    oscillates: Floats
-    changed: Floats
-
-    @classmethod
-    def of(cls, paths: Floats, fates: Fates, at: int) -> "_Shares":
-        """Of the trial `at`. Trial 1 is the unperturbed one."""
-        on, off = fates.on[at], fates.off[at]
-        changed = (on != fates.on[1]) | (off != fates.off[1])
-        return cls(paths[:, at], *(each.mean(axis=0) for each in (~off, ~on, on & off, changed)))
-
-    def doubted(self, without: "_Shares", sway: Floats, free: Flags) -> "_Shares":
-        """Drawn towards those `without` the untried holds, and then flipped by chance."""
-        on, ends_on, ends_off, oscillates, changed = (
-            own + (1 - TRUST) * free * (other - own) for own, other in zip(self, without, strict=True)
-        )
-        flips = sway * free
-        on[1:], moved = flipped(on[1:], flips), flips * (ends_off - ends_on)
-        return _Shares(on, ends_on + moved, ends_off - moved, oscillates, flipped(changed, flips))
-
-    def ending(self, usually_on: Floats, genes: Flags) -> "_Shares":
-        """Unless they are changed, these genes end as they were seen to."""
-        on, rests = flipped(usually_on, self.changed), 1 - self.oscillates
-        return self._replace(
-            ends_on=np.where(genes, on * rests, self.ends_on),
-            ends_off=np.where(genes, (1 - on) * rests, self.ends_off),
-        )
-
-    def widened(self, ensemble: Ensemble, free: Flags) -> "_Shares":
-        """For the number of independent draws."""
-        on, *ends, changed = (each.copy() for each in self)
-        on[1:, free], changed[free] = ensemble.likely(on[1:, free]), ensemble.likely(changed[free])
-        for chance in ends:
-            chance[free] = probability(chance[free], ensemble.worth, unknown=1 / len(ends))
-        return _Shares._make([on, *ends, changed])
-
-
-def _unanimous(on: np.ndarray, off: np.ndarray) -> States:
-    return np.where(on | off, on, MISSING).astype(np.int8)
+def _proved(
+    follower: Follower,
+    endings: Endings,
+    held: Mapping[int, int],
+    on: Floats,
+    outcomes: Outcomes,
+    basis: Basis,
+    run: Run,
+) -> Backbone:
+    """Find what holds in every consistent network."""
+    problem = follower.problem
+    origin = follower.start
+    filling = follower.ensemble.fillings is not None
+    if basis.exact and not filling:
+        return Backbone(unanimous(on == 1, on == 0), outcomes.unanimous[0])
+    own = trial(origin.state, dict(held))
+    if basis.dynamics == "sync" and not filling:  # The backbone follows one trajectory of each network.
+        run.report("Proving what holds in every network", 0)
+        share = Deciding.BACKBONE_OF_STATES if follower.pool.drawn.states else Deciding.BACKBONE
+        return backbone(problem, own, len(on) - 1, run.share(share))
+    forced = holding(np.full(len(problem.genes), MISSING), held)
+    first = holding(problem.observed[origin.origin], held) if origin.origin and filling else own % HELD
+    path = np.array([first, *[forced] * (len(on) - 1)])
+    if not (basis.stated or filling):
+        return Backbone(path, forced)
+    return Backbone(path, endings.proved(outcomes.unanimous[0], run.share(Deciding.BACKBONE_OF_STATES)))

@@ -1,38 +1,37 @@
 """Which perturbations lead to a wanted state."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from satgrn.decisions.pool import FEWEST_DRAWS, UNSETTLED, Basis, fewer_note, gather, in_time
-from satgrn.decisions.starts import held_inputs, perturbed_genes, resolve_start
-from satgrn.decisions.untried import TRUST, UNTRIED, Untried
-from satgrn.ensemble import HELD, Ensemble, trial
-from satgrn.errors import InputError, StoppedError, check_range
+from satgrn.decisions.menu import Menu, hold_text
+from satgrn.decisions.outcomes import Follower
+from satgrn.decisions.phenotypes import Phenotypes, target_of
+from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
+from satgrn.decisions.starts import held_inputs, kept_genes, perturbed_genes, resolve_start
+from satgrn.errors import StoppedError, check_range
 from satgrn.inference.distribution import run_for
-from satgrn.io.names import GeneMatcher
-from satgrn.model import MISSING, Floats, States, state_text
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, pattern, values_text
+from satgrn.io.gene_lists import Names
+from satgrn.model import MISSING, Floats, state_text
+from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
+from satgrn.responses.table import Hold
 from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
-from satgrn.text import option, some
+from satgrn.text import option
 
-Hold = tuple[tuple[int, int], ...]
-"""Pairs of a gene and the value that it is held at."""
-
-MOST_PAIRS = 4000
-WORK = 30_000_000
-"""Perturbations x networks x genes that are simulated in full. More pairs are first screened."""
-SINGLES_WORK = 2 * WORK
-CELLS_AT_ONCE = 20_000_000
+USUAL_COUNT = 10
+PAIR_VALUES = 10_000_000
+"""Pairs x genes. With more, only pairs with one of the best single perturbations are tried."""
+FINALISTS = 4
+"""Of many pairs, so many for each that is listed go on from a few networks to all."""
 
 
 class Route(NamedTuple):
@@ -45,7 +44,10 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True)
 class Routes(Tabular):
-    """Best first. `baseline` is the probability of reaching the target without any of them."""
+    """Best first. `baseline` is the probability of reaching the target without any of them.
+
+    `tried` has the probability under each single and each pair, whether it is listed or not.
+    """
 
     genes: tuple[str, ...]
     start: str
@@ -54,6 +56,15 @@ class Routes(Tabular):
     routes: tuple[Route, ...]
     basis: Basis
     notes: tuple[str, ...]
+    tried: Mapping[tuple[str, ...], float] = field(default_factory=dict, repr=False)
+
+    @property
+    def target_text(self) -> str:
+        """The target by its genes, if it leaves some open."""
+        named = {
+            gene: int(digit) for gene, digit in zip(self.genes, self.target, strict=True) if digit != "?"
+        }
+        return values_text(named) if "?" in self.target else self.target
 
     def _records(self) -> Records:
         return Route._fields, ((values_text(each.perturbation), *each[1:]) for each in self.routes)
@@ -69,126 +80,107 @@ def reach(
     start: StateLike | None = None,
     perturbation: PerturbationLike = None,
     *,
-    count: int = 10,
+    keep: Names | None = None,
+    count: int = USUAL_COUNT,
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Routes:
     """Rank single and double perturbations by the chance that the whole attractor matches `target`.
 
-    They add to `perturbation`. One is listed if it beats the baseline and, for a pair, each of its
-    two alone. Holding every gene that the target names is no route.
+    They add to `perturbation`, and leave alone the genes to `keep`. One is listed if it beats the baseline
+    and, for a pair, each of its two alone. Holding every gene that the target names is no route.
     """
     source = problem
     problem = problem_of(source)
     run = run_for(source, settings)
     genes = problem.genes
     check_range("count", count, 1, 1000, "--top")
-    states = {**problem.data.fates, **problem.observed}
-    if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
-        target = states[name]
-    elif isinstance(target, str) and states and "=" not in target and target.strip("01? "):
-        raise InputError(f"There is no state {target!r}. The states are {some([*states], 10)}.")
-    wanted, origin = pattern(target, genes, "The target"), resolve_start(problem, start)
-    named, given = set(np.flatnonzero(wanted != MISSING).tolist()), perturbed_genes(problem, perturbation)
-    if not named or wanted.ndim > 1:
-        raise InputError("The target is one state that gives at least one gene a value.")
-    ensemble, basis, drawn = gather(source, draws, run.share(Deciding.DRAWS_FOR_REACH), origin.origin)
-    notes, given = drawn.notes, held_inputs(problem, origin) | given
-    chances = _Chances(ensemble, trial(origin.state, given), wanted, len(ensemble))
+    origin = resolve_start(problem, start)
+    given = perturbed_genes(problem, perturbation)
+    always = held_inputs(problem, origin) | given
+    wanted = target_of(problem, target, always)
+    named = set(np.flatnonzero(wanted != MISSING).tolist()) - set(always)
+    menu = Menu.of_genes(problem, origin).without(kept_genes(problem, keep) | set(always))
+    pool = gather(source, draws, run.share(Deciding.DRAWS_FOR_REACH), [origin.origin])
+    follower = Follower(problem, pool, origin, run.seed)
+    chances = _Chances(follower, Phenotypes.of({"": wanted}, len(genes)), frozenset(given.items()))
 
     def useful(hold: Hold) -> bool:
         held = dict(hold)
-        fits = all(wanted[gene] in (MISSING, value) and gene not in given for gene, value in hold)
-        return fits and len(held) == len(hold) and not named <= {*held, *given}
+        fits = all(wanted[gene] in (MISSING, value) for gene, value in hold)
+        return fits and len(held) == len(hold) and not named <= set(held)
 
-    singles = [hold for gene in range(len(genes)) for value in (0, 1) if useful(hold := ((gene, value),))]
-    afforded = max(FEWEST_DRAWS, SINGLES_WORK // (len(genes) * (len(singles) + 1)))
-    planned = len(ensemble) if basis.exact else min(len(ensemble), afforded)
-    alone, chances.count = in_time(ensemble, planned, partial(chances.of, [(), *singles]), run)
-    if chances.count < planned:
-        notes += (fewer_note(chances.count),)
-    basis = basis.following(chances.count, planned)
-    found = dict(zip([(), *singles], alone.tolist(), strict=True))
+    singles = [each.hold for each in menu.items if useful(each.hold)]
+    planned = pool.afforded(len(singles) + 1)
+    found, followed = in_time(pool.ensemble, planned, partial(chances.of, [frozenset(), *singles]), run)
+    notes = pool.drawn.notes
+    if followed < planned:
+        notes += (fewer_note(followed),)
+    basis = pool.basis.following(followed, planned)
     leaders = sorted(singles, key=lambda hold: -found[hold])
-    if len(singles) ** 2 > 2 * MOST_PAIRS:
-        leaders = leaders[: max(2, MOST_PAIRS // len(singles))]
+    if len(singles) ** 2 * len(genes) > 2 * PAIR_VALUES:
+        leaders = leaders[: max(2, PAIR_VALUES // (len(singles) * len(genes)))]
         notes += (f"Only pairs with one of the {len(leaders)} best single perturbations were tried.",)
-    both = {tuple(sorted(first + second)) for first in leaders for second in singles}
-    pairs = list(filter(useful, sorted(both)))
+    both = {first | second for first in leaders for second in singles if first != second}
+    pairs = sorted(filter(useful, both), key=sorted)
+    rough: dict[Hold, float] = {}
     try:
         with run.estimating() as estimate:
-            pairs = chances.promising(pairs, found, 4 * count, estimate)
-            found |= zip(pairs, chances.of(pairs, slice(chances.count), estimate).tolist(), strict=True)
+            if (few := pool.afforded(len(pairs), proving=False)) < followed:
+                rough = chances.of([*singles, *pairs], slice(few), estimate)
+                pairs.sort(
+                    key=lambda pair: (rough[pair] < max(map(rough.__getitem__, _parts(pair))), -rough[pair])
+                )
+                del pairs[max(FINALISTS * count, len(pairs) * few // followed) :]
+            found |= chances.of(pairs, slice(followed), estimate)
     except StoppedError:
-        pairs = []
         basis = basis._replace(cut_short=True)
-        notes = (*notes, f"The search was stopped before the pairs were done. Raise {option('time_limit')}.")
+        notes += (f"The search was stopped before the pairs were done. Raise {option('time_limit')}.",)
 
-    better = [hold for hold in (*singles, *pairs) if _beats_its_parts(hold, found)]
-    proof = basis.exact and chances.settled and chances.count == planned
-    untried = Untried(ensemble.screen, problem.data) if ensemble.screen else None
-    if untried:
-        found = {hold: chances.doubted(hold, found, untried) for hold in found}
-        better = [hold for hold in better if _beats_its_parts(hold, found)]
-    found = dict(zip(found, ensemble.likely(np.array([*found.values()])).tolist(), strict=True))
+    better = [hold for hold in found if hold and all(found[hold] > found[part] for part in _parts(hold, 0))]
+    listed = sorted(better, key=lambda hold: -found[hold])[:count]
+    proof = basis.exact and chances.settled
     routes = tuple(
-        Route({genes[gene]: value for gene, value in hold}, found[hold], proof and found[hold] == 1)
-        for hold in sorted(better, key=lambda hold: -found[hold])[:count]
+        Route({genes[gene]: value for gene, value in sorted(hold)}, found[hold], proof and found[hold] == 1)
+        for hold in listed
     )
-    listed = [given, *(held_genes(route.perturbation, genes) for route in routes)]
-    notes += (UNTRIED,) if untried and any(map(untried.among, listed)) else ()
-    notes += origin.notes * (ensemble.fillings is None) + (() if chances.settled else (UNSETTLED,))
+    notes += follower.notes([chances.given | hold for hold in (frozenset(), *listed)])
+    if not chances.settled:
+        notes += (UNSETTLED,)
+    names = {hold: hold_text(problem, hold) for hold in singles}
+    tried = {
+        tuple(map(names.__getitem__, _parts(hold) or [hold])): own
+        for hold, own in (rough | found).items()
+        if hold
+    }
+    baseline = found[frozenset()]
     basis = basis._replace(exact=proof)
-    return Routes(genes, state_text(origin.state), state_text(wanted), found[()], routes, basis, notes)
+    return Routes(genes, state_text(origin.state), state_text(wanted), baseline, routes, basis, notes, tried)
 
 
-def _beats_its_parts(hold: Hold, found: Mapping[Hold, float]) -> bool:
-    return all(found[hold] > found[part] for size in range(len(hold)) for part in combinations(hold, size))
-
-
-def _report_batch(run: Run, batch: range, holds: int, _: str, done: float, total: float | None) -> None:
-    """Report the progress in one batch of perturbations as a part of that in all."""
-    run.report("Trying perturbations", batch.start + len(batch) * done / (total or 1), holds)
+def _parts(hold: Hold, least: int = 1) -> list[Hold]:
+    """Return its proper parts of at `least` so many genes."""
+    return [frozenset(part) for size in range(least, len(hold)) for part in combinations(sorted(hold), size)]
 
 
 @dataclass
 class _Chances:
-    ensemble: Ensemble
-    start: States
-    wanted: States
-    count: int
-    """Of the networks that are followed."""
+    """Of ending in the `target`, under holds that add to those `given`."""
+
+    follower: Follower
+    target: Phenotypes
+    given: Hold
     settled: bool = True
 
-    def of(self, holds: Sequence[Hold], networks: slice, run: Run) -> Floats:
-        batch = 64 * (1 + CELLS_AT_ONCE // (64 * self.ensemble.choices[networks].size))
-        chances = np.zeros(len(holds))
-        for at in range(0, len(holds), batch):
-            trials = np.array([trial(self.start, dict(hold)) for hold in holds[at : at + batch]])
-            progress = partial(_report_batch, run, range(at, at + len(trials)), len(holds))
-            on, off, settled = self.ensemble.fates(trials, replace(run, progress=progress), networks)
-            strays = on[..., self.wanted == 0].any(axis=2) | off[..., self.wanted == 1].any(axis=2)
-            chances[at : at + batch] = (~strays).mean(axis=1)
-            self.settled &= bool(settled.all())
-        return chances
+    def of(self, holds: Sequence[Hold], networks: slice, run: Run) -> dict[Hold, float]:
+        def chances(some: Sequence[Hold], run: Run) -> Floats:
+            inside, settled = self.follower.chances(some, self.target, networks, run)
+            self.settled &= settled
+            return inside[:, 0]
 
-    def doubted(self, hold: Hold, found: Mapping[Hold, float], untried: Untried) -> float:
-        """As in `predict`, an untried hold's effect counts in part, and it may flip each wanted gene."""
-        own = trial(self.start, dict(hold))
-        held = {gene: int(own[gene]) - HELD for gene in np.flatnonzero(own >= HELD).tolist()}
-        if not (new := untried.among(held)):
-            return found[hold]
-        chance = TRUST * found[hold] + (1 - TRUST) * found[tuple(each for each in hold if each[0] not in new)]
-        sway = untried.sway(new, new == held and untried.begins_at(self.start % HELD))
-        flips = sway[(self.wanted != MISSING) & (own < HELD)]
-        return float(chance * (1 - flips).prod() + (1 - chance) * flips.prod()) if len(flips) else chance
-
-    def promising(self, pairs: list[Hold], alone: Mapping[Hold, float], least: int, run: Run) -> list[Hold]:
-        """All the pairs if that is affordable, or else those that do best on a few of the networks."""
-        room = max(least, WORK // (self.count * len(self.start)))
-        if len(pairs) <= room:
-            return pairs
-        few = min(self.count, max(16, WORK // (len(pairs) * len(self.start))))
-        rough = self.of(pairs, slice(few), run)
-        needless = rough < np.array([max(alone[pair[:1]], alone[pair[1:]]) for pair in pairs])
-        return [pairs[at] for at in np.lexsort([-rough, needless])[:room]]
+        parts = self.follower.in_parts(chances, [self.given | hold for hold in holds], networks, run)
+        return {
+            hold: chance
+            for part, own in parts
+            for hold, chance in zip(holds[part], own.tolist(), strict=True)
+        }

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.errors import InputError
+from satgrn.io.gene_lists import Names, read_gene_list
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Dataset, Series, States, state_text
 from satgrn.model.dataset import STEADY
-from satgrn.model.filling import from_neighbours
+from satgrn.model.filling import filled
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, start_state
 from satgrn.problem import Problem
 from satgrn.text import option
@@ -75,6 +76,12 @@ def perturbed_genes(problem: Problem, given: PerturbationLike) -> dict[int, int]
     return held_genes(named, problem.genes)
 
 
+def kept_genes(problem: Problem, keep: Names | None) -> set[int]:
+    """Return the genes that may not be held."""
+    names = () if keep is None else read_gene_list(keep, problem.genes, option("keep")).genes
+    return {problem.data.positions[name] for name in names}
+
+
 def held_inputs(problem: Problem, start: Start) -> dict[int, int]:
     """A gene that every statement and series holds has no known rule, so it stays as it starts."""
     statements = (*problem.statements, *problem.sample_statements)
@@ -92,11 +99,9 @@ def _named(problem: Problem, name: str) -> Start:
 
 
 def _observed(data: Dataset, series: Series, time: int) -> Start:
-    states, origin = data.states(series), f"{series.name}@{series.times[time]}"
-    for gene, value in data.unread_states.items():
-        states[states[:, gene] == MISSING, gene] = value
-    if MISSING not in states[time]:
-        return Start(states[time], origin)
-    state = from_neighbours(states, nearest=True)[time]
+    origin = f"{series.name}@{series.times[time]}"
+    state = filled(data, series)[time]
+    if set(np.flatnonzero(data.states(series)[time] == MISSING).tolist()) <= set(data.unread_states):
+        return Start(state, origin)
     note = f"{origin} has empty cells. With each gene's nearest measured value, it is {state_text(state)}."
     return Start(state, origin, (note,))

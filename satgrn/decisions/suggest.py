@@ -118,7 +118,7 @@ def suggest(
     judge = ByOutcome.of(ensemble, length - 1) if basis.exact else screen
     room = max(count, FINALISTS, basis.exact * EXACT_OUTCOMES // len(ensemble))
     chosen, hurried = list[Suggestion](), False
-    for _ in range(count if batch else 1):
+    for _ in range(0 if space.empty else count if batch else 1):
         with run.estimating(Deciding.FINALISTS) as estimate:
             trials = space.finalists(screen, room, rng, estimate)
             hurried |= estimate.expired()
@@ -140,6 +140,8 @@ def suggest(
     basis = basis._replace(cut_short=basis.cut_short or hurried)
     if basis.cut_short or not drawn.fewest_proved:
         notes += (f"The search was stopped, so better experiments may exist. Raise {option('time_limit')}.",)
+    elif space.empty:
+        notes += ("Every experiment on the menu is in the data already.",)
     elif len(chosen) < count:
         notes += (f"No {'other ' * bool(chosen)}experiment on the menu is expected to tell anything new.",)
     return Suggestions(data.genes, length, tuple(chosen), basis, notes)

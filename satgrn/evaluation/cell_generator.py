@@ -1,5 +1,6 @@
 """Seeded single cells that differentiate under a known network."""
 
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from itertools import islice
 from typing import Any
@@ -14,6 +15,9 @@ from satgrn.model.states import StateLike, start_state
 from satgrn.result import Result, network_of
 
 MOST_VALUES = 40_000_000
+FEWEST_CELLS = 100
+DEPTH_SPREAD = 0.3
+"""The standard deviation of the log of a cell's total."""
 TICKS, SWITCHES, RELAXING = 150, 0.07, 0.3
 """The ticks of a course; and in one, the chance of a switch that is due, and a level's move towards it."""
 BACKGROUND, COUNTS, BLUR = 200, 12, 0.04
@@ -30,33 +34,42 @@ def random_cells(
     start is the one among some random states that leads to most fates.
     """
     network = network_of(network)
-    anndata, genes = require_anndata("Making cells"), len(network.genes)
-    import pandas
-    from scipy.sparse import csr_matrix
-
-    check_range("count", count, 100, flag="--cells")
+    check_size(count, FEWEST_CELLS, len(network.genes))
     check_range("seed", seed, 0)
-    if count * (genes + BACKGROUND) > MOST_VALUES:
-        raise LimitError(f"With {genes:,} genes, the most cells are {MOST_VALUES // (genes + BACKGROUND):,}.")
     rng = np.random.default_rng([seed, 3])
     first = _fertile_start(network, rng) if start is None else start_state(start, network.genes)
     ticks = rng.integers(TICKS, size=count)
     levels, ends = _grown(network, np.tile(first, (count, 1)), ticks, rng)
     branches, times = _fates(ends), np.abs(ticks / TICKS + rng.normal(0, BLUR, count))
     means = np.hstack([COUNTS * levels + 0.02, np.tile(rng.lognormal(1, 1, BACKGROUND), (count, 1))])
-    counts = rng.poisson(means * rng.lognormal(0, 0.3, (count, 1))).astype(np.float32)
     obs = {
         "pseudotime": np.where(branches == "", np.nan, times.round(4)),
-        "branch": pandas.Categorical([name or None for name in branches.tolist()]),
-        "cluster": pandas.Categorical(
-            np.select([times < 0.05, (times > 0.75) & (branches != "")], ["root", branches], "between")
+        "branch": [name or None for name in branches.tolist()],
+        "cluster": np.select(
+            [times < 0.05, (times > 0.75) & (branches != "")], ["root", branches], "between"
         ),
     }
-    names = [*network.genes, *(f"background{at + 1}" for at in range(BACKGROUND))]
-    return anndata.AnnData(
-        csr_matrix(counts),
-        pandas.DataFrame(obs, pandas.Index([f"cell{at + 1}" for at in range(count)], object)),
-        pandas.DataFrame(index=pandas.Index(names, object)),
+    return annotated(means, obs, network.genes, rng)
+
+
+def check_size(count: int, fewest: int, genes: int) -> None:
+    require_anndata("Making cells")
+    check_range("count", count, fewest, flag="--cells")
+    if count * (genes + BACKGROUND) > MOST_VALUES:
+        raise LimitError(f"With {genes:,} genes, the most cells are {MOST_VALUES // (genes + BACKGROUND):,}.")
+
+
+def annotated(means: Floats, obs: Mapping[str, Any], genes: Sequence[str], rng: np.random.Generator) -> Any:
+    """Draw the counts of cells with these `means` and depths of their own, and return them as an AnnData."""
+    import pandas
+    from scipy.sparse import csr_matrix
+
+    counts = rng.poisson(means * rng.lognormal(0, DEPTH_SPREAD, (len(means), 1))).astype(np.float32)
+    cells = pandas.DataFrame(obs, pandas.Index([f"cell{at + 1}" for at in range(len(means))], object))
+    labels = {name: "category" for name in obs if cells[name].dtype != float}
+    names = pandas.Index([*genes, *(f"background{at + 1}" for at in range(BACKGROUND))], object)
+    return require_anndata("Making cells").AnnData(
+        csr_matrix(counts), cells.astype(labels), pandas.DataFrame(index=names)
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from satgrn.decisions.pool import check_genes, pool_of
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
+from satgrn.evaluation.screen_validation import CLEARLY, ScreenValidation, is_screen, validate_screen
 from satgrn.inference.distribution import Networks, run_for
 from satgrn.likelihood.replicates import elapsed, replicates
 from satgrn.model import MISSING, Dataset, Floats, Series
@@ -25,8 +26,6 @@ PREDICTORS = ("model", "no change", "other series' mean", "shuffled fit")
 DRAWS, MOST_STEPS = 200, 200
 SHORTEST_SPLIT = 6
 """A lone course of this many samples or more has its last third held out."""
-CLEARLY = 2.0
-"""Standard errors, across the genes, by which the model must beat a rival."""
 
 
 class Skill(NamedTuple):
@@ -63,16 +62,24 @@ class Validation(Tabular):
 
 
 @job
-def validate(problem: Problem | Result, folds: int = 4, **settings: Unpack[Settings]) -> Validation:
-    """Replicates are held out together. The shuffled fit sees each gene's values in a random order."""
+def validate(
+    problem: Problem | Result, folds: int = 4, **settings: Unpack[Settings]
+) -> Validation | ScreenValidation:
+    """Hold out perturbations of a screen, or else series. Replicates are held out together.
+
+    The shuffled fit sees each gene's values in a random order.
+    """
     run = run_for(problem, settings)
     problem = problem_of(problem)
     data = problem.data
     check_range("folds", folds, 2)
     check_genes(len(data.genes))
+    if is_screen(data):
+        return validate_screen(problem, folds, run)
     if data.cells:
         raise InputError(
-            "Validation holds out whole time series, and single cells have none. Go by the support."
+            "Validation holds out perturbations or whole time series, and cells along a pseudotime have "
+            "neither. Go by the support."
         )
     if not data.series:
         raise InputError("Validation holds out time series, and none is given.")
@@ -85,7 +92,9 @@ def validate(problem: Problem | Result, folds: int = 4, **settings: Unpack[Setti
         rivals = (problem, shown), (replace(problem, model=None, change=None), _shuffled(shown, rng))
         for at, (own, series) in enumerate(rivals):
             share = run.share(1 / (2 * (len(splits) - fold) - at))
-            own = replace(own, data=replace(data, series=series), ignore=frozenset())
+            own = replace(
+                own, data=replace(data, series=series, pooled=None if at else data.pooled), ignore=frozenset()
+            )
             chances, cut_short = tests.predicted(own, share)
             fits, rough = [*fits, chances], rough or cut_short
         if run.stop.is_set():
@@ -190,6 +199,7 @@ def _rows(series: Series, rows: np.ndarray) -> Series:
         levels=levels,
         clock=series.clock[rows],
         batches=series.batches[: len(rows)],
+        weights=None if series.weights is None else series.weights[rows],
     )
 
 

@@ -11,6 +11,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explain
 from satgrn.diagnosis.impact import impact_notes
 from satgrn.distribution import Mode, edges_of
+from satgrn.inference.failures import failure_notes
 from satgrn.inference.preferences import preferred
 from satgrn.model import Dynamics, NamedStates, States
 from satgrn.plan import Plan
@@ -38,7 +39,10 @@ def solve(problem: Problem | Result, **settings: Unpack[Settings]) -> Result:
     run = Run.of(**settings)
     plan = Plan.of(problem_of(problem))
     result = solve_within(plan, run)
-    return replace(result, notes=(*plan.unused(run), *result.notes))
+    notes = (*plan.unused(run), *result.notes)
+    if result.network and result.dynamics:
+        notes += failure_notes(result.network, plan.problem.data, result.dynamics, run.seed)
+    return replace(result, notes=notes)
 
 
 def solve_within(plan: Plan, run: Run) -> Result:

@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.distribution import Screen
 from satgrn.mcmc.driver import Guard
 from satgrn.mcmc.samples import Draw, Samples, SignedSupport
 from satgrn.model import Dataset, Flags, Floats, States
@@ -32,7 +31,6 @@ class Denoised(NamedTuple):
     filled: Dataset | None
     rate: float
     pulls: Floats
-    screen: Screen | None = None
     swings: Floats | None = None
     fates: Evidence | None = None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.model.arrays import MISSING, States
-from satgrn.model.dataset import Dataset
+from satgrn.model.dataset import Dataset, Series
 
 
 def from_neighbours(states: States, nearest: bool = False) -> States:
@@ -18,6 +18,14 @@ def from_neighbours(states: States, nearest: bool = False) -> States:
     later = np.minimum.accumulate(np.where(known, times, far)[::-1])[::-1]
     source = np.where((earlier < 0) | nearest & (later - times < times - earlier), later, earlier)
     return np.maximum(np.take_along_axis(states, source % len(states), axis=0), 0)
+
+
+def filled(data: Dataset, series: Series) -> States:
+    """Return a series' states, with each empty cell at the gene's nearest reading or its usual state."""
+    states = data.states(series)
+    for gene, value in data.unread_states.items():
+        states[states[:, gene] == MISSING, gene] = value
+    return from_neighbours(states, nearest=True)
 
 
 def carried_forward(data: Dataset) -> Dataset:

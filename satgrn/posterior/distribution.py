@@ -162,7 +162,6 @@ class Posterior:
             rates=None if draws[0].rates is None else np.array([draw.rates for draw in draws]),
             convergence=fitted.convergence if fitted.samples or fitted.cut_short else None,
             step=step_length(self.constraints.problem, fitted),
-            screen=fitted.data.screen,
             cut_short=fitted.cut_short,
         )
 

@@ -59,7 +59,7 @@ def _from_root(network: Network, problem: Problem) -> list[Branch]:
     if not (ends := problem.data.fates):
         return []
     rates, root = np.ones((1, len(network.genes))), problem.data.series[0].states[:1]
-    shares = arrivals([network], rates, WALKS, root, ends, Run(time_limit=None))[0, :, 0].tolist()
+    shares = arrivals([network], rates, None, WALKS, root, ends, Run(time_limit=None))[0, :, 0].tolist()
     rest = {"elsewhere": 1 - sum(shares)} if sum(shares) < 0.999 else {}
     return [Branch("the first cells", "none", dict(zip(ends, shares, strict=True)) | rest, 0, True)]
 

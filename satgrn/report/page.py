@@ -31,15 +31,8 @@ def solve_report(
     network = result.network
     details = {} if network is None else findings(network, result, problem)
     fitting = count and {"text": _number(count.count), "kind": count.kind, "mismatches": count.mismatches}
-    return _page(
-        "solve.html",
-        problem,
-        result.missed * result.stepwise,
-        command,
-        result=result,
-        count=fitting,
-        **details,
-    )
+    measurements = _measurements(problem, result.missed * result.stepwise)
+    return page("solve.html", problem, command, result=result, count=fitting, **details, **measurements)
 
 
 def compare_report(comparison: Comparison, problem: Problem, command: str = "") -> str:
@@ -51,11 +44,13 @@ def compare_report(comparison: Comparison, problem: Problem, command: str = "") 
     drawings = {entry.name: network_svg(network, entry.edges, problem.prior) for entry, network in drawn}
     shown = votes.most_common(EDGES_COMPARED)
     details = {"drawings": drawings, "signs": signs, "votes": shown, "edges": len(votes)}
-    return _page("compare.html", problem, (), command, comparison=comparison, **details)
+    return page(
+        "compare.html", problem, command, comparison=comparison, **details, **_measurements(problem, ())
+    )
 
 
-def _page(name: str, problem: Problem, missed: tuple[Mismatch, ...], command: str, **more: object) -> str:
-    data = problem.data
+def page(name: str, problem: Problem, command: str, **more: object) -> str:
+    """Fill the template of this name."""
     templates = Environment(
         loader=PackageLoader("satgrn.report"),
         autoescape=True,
@@ -65,25 +60,33 @@ def _page(name: str, problem: Problem, missed: tuple[Mismatch, ...], command: st
     )
     return templates.get_template(name).render(
         problem=problem,
-        data=data,
+        data=problem.data,
         sources=_sources(problem),
-        observations=observed_values(problem),
-        missed=missed,
-        heat_maps=heat_maps(
-            data.genes, [*_state_blocks(problem, missed), *_series_blocks(data, missed)], "The data"
-        ),
-        curves=curves(data),
-        courses=courses(data),
         command=command,
         version=version("satgrn"),
         **more,
     )
 
 
+def _measurements(problem: Problem, missed: tuple[Mismatch, ...]) -> dict[str, object]:
+    data = problem.data
+    blocks = [*_state_blocks(problem, missed), *_series_blocks(data, missed)]
+    return {
+        "observations": observed_values(problem),
+        "missed": missed,
+        "heat_maps": heat_maps(data.genes, blocks, "The data"),
+        "curves": curves(data),
+        "courses": courses(data),
+    }
+
+
 def _sources(problem: Problem) -> str:
     data, parts = problem.data, []
     if data.cells:
         parts.append(f"{counted(data.cells.count, 'cell')} on {counted(len(data.cells.branches), 'branch')}")
+    elif data.pooled:
+        samples = sum(len(series.states) for series in data.series)
+        parts.append(f"{counted(data.pooled.cells, 'cell')}, pooled into {counted(samples, 'sample')}")
     elif data.series:
         parts.append(f"{len(data.series):,} series with {counted(len(data.transitions.time), 'transition')}")
     if problem.states:

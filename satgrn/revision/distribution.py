@@ -52,7 +52,6 @@ class RevisionDistribution:
             networks = [belief.outcome.network]
             states = [belief.outcome.states]
         fitted = belief.fitted
-        whole = fitted is not None and fitted.data.states.shape[1] == len(self.constraints.spaces)
         return Draws(
             networks,
             "plausible",
@@ -60,7 +59,6 @@ class RevisionDistribution:
             rates=None if belief.update_rates is None else belief.update_rates[places],
             step=step_length(self.constraints.problem, fitted) if fitted else None,
             convergence=self.convergence,
-            screen=fitted.data.screen if fitted and whole else None,
             cut_short=stopped or bool(fitted and fitted.cut_short),
             states=states if self.constraints.statements else (),
         )

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 import satgrn
 from brute_force import outputs, states_matching
 from brute_statements import in_attractor, reachability
-from satgrn.decisions.interleavings import Interleavings
 from satgrn.dynamics.semantics import Allowed
 from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.dynamics.updating import SEMANTICS
 from satgrn.ensemble import trial
 from satgrn.model import Network, Rule
 from satgrn.runtime.run import Run
+from satgrn.walks import Walks
 from strategies import DYNAMICS, states
 
 GENES = 4
@@ -117,7 +117,7 @@ def test_permissive_attractors_are_those_of_mpbn(seed, monkeypatch, mpbn):
 def test_one_network_and_an_ensemble_give_a_fate_the_same_chance(dynamics, tmp_path):
     network = model(tmp_path, "A, !B\nB, !A & C\nC, 1\nD, D | A & B")
     found = satgrn.attractors(network, dynamics=dynamics, start="0000")
-    walks = Interleavings([network] * 4000, np.inf, dynamics == "permissive", 0)
+    walks = Walks([network] * 4000, np.inf, 0, permissive=dynamics == "permissive")
     ends = walks.fates(np.array([trial(np.zeros(4, np.int8), {})]), Run()).on[0]
     for each in found.attractors:
         assert (ends == list(map(int, each.states[0]))).all(axis=1).mean() == pytest.approx(

@@ -12,11 +12,11 @@ import pytest
 import satgrn
 from satgrn import Problem
 from satgrn.consistent import symbolic_component
+from satgrn.decisions.pool import basis_text
 from satgrn.result import result_json
 from satgrn.runtime.compile_clock import CLOCK
 from satgrn.runtime.run import DEFAULT_SECONDS, Run
 from satgrn_cli.commands.solve import _print_answer
-from satgrn_cli.decision_options import basis_text
 
 BLOOD = Path(__file__).parents[2] / "examples" / "blood"
 ESTIMATES = ("Weighing", "Warming", "Following", "Trying")

@@ -10,7 +10,7 @@ import pytest
 
 from satgrn import InputError, Problem, predict, random_network, random_series, reach, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.decisions.untried import UNTRIED
+from satgrn.decisions.outcomes import UNTRIED
 from satgrn.likelihood.levels import pilots
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.runtime.run import Run

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 import satgrn
 from satgrn import Dataset, Network, Problem, Series
-from satgrn.decisions.interleavings import Interleavings
 from satgrn.dynamics.basins import states_of
 from satgrn.dynamics.diagrams import diagram_of
 from satgrn.ensemble import Ensemble, unpacked
@@ -18,6 +17,7 @@ from satgrn.model import WideRule
 from satgrn.model.formula import joined, literal, negation
 from satgrn.revision.edits import Editor
 from satgrn.revision.restating import restated
+from satgrn.walks import Walks
 
 TRUE = "A, A\nB, B\nC, A & !B\nD, C | B\nE, D & A\nF, !E\nG, (F | C) & !B\nH, G\n"
 WIDE = (
@@ -166,7 +166,7 @@ def test_diagrams_give_what_tables_do(own):
     for rule in (*tables, *wide):
         assert (diagram_of(rule).chance(lambda gene: STATES[:, gene]) == rule.evaluate(STATES)).all()
     network = Network(tuple("ABCDE"), tuple(tables))
-    for make in (Ensemble, lambda networks: Interleavings(networks, 1, True, 0)):
+    for make in (Ensemble, lambda networks: Walks(networks, 1, 0, permissive=True)):
         paths = []
         for narrow in (5, -1):
             with pytest.MonkeyPatch.context() as patch:

@@ -8,6 +8,7 @@ import typer
 from satgrn.errors import InputError
 from satgrn.evaluation.cell_generator import random_cells, write_cells
 from satgrn.evaluation.generators import Kind, imperfect_prior, random_network, random_series
+from satgrn.evaluation.screen_generator import random_screen
 from satgrn.io import check_destination, read_model, write_prior, write_series
 from satgrn.io.results import network_json
 from satgrn.io.tidy import delimiter_for, series_text
@@ -54,6 +55,13 @@ def command(
             "--from",
         ),
     ] = None,
+    screen: Annotated[
+        bool,
+        _option(
+            "Single cells", "Make them a screen, in which each gene is lost or gained.", None, "--screen"
+        ),
+    ] = False,
+    doubles: Annotated[int, _option("Single cells", "Add N random pairs of genes to the screen.", "N")] = 0,
     save_prior: Annotated[
         Path | None, _option("Prior", "Save a list of edges that is partly wrong.", "FILE")
     ] = None,
@@ -71,13 +79,21 @@ def command(
         raise InputError(
             "--genes, -k and --kind describe a random network. Leave out either them or --model."
         )
+    if (screen or doubles) and (cells is None or not screen):
+        raise InputError("To make a screen, give --screen, --cells N and -o FILE.h5ad.")
     _check_cells(cells, start, output, (series, length, noise, empty, as_json) != (5, 10, 0, 0, False))
     saved = _checked(model, save_model, output, save_prior)
     genes = 10 if genes is None else genes
     k = min(2, genes) if k is None else k
     network = read_model(model) if model else random_network(genes, k, kind or "fixed-k", seed)
     data = random_series(network, series, length, noise, empty, seed)
-    matrix = None if cells is None else random_cells(network, cells, start, seed)
+    matrix = None
+    if cells is not None:
+        matrix = (
+            random_screen(network, cells, doubles, start, seed)
+            if screen
+            else random_cells(network, cells, start, seed)
+        )
     prior = imperfect_prior(network, prior_recall, prior_precision, seed) if save_prior else None
 
     if save_model:

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from satgrn.decisions.experiments import Experiment, read_experiments
+from satgrn.decisions.pool import basis_text
 from satgrn.decisions.suggest import Suggestion, suggest
 from satgrn.errors import InputError
 from satgrn.model.states import perturbation_of, values_text
 from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
-from satgrn_cli.decision_options import START_HELP, Draws, basis_text
+from satgrn_cli.decision_options import START_HELP, Draws
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table

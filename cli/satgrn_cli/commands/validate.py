@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from satgrn.evaluation.validation import validate
+from satgrn.evaluation.screen_validation import ScreenValidation
+from satgrn.evaluation.validation import Validation, validate
 from satgrn.text import counted
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.problem_options import ProblemOptions
@@ -16,10 +17,10 @@ def command(
     data: DataOptions,
     constraints: ProblemOptions,
     search: RunOptions,
-    folds: Annotated[int, typer.Option(metavar="N", help="Hold the series out in at most N groups.")] = 4,
+    folds: Annotated[int, typer.Option(metavar="N", help="Hold the data out in at most N groups.")] = 4,
     as_json: JsonFlag = False,
 ) -> None:
-    """Test how well the model predicts series that it was not shown, beside three simple rivals."""
+    """Test how well the model predicts unseen series or perturbations, beside simple rivals."""
     problem = constraints.problem(data)
     with search.settings() as settings:
         found = validate(problem, folds, **settings)
@@ -30,6 +31,28 @@ def command(
         )
         return
     print(found.verdict, end="\n\n")
+    if isinstance(found, ScreenValidation):
+        _show_screen(found)
+    else:
+        _show_series(found)
+
+
+def _show_screen(found: ScreenValidation) -> None:
+    header = ["predictor", "singles: error", "covered", "combinations: error", "covered"]
+    formats = ("", ".3g", ".0%", ".3g", ".0%")
+    columns = [at for at in range(len(header)) if found.skills[0][at] is not None]
+    rows = (
+        ["" if own[at] is None else format(own[at], formats[at]) for at in columns] for own in found.skills
+    )
+    print_table([header[at] for at in columns], rows)
+    left_out = f"{counted(found.singles, 'single')} and {counted(found.combinations, 'combination')}"
+    print(f"\n{left_out} were left out, in {counted(found.folds, 'fold')}.")
+    print("error: the root mean squared error of the shifts from the controls, without the held genes.")
+    if "covered" in (header[at] for at in columns):
+        print("covered: the share of the measured shifts that lie within their 90% intervals.")
+
+
+def _show_series(found: Validation) -> None:
     rows = (
         [
             s.predictor,

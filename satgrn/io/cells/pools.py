@@ -8,6 +8,7 @@ import numpy as np
 
 from satgrn.io.cells.design import Design, Factor
 from satgrn.model import Flags, Floats, Ints
+from satgrn.model.means import BACKFITS, group_means, totals
 
 MILLION = 1e6
 """Counts are given for a million of a pool's total."""
@@ -19,8 +20,6 @@ MOST_REPLICATES = 6
 """More are joined too. What they share by being one experiment then outweighs their own noise."""
 CELLS_A_REPLICATE = 300
 """However many cells a replicate has, it is no more precise than so many independent ones."""
-ROUNDS = 8
-"""Of fitting the pools and the batches in turn. Few are needed, since batches hold much the same pools."""
 CELLS_AT_ONCE = 8192
 
 
@@ -94,22 +93,16 @@ class Pooling:
         exposures = np.bincount(self._stratum, depths)[:, None]
         pools, batches = self._strata.T
         effects = np.ones_like(sums)
-        for _ in range(ROUNDS):
-            rates = _totals(sums, pools) / _totals(exposures * effects, pools)
-            expected = _totals(exposures * rates[pools], batches)
-            effects = ((_totals(sums, batches) + PRIOR_COUNT) / (expected + PRIOR_COUNT))[batches]
-        return np.asarray(np.log2(MILLION * (rates + PRIOR_COUNT / np.median(_totals(exposures, pools)))))
+        for _ in range(BACKFITS):
+            rates = totals(sums, pools) / totals(exposures * effects, pools)
+            expected = totals(exposures * rates[pools], batches)
+            effects = ((totals(sums, batches) + PRIOR_COUNT) / (expected + PRIOR_COUNT))[batches]
+        return np.asarray(np.log2(MILLION * (rates + PRIOR_COUNT / np.median(totals(exposures, pools)))))
 
     def mean_levels(self, levels: Values) -> Floats:
         """Return pool x gene."""
-        sums = levels.sums(self._stratum, len(self._strata))
-        sizes = np.bincount(self._stratum)[:, None]
-        pools, batches = self._strata.T
-        effects = np.zeros_like(sums)
-        for _ in range(ROUNDS):
-            means = _totals(sums - sizes * effects, pools) / _totals(sizes, pools)
-            effects = (_totals(sums - sizes * means[pools], batches) / _totals(sizes, batches))[batches]
-        return np.asarray(means)
+        means = levels.means(self._stratum, len(self._strata))
+        return group_means(means, np.bincount(self._stratum)[:, None].astype(float), *self._strata.T)[0]
 
     def covariance(self, levels: Values, depths: Floats) -> tuple[Floats, int]:
         """Return gene x gene within the strata, among cells of one depth, and its degrees of freedom."""
@@ -118,7 +111,7 @@ class Pooling:
         means = levels.means(stratum, len(sizes)).astype(np.float32)
         logs = np.log(depths) - np.log(depths).mean()
         powers = np.column_stack([logs, logs**2])
-        powers -= (_totals(powers, stratum) / sizes[:, None])[stratum]
+        powers -= (totals(powers, stratum) / sizes[:, None])[stratum]
         genes = means.shape[1]
         products = np.zeros((genes + powers.shape[1],) * 2)
         for first in range(0, len(stratum), CELLS_AT_ONCE):
@@ -170,11 +163,3 @@ class Pooling:
     @property
     def _stratum(self) -> Ints:
         return self._numbered[1]
-
-
-def _totals(rows: np.ndarray, groups: Ints) -> Floats:
-    """Sum the rows of each group. Every group has some."""
-    order = np.argsort(groups, kind="stable")
-    return np.add.reduceat(
-        rows[order], np.searchsorted(groups[order], np.arange(groups.max() + 1)), dtype=float
-    )

@@ -15,7 +15,6 @@ from satgrn.likelihood.levels.direction import FAINT, cause_chances, hidden_chan
 from satgrn.likelihood.levels.kalman import RATE
 from satgrn.likelihood.levels.lists import ListChain, RuleList, networks_of, support_of
 from satgrn.likelihood.levels.passes import Pass
-from satgrn.likelihood.levels.screen import screen_of
 from satgrn.likelihood.levels.sums import RULES_A_SET, Rules
 from satgrn.likelihood.levels.tables import WIDEST
 from satgrn.likelihood.wider_rules import NEEDS_MORE, too_narrow_note
@@ -134,7 +133,7 @@ class LevelModel:
                 f"none. Raise {option('time_limit')}.",
             )
         rates = np.array([own.kinetics(gene)[RATE] for gene in genes.tolist()]) * courses.interval
-        data = denoised(own.readings, own.acting)._replace(screen=screen_of(problem.data, own.readings))
+        data = denoised(own.readings, own.acting)
         activities = zip(own.activities.regulators.tolist(), own.activities.values, strict=True)
         fitted = FittedModel(
             "graded",

@@ -1,0 +1,102 @@
+"""The named patterns that an experiment may end in."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.decisions.arrivals import nearest_fates
+from satgrn.ensemble import HELD, Ends, Trials, packed, shares_of, unpacked
+from satgrn.errors import InputError
+from satgrn.io.names import GeneMatcher
+from satgrn.model import MISSING, Flags, Floats, States
+from satgrn.model.states import StateLike, pattern
+from satgrn.problem import Problem
+from satgrn.text import some
+
+
+class Phenotypes(NamedTuple):
+    """`patterns` is phenotype x gene. One that is a `fate` need not match in a held gene, and others must.
+
+    The first few are the ends of the cells' `branches`. Cells are noisy, so a walk need only come near those.
+    """
+
+    names: tuple[str, ...]
+    patterns: States
+    fate: Flags
+    branches: int = 0
+
+    @classmethod
+    def of(cls, patterns: Mapping[str, States], genes: int) -> "Phenotypes":
+        rows = np.array([*patterns.values()], np.int8).reshape(len(patterns), genes)
+        return cls(tuple(patterns), rows, np.zeros(len(rows), dtype=bool))
+
+    @classmethod
+    def named(cls, problem: Problem, starts: set[str | None], more: Mapping[str, States]) -> "Phenotypes":
+        """Take the fates, and the named states that serve no other purpose."""
+        branches = problem.data.fates
+        fates = branches | {name: problem.observed[name] for name in stated_fates(problem)}
+        used = starts.union(*(each.names for each in problem.statements))
+        given = problem.states.names if problem.states and not problem.data.clusters else ()
+        others = {name: problem.observed[name] for name in given if name not in used}
+        found = cls.of({**fates, **others, **more}, len(problem.genes))
+        return found._replace(fate=np.arange(len(found.names)) < len(fates), branches=len(branches))
+
+    def shares(self, ends: Ends, trials: Trials) -> Floats:
+        """Return experiment x phenotype: the share of the networks whose whole attractor lies inside it."""
+        free = packed(trials < HELD)[:, None]
+        found = np.zeros((len(trials), len(self.names)))
+        for at in range(self.branches, len(self.names)):
+            wrong = zip((ends.on, ends.off), (self.patterns[at] == 0, self.patterns[at] == 1), strict=True)
+            strays = np.concatenate([words[..., genes] & free[..., genes] for words, genes in wrong], axis=2)
+            found[:, at] = shares_of(~np.bitwise_or.reduce(strays, axis=2, keepdims=True), len(trials))[:, 0]
+        for word in range(len(ends.on) if self.branches else 0):
+            own = trials[64 * word : 64 * word + 64]
+            on, off = (unpacked(words[word : word + 1], len(own)) for words in (ends.on, ends.off))
+            near = nearest_fates(self.patterns[: self.branches], own, on, off)
+            found[64 * word : 64 * word + 64, : self.branches] = near.mean(axis=2)
+        return found * self.possible(trials)
+
+    def gene_by_gene(self, ends_on: Floats, ends_off: Floats, trials: Trials) -> Floats:
+        """Return the same, where only each gene's own chances are known."""
+        found = np.zeros((len(trials), len(self.names)))
+        for at, own in enumerate(self.patterns):
+            chances = np.where(own == 1, ends_on, ends_off)
+            found[:, at] = chances.prod(axis=1, where=(own != MISSING) & (trials < HELD))
+        return found * self.possible(trials)
+
+    def possible(self, trials: Trials) -> Flags:
+        """Return experiment x phenotype: whether what is held allows it."""
+        found = np.ones((len(trials), len(self.names)), dtype=bool)
+        for at in np.flatnonzero(~self.fate).tolist():
+            named = self.patterns[at] != MISSING
+            found[:, at] = (trials[:, named] != HELD + 1 - self.patterns[at, named]).all(axis=1)
+        return found
+
+
+def stated_fates(problem: Problem) -> list[str]:
+    """Return the named states that statements make attractors."""
+    ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
+    return list(dict.fromkeys(name for targets in ends for name in targets))
+
+
+def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> States:
+    """Read a target: a named state or a pattern. It must agree with what is `held` in any case."""
+    states = {**problem.data.fates, **problem.observed}
+    if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
+        wanted = states[name].copy()
+        if name in problem.data.fates or name in stated_fates(problem):
+            wanted[list(held)] = MISSING
+    elif isinstance(target, str) and states and "=" not in target and target.strip("01? "):
+        raise InputError(f"There is no state {target!r}. The states are {some([*states], 10)}.")
+    else:
+        wanted = pattern(target, problem.genes, "The target")
+    if wanted.ndim > 1 or (wanted == MISSING).all():
+        raise InputError("The target is one state that gives at least one gene a value.")
+    for gene, value in held.items():
+        if wanted[gene] == 1 - value:
+            raise InputError(
+                f"The target needs {problem.genes[gene]}={1 - value}, and that gene is held at {value}. "
+                "Leave it out of one of the two."
+            )
+    return wanted
