@@ -72,6 +72,8 @@ def _records(table: Table, advice: str) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield each row's place, and its cells by column. The `advice` is for a row that is too long."""
     header = _header(table)
     for at, row in enumerate(table.rows[1:], 1):
+        if len(header) == 1:  # With one column, what looks like a delimiter belongs to the cell.
+            row = (",".join(filter(None, row)),)
         if any(row[len(header) :]):
             raise InputError(f"{table.place(at)} has more cells than the header. {advice}")
         yield table.place(at), dict(zip(header, map(from_cell, row), strict=False))

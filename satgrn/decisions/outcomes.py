@@ -145,10 +145,14 @@ class Follower:
         )
         missed = np.zeros_like(changed)
         if forecast and self.responses and self.screen:
-            measured = free & self.responses.read
-            shares = _as_measured(shares, forecast.switched, self.responses.on, measured, self._timed)
+            read = self.responses.read
+            # A gene without readings may have been switched unseen, as often as the others were.
+            unseen = 1 - (1 - changed) * (1 - self._forecaster.reach * np.array([*map(bool, holds)])[:, None])
+            switched = np.where(read, forecast.switched, unseen)
+            on = np.where(read, self.responses.on, self.start.state == 1)
+            shares = _as_measured(shares, switched, on, free, self._timed)
             missed = (shares[0] - shares[1] + ever_off - ever_on) / 2
-            changed = np.where(measured, forecast.switched, changed)
+            changed = np.where(free, switched, changed)
             inside = phenotypes.gene_by_gene(shares[0], shares[1], trials)
         inside = self._likely(inside, phenotypes, trials)
         worth = self.pool.ensemble.worth

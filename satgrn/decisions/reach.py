@@ -30,6 +30,8 @@ from satgrn.text import option
 USUAL_COUNT = 10
 PAIR_VALUES = 10_000_000
 """Pairs x genes. With more, only pairs with one of the best single perturbations are tried."""
+LEAST_GAIN = 0.01
+"""An estimate that beats another by less may do so by chance."""
 FINALISTS = 4
 """Of many pairs, so many for each that is listed go on from a few networks to all."""
 
@@ -137,7 +139,10 @@ def reach(
         basis = basis._replace(cut_short=True)
         notes += (f"The search was stopped before the pairs were done. Raise {option('time_limit')}.",)
 
-    better = [hold for hold in found if hold and all(found[hold] > found[part] for part in _parts(hold, 0))]
+    margin = 0 if basis.exact else LEAST_GAIN
+    better = [
+        hold for hold in found if hold and all(found[hold] > found[part] + margin for part in _parts(hold, 0))
+    ]
     listed = sorted(better, key=lambda hold: -found[hold])[:count]
     proof = basis.exact and chances.settled
     routes = tuple(

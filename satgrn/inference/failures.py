@@ -6,7 +6,7 @@ from satgrn.ensemble import HELD, Ensemble, shares_of
 from satgrn.model import MISSING, Dataset, Flags, Floats, Network
 from satgrn.model.filling import filled
 from satgrn.model.states import values_text
-from satgrn.responses.table import Responses, control_of, with_levels
+from satgrn.responses.table import APART, Responses, control_of, with_levels
 from satgrn.runtime.run import Run
 from satgrn.text import counted, some
 from satgrn.walks import Walks
@@ -39,7 +39,7 @@ def failure_notes(network: Network, data: Dataset, dynamics: str, seed: int) -> 
     can_be_off = shares_of(ends.off, len(trials))
     on = _seen_on(measured)
     wrong = (on > 1 - SELDOM) & (can_be_on < SELDOM) | (on < SELDOM) & (can_be_off < SELDOM)
-    wrong &= (held == MISSING) & measured.switches & measured.read
+    wrong &= (held == MISSING) & measured.read
     # What is wrong in the controls is said once, and not again of each perturbation.
     wrong[1:] &= ~(wrong[0] & ((on[1:] > 0.5) == measured.on))
     return _notes(data, measured, wrong)
@@ -51,9 +51,9 @@ def _seen_on(measured: Responses) -> Floats:
 
     levels = measured.control + np.vstack([np.zeros_like(measured.control), measured.shifts])
     counts = np.vstack([measured.control_counts, measured.counts])
-    return np.asarray(
-        ndtr((levels - measured.levels.threshold) * np.sqrt(counts) / measured.noise.deviations)
-    )
+    above = (levels - measured.levels.threshold) / measured.noise.deviations
+    # A flat gene's threshold lies within its noise, and being on either side of it means nothing.
+    return np.where(abs(above) > APART / 2, ndtr(above * np.sqrt(counts)), 0.5)
 
 
 def _notes(data: Dataset, measured: Responses, wrong: Flags) -> tuple[str, ...]:

@@ -109,8 +109,10 @@ class Forecaster:
         free = ~own & np.array([bool(hold) for hold in holds])[:, None]
         free[exact] = False
         left = (1 - up - down) * unforeseen
-        up = (up + left * ~responses.on) * free
-        down = (down + left * responses.on) * free
+        # An unforeseen switch undoes one that the other parts made.
+        rising = np.where(responses.on, switched, 1 - switched)
+        up = (up + left * rising) * free
+        down = (down + left * (1 - rising)) * free
         away = np.where(responses.on, down, up)
         shift, low, high = with_switches(spread, *self._ways(up, down), *self._switches, self._landing)
         unread = np.where(responses.read, 0, np.nan).astype(shift.dtype)
@@ -144,13 +146,14 @@ class Forecaster:
         above = (masking * np.maximum(alone.max(axis=1) - centre, 0)) ** 2
         unsure += np.where(self.responses.on, above, below) + np.finfo(np.float32).tiny
         tried = ((parts > 0) & (parts <= len(self.responses.tried))).any(axis=1, keepdims=True)
-        kept = 1 - tried * self.responses.switched(centre, np.sqrt(unsure))
+        switched = tried * self.responses.switched(centre, np.sqrt(unsure))
+        again = 1 - rows.unswitched[parts].prod(axis=1)
         spread = Spread(
             centre,
             np.sqrt(measured + below + rows.below[parts].sum(axis=1)),
             np.sqrt(measured + above + rows.above[parts].sum(axis=1)),
         )
-        return spread, 1 - kept * rows.unswitched[parts].prod(axis=1)
+        return spread, switched + again * (1 - 2 * switched)
 
     def _own_readings(self, holds: Sequence[Hold], covers: Sequence[Cover], spread: Spread) -> np.ndarray:
         """Put in each held gene's own shift, and return where those are."""
@@ -167,10 +170,27 @@ class Forecaster:
         return np.asarray(held_values(holds, len(responses.read)) >= 0)
 
     def _ways(self, up: Floats, down: Floats) -> tuple[Floats, Floats]:
-        """A gene that was seen at one level only may switch either way."""
-        either = (up + down) / 2
+        """A gene that was seen at one level only may switch either way, as the other genes did."""
+        either = up + down
         switches = self.responses.switches
-        return np.where(switches, up, either), np.where(switches, down, either)
+        return np.where(switches, up, either * self._rising), np.where(
+            switches, down, either * (1 - self._rising)
+        )
+
+    @cached_property
+    def _rising(self) -> float:
+        """The share of the switches that went up, by Laplace's rule."""
+        switched = self._switched * (self.responses.held < 0) * self.responses.read
+        return float(((switched * (self.responses.shifts > 0)).sum() + 1) / (switched.sum() + 2))
+
+    @cached_property
+    def reach(self) -> float:
+        """The share of the other genes that a perturbation of this screen switches."""
+        responses = self.responses
+        seen = (responses.held < 0) & (responses.counts > 0) & responses.read
+        return float(
+            (self._switched[seen].sum() + REACH_FIRMNESS * USUAL_REACH) / (seen.sum() + REACH_FIRMNESS)
+        )
 
     @cached_property
     def _places(self) -> dict[Hold, int]:
@@ -259,11 +279,11 @@ class Forecaster:
         ranked = np.where(seen, shifts, centre) if others is alike else np.vstack([shifts, -shifts])
         low, high = np.quantile(ranked, [TAIL, 1 - TAIL], axis=0, method="weibull")
         noise = (responses.new_error * self._widening) ** 2
-        below = np.maximum((np.minimum(low - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
-        above = np.maximum((np.maximum(high - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
+        stretch = _stretch(int(others.sum()), len(ranked))
+        below = stretch**2 * np.maximum((np.minimum(low - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
+        above = stretch**2 * np.maximum((np.maximum(high - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
         switched = (self._switched[others] * seen).sum(axis=0)
-        reach = (switched.sum() + REACH_FIRMNESS * USUAL_REACH) / (counts.sum() + REACH_FIRMNESS)
-        unforeseen = GENE_FIRMNESS * reach / (counts + GENE_FIRMNESS)
+        unforeseen = GENE_FIRMNESS * self.reach / (counts + GENE_FIRMNESS)
         unswitched = 1 - switched / (counts + GENE_FIRMNESS) / (1 - unforeseen)
         figures = centre, np.zeros_like(centre), centre**2, below, above, unswitched, unforeseen
         return _Rows._make(each[None] for each in figures)
@@ -288,3 +308,11 @@ class Forecaster:
             for scale in SCALES.tolist()
         ]
         return float(SCALES[np.argmin(losses)] ** (len(checked) / (len(checked) + SCALE_FIRMNESS)))
+
+
+def _stretch(perturbations: int, values: int) -> float:
+    """The range of a few values holds less than 90%. Return how much wider Student's interval is."""
+    from scipy.special import ndtri, stdtrit
+
+    largest = ndtri((values - 3 / 8) / (values + 1 / 4))  # Blom's approximation.
+    return max(1, float(stdtrit(perturbations, 1 - TAIL) * np.sqrt(1 + 1 / perturbations) / largest))

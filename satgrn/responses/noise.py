@@ -12,6 +12,10 @@ LOWER_HALF = 0.4
 """The lower half of the singular values of n x p noise lie around sqrt(p) - LOWER_HALF x sqrt(n)."""
 FEWEST_FOR_COMPONENTS = 6
 """With fewer perturbations or genes, even their weakest components are no noise."""
+SPLIT_SCATTER = 0.6
+"""Normal values that are split at their mean scatter so far about the means of the two halves."""
+FEWEST_FOR_SCATTER = 6
+"""Fewer samples can be split so that next to no scatter is left."""
 FEWEST_TO_POOL = 3
 """Fewer genes do not show how much the noise differs between genes."""
 NORMAL_FREEDOM = 100
@@ -41,12 +45,15 @@ def moderated(variances: Floats, freedom: float) -> Noise:
     return Noise(deviations, min(freedom / max(own, 1 / known.sum()), NORMAL_FREEDOM))
 
 
-def without_replicates(shifts: Floats) -> Noise:
-    """Take the noise from what the perturbations' `shifts` leave: it is the smaller of two bounds.
+def without_replicates(shifts: Floats, scatter: Floats, samples: int) -> Noise:
+    """Take the noise from what the perturbations' `shifts` leave: it is the smallest of three bounds.
 
     Most perturbations leave a gene alone, and those that do not move many genes in a few shared ways.
+    And the noise is part of the `scatter` of all `samples` about a gene's two levels.
     """
     variances = (np.median(abs(shifts), axis=0) / NORMAL_MEDIAN) ** 2 / 2
+    if samples >= FEWEST_FOR_SCATTER:
+        variances = np.minimum(variances, (scatter / SPLIT_SCATTER) ** 2 * samples / (samples - 2))
     moving = shifts.any(axis=0)
     few, many = sorted((len(shifts), int(moving.sum())))
     if few >= FEWEST_FOR_COMPONENTS:

@@ -94,7 +94,7 @@ class Responses:
         if (usual := float(np.median(freedom[read]))) >= FEWEST_REPEATS:
             noise = moderated((weights * residuals**2).sum(axis=0) / np.maximum(freedom, 1), usual)
         else:
-            noise = without_replicates(shifts * np.sqrt(counts[1:]))
+            noise = without_replicates(shifts * np.sqrt(counts[1:]), levels.scatter, len(every))
         noise = noise._replace(deviations=np.maximum(noise.deviations, finest))
         return cls(holds[1:], shifts, counts[1:], means[0], counts[0], noise, levels, read)
 

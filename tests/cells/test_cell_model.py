@@ -100,7 +100,7 @@ def test_a_switch_is_found_with_its_fates(switch):
     red, white = sorted(problem.data.fates, key=lambda name: problem.data.fates[name][3])
     fates = {fate.state: fate for fate in satgrn.predict(problem, perturbation="White=0").fates}
     assert fates[red].chance > 0.7 and fates[white].chance < 0.2 < fates[white].before
-    with pytest.raises(satgrn.InputError, match="single cells"):
+    with pytest.raises(satgrn.InputError, match="along a pseudotime"):
         satgrn.validate(problem)
 
 

@@ -144,7 +144,8 @@ def test_no_network_means_no_prediction(noise):
 def test_screening_the_pairs_keeps_the_one_that_works(monkeypatch):
     copies = tuple(Rule((gene,), "01") for gene in range(5))
     network = Network(tuple("ABCDEF"), (*copies, Rule((1, 3), "0010")))
-    monkeypatch.setattr("satgrn.decisions.reach.WORK", 1)
+    monkeypatch.setattr("satgrn.decisions.pool.FOLLOWED_WORDS", 600)
+    monkeypatch.setattr("satgrn.decisions.pool.FEWEST_FOLLOWED", 16)
     found = reach(Problem(random_series(network, 40, 2), k=2), "F=1", "D=1", count=1, draws=100)
     assert found.routes[0].perturbation == {"B": 1, "D": 0}
     assert found.routes[0].probability > 0.9 > 0.1 > found.baseline

@@ -105,14 +105,14 @@ def test_varying_the_core_finds_every_unwanted_attractor(seed, single, observing
 def test_out_of_time_fewer_networks_are_followed_and_nothing_is_certain(monkeypatch):
     problem = Problem(satgrn.random_series(satgrn.random_network(3, 2, seed=1), 1, 3), k=2, noise=0)
     assert satgrn.predict(problem).basis.exact
-    fates = Ensemble.fates
+    ends = Ensemble.ends
 
     def slow(self, trials, run, networks):
         if run.time_limit:
             raise StoppedError
-        return fates(self, trials, run, networks)
+        return ends(self, trials, run, networks)
 
-    monkeypatch.setattr(Ensemble, "fates", slow)
+    monkeypatch.setattr(Ensemble, "ends", slow)
     predicted = satgrn.predict(problem, time_limit=60)
     routes = satgrn.reach(problem, "G1=0,G2=1", time_limit=60)
     assert predicted.ends_on.min() > 0 and predicted.ends_on.max() < 1

@@ -223,23 +223,19 @@ def screen():
     return Problem(read_series(pd.DataFrame(rows, columns=["series", "time", "perturbation", *"ABCDEF"])))
 
 
-def test_an_untried_perturbation_may_change_any_gene_but_a_bystander(screen):
+def test_an_untried_perturbation_may_change_any_gene(screen):
     tried, untried = (predict(screen, "wt", {gene: 0}) for gene in "AB")
     assert tried.changed[1] > 0.8 and tried.changed[3] < 0.1 < untried.changed[3]
     assert untried.ends_on[3] < 0.9 and UNTRIED in untried.notes and UNTRIED not in tried.notes
-    assert min(tried.ends_on[4], untried.ends_on[4]) > 0.8 and untried.changed[4] < 0.1
+    assert min(tried.ends_on[4], untried.ends_on[4]) > 0.8
     assert untried.ends_on + untried.ends_off + untried.oscillates == pytest.approx(1)
-
-
-def test_a_gene_is_safer_if_a_mutant_that_drove_the_held_gene_spared_it(screen):
-    spared, exposed = (predict(screen, "wt", held).changed[3] for held in ("B=0", "F=1"))
-    assert spared + 0.05 < exposed
 
 
 def test_a_route_through_an_untried_perturbation_is_doubted(screen):
     known, doubted = (reach(screen, "B=0", "wt", given) for given in (None, "F=1"))
-    assert known.routes[0].perturbation["A"] == doubted.routes[0].perturbation["A"] == 0
+    assert known.routes[0].perturbation == doubted.routes[0].perturbation == {"A": 0}
     assert known.routes[0].probability > doubted.routes[0].probability + 0.1 and UNTRIED in doubted.notes
+    assert UNTRIED not in predict(screen, "wt", known.routes[0].perturbation).notes
 
 
 def test_a_steady_sample_is_reached_from_the_last_one(cli, tmp_path):

@@ -26,7 +26,8 @@ NO_EXPRESSION = re.compile("unspliced|ambiguous|^M[su]$|variance")
 class Survey(NamedTuple):
     """One pass over a matrix: each cell's total, and the sum of the `negative` values, without their sign.
 
-    So many values are `detected`, which is not 0, and they have this sum of `squares`.
+    So many values are `detected`, which is not 0. Cut off at WIDE, they have this `sum`, and this sum of
+    `squares`.
     """
 
     totals: Floats
@@ -36,14 +37,16 @@ class Survey(NamedTuple):
     negative: float
     empty: int
     detected: int
+    sum: float
     squares: float
 
     @classmethod
     def of(cls, matrix: Matrix) -> "Survey":
-        found = cls(np.zeros(matrix.values.shape[0]), True, 0, 0, 0, 0, 0, 0)
+        found = cls(np.zeros(matrix.values.shape[0]), True, 0, 0, 0, 0, 0, 0, 0)
         for block in matrix.blocks():
             values = block.values.data
             low = float(values.min(initial=0))
+            cut = np.minimum(values, WIDE)
             found.totals[block.cells] += block.values.sum(axis=1)
             found = found._replace(
                 whole=found.whole and bool((values == np.rint(values)).all()),
@@ -52,14 +55,15 @@ class Survey(NamedTuple):
                 negative=found.negative - (float(np.minimum(values, 0).sum()) if low else 0),
                 empty=found.empty + block.empty,
                 detected=found.detected + int(np.count_nonzero(values)),
-                squares=found.squares + float(values @ values),
+                sum=found.sum + float(cut.sum()),
+                squares=found.squares + float(cut @ cut),
             )
         return found
 
     @property
     def unlogged(self) -> bool:
         """Whether the values are too high or too skewed for logarithms. A few strays do not make them so."""
-        mean = self.totals.sum() / self.detected
+        mean = self.sum / self.detected
         skewed = self.squares / self.detected > 2 * mean**2
         return self.low == 0 and self.high > WIDE and bool(mean > WIDE / 2 or skewed)
 

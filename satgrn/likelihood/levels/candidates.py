@@ -111,7 +111,7 @@ class Offering:
         activating[itself] = OWN_ACTIVATING
         if driven := self.targets.get(gene):
             _, ours, theirs = np.intersect1d(regulators, list(driven), True, return_indices=True)
-            shown = self.readings.courses.perturbed[regulators[ours]] | self.readings.courses.timed
+            shown = self.readings.displaced[regulators[ours]] | self.readings.courses.timed
             feedback = np.where(shown, FEEDBACK_SHOWN, FEEDBACK_AT_REST)
             chances[ours] *= 1 - (1 - feedback) * np.array(list(driven.values()))[theirs]
         _, listed, own = np.intersect1d(regulators, rows.source, True, return_indices=True)

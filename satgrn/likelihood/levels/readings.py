@@ -111,6 +111,14 @@ class Readings:
         )
         return estimated._with_unread_at_rest()
 
+    @cached_property
+    def displaced(self) -> Flags:
+        """The genes that some perturbation holds away from their level in the controls."""
+        held = self.courses.held
+        controls = (held < 0).all(axis=1, keepdims=True)
+        usual = known_median(np.where(self.known & controls, self.values, np.nan), 0.5)
+        return np.asarray(((held >= 0) & (abs(held - usual) >= 0.5)).any(axis=0))
+
     @property
     def starts_at_zero(self) -> bool:
         """Whether a gene that is off is mostly near 0, and none is below, unlike in logarithms."""
