@@ -79,6 +79,7 @@ def large(seed, folder):
     text, seconds, megabytes = timed([COMMAND, "solve", *data], folder)
     true = {edge[:2] for edge in satgrn.random_network(REGULATED, 2, "canalizing", seed).edges}
     sure = [(e["source"], e["target"]) for e in json.loads(text)["edges"] if e["support"] >= 0.9]
+    sure = [(source, target) for source, target in sure if source != target]
     figures = {"seconds": round(seconds), "MB": megabytes, "sure": len(sure), "true": len(true & {*sure})}
     print(json.dumps({"solve": figures}), flush=True)
     began = time.perf_counter()

@@ -35,7 +35,8 @@ class Pooled(NamedTuple):
 
     `covariance` is that of the genes with readings, between the cells of one pool. It has these degrees of
     `freedom`. `squared_effects` has each perturbation's on those genes, in such variances.
-    Perturbing the `idle` genes moved nothing, not even their own levels.
+    Perturbing the `idle` genes moved nothing, not even their own levels. If the cells' counts were `summed`,
+    each sample is the logarithm of such a sum.
     """
 
     cells: int
@@ -43,6 +44,7 @@ class Pooled(NamedTuple):
     freedom: int
     squared_effects: Mapping[frozenset[tuple[str, int]], Floats]
     idle: frozenset[str]
+    summed: bool
 
 
 class Branch(NamedTuple):

@@ -280,8 +280,13 @@ class Forecaster:
         low, high = np.quantile(ranked, [TAIL, 1 - TAIL], axis=0, method="weibull")
         noise = (responses.new_error * self._widening) ** 2
         stretch = _stretch(int(others.sum()), len(ranked))
-        below = stretch**2 * np.maximum((np.minimum(low - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
-        above = stretch**2 * np.maximum((np.maximum(high - centre, 0) / ndtri(TAIL)) ** 2 - noise, 0)
+        # That guesses at a gene's reach, which is no further than any gene was seen to go.
+        furthest = (abs(responses.shifts).max() / ndtri(TAIL)) ** 2
+        seen_spreads = (
+            np.maximum((reach / ndtri(TAIL)) ** 2 - noise, 0)
+            for reach in (np.minimum(low - centre, 0), np.maximum(high - centre, 0))
+        )
+        below, above = (np.maximum(own, np.minimum(stretch**2 * own, furthest)) for own in seen_spreads)
         switched = (self._switched[others] * seen).sum(axis=0)
         unforeseen = GENE_FIRMNESS * self.reach / (counts + GENE_FIRMNESS)
         unswitched = 1 - switched / (counts + GENE_FIRMNESS) / (1 - unforeseen)

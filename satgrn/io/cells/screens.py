@@ -55,7 +55,7 @@ def screen_dataset(matrix: Matrix, columns: Columns, asked: Asked, notes: list[s
         values = pooling.mean_levels(scaled) / (math.log(2) if levels.logged else 1)
     effects = Effects.of(pooling.design, scaled, pooling.design.perturbation).squares
     by_held = dict(zip(map(frozenset, pooling.design.held), effects, strict=True))
-    pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), by_held, idle.genes)
+    pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), by_held, idle.genes, levels.counts)
     data = _with_perturbed_genes(pooling, values, genes, reader, asked, notes)
     return replace(data, pooled=pooled, notes=(_summary(matrix, genes, pooling, levels), *notes))
 

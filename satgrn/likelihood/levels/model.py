@@ -48,7 +48,9 @@ class LevelParams:
     effort: float = 2e7
     """The most sets that one pass weighs, over all genes, times the rows of the data."""
     least_effort: float = 12_000
-    """The same for one gene, however many there are. Its screen takes as long as this."""
+    """The same for one gene, where there are many. Its screen takes as long as this."""
+    most_effort: float = 60_000_000
+    """The most for all genes. Beyond it, their lists of rules would fill gigabytes."""
     fewest_sets: int = 64
     most_sets: int = 240
     passes: int = 4
@@ -58,7 +60,7 @@ class LevelParams:
         return replace(self, passes=max(3, round(self.passes * min(1, 2 * share))))
 
     def sets(self, genes: int, rows: int) -> int:
-        effort = max(self.effort / genes, self.least_effort)
+        effort = np.clip(self.least_effort * genes, self.effort, max(self.effort, self.most_effort)) / genes
         return int(np.clip(effort / rows, self.fewest_sets, self.most_sets))
 
     def visits(self, genes: int) -> int:

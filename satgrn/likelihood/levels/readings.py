@@ -7,6 +7,7 @@ import numpy as np
 
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.factors import Factors
+from satgrn.likelihood.levels.resting import Resting
 from satgrn.likelihood.levels.target import SHARED_COURSES, Smoothed, Target
 from satgrn.model import Flags, Floats, Ints
 
@@ -69,8 +70,9 @@ class Readings:
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.where(courses.counts, courses.counts, 1)
+        smoothed = values if courses.timed else Resting.of(values, known, courses.held).levels
         return cls(
-            courses, factors, values, known, noise, variance, values, values, np.zeros((0, len(values)))
+            courses, factors, values, known, noise, variance, smoothed, smoothed, np.zeros((0, len(values)))
         )
 
     def target(self, gene: int, power: float, rows: Flags | bool = True) -> Target:
@@ -147,6 +149,10 @@ class Readings:
             smoothed=smoothed,
         )
 
+    @property
+    def _resting_noise(self) -> Floats:
+        return np.maximum(Resting.of(self.values, self.known, self.courses.held).noise, LEAST_VARIANCE)
+
     def rescaled(self) -> "Readings":
         """Make the smoothed range run from 0 to 1. A constant gene is put at its state."""
         low, moved = _span(self.smoothed, self.known)
@@ -155,7 +161,7 @@ class Readings:
         high = np.where(highest > own_low + own_width, 1, low + moved)
         low = np.where(lowest < own_low, 0, low)
         moved = high - low
-        jitter = np.sqrt(self.variance if self.courses.timed else LEAST_VARIANCE)
+        jitter = np.sqrt(self.variance if self.courses.timed else self._resting_noise)
         width = np.maximum(moved, LEAST_RANGE * jitter)
         zero = low - (width - moved) * self.courses.usual
         return replace(

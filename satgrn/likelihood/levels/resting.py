@@ -1,0 +1,41 @@
+"""Takes the noise out of the steady samples of a screen, as far as its replicates show it.
+
+Left in, a regulator's noise would count against it in every sample. A perturbation further up has no noise,
+and would then win in its place.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from satgrn.model import Flags, Floats, States
+from satgrn.model.means import group_means, totals
+
+STANDS_OUT = 2.5
+"""A perturbation's departure from the usual level is kept as far as it exceeds so many standard errors."""
+
+
+class Resting(NamedTuple):
+    """The `levels` are row x gene. `noise` has each gene's variance between replicates, or 0 without any."""
+
+    levels: Floats
+    noise: Floats
+
+    @classmethod
+    def of(cls, values: Floats, known: Flags, held: States) -> "Resting":
+        """Unperturbed samples may differ for reasons that are not stated, and so are no replicates."""
+        perturbed = (held >= 0).any(axis=1)
+        if not perturbed.any():
+            return cls(values, np.zeros(values.shape[1]))
+        keys = np.column_stack([held, np.where(perturbed, 0, np.arange(len(held)))])
+        groups = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+        weights = known.astype(float)
+        means, residuals = group_means(values, weights, groups, np.zeros_like(groups))
+        counts = totals(weights, groups)
+        freedom = weights.sum(axis=0) - np.count_nonzero(counts, axis=0)
+        noise = (weights * residuals**2).sum(axis=0) / np.maximum(freedom, 1)
+        usual = np.ma.median(np.ma.masked_where(counts == 0, means), axis=0).filled(0)
+        departures = means - usual
+        by_chance = STANDS_OUT**2 * noise / np.maximum(counts, 1)
+        kept = 1 - by_chance / np.maximum(departures**2, by_chance + np.finfo(float).tiny)
+        return cls(np.where(known, (usual + kept * departures)[groups], values), noise)
