@@ -27,6 +27,7 @@ from .inference.export import encode as encode
 from .inference.listing import enumerate_networks as enumerate_networks
 from .inference.sample import sample as sample
 from .inference.solve import solve as solve
+from .interventions.control import control as control
 from .io import read_edges as read_edges
 from .io import read_model as read_model
 from .io import read_prior as read_prior

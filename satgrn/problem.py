@@ -167,6 +167,12 @@ class Problem:
         return {gene: rule for gene, rule in rules.items() if self.genes[gene] not in changing}
 
     @property
+    def only_a_model(self) -> bool:
+        """Whether there is one whole model, and nothing that it could contradict."""
+        demands = self.data.series or self.require or self.prior.edges or self.steady_states is not None
+        return len(self.kept) == len(self.genes) and not demands and not (self.model and self.model.networks)
+
+    @property
     def implies_sync(self) -> bool:
         """Whether the options fix the update to `sync` at lag 1."""
         return self.noise == 0 or self.steps != (1, 1) or self.max_mismatches is not None

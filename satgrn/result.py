@@ -11,6 +11,7 @@ from satgrn.model import NamedStates, Sketch, Statement, States
 from satgrn.model.network import Edge, Network
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Mismatch, Problem
+from satgrn.runtime.run import Run, Settings
 from satgrn.text import counted
 
 SURE, LIKELY = 0.9, 0.5
@@ -242,6 +243,13 @@ class Fit:
     mismatches: int
     states: Mapping[str, States] = field(default_factory=dict, compare=False, repr=False)
     fewest_proved: bool = True
+
+
+def run_for(given: Problem | Result, settings: Settings) -> Run:
+    """Start a run. One that goes on from a result has that result's seed, unless another is given."""
+    if isinstance(given, Result) and given.source:
+        settings = Settings(seed=given.source.seed) | settings
+    return Run.of(**settings)
 
 
 def problem_of(given: Problem | Result) -> Problem:

@@ -21,7 +21,7 @@ from satgrn_cli.terminal import BAD_INPUT, INFEASIBLE, INTERRUPTED, OUT_OF_TIME,
 # Each is the function `command` in the module of its name.
 COMMANDS = {
     "Infer networks": ("solve", "count", "enumerate", "sample", "validate"),
-    "Decide what to do next": ("predict", "suggest"),
+    "Decide what to do next": ("predict", "control", "suggest"),
     "Work with a model": ("revise", "attractors", "simulate", "score", "convert"),
     "Compare with published methods": ("infer", "compare", "search-space"),
     "Prepare data": ("binarize", "generate", "encode"),

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from satgrn.decisions.basis import basis_text
 from satgrn.decisions.fates import Fate
-from satgrn.decisions.pool import basis_text
 from satgrn.decisions.predict import Prediction
 from satgrn.decisions.predictions import Predictions, shift_text
 from satgrn.decisions.reach import Routes

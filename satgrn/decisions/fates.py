@@ -11,7 +11,7 @@ from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.decisions.arrivals import arrivals
 from satgrn.decisions.outcomes import Follower
-from satgrn.decisions.phenotypes import stated_fates
+from satgrn.decisions.targets import stated_fates
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError

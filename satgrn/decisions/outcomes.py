@@ -78,7 +78,9 @@ class Follower:
         surprises = (
             surprises_of(self.pool.ensemble, self.problem, self.start.state, self.seed) if unsure else None
         )
-        return self.pool.ensemble.starting(fillings_of(self.pool, self.problem, self.start.origin), surprises)
+        return self.pool.ensemble.starting(
+            fillings_of(self.pool.drawn, self.problem, self.start.origin), surprises
+        )
 
     @cached_property
     def responses(self) -> Responses | None:

@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.decisions.arrivals import nearest_fates
+from satgrn.decisions.targets import stated_fates
 from satgrn.ensemble import HELD, Ends, Trials, packed, shares_of, unpacked
-from satgrn.errors import InputError
-from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Flags, Floats, States
-from satgrn.model.states import StateLike, pattern
 from satgrn.problem import Problem
-from satgrn.text import some
 
 
 class Phenotypes(NamedTuple):
@@ -72,31 +69,3 @@ class Phenotypes(NamedTuple):
             named = self.patterns[at] != MISSING
             found[:, at] = (trials[:, named] != HELD + 1 - self.patterns[at, named]).all(axis=1)
         return found
-
-
-def stated_fates(problem: Problem) -> list[str]:
-    """Return the named states that statements make attractors."""
-    ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
-    return list(dict.fromkeys(name for targets in ends for name in targets))
-
-
-def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> States:
-    """Read a target: a named state or a pattern. It must agree with what is `held` in any case."""
-    states = {**problem.data.fates, **problem.observed}
-    if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
-        wanted = states[name].copy()
-        if name in problem.data.fates or name in stated_fates(problem):
-            wanted[list(held)] = MISSING
-    elif isinstance(target, str) and states and "=" not in target and target.strip("01? "):
-        raise InputError(f"There is no state {target!r}. The states are {some([*states], 10)}.")
-    else:
-        wanted = pattern(target, problem.genes, "The target")
-    if wanted.ndim > 1 or (wanted == MISSING).all():
-        raise InputError("The target is one state that gives at least one gene a value.")
-    for gene, value in held.items():
-        if wanted[gene] == 1 - value:
-            raise InputError(
-                f"The target needs {problem.genes[gene]}={1 - value}, and that gene is held at {value}. "
-                "Leave it out of one of the two."
-            )
-    return wanted

@@ -4,23 +4,23 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from random import Random
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from satgrn.constraints.system import Constraints
+from satgrn.decisions.basis import Basis
 from satgrn.distribution import Draws
 from satgrn.ensemble import LANES, LONGEST_CYCLE, Ensemble
 from satgrn.errors import LimitError, StoppedError, check_range
 from satgrn.inference.distribution import Networks
 from satgrn.model import MISSING, Dynamics, Network, States
 from satgrn.problem import Problem
-from satgrn.result import Convergence, Result, problem_of
+from satgrn.result import Result, problem_of
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
 from satgrn.search.statements import best_case
-from satgrn.text import counted, option
-from satgrn.verdict import stopped_text
+from satgrn.text import option
 from satgrn.walks import Walks
 
 MAX_GENES = 2000
@@ -42,59 +42,6 @@ UNSETTLED = (
     f"Some networks had not settled after {2 * LONGEST_CYCLE:,} updates. "
     f"Their last {LONGEST_CYCLE:,} states stand in for the attractor."
 )
-
-
-class Basis(NamedTuple):
-    """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws.
-
-    Under `async` dynamics that were fitted, a step is the data's typical interval. Under those that were
-    `stated`, it visits as many random genes as there are. The run was `cut_short` if a time limit or an
-    interrupt left it fewer networks than it would have had.
-    """
-
-    over: Literal["plausible", "consistent"]
-    networks: int
-    exact: bool
-    dynamics: Dynamics = "sync"
-    convergence: Convergence | None = None
-    stated: bool = False
-    fewest_proved: bool = True
-    cut_short: bool = False
-
-    def following(self, count: int, planned: int) -> "Basis":
-        """Return the basis of an answer for which `count` networks were followed to their ends."""
-        if count < planned:
-            return self._replace(networks=min(self.networks, count), exact=False, cut_short=True)
-        return self._replace(networks=min(self.networks, count))
-
-    def json(self) -> dict[str, object]:
-        found: dict[str, object] = {"over": self.over, "networks": self.networks, "exact": self.exact}
-        if not self.fewest_proved:
-            found["fewest_proved"] = False
-        if self.cut_short:
-            found["cut_short"] = True
-        found["dynamics"] = self.dynamics
-        if self.over == "plausible":
-            found["convergence"] = self.convergence and self.convergence._asdict()
-        return found
-
-
-def basis_text(basis: Basis) -> str:
-    """Say which networks an answer rests on, and under which dynamics."""
-    dynamics = f"under {basis.dynamics} dynamics"
-    if basis.exact:
-        text = f"Exact, over all consistent networks ({basis.networks:,}), {dynamics}."
-    else:
-        text = f"Estimated from {counted(basis.networks, 'draw')} of the {basis.over} networks"
-        if basis.stated:
-            text += f". Each walks at random {dynamics}."
-        elif basis.dynamics == "sync":
-            text += f", {dynamics}."
-        else:
-            text += f", {dynamics}. Genes switch at their fitted rates, and a step is a typical interval."
-    if basis.cut_short:
-        text += f"\n{stopped_text(basis.networks, basis.convergence)}"
-    return text
 
 
 def check_genes(genes: int) -> None:
@@ -122,7 +69,14 @@ class Pool(NamedTuple):
 
 
 def gather(given: Problem | Result, draws: int | None, run: Run, starts: Sequence[str | None] = ()) -> Pool:
-    """Where the states called `starts` have empty cells, each network gets its own full states."""
+    drawn = drawn_networks(given, draws, run, starts, for_fates=True)
+    return pool_of(drawn, problem_of(given).stated_dynamics, run.seed)
+
+
+def drawn_networks(
+    given: Problem | Result, draws: int | None, run: Run, starts: Sequence[str | None], for_fates: bool
+) -> Draws:
+    """Each gets its own full states, if the `starts` have empty cells, or if they serve `for_fates`."""
     problem = problem_of(given)
     genes = len(problem.genes)
     check_genes(genes)
@@ -138,14 +92,14 @@ def gather(given: Problem | Result, draws: int | None, run: Run, starts: Sequenc
     unfilled = any(
         start in constraints.observations and MISSING in problem.observed[start] for start in starts
     )
-    if drawn.rates is None and constraints.statements and (problem.statements or unfilled):
+    if drawn.rates is None and constraints.statements and (unfilled or (for_fates and problem.statements)):
         drawn = _with_states(constraints, drawn, run)
-    return pool_of(drawn, problem.stated_dynamics, run.seed)
+    return drawn
 
 
-def fillings_of(pool: Pool, problem: Problem, start: str | None) -> States | None:
+def fillings_of(drawn: Draws, problem: Problem, start: str | None) -> States | None:
     """Return network x gene: how it fills the empty cells of this state in the statements, or MISSING."""
-    states = pool.drawn.states
+    states = drawn.states
     if start is None or not states or not all(start in own for own in states):
         return None
     empty = problem.observed[start] == MISSING
@@ -178,15 +132,8 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
     order = list(range(count)) * (max(1, FEWEST_WALKS // count) if walking else 1)
     Random(seed).shuffle(order)
     networks = [drawn.networks[at] for at in order]
-    basis = Basis(
-        drawn.over,
-        count,
-        drawn.exact and not walking,
-        dynamics or "sync",
-        drawn.convergence,
-        walking,
-        drawn.fewest_proved,
-        drawn.cut_short,
+    basis = Basis.of(drawn)._replace(
+        exact=drawn.exact and not walking, dynamics=dynamics or "sync", stated=walking
     )
     worth = min(count, drawn.convergence.effective_draws) if drawn.convergence else math.inf
     states = [drawn.states[at] for at in order] if drawn.states else ()
@@ -197,7 +144,7 @@ def pool_of(drawn: Draws, dynamics: Dynamics | None, seed: int) -> Pool:
         ensemble = Ensemble(networks, worth)
     else:
         ensemble = Walks(networks, worth, seed, rates)
-        basis = basis._replace(dynamics="async")
+        basis = basis._replace(dynamics="async", fitted=True)
     return Pool(ensemble, basis, drawn._replace(networks=networks, states=states, rates=rates))
 
 

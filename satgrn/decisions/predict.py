@@ -8,19 +8,19 @@ from typing import Unpack
 import numpy as np
 
 from satgrn.decisions.backbone import Backbone, backbone
+from satgrn.decisions.basis import Basis
 from satgrn.decisions.fates import Endings, Fate
 from satgrn.decisions.outcomes import Follower, Outcomes, unanimous
 from satgrn.decisions.phenotypes import Phenotypes
-from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
+from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.starts import perturbed_genes, resolve_start
 from satgrn.ensemble import HELD, trial
 from satgrn.errors import check_range
-from satgrn.inference.distribution import run_for
 from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, holding, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
-from satgrn.result import Result, problem_of
+from satgrn.result import Result, problem_of, run_for
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings

@@ -7,24 +7,25 @@ from typing import Unpack
 
 import numpy as np
 
+from satgrn.decisions.basis import Basis
 from satgrn.decisions.experiments import Experiment, ReadoutLike, read_experiments, readout_of
 from satgrn.decisions.menu import Item, Menu, hold_text
 from satgrn.decisions.outcomes import Follower, Outcomes
-from satgrn.decisions.phenotypes import Phenotypes, target_of
-from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
+from satgrn.decisions.phenotypes import Phenotypes
+from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.predict import USUAL_HORIZON
 from satgrn.decisions.predictions import FEW_VALUES, Predictions
 from satgrn.decisions.starts import kept_genes, perturbed_genes, resolve_start
+from satgrn.decisions.targets import target_of
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
-from satgrn.inference.distribution import run_for
 from satgrn.io.gene_lists import Names
 from satgrn.io.table import TableSource, names_a_table
 from satgrn.model import MISSING, Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike
 from satgrn.problem import Problem
 from satgrn.responses.table import Hold
-from satgrn.result import Result, problem_of
+from satgrn.result import Result, problem_of, run_for
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings

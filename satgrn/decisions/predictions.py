@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satgrn.decisions.pool import Basis
+from satgrn.decisions.basis import Basis
 from satgrn.model import Floats, Ints, States, state_text
 from satgrn.model.tabular import Records, Tabular
 

@@ -8,20 +8,21 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from satgrn.decisions.basis import Basis
 from satgrn.decisions.menu import Menu, hold_text
 from satgrn.decisions.outcomes import Follower
-from satgrn.decisions.phenotypes import Phenotypes, target_of
-from satgrn.decisions.pool import UNSETTLED, Basis, fewer_note, gather, in_time
+from satgrn.decisions.phenotypes import Phenotypes
+from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.starts import held_inputs, kept_genes, perturbed_genes, resolve_start
+from satgrn.decisions.targets import target_of, target_text
 from satgrn.errors import StoppedError, check_range
-from satgrn.inference.distribution import run_for
 from satgrn.io.gene_lists import Names
 from satgrn.model import MISSING, Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
 from satgrn.responses.table import Hold
-from satgrn.result import Result, problem_of
+from satgrn.result import Result, problem_of, run_for
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
@@ -62,11 +63,7 @@ class Routes(Tabular):
 
     @property
     def target_text(self) -> str:
-        """The target by its genes, if it leaves some open."""
-        named = {
-            gene: int(digit) for gene, digit in zip(self.genes, self.target, strict=True) if digit != "?"
-        }
-        return values_text(named) if "?" in self.target else self.target
+        return target_text(self.genes, self.target)
 
     def _records(self) -> Records:
         return Route._fields, ((values_text(each.perturbation), *each[1:]) for each in self.routes)

@@ -6,20 +6,20 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from satgrn.decisions.basis import Basis
 from satgrn.decisions.design import DesignSpace
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.information import ByGene, ByOutcome
-from satgrn.decisions.pool import Basis, gather
+from satgrn.decisions.pool import gather
 from satgrn.decisions.precedents import Precedents
 from satgrn.decisions.starts import Start
 from satgrn.ensemble import HELD, Trials
 from satgrn.errors import check_range
-from satgrn.inference.distribution import run_for
 from satgrn.model import Flags, Floats, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
-from satgrn.result import Result, problem_of
+from satgrn.result import Result, problem_of, run_for
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Settings

@@ -1,6 +1,6 @@
 """Most-permissive dynamics (Paulevé et al. 2020). Its attractors are the minimal trap spaces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from satgrn.dynamics.semantics import MOST_LISTED, Allowed, Fact, Proof, Semantics, Trap
@@ -27,16 +27,19 @@ class Permissive(Semantics):
         return Proof(False, lambda: _sealing(logic, cube, apart & -apart) if usable == -1 else None)
 
     def attractors(self, start: int | None = None) -> Iterator[Trap]:
-        return map(self._trap, TrapSpaces(self.logic, self._around(start), self.run).minimal())
+        return map(self._trap, TrapSpaces(self.logic, self.around(start), self.run).minimal())
 
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
-        """Every minimal trap space inside the start's own can be reached."""
-        around = self._around(start)
+        return self.trap_inside(cube, start) is not None
+
+    def trap_inside(self, cube: Subcube, start: int | None) -> Subcube | None:
+        """Find a trap space. Every minimal one inside the start's own can be reached."""
+        around = self.around(start)
         inside = Subcube(cube.ones | around.ones, cube.zeros | around.zeros)
-        return around.meets(cube) and TrapSpaces(self.logic, inside, self.run).any() is not None
+        return TrapSpaces(self.logic, inside, self.run).any() if around.meets(cube) else None
 
     def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
-        around = self._around(start)
+        around = self.around(start)
         if allowed.admits(self._trap(around)):
             return None
         spaces = TrapSpaces(self.logic, around, self.run)
@@ -50,14 +53,18 @@ class Permissive(Semantics):
         for own in (self.telling(trap, each, allowed.points) for each in allowed.cubes):
             telling |= logic.ancestors(own, free if own & free else 0)
         read = {s for gene in members(telling & free) for s in logic.network.rules[gene].regulators}
-        sealed = _sealing(logic, cube, (telling | sum(1 << source for source in read)) & ~free)
-        facts = sealed + self.whole_rules(telling & free)
-        if start is None:
-            return facts
-        moved = sum(1 << fact.gene for fact in sealed if fact.value != start >> fact.gene & 1)
-        return facts + _route(start, moved, logic.opened(Subcube.at(start, self.genes)), {})
+        sealed = (telling | sum(1 << source for source in read)) & ~free
+        return self.keeping(start, cube, sealed, self.whole_rules(telling & free))
 
-    def _around(self, start: int | None) -> Subcube:
+    def keeping(self, start: int | None, trap: Subcube, genes: int, more: Sequence[Fact] = ()) -> list[Fact]:
+        """Return facts that keep these genes as in the trap space, any `more`, and a way from the start."""
+        sealed = _sealing(self.logic, trap, genes)
+        if start is None:
+            return [*sealed, *more]
+        moved = sum(1 << fact.gene for fact in sealed if fact.value != start >> fact.gene & 1)
+        return [*sealed, *more, *_route(start, moved, self.logic.opened(Subcube.at(start, self.genes)), {})]
+
+    def around(self, start: int | None) -> Subcube:
         """A subcube that holds just the attractors that can be reached."""
         logic = self.logic
         return logic.percolated(Subcube() if start is None else logic.closure(Subcube.at(start, self.genes)))

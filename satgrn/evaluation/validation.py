@@ -10,14 +10,14 @@ from satgrn.decisions.pool import check_genes, pool_of
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
 from satgrn.evaluation.screen_validation import CLEARLY, ScreenValidation, is_screen, validate_screen
-from satgrn.inference.distribution import Networks, run_for
+from satgrn.inference.distribution import Networks
 from satgrn.likelihood.replicates import elapsed, replicates
 from satgrn.model import MISSING, Dataset, Floats, Series
 from satgrn.model.filling import from_neighbours
 from satgrn.model.tabular import Records, Tabular
 from satgrn.plan import Plan
 from satgrn.problem import Problem
-from satgrn.result import Result, problem_of
+from satgrn.result import Result, problem_of, run_for
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.text import option

@@ -6,9 +6,9 @@ from typing import Unpack
 from satgrn.consistent.counting import count_of
 from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import InfeasibleError
-from satgrn.inference.distribution import consistent_set, run_for
+from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
-from satgrn.result import Count, Result, problem_of
+from satgrn.result import Count, Result, problem_of, run_for
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Settings
 

@@ -12,7 +12,7 @@ from satgrn.distribution import Draws, NetworkDistribution
 from satgrn.plan import Plan, Question
 from satgrn.problem import Problem
 from satgrn.result import Result, Revision, network_of, problem_of
-from satgrn.runtime.run import Run, Settings
+from satgrn.runtime.run import Run
 from satgrn.text import option
 
 
@@ -55,13 +55,6 @@ def _stopped_fit_notes(result: Result) -> tuple[str, ...]:
         f"The chains are those of the result, so the {option('time_limit')} to raise is that of {call}. "
         f"Run {call} again, and ask the new result.",
     )
-
-
-def run_for(given: Problem | Result, settings: Settings) -> Run:
-    """Start a run. One that goes on from a result has that result's seed, unless another is given."""
-    if isinstance(given, Result) and given.source:
-        settings = Settings(seed=given.source.seed) | settings
-    return Run.of(**settings)
 
 
 def consistent_set(

@@ -7,9 +7,9 @@ from typing import Unpack
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import StoppedError, check_range
-from satgrn.inference.distribution import consistent_set, run_for
+from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
-from satgrn.result import Fit, Result, problem_of
+from satgrn.result import Fit, Result, problem_of, run_for
 from satgrn.runtime.run import Settings
 
 NETWORKS_PER_CHECK = 64

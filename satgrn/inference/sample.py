@@ -11,10 +11,10 @@ from satgrn.consistent.sampling import Sample, sample_of
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
 from satgrn.errors import LimitError, StoppedError, check_range
-from satgrn.inference.distribution import Networks, consistent_set, run_for
+from satgrn.inference.distribution import Networks, consistent_set
 from satgrn.model import Network, States
 from satgrn.problem import Problem
-from satgrn.result import Fit, Result, Revision, problem_of
+from satgrn.result import Fit, Result, Revision, problem_of, run_for
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings

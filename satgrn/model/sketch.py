@@ -41,6 +41,7 @@ class Sketch:
     regulations: Mapping[int, Sequence[Regulation]] = field(default_factory=dict)
     source: Source | None = None
     notes: tuple[str, ...] = ()
+    networks: tuple[Network, ...] = ()
 
     @classmethod
     def of(cls, network: Network) -> "Sketch":

@@ -5,7 +5,7 @@ from itertools import islice
 
 from markupsafe import Markup
 
-from satgrn.decisions.pool import basis_text
+from satgrn.decisions.basis import basis_text
 from satgrn.decisions.predict import Prediction
 from satgrn.decisions.predictions import Predictions
 from satgrn.decisions.reach import Routes

@@ -71,9 +71,11 @@ class Encode:
 
 
 class Deciding:
-    """predict, reach and suggest."""
+    """predict, reach, suggest and control."""
 
-    DRAWS, DRAWS_FOR_REACH = 0.7, 0.6
+    DRAWS = 0.7
+    DRAWS_FOR_REACH = 0.6
+    DRAWS_FOR_CONTROL = 0.5
     BEFORE_STATES = 0.8  # Of DRAWS, under statements.
     FOLLOWING, FATES, PROOFS = 0.55, 0.5, 0.2
     FINALISTS = 0.6

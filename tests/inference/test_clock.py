@@ -12,7 +12,7 @@ import pytest
 import satgrn
 from satgrn import Problem
 from satgrn.consistent import symbolic_component
-from satgrn.decisions.pool import basis_text
+from satgrn.decisions.basis import basis_text
 from satgrn.result import result_json
 from satgrn.runtime.compile_clock import CLOCK
 from satgrn.runtime.run import DEFAULT_SECONDS, Run

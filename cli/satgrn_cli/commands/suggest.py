@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from satgrn.decisions.basis import basis_text
 from satgrn.decisions.experiments import Experiment, read_experiments
-from satgrn.decisions.pool import basis_text
 from satgrn.decisions.suggest import Suggestion, suggest
 from satgrn.errors import InputError
 from satgrn.model.states import perturbation_of, values_text

@@ -34,7 +34,7 @@ class Resting(NamedTuple):
         counts = totals(weights, groups)
         freedom = weights.sum(axis=0) - np.count_nonzero(counts, axis=0)
         noise = (weights * residuals**2).sum(axis=0) / np.maximum(freedom, 1)
-        usual = np.ma.median(np.ma.masked_where(counts == 0, means), axis=0).filled(0)
+        usual = np.nanmedian(np.where((counts > 0) | ~known.any(axis=0), means, np.nan), axis=0)
         departures = means - usual
         by_chance = STANDS_OUT**2 * noise / np.maximum(counts, 1)
         kept = 1 - by_chance / np.maximum(departures**2, by_chance + np.finfo(float).tiny)
