@@ -6,6 +6,7 @@ from .decisions.reach import reach as reach
 from .decisions.suggest import suggest as suggest
 from .dynamics.attractors import attractors as attractors
 from .dynamics.simulate import simulate as simulate
+from .ensemble_files import save_networks as save_networks
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
@@ -30,6 +31,7 @@ from .inference.solve import solve as solve
 from .interventions.control import control as control
 from .io import read_edges as read_edges
 from .io import read_model as read_model
+from .io import read_networks as read_networks
 from .io import read_prior as read_prior
 from .io import read_series as read_series
 from .io import read_sketch as read_sketch

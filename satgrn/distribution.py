@@ -44,7 +44,7 @@ class Draws(NamedTuple):
     """
 
     networks: list[Network]
-    over: Literal["plausible", "consistent"]
+    over: Literal["plausible", "consistent", "given"]
     exact: bool = False
     notes: tuple[str, ...] = ()
     rates: Floats | None = None

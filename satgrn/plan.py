@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from satgrn.consistent.given_set import Given
 from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
+from satgrn.errors import InputError
 from satgrn.likelihood.binary.exact import is_small
 from satgrn.likelihood.binary.timeline import measured_levels
 from satgrn.likelihood.fitted import Likelihood
 from satgrn.model import Dataset
+from satgrn.model.sketch import NOT_ONE_MODEL
 from satgrn.posterior.distribution import FEWEST_TRANSITIONS, Posterior
 from satgrn.posterior.model_selection import likeliest_lag, steps_between_states
 from satgrn.posterior.states import StatePosterior
@@ -18,7 +21,7 @@ from satgrn.problem import Problem, Update
 from satgrn.runtime.run import Run
 from satgrn.text import option
 
-Model = Literal["consistent", "states", "binary", "levels", "cells"]
+Model = Literal["given", "consistent", "states", "binary", "levels", "cells"]
 Question = Literal["best", "revision", "draws", "dynamics", "consistent"]
 """What is asked for: the best network, a revised model, draws of networks, what those do under the stated
 dynamics, or the consistent networks whatever the noise."""
@@ -30,6 +33,7 @@ class Plan:
 
     | `model` | when |
     |---|---|
+    | given | The model is a set of networks |
     | consistent | The noise is 0, or the question is about the consistent networks |
     | states | There are states, and no transitions |
     | cells | There are cells along a pseudotime, and no option asks for binary steps |
@@ -48,6 +52,10 @@ class Plan:
     @classmethod
     def of(cls, problem: Problem, question: Question = "best") -> "Plan":
         data = problem.data
+        if problem.given_networks and question in ("best", "revision"):
+            raise InputError(NOT_ONE_MODEL)
+        if problem.given_networks and question != "consistent":
+            return cls(problem, question, "given", "sync", few=False)
         if problem.noise == 0 or question == "consistent":
             return cls(problem, question, "consistent", "sync", few=False)
         transitions = len(data.transitions.before)
@@ -71,6 +79,9 @@ class Plan:
 
     def distribution(self, constraints: Constraints) -> NetworkDistribution:
         """Make the distribution over networks. It is fitted when it is first asked."""
+        if self.model == "given":
+            noisy = self.problem.data.series and not self.problem.implies_sync
+            return Given(constraints.without_samples() if self.rests_are_levels else constraints, bool(noisy))
         if self.model == "consistent":
             return Uniform(constraints)
         if self.model == "states":

@@ -30,7 +30,7 @@ from satgrn.io.given import (
     with_clusters,
     with_unmeasured,
 )
-from satgrn.model import AnyRule, Sketch
+from satgrn.model import AnyRule, Network, Sketch
 from satgrn.model.arrays import States
 from satgrn.model.dataset import Dataset
 from satgrn.model.prior import Prior
@@ -167,10 +167,19 @@ class Problem:
         return {gene: rule for gene, rule in rules.items() if self.genes[gene] not in changing}
 
     @property
+    def given_networks(self) -> tuple[Network, ...]:
+        """Those of a `model` that is a set of networks."""
+        return self.model.networks if self.model else ()
+
+    @property
+    def can_contradict(self) -> bool:
+        """Whether there is anything that a given network could fail to fit."""
+        return bool(self.data.series or self.require or self.prior.edges or self.steady_states is not None)
+
+    @property
     def only_a_model(self) -> bool:
         """Whether there is one whole model, and nothing that it could contradict."""
-        demands = self.data.series or self.require or self.prior.edges or self.steady_states is not None
-        return len(self.kept) == len(self.genes) and not demands and not (self.model and self.model.networks)
+        return len(self.kept) == len(self.genes) and not self.can_contradict
 
     @property
     def implies_sync(self) -> bool:

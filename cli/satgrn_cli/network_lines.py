@@ -1,37 +1,39 @@
-"""Prints networks one to a line, fast enough for millions."""
+"""Prints networks one to a line, or saves them."""
 
-import json
 import sys
 import time
 from collections.abc import Iterable
-from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
 
-from satgrn.io.results import rule_json
-from satgrn.model import AnyRule
-from satgrn.model.formula import quoted
-from satgrn.model.network import rule_text
+import typer
+
+from satgrn.ensemble_files import network_lines, save_networks
 from satgrn.result import Fit
+from satgrn.text import counted
+from satgrn_cli.terminal import note
 
 FLUSH_SECONDS = 0.2
 
+EnsembleFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Save the networks instead of printing them, as a .zip of .bnet files or as .jsonl. "
+        "--model reads either.",
+    ),
+]
 
-def print_fits(fits: Iterable[Fit], genes: tuple[str, ...], as_json: bool) -> None:
-    @lru_cache(maxsize=1 << 16)
-    def entry(gene: int, rule: AnyRule) -> str:
-        if as_json:
-            return json.dumps({genes[gene]: rule_json(rule, genes)}, ensure_ascii=False)[1:-1]
-        return f"{quoted(genes[gene])} = {rule_text(rule, genes)}"
 
-    numbers, flushed = range(len(genes)), 0.0
-    for fit in fits:
-        entries = map(entry, numbers, fit.network.rules)
-        if as_json:
-            more = "" if fit.fewest_proved else ', "fewest_proved": false'
-            sys.stdout.write(
-                f'{{"network": {{{", ".join(entries)}}}, "mismatches": {fit.mismatches}{more}}}\n'
-            )
-        else:
-            sys.stdout.write(f"{'; '.join(entries)}  # mismatches: {fit.mismatches}\n")
+def put_fits(fits: Iterable[Fit], as_json: bool, output: Path | None) -> None:
+    if output:
+        note(f"Saved {counted(save_networks(fits, output), 'network')} in {output}.")
+        return
+    flushed = 0.0
+    for line in network_lines(fits, as_json):
+        sys.stdout.write(line)
         if (now := time.monotonic()) > flushed + FLUSH_SECONDS:
             sys.stdout.flush()
             flushed = now

@@ -10,6 +10,7 @@ from satgrn.decisions.fates import Fate
 from satgrn.decisions.predict import Prediction
 from satgrn.decisions.predictions import Predictions, shift_text
 from satgrn.decisions.reach import Routes
+from satgrn.decisions.targets import start_text
 from satgrn.model import MISSING
 from satgrn.model.states import values_text
 from satgrn.text import counted
@@ -24,7 +25,7 @@ SHIFT = "the level at rest less that of the controls, with the range of 9 in 10 
 def show_predictions(answer: Predictions, always: Mapping[str, int], ranked: bool) -> None:
     """If `ranked`, the pairs follow the others, from the lowest synergy to the highest."""
     several = len(set(answer.starts)) > 1
-    origin = "" if several else f", from {answer.starts[0]}"
+    origin = "" if several else f", from {start_text(answer.genes, answer.starts[0])}"
     under = f", with {values_text(always)} throughout" if always else ""
     print(f"Forecasts of {counted(len(answer), 'experiment')}{origin}{under}.")
     print(basis_text(answer.basis), end="\n\n")
@@ -61,10 +62,11 @@ def _figure(value: float) -> str:
 
 def show_prediction(answer: Prediction, origin: str | None) -> None:
     held = answer.perturbation
+    start = start_text(answer.genes, answer.start)
     under = f" with {values_text(held)}" if held else ""
     if answer.fates:
-        _show_fates(answer, f"from {origin or answer.start}{under}")
-    print(f"The probability that each gene is on, from {answer.start}{under}.")
+        _show_fates(answer, f"from {origin or start}{under}")
+    print(f"The probability that each gene is on, from {start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     steps = [f"step {step}" for step in range(1, len(answer.on))]
     columns = [*steps, "attractor", "oscillates", *["changed"] * bool(held)]
@@ -76,10 +78,8 @@ def show_prediction(answer: Prediction, origin: str | None) -> None:
     print_table(["gene", "start", *columns, *(["shift"] if shifts else [])], rows)
     print()
     if any(cell.endswith("]") for row in rows for cell in row[2:]):
-        unless = (
-            "" if answer.basis.over == "consistent" else " The probability also allows for wrong readings."
-        )
-        print(f"[on], [off]: proved for every consistent network.{unless}")
+        unless = " The probability also allows for wrong readings." * (answer.basis.over == "plausible")
+        print(f"[on], [off]: proved for every {answer.basis.proofs_over} network.{unless}")
     print("attractor: the gene is on throughout the attractor reached.")
     if held:
         print("changed: the gene ends otherwise than without the perturbation.")
@@ -100,7 +100,7 @@ def _show_fates(answer: Prediction, experiment: str) -> None:
     rows = (
         [
             each.state,
-            _verdict(each, held),
+            _verdict(each, held, answer.basis.proofs_over),
             *(chance_text(p, False) for p in (each.chance, each.reachable, *[each.before] * held)),
         ]
         for each in answer.fates
@@ -110,12 +110,12 @@ def _show_fates(answer: Prediction, experiment: str) -> None:
     print(*["A fate need not match in a held gene.\n"] * held)
 
 
-def _verdict(fate: Fate, perturbed: bool) -> str:
+def _verdict(fate: Fate, perturbed: bool, over: str) -> str:
     """Only a proof earns `every`. What is kept or removed is so among the networks that had it."""
     had = perturbed and fate.before > HAD
     kept, lost = ("kept", "removed") if had else ("reachable", "out of reach")
     if fate.proved:
-        return f"{kept if fate.proved == 'reachable' else lost} in every consistent network"
+        return f"{kept if fate.proved == 'reachable' else lost} in every {over} network"
     share = max(0, 1 - fate.removed / fate.before) if had else fate.reachable
     many = "nearly all" if abs(share - 0.5) > 0.45 else "most" if abs(share - 0.5) > 0.1 else "about half"
     return f"{kept if share > 0.5 else lost} in {many}{' that reach it' * (had and fate.before < 0.9)}"
@@ -125,18 +125,23 @@ def _cells(answer: Prediction, gene: int) -> list[str]:
     exact, cells = answer.basis.exact, []
     chances = [*answer.on[1:, gene], answer.ends_on[gene]]
     for chance, proved in zip(chances, [*answer.proved[1:, gene], answer.proved_end[gene]], strict=True):
-        certain = exact or (proved != MISSING and answer.basis.over == "consistent")
+        certain = exact or (proved != MISSING and answer.basis.over != "plausible")
         cells.append(chance_text(chance, certain) + {0: " [off]", 1: " [on]", MISSING: ""}[proved])
     return cells + [chance_text(each[gene], exact) for each in (answer.oscillates, answer.changed)]
 
 
 def show_routes(answer: Routes, always: Mapping[str, int]) -> None:
     exact = answer.basis.exact
+    start = start_text(answer.genes, answer.start)
     under = f", with {values_text(always)} throughout" if always else ""
-    print(f"The probability of ending in {answer.target_text}, from {answer.start}{under}.")
+    print(f"The probability of ending in {answer.target_text}, from {start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     rows = [
-        [values_text(held), chance_text(probability, exact), "in every consistent network" * proved]
+        [
+            values_text(held),
+            chance_text(probability, exact or proved),
+            f"in every {answer.basis.proofs_over} network" * proved,
+        ]
         for held, probability, proved in answer.routes
     ]
     print_table(

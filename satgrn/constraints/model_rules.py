@@ -23,7 +23,7 @@ class ModelRules(Constraint):
 
     @classmethod
     def of(cls, problem: Problem) -> "ModelRules | None":
-        if problem.model is None:
+        if problem.model is None or problem.given_networks:
             return None
         changing = {problem.data.positions[name] for name in problem.change or ()}
         return cls(problem.model, [gene for gene in problem.model.members if gene not in changing])

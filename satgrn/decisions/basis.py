@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 
 
 class Basis(NamedTuple):
-    """If `exact`, these `networks` are all the consistent ones. Otherwise they are draws.
+    """If `exact`, these `networks` are all the consistent or given ones. Otherwise they are draws.
 
     Under `async` dynamics that were `fitted`, a step is the data's typical interval. Under those that were
     `stated`, it visits as many random genes as there are. The run was `cut_short` if a time limit or an
     interrupt left it fewer networks than it would have had.
     """
 
-    over: Literal["plausible", "consistent"]
+    over: Literal["plausible", "consistent", "given"]
     networks: int
     exact: bool
     dynamics: Dynamics = "sync"
@@ -39,6 +39,11 @@ class Basis(NamedTuple):
             fewest_proved=drawn.fewest_proved,
             cut_short=drawn.cut_short,
         )
+
+    @property
+    def proofs_over(self) -> str:
+        """The networks that a proof speaks of."""
+        return "given" if self.over == "given" else "consistent"
 
     def following(self, count: int, planned: int) -> "Basis":
         """Return the basis of an answer for which `count` networks were followed to their ends."""
@@ -62,7 +67,9 @@ def basis_text(basis: Basis) -> str:
     """Say which networks an answer rests on, and under which dynamics."""
     dynamics = f"under {basis.dynamics} dynamics"
     if basis.exact:
-        text = f"Exact, over all consistent networks ({basis.networks:,}), {dynamics}."
+        text = f"Exact, over all {basis.over} networks ({basis.networks:,}), {dynamics}."
+    elif basis.stated and basis.networks == 1:
+        text = f"Estimated from random walks of one network, {dynamics}."
     else:
         text = f"Estimated from {counted(basis.networks, 'draw')} of the {basis.over} networks"
         if basis.stated:

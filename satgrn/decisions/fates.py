@@ -1,6 +1,7 @@
 """What holds of the attractors that a start can reach: in each drawn network, and provably in all."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -15,7 +16,7 @@ from satgrn.decisions.targets import stated_fates
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
-from satgrn.model import MISSING, Dynamics, States
+from satgrn.model import MISSING, Dynamics, Network, States
 from satgrn.model.states import holding, known_cells
 from satgrn.runtime.budget import Deciding
 from satgrn.runtime.run import Run
@@ -134,8 +135,14 @@ class Endings:
     def _cases(self, run: Run) -> Iterator[Case]:
         """Each draw once, though it may have taken several walks."""
         drawn = self._pool.drawn
-        places = {network: at for at, network in enumerate(drawn.networks)}.values()
-        for at in places if drawn.exact else range(self._pool.basis.networks):
+        places: Sequence[int] = range(self._pool.basis.networks)
+        if drawn.exact:
+            copies = defaultdict[Network, list[int]](list)
+            for at, network in enumerate(drawn.networks):
+                copies[network].append(at)
+            walks = len(drawn.networks) // len(places)
+            places = [at for own in copies.values() for at in own[::walks]]
+        for at in places:
             run.check()
             yield Case(
                 drawn.networks[at], self._problem, run, states=drawn.states[at] if drawn.states else {}
@@ -162,6 +169,8 @@ class Endings:
 
     def _diagram(self, run: Run) -> "SymbolicSet | None":
         """Of the consistent networks, whichever the pool was drawn from."""
+        if self._problem.given_networks:
+            return None
         constraints = Constraints.of(self._problem)
         if not (self._symbolic or self._tried) and fits_a_diagram(constraints, run):
             from satgrn.search.symbolic import SymbolicSet

@@ -161,7 +161,8 @@ def _proved(
     if basis.exact and not filling:
         return Backbone(unanimous(on == 1, on == 0), outcomes.unanimous[0])
     own = trial(origin.state, dict(held))
-    if basis.dynamics == "sync" and not filling:  # The backbone follows one trajectory of each network.
+    # The backbone follows one trajectory of each network that the constraints allow.
+    if basis.dynamics == "sync" and not (filling or problem.given_networks):
         run.report("Proving what holds in every network", 0)
         share = Deciding.BACKBONE_OF_STATES if follower.pool.drawn.states else Deciding.BACKBONE
         return backbone(problem, own, len(on) - 1, run.share(share))

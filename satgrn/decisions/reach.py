@@ -1,6 +1,7 @@
 """Which perturbations lead to a wanted state."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
@@ -15,9 +16,11 @@ from satgrn.decisions.phenotypes import Phenotypes
 from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.starts import held_inputs, kept_genes, perturbed_genes, resolve_start
 from satgrn.decisions.targets import target_of, target_text
+from satgrn.dynamics.goal import Goal
+from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.errors import StoppedError, check_range
 from satgrn.io.gene_lists import Names
-from satgrn.model import MISSING, Floats, state_text
+from satgrn.model import MISSING, Floats, States, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
 from satgrn.model.tabular import Records, Tabular
 from satgrn.problem import Problem
@@ -38,7 +41,7 @@ FINALISTS = 4
 
 
 class Route(NamedTuple):
-    """`proved` says that every consistent network was simulated, and reached the target."""
+    """`proved` says that every consistent network must end in the target."""
 
     perturbation: Mapping[str, int]
     probability: float
@@ -142,8 +145,10 @@ def reach(
     ]
     listed = sorted(better, key=lambda hold: -found[hold])[:count]
     proof = basis.exact and chances.settled
+    unfailing = [hold for hold in listed if found[hold] == 1]
+    proved = unfailing if proof else _proved(chances, wanted, unfailing, run.share(Deciding.PROOFS))
     routes = tuple(
-        Route({genes[gene]: value for gene, value in sorted(hold)}, found[hold], proof and found[hold] == 1)
+        Route({genes[gene]: value for gene, value in sorted(hold)}, found[hold], hold in proved)
         for hold in listed
     )
     notes += follower.notes([chances.given | hold for hold in (frozenset(), *listed)])
@@ -163,6 +168,23 @@ def reach(
 def _parts(hold: Hold, least: int = 1) -> list[Hold]:
     """Return its proper parts of at `least` so many genes."""
     return [frozenset(part) for size in range(least, len(hold)) for part in combinations(sorted(hold), size)]
+
+
+def _proved(chances: "_Chances", target: States, holds: Sequence[Hold], run: Run) -> list[Hold]:
+    """Return those under which no network can miss the target. Random walks alone do not show that."""
+    follower = chances.follower
+    pool = follower.pool
+    if not (pool.basis.stated and pool.drawn.exact) or follower.ensemble.fillings is not None:
+        return []
+    goal = Goal(Subcube.of(target), False, pool.basis.dynamics, Subcube.of(follower.start.state).ones)
+    logics = list(map(Logic, dict.fromkeys(pool.drawn.networks)))
+    proved = []
+    with suppress(StoppedError):
+        for hold in holds:
+            run.check()
+            if all(goal.reached(logic, follower.usual | dict(chances.given | hold), run) for logic in logics):
+                proved.append(hold)
+    return proved
 
 
 @dataclass

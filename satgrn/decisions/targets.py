@@ -16,6 +16,10 @@ def target_text(genes: Sequence[str], target: str) -> str:
     return values_text(named) if "?" in target else target
 
 
+MOST_DIGITS = 16
+"""Of a state that is shown as a string of them."""
+
+
 def stated_fates(problem: Problem) -> list[str]:
     """Return the named states that statements make attractors."""
     ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
@@ -48,3 +52,11 @@ def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> S
                 "Leave it out of one of the two."
             )
     return wanted
+
+
+def start_text(genes: Sequence[str], start: str) -> str:
+    """Say which genes are on, where a string of digits is too long to read. A state's name stays as it is."""
+    if len(genes) <= MOST_DIGITS or start.strip("01") or len(start) != len(genes):
+        return start
+    on = [gene for gene, digit in zip(genes, start, strict=True) if digit == "1"]
+    return f"the state with {some(on, 6) if on else 'no gene'} on"

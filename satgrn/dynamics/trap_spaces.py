@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.subcubes import Cover, Logic, Subcube, members
 from satgrn.runtime.run import Run
-from satgrn_encodings.cnf import Cnf, constant
+from satgrn_encodings.cnf import FALSE, Cnf, constant
 from satgrn_encodings.sat import SatSolver
 
 
@@ -18,11 +18,13 @@ class TrapSpaces:
             for g in range(logic.genes)
         ]
         self._free = [gene for gene in range(logic.genes) if gene not in fixed]
-        for may, covers in zip(self._may, logic.covers, strict=True):
+        self._terms = [[self._possible(cover, within) for cover in covers] for covers in logic.covers]
+        for gene, may in enumerate(self._may):
             self._cnf.add(*may)
-            for value, cover in enumerate(covers):
-                for term in cover:
-                    self._cnf.add(*self._apart(term), may[value])
+            for value, terms in enumerate(self._terms[gene]):
+                overruled = self._overruled(gene, value)
+                for apart in terms:
+                    self._cnf.add(*apart, may[value], overruled)
         self._solver = SatSolver(self._cnf, run.check)
         self._solver.prefer([-literal for gene in self._free for literal in self._may[gene]])
         self._wanted = self._cnf.new()
@@ -41,10 +43,10 @@ class TrapSpaces:
             cnf.add(-self._wanted, *moving, *(self._may[g][not value] for g, value in cube.values().items()))
         # In a minimal space, a gene that is free can leave either value.
         for gene in self._free:
-            for value, cover in enumerate(self._logic.covers[gene]):
-                leaving = (term for term in cover if term.values().get(gene) != bool(value))
-                ways = (cnf.all_of(-each for each in self._apart(term)) for term in leaving)
-                cnf.add(-self._wanted, -cnf.all_of(self._may[gene]), *ways)
+            may = self._may[gene]
+            for value, terms in enumerate(self._terms[gene]):
+                ways = [cnf.all_of([-each for each in apart]) for apart in terms if -may[value] not in apart]
+                cnf.add(-self._wanted, -may[0], -may[1], *ways)
 
     def points(self) -> Iterator[Subcube]:
         for gene in self._free:
@@ -65,10 +67,23 @@ class TrapSpaces:
             return None
         shrinks = self._cnf.new()
         self._cnf.add(-shrinks, *(-literal for gene in free for literal in self._may[gene]))
-        found = self.any(shrinks, *(-self._may[gene][not value] for gene, value in space.values().items()))
+        found = self.any(shrinks, *self._inside(space))
         self._cnf.add(-shrinks)
         return found
 
     def _apart(self, cube: Subcube) -> list[int]:
         """One of these is true if the space does not meet the subcube."""
-        return [-self._may[gene][value] for gene, value in cube.values().items()]
+        may = self._may
+        return [-may[gene][cube.ones >> gene & 1] for gene in members(cube.fixed)]
+
+    def _possible(self, cover: Cover, within: Subcube) -> list[list[int]]:
+        """Return `_apart` for each implicant that a space `within` this subcube can meet."""
+        return [self._apart(term.freeing(within.fixed)) for term in cover if within.meets(term)]
+
+    def _inside(self, cube: Subcube) -> list[int]:
+        """All of these are true if the space lies inside the subcube."""
+        return self._apart(Subcube(cube.zeros, cube.ones))
+
+    def _overruled(self, gene: int, value: int) -> int:
+        """This is true if the gene does not take this value when its rule gives it."""
+        return FALSE

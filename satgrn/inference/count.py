@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Unpack
 
+from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.counting import count_of
-from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import InfeasibleError
 from satgrn.inference.distribution import consistent_set
 from satgrn.problem import Problem
@@ -20,5 +20,7 @@ def count(problem: Problem | Result, **settings: Unpack[Settings]) -> Count:
         consistent, notes = consistent_set(problem_of(problem), run_for(problem, settings))
     except InfeasibleError as reason:
         return Count(0, "exact", None, notes=(str(reason),))
-    found = consistent.count() if isinstance(consistent, KnownSet) else count_of(consistent, consistent.run)
+    found = (
+        count_of(consistent, consistent.run) if isinstance(consistent, ConsistentSet) else consistent.count()
+    )
     return replace(found, notes=notes + found.notes)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.given_set import GivenSet
 from satgrn.consistent.known_set import KnownSet, fitting_set
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explaining
@@ -39,6 +40,8 @@ class Networks:
 
     def draw(self, count: int, run: Run) -> Draws:
         """Draw about this many. Raises InfeasibleError, with the reason, if there is none."""
+        if self.plan.model == "given":
+            return self.distribution.draw(count, run)
         with explaining(self.constraints, run):
             draws = self.distribution.draw(count, run)
         stepwise = draws.rates is None and len(self.constraints.counted)
@@ -59,8 +62,11 @@ def _stopped_fit_notes(result: Result) -> tuple[str, ...]:
 
 def consistent_set(
     problem: Problem, run: Run, few: bool = False
-) -> tuple[ConsistentSet | KnownSet, tuple[str, ...]]:
+) -> tuple[ConsistentSet | KnownSet | GivenSet, tuple[str, ...]]:
     """The set, and notes on it. Raises InfeasibleError, with the reason, if it is empty."""
+    if problem.given_networks:
+        given = GivenSet(Constraints.of(problem), run)
+        return given, given.notes
     with explaining(constraints := Constraints.of(problem), run):
         consistent = fitting_set(constraints, run, few)
     unused = Plan.of(problem, "consistent").unused(run)

@@ -12,9 +12,10 @@ from satgrn.candidates.space import check_search_size
 from satgrn.consistent.uniform import Uniform
 from satgrn.constraints.system import Constraints
 from satgrn.distribution import NetworkDistribution
-from satgrn.errors import LimitError
+from satgrn.errors import InputError, LimitError
 from satgrn.io.results import rule_json
 from satgrn.model import MISSING
+from satgrn.model.sketch import NOT_ONE_MODEL
 from satgrn.plan import Plan
 from satgrn.posterior.states import StatePosterior
 from satgrn.prior.fixed import default_prior
@@ -76,6 +77,8 @@ class Encoding:
 def encode(problem: Problem | Result, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
     """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
     problem = problem_of(problem)
+    if problem.given_networks:
+        raise InputError(NOT_ONE_MODEL)
     run = Run.of(**settings)
     constraints = Constraints.of(problem)
     check_search_size(constraints.spaces)

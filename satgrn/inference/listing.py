@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Unpack
 
 from satgrn.consistent.consistent_set import ConsistentSet
+from satgrn.consistent.given_set import GivenSet
 from satgrn.consistent.known_set import KnownSet
 from satgrn.errors import StoppedError, check_range
 from satgrn.inference.distribution import consistent_set
@@ -20,11 +21,11 @@ class Listing:
     """Iterate it once. Afterwards, `complete` says whether those were all."""
 
     def __init__(
-        self, consistent: ConsistentSet | KnownSet, limit: int | None, notes: tuple[str, ...]
+        self, consistent: ConsistentSet | KnownSet | GivenSet, limit: int | None, notes: tuple[str, ...]
     ) -> None:
         self.complete, self.listed, self.notes = False, 0, notes
         self._consistent, self._limit = consistent, limit
-        self.fewest_proved = isinstance(consistent, ConsistentSet)
+        self.fewest_proved = not isinstance(consistent, KnownSet)
 
     def __iter__(self) -> Iterator[Fit]:
         consistent, run = self._consistent, self._consistent.run

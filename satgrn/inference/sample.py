@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import cycle, islice, zip_longest
 from typing import Unpack
 
-from satgrn.consistent.known_set import KnownSet
+from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.consistent.sampling import Sample, sample_of
 from satgrn.constraints.base import Case
 from satgrn.constraints.system import Constraints
@@ -39,7 +39,7 @@ def sample(
         if networks.plan.model != "consistent" or isinstance(problem, Revision):
             return _plausible(networks, n, run)
     consistent, notes = consistent_set(problem_of(problem), run)
-    drawn = consistent.sample(n) if isinstance(consistent, KnownSet) else sample_of(consistent, n, run)
+    drawn = sample_of(consistent, n, run) if isinstance(consistent, ConsistentSet) else consistent.sample(n)
     return replace(drawn, notes=notes + drawn.notes)
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from satgrn.decisions.basis import Basis
 from satgrn.decisions.starts import kept_genes, perturbed_genes, resolve_start
 from satgrn.decisions.targets import target_of, target_text
+from satgrn.dynamics.goal import Goal
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.errors import InputError, StoppedError, check_range
-from satgrn.interventions.goal import Goal
 from satgrn.interventions.judge import held_of
 from satgrn.interventions.networks import given_networks
 from satgrn.interventions.search import Search, TooManySetsError
@@ -28,6 +28,9 @@ from satgrn.text import counted, option
 
 USUAL_SIZE = 3
 USUAL_SHARE = 0.9
+NOTHING_TO_HOLD = (
+    "No gene is left to hold, since the target's own genes may not be. Name only the phenotype's markers."
+)
 
 
 class Intervention(NamedTuple):
@@ -127,6 +130,8 @@ def control(
     search = Search(given.networks, goals, kept, min_share, min(max_size, len(genes)), exact, run)
     listed = []
     notes = given.notes
+    if len(kept) == len(genes):
+        notes += (NOTHING_TO_HOLD,)
     try:
         for holds, share in search:
             listed.append(

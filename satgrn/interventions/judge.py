@@ -1,13 +1,16 @@
 """Says which sets of holds reach the goal in one network."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.dynamics.semantics import Fact
+from satgrn.dynamics.goal import Goal
+from satgrn.dynamics.permissive import Permissive
 from satgrn.dynamics.subcubes import Logic, Subcube, members
-from satgrn.interventions.goal import Goal
+from satgrn.interventions.held_spaces import HeldSpaces
 from satgrn.interventions.lanes import Cubes, Lanes, Rules, holds_of
 from satgrn.interventions.witness import Witness
 from satgrn.model import Flags, Ints, Network
@@ -59,7 +62,7 @@ class Judge:
 
     def check(self, holds: list[int]) -> None:
         """Confirm by plain code that a set works."""
-        if self.goal.failure(self.logic, held_of(holds), self.run):
+        if not self.goal.reached(self.logic, held_of(holds), self.run):
             raise AssertionError("An intervention does not work as its lanes said.")
 
 
@@ -118,19 +121,48 @@ class _Trial:
         self._judge.seeds[seed] = self._judge.seeds.get(seed, 0) + before - self.open.bit_count()
 
     def solve_one(self) -> None:
+        """Ask a solver about the first open set."""
         judge = self._judge
+        goal = self._goal
         self._pack()
         lane = self.open & -self.open
         place = int(self._places[lane.bit_length() - 1])
         held = held_of(self._sets[place].tolist())
-        failure = self._goal.failure(judge.logic, held, judge.run)
-        if failure is None:
-            self.works[place] = True
-        elif failure.facts is not None:
-            self._learn(failure.facts, held)
+        trap = self._bad_trap(held) if goal.by_trap_spaces else None
+        if trap is None:
+            self.works[place] = goal.dynamics == "permissive" or goal.reached(judge.logic, held, judge.run)
         self.open ^= self.open & lane
-        if failure and failure.trap:
-            self.walk_from(failure.trap.ones)
+        if trap is not None and goal.missed_by(trap):
+            self.walk_from(trap.ones)
+
+    def _bad_trap(self, held: dict[int, int]) -> Subcube | None:
+        """Find a trap space that shows the set to fail, and learn from it."""
+        goal = self._goal
+        spaces = self._spaces
+        moves = Permissive(self._judge.logic.holding(held), self._judge.run)
+        around = moves.around(goal.start_under(held))
+        spaces.assume(moves.logic, held, around)
+        if goal.avoid:
+            trap = spaces.in_target(around)
+        elif goal.dynamics == "permissive" and not spaces.in_target(around):
+            trap = around
+        else:
+            trap = spaces.stray()
+        if trap is None:
+            return None
+        if genes := goal.missed_by(trap):
+            self._learn(held, trap, genes)
+        elif goal.dynamics == "permissive":
+            # The target's genes keep moving. Under the other dynamics they may yet rest in the target.
+            spaces.in_target(trap)
+            self._learn(held, trap, *spaces.obstacles(trap))
+        else:
+            return None
+        return trap
+
+    @cached_property
+    def _spaces(self) -> HeldSpaces:
+        return HeldSpaces(self._judge.logic, self._goal.target, self._judge.run)
 
     def _refute_by(self, may: Cubes, among: int) -> None:
         """Refute the lanes `among` these whose trap space misses the goal."""
@@ -142,12 +174,13 @@ class _Trial:
             for place, trap in zip(self._places_of(missed), lanes.subcubes(may, missed), strict=True):
                 if self.witnesses[place] is None:
                     judge.run.check()
-                    held = held_of(self._sets[place].tolist())
-                    self._learn(self._goal.facts(judge.logic, held, trap, judge.run) or [], held)
+                    self._learn(held_of(self._sets[place].tolist()), trap, self._goal.missed_by(trap))
         self.open ^= self.open & missed
 
-    def _learn(self, facts: list[Fact], held: dict[int, int]) -> None:
-        witness = Witness.of(facts, held)
+    def _learn(self, held: dict[int, int], trap: Subcube, genes: int, wanting: Sequence[int] = ()) -> None:
+        """Refute each set that leaves these genes as in the trap space, and has no hold that is `wanting`."""
+        moves = Permissive(self._judge.logic.holding(held), self._judge.run)
+        witness = Witness.of(moves.keeping(self._goal.start_under(held), trap, genes), held, wanting)
         self._judge.witnesses.append(witness)
         self.refute(witness)
 

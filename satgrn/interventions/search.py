@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satgrn.dynamics.goal import Goal
 from satgrn.dynamics.subcubes import members
 from satgrn.errors import StoppedError
 from satgrn.interventions.branches import Branches
-from satgrn.interventions.goal import Goal
 from satgrn.interventions.judge import Judge
 from satgrn.interventions.lanes import Lanes
 from satgrn.interventions.witness import Witness

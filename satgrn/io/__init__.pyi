@@ -3,6 +3,7 @@ from .files import check_destination as check_destination
 from .files import write_atomically as write_atomically
 from .gene_lists import read_gene_list as read_gene_list
 from .models.reading import read_model as read_model
+from .models.reading import read_networks as read_networks
 from .models.reading import read_sketch as read_sketch
 from .prior.reading import read_edges as read_edges
 from .prior.reading import read_prior as read_prior

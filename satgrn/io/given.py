@@ -19,7 +19,7 @@ from satgrn.model.statements import Statement, statement_of
 from satgrn.model.states import StateLike, pattern, perturbation_of
 from satgrn.text import option, some
 
-ModelLike = Sketch | Network | PathLike | None
+ModelLike = Sketch | Network | list[Network] | tuple[Network, ...] | PathLike | None
 PriorLike = Prior | Network | TableSource | None
 StatesLike = NamedStates | TableSource | StateLike | Iterable[StateLike] | ArrayLike | None
 NamedStatesLike = NamedStates | TableSource | Mapping[str, StateLike] | None
@@ -135,6 +135,8 @@ def as_noise(given: float | str | None) -> float | None:
 def as_model(given: ModelLike) -> Sketch | None:
     if given is None or isinstance(given, Sketch):
         return given
+    if isinstance(given, list | tuple):
+        return Sketch.of_all(given)
     return Sketch.of(given) if isinstance(given, Network) else io.read_sketch(given)
 
 
@@ -144,6 +146,8 @@ def as_changing(given: Names | None, model: Sketch | None, keyword: str = "chang
         return None if given is None else ()
     if model is None:
         raise InputError(f"{option(keyword)} names rules of a model. Give one with {option('model')}.")
+    if model.networks:
+        raise InputError(f"{option(keyword)} names rules of one model, and this is a set of networks.")
     spellings = {name: model.genes[g] for g, name in model.source.identifiers.items()} if model.source else {}
     spellings |= {name: name for name in model.genes}
     return tuple(spellings[name] for name in io.read_gene_list(given, [*spellings], option(keyword)).genes)

@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from satgrn.errors import InputError
 from satgrn.model.formula import Formula, literal
 from satgrn.model.network import Network, formula_text
 from satgrn.model.rule import AnyRule, Rule
 from satgrn.model.tables import Sign
+
+NOT_ONE_MODEL = (
+    "This takes one model. A set of networks serves as the model of predict, control, suggest, count, "
+)
+"enumerate and sample."
 
 
 class Regulation(NamedTuple):
@@ -33,6 +39,7 @@ class Sketch:
     """A gene has one of the `rules`, or only `regulations`, or is no part of the model.
 
     `written` has the rules as their authors wrote them. `notes` say how the model was read.
+    A set of whole `networks` has neither rules nor regulations.
     """
 
     genes: tuple[str, ...]
@@ -47,10 +54,18 @@ class Sketch:
     def of(cls, network: Network) -> "Sketch":
         return cls(network.genes, dict(enumerate(network.rules)), network.formulas)
 
+    @classmethod
+    def of_all(cls, networks: Sequence[Network]) -> "Sketch":
+        if not networks or any(each.genes != networks[0].genes for each in networks):
+            raise InputError(
+                "A set of networks needs at least one, and the same genes in each, in one order."
+            )
+        return cls(networks[0].genes, {}, networks=tuple(networks)) if networks[1:] else cls.of(networks[0])
+
     @cached_property
     def members(self) -> tuple[int, ...]:
         """The genes that are part of the model."""
-        return tuple(sorted({*self.rules, *self.regulations}))
+        return tuple(range(len(self.genes)) if self.networks else sorted({*self.rules, *self.regulations}))
 
     def formula(self, gene: int) -> Formula:
         """The authors', unless that names a gene which makes no difference."""
@@ -64,6 +79,8 @@ class Sketch:
 
     def network(self) -> Network:
         """A gene with no rule keeps its value."""
+        if self.networks:
+            raise InputError(NOT_ONE_MODEL)
         rules = (self.rules.get(gene) or Rule((gene,), "01") for gene in range(len(self.genes)))
         return Network(self.genes, tuple(rules))
 
@@ -74,6 +91,8 @@ class Sketch:
 
     def renumbered(self, genes: tuple[str, ...], numbers: Sequence[int]) -> "Sketch":
         """Over other `genes`, among which each of its own has one of the `numbers`."""
+        if self.networks:
+            return replace(self, genes=genes, networks=_renumbered(self.networks, genes, numbers))
         source = self.source and self.source._replace(
             identifiers={numbers[gene]: name for gene, name in self.source.identifiers.items()},
             places={numbers[gene]: lines for gene, lines in self.source.places.items()},
@@ -89,3 +108,12 @@ class Sketch:
             source,
             self.notes,
         )
+
+
+def _renumbered(
+    networks: Sequence[Network], genes: tuple[str, ...], numbers: Sequence[int]
+) -> tuple[Network, ...]:
+    """The `genes` are theirs, in another order."""
+    renumbered = cache(lambda rule: rule.renumbered(numbers))
+    order = sorted(range(len(genes)), key=numbers.__getitem__)
+    return tuple(Network(genes, tuple(renumbered(each.rules[gene]) for gene in order)) for each in networks)

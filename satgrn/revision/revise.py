@@ -14,6 +14,7 @@ from satgrn.io.gene_lists import Names
 from satgrn.io.given import as_changing
 from satgrn.io.models.rules import WIDEST_TABLE
 from satgrn.model import Edge, Network
+from satgrn.model.sketch import NOT_ONE_MODEL
 from satgrn.plan import Plan
 from satgrn.problem import Problem
 from satgrn.result import Convergence, Result, Revision, Source
@@ -38,6 +39,8 @@ def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Setti
     """All rules of `problem.model` may change but those in `keep`; or just those in `problem.change`."""
     if not (model := problem.model):
         raise InputError(f"There is no model to revise. Give one with {option('model')}.")
+    if model.networks:
+        raise InputError(NOT_ONE_MODEL)
     if keep is not None and problem.change is not None:
         raise InputError(f"Give {option('keep')} or {option('change')}, not both.")
     if problem.change is None:
@@ -45,9 +48,7 @@ def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Setti
         problem = replace(
             problem, change=tuple(problem.genes[g] for g in model.rules if problem.genes[g] not in kept)
         )
-    if not (
-        problem.data.series or problem.require or problem.steady_states is not None or problem.prior.edges
-    ):
+    if not problem.can_contradict:
         raise InputError(f"There is nothing to revise the model against. Give series, or {option('states')}.")
     run = Run.of(**settings)
     plain = replace(problem, prefer=())

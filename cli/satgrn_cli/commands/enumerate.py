@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
+from satgrn.ensemble_files import check_ensemble_file
 from satgrn.errors import InfeasibleError, InputError
 from satgrn.inference.listing import enumerate_networks
 from satgrn.text import counted
 from satgrn_cli.data_options import DataOptions
-from satgrn_cli.network_lines import print_fits
+from satgrn_cli.network_lines import EnsembleFile, put_fits
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json
@@ -26,12 +27,15 @@ def command(
     every: Annotated[
         bool, typer.Option("--all", help="List them all. `satgrn count` says how many that is.")
     ] = False,
+    output: EnsembleFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the consistent networks, one to a line, as a stream."""
     if every and limit is not None:
         raise InputError("Give either --limit N or --all.")
     limit = DEFAULT_LIMIT if limit is None and not every else limit
+    if output:
+        check_ensemble_file(output, [*data.inputs, *constraints.inputs])
     problem = constraints.problem(data)
     with search.settings() as settings:
         try:
@@ -41,7 +45,7 @@ def command(
                 print_json({"complete": True, "listed": 0})
             raise
         note(*listing.notes)
-        print_fits(listing, problem.genes, as_json)
+        put_fits(listing, as_json, output)
     if as_json:
         unproved = {} if listing.fewest_proved else {"fewest_proved": False}
         print_json({"complete": listing.complete, "listed": listing.listed, **unproved})

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
+from satgrn.ensemble_files import check_ensemble_file
 from satgrn.inference.sample import sample
 from satgrn.verdict import stopped_text
 from satgrn_cli.data_options import DataOptions
-from satgrn_cli.network_lines import print_fits
+from satgrn_cli.network_lines import EnsembleFile, put_fits
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note
@@ -21,9 +22,12 @@ def command(
     plausible: Annotated[
         bool, typer.Option("--plausible", help="Give the posterior's draws, which support and predict use.")
     ] = False,
+    output: EnsembleFile = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Draw consistent networks uniformly and independently, or plausible ones. Repeats are possible."""
+    if output:
+        check_ensemble_file(output, [*data.inputs, *constraints.inputs])
     problem = constraints.problem(data)
     with search.settings() as settings:
         drawn = sample(problem, n, plausible=plausible, **settings)
@@ -34,4 +38,4 @@ def command(
             note(stopped)
         else:
             print(f"# {stopped}")
-    print_fits(drawn.fits, problem.genes, as_json)
+    put_fits(drawn.fits, as_json, output)

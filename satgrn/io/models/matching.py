@@ -26,6 +26,11 @@ def matched(model: Sketch, data: Dataset) -> tuple[Dataset, Sketch]:
         )
     lacking, shared = [name for name in own if name not in found], set(found.values())
     extra = [name for name in data.genes if name not in shared]
+    if extra and model.networks:
+        raise InputError(
+            f"The given networks have no rule for {some(extra)}. Give the genes the networks' names, or "
+            f"leave them out with {option('genes')}."
+        )
     whole = data.with_unmeasured(lacking) if lacking else data
     notes = [f"Matched by name: {some([f'{a} is {b}' for a, b in loose.items()], 3)}."] * bool(loose)
     notes += [

@@ -9,6 +9,7 @@ from satgrn.io.limits import MAX_MODEL_BYTES
 from satgrn.io.models.rule_files import RuleFile, read_aeon, read_bnet, read_booleannet, read_expressions
 from satgrn.io.models.stored import stored_network
 from satgrn.model import Edge, Network, Sketch
+from satgrn.model.sketch import NOT_ONE_MODEL
 
 EXTENSIONS = {
     ".bnet": "bnet",
@@ -20,6 +21,7 @@ EXTENSIONS = {
     ".ginml": "ginml",
     ".zginml": "ginml",
 }
+ENSEMBLES = (".zip", ".jsonl")
 TABLES = (".csv", ".tsv", ".sif")
 MARKS = {
     "ginml": r"\A\s*<(?s:.{,300})<gxl\b",
@@ -44,10 +46,24 @@ def read_model(path: PathLike) -> Network:
 
 
 def read_sketch(path: PathLike) -> Sketch:
-    """The same, with the rules as they were written. An .aeon file may leave rules open."""
+    """The same, with the rules as they were written. An .aeon file may leave rules open.
+
+    A .zip or .jsonl file gives a set of networks.
+    """
+    if extension(path) in ENSEMBLES:
+        return Sketch.of_all(read_networks(path))
     content, name = read_bytes(path, MAX_MODEL_BYTES), os.fspath(path)
     found = _parsed(content, name)
     return found if isinstance(found, Sketch) else found.sketch(f".{_format(content, name) or 'bnet'}")
+
+
+def read_networks(path: PathLike) -> tuple[Network, ...]:
+    """Read a .zip of .bnet files or a .jsonl file, as `sample` saves them. Any other file has one network."""
+    if extension(path) not in ENSEMBLES:
+        return (read_model(path),)
+    from satgrn.io.models.ensembles import ensemble_networks
+
+    return ensemble_networks(read_bytes(path), os.fspath(path))
 
 
 def parse_model(content: bytes, name: str) -> Network:
@@ -55,6 +71,8 @@ def parse_model(content: bytes, name: str) -> Network:
 
 
 def _parsed(content: bytes, name: str) -> Sketch | RuleFile:
+    if extension(name) in ENSEMBLES:
+        raise InputError(f"Cannot use {name}. {NOT_ONE_MODEL}")
     check_size(len(content), name, MAX_MODEL_BYTES)
     kind = _format(content, name)
     if kind == "ginml":

@@ -110,16 +110,14 @@ class RuleFile:
 
     def edges(self) -> tuple[Edge, ...]:
         """The rules' own edges, and the declared ones into genes that have no rule."""
-        ruled = set(map(self._original, self.rules))
-        declared = (
-            Edge(self._original(e.source), self._original(e.target), e.sign) for e in self.regulations
-        )
+        ruled = set(map(self.original, self.rules))
+        declared = (Edge(self.original(e.source), self.original(e.target), e.sign) for e in self.regulations)
         return (
             *(edge for edge in self._with_inputs(self.rules)[1].network().edges if edge.target in ruled),
             *(edge for edge in declared if edge.target not in ruled),
         )
 
-    def _original(self, gene: str) -> str:
+    def original(self, gene: str) -> str:
         return self.originals.get(gene, gene)
 
     def _with_inputs(self, given: dict[str, tuple[str, str]]) -> tuple[dict[str, int], Sketch]:
@@ -133,7 +131,7 @@ class RuleFile:
             numbers[gene]: (parse_formula(text, self.dialect, number, at), at)
             for gene, (text, at) in given.items()
         }
-        genes = tuple(map(self._original, numbers))
+        genes = tuple(map(self.original, numbers))
         if len(set(genes)) < len(genes):
             raise InputError(f"{self.name} gives two genes the same name. Check its `# gene` comments.")
         rules = {at: rule_of(*parsed[at]) if at in parsed else Rule((at,), "01") for at in numbers.values()}

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from satgrn.io.models.identifiers import identifiers
 from satgrn.io.models.rule_files import ARROWS
-from satgrn.model import Network, Sketch
+from satgrn.model import AnyRule, Network, Sketch
 
+BNET_TITLES = "targets, factors"
 REMARK = re.compile(r"[ \t]*#.*")
 
 
@@ -19,7 +20,7 @@ def rules_text(extension: str, network: Network, model: Sketch | None = None) ->
         rules = [line for gene in range(len(names)) for line in lines_of(network, gene, names)]
         comments = _comments(network, names, {})
         return "\n".join(
-            [*(["targets, factors", *rules, *comments] if extension == ".bnet" else [*comments, *rules]), ""]
+            [*([BNET_TITLES, *rules, *comments] if extension == ".bnet" else [*comments, *rules]), ""]
         )
     _, original, known, places = model.source
     names, lines = identifiers(network.genes, known), [[line] for line in original]
@@ -38,6 +39,21 @@ def rules_text(extension: str, network: Network, model: Sketch | None = None) ->
             more += new
     kept = "\n".join(line for own in lines for line in own).rstrip("\n")
     return "\n".join([kept, *more, *_comments(network, names, known), ""])
+
+
+def bnet_texts(networks: Iterable[Network]) -> Iterator[str]:
+    """Yield a .bnet file for each. They share most of their rules, so each line is made once."""
+    genes: tuple[str, ...] = ()
+    for network in networks:
+        if network.genes != genes:
+            genes = network.genes
+            names = identifiers(genes)
+            ending = [*_comments(network, names, {}), ""]
+            lines: dict[tuple[int, AnyRule], str] = {}
+        for gene, rule in enumerate(network.rules):
+            if (gene, rule) not in lines:
+                (lines[gene, rule],) = _bnet_lines(network, gene, names)
+        yield "\n".join([BNET_TITLES, *map(lines.__getitem__, enumerate(network.rules)), *ending])
 
 
 def _comments(network: Network, names: Sequence[str], known: Mapping[int, str]) -> list[str]:

@@ -15,7 +15,9 @@ def stored_network(text: str, name: str) -> Sketch:
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not one JSON result: {error}.") from None
+        raise InputError(
+            f"{name} is not one JSON result: {error}. If it has many networks, name it .jsonl."
+        ) from None
     stored = stored if isinstance(stored, dict) else {}
     version = stored.get("format_version", FORMAT_VERSION)
     if str(version) != str(FORMAT_VERSION):
@@ -31,12 +33,12 @@ def stored_network(text: str, name: str) -> Sketch:
     ordered = isinstance(listed, list) and sorted(map(repr, listed)) == sorted(map(repr, rules))
     genes = tuple(stored["genes"] if ordered else rules)
     numbers = {gene: at for at, gene in enumerate(genes)}
-    found = [_stored_rule(rules[gene], numbers, f"{name}, the rule of {gene!r}") for gene in genes]
+    found = [stored_rule(rules[gene], numbers, f"{name}, the rule of {gene!r}") for gene in genes]
     written = {at: formula for at, (_, formula) in enumerate(found) if formula}
     return Sketch(genes, {at: rule for at, (rule, _) in enumerate(found)}, written)
 
 
-def _stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> tuple[AnyRule, Formula | None]:
+def stored_rule(entry: object, numbers: Mapping[str, int], where: str) -> tuple[AnyRule, Formula | None]:
     def gene(name: object) -> int:
         if not isinstance(name, str) or name not in numbers:
             raise InputError(f"{where}: the regulator {name!r} is not a gene of the network.")
