@@ -34,7 +34,7 @@ class Plan:
     | `model` | when |
     |---|---|
     | given | The model is a set of networks |
-    | consistent | The noise is 0, or the question is about the consistent networks |
+    | consistent | The noise is 0, the question is about the consistent networks, or a model is alone |
     | states | There are states, and no transitions |
     | cells | There are cells along a pseudotime, and no option asks for binary steps |
     | levels | Measured levels drift, or there are only steady samples of them |
@@ -56,7 +56,8 @@ class Plan:
             raise InputError(NOT_ONE_MODEL)
         if problem.given_networks and question != "consistent":
             return cls(problem, question, "given", "sync", few=False)
-        if problem.noise == 0 or question == "consistent":
+        one_network = problem.only_a_model and question in ("draws", "dynamics")
+        if problem.noise == 0 or question == "consistent" or one_network:
             return cls(problem, question, "consistent", "sync", few=False)
         transitions = len(data.transitions.before)
         few = 0 < transitions < FEWEST_TRANSITIONS and (problem.implies_sync or _only_states(problem))

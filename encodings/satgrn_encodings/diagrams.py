@@ -1,5 +1,6 @@
 """biodivine-aeon's binary decision diagrams, with operators, a limit on their size and a clock."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import and_, or_
@@ -10,10 +11,14 @@ from satgrn_encodings.backend import UndecidedError
 
 
 class Space:
-    """Variables in their order. An operation whose result has over `most` nodes raises UndecidedError."""
+    """Variables in their order. An operation whose result has over `most` nodes raises UndecidedError.
+
+    So does any, once the results together have used up the `allowance` of nodes.
+    """
 
     def __init__(self, names: Sequence[str], most: int, check: Callable[[], object]) -> None:
         self.variables, self._most, self._check = BddVariableSet(list(names)), most, check
+        self.allowance = math.inf
         self.named = dict(zip(names, self.variables.variable_ids(), strict=True))
 
     def constant(self, value: object) -> "Diagram":
@@ -44,10 +49,15 @@ class Space:
 
     def made(self, operation: Callable[..., Bdd], *operands: object, **flips: BddVariable) -> "Diagram":
         self._check()
+        if self.allowance <= 0:
+            raise UndecidedError
         try:
-            return Diagram(operation(*operands, **flips, limit=self._most), self)
+            result = operation(*operands, **flips, limit=int(min(self._most, self.allowance)))
         except InterruptedError:
+            self.allowance -= self._most
             raise UndecidedError from None
+        self.allowance -= result.node_count()
+        return Diagram(result, self)
 
     def taken(self, other: "Diagram") -> "Diagram":
         """The same function, from a space whose shared variables are in the same order."""

@@ -126,6 +126,36 @@ class Transitions(ABC):
     def basin(self, states: Diagram) -> Diagram:
         """The states that can reach these."""
 
+    def around(self, start: Values) -> Subcube:
+        """Each network's subcube that holds all attractors that the start can reach.
+
+        It is the start's smallest trap space, less the values that no rule gives there.
+        """
+        cube = dict(self._opened(start, dict.fromkeys(self._free, self.among))[1])
+        waiting = dict.fromkeys(self._free)
+        while waiting:
+            del waiting[gene := next(iter(waiting))]
+            off, on = (self.sets.can_give(gene, value, cube) & self.among for value in (False, True))
+            if (cube[gene][0] & self.among) - off or (cube[gene][1] & self.among) - on:
+                cube[gene] = off, on
+                waiting |= dict.fromkeys(reader for reader in self._free if gene in self.sets.pools[reader])
+        return cube
+
+    def _opened(self, start: Values, usable: Values) -> tuple[Values, Subcube]:
+        opened, cube = dict.fromkeys(usable, self._space.constant(False)), dict(_point(start))
+        waiting = dict.fromkeys(usable)
+        while waiting:
+            del waiting[gene := next(iter(waiting))]
+            if more := (self._can_be(gene, ~start[gene], cube) & usable[gene]) - opened[gene]:
+                opened[gene] |= more
+                cube[gene] = cube[gene][0] | more, cube[gene][1] | more
+                waiting |= dict.fromkeys(reader for reader in usable if gene in self.sets.pools[reader])
+        return opened, cube
+
+    def _can_be(self, gene: int, value: Diagram, cube: Subcube) -> Diagram:
+        cases = ((False, ~value), (True, value))
+        return self._space.any_of(case & self.sets.can_give(gene, v, cube) for v, case in cases if case)
+
 
 class Synchronous(Transitions):
     def basin(self, states: Diagram) -> Diagram:
@@ -165,21 +195,6 @@ class Permissive(Transitions):
     @cached_property
     def _closure(self) -> Subcube:
         return self._opened({**self.sets.state, **self.held}, dict.fromkeys(self._free, self.among))[1]
-
-    def _opened(self, start: Values, usable: Values) -> tuple[Values, Subcube]:
-        opened, cube = dict.fromkeys(usable, self._space.constant(False)), dict(_point(start))
-        waiting = dict.fromkeys(usable)
-        while waiting:
-            del waiting[gene := next(iter(waiting))]
-            if more := (self._can_be(gene, ~start[gene], cube) & usable[gene]) - opened[gene]:
-                opened[gene] |= more
-                cube[gene] = cube[gene][0] | more, cube[gene][1] | more
-                waiting |= dict.fromkeys(reader for reader in usable if gene in self.sets.pools[reader])
-        return opened, cube
-
-    def _can_be(self, gene: int, value: Diagram, cube: Subcube) -> Diagram:
-        cases = ((False, ~value), (True, value))
-        return self._space.any_of(case & self.sets.can_give(gene, v, cube) for v, case in cases if case)
 
 
 TRANSITIONS: dict[str, type[Synchronous | Asynchronous | Permissive]] = {

@@ -1,5 +1,6 @@
 """What holds of the attractors that a start can reach: in each drawn network, and provably in all."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from satgrn.constraints.system import Constraints
 from satgrn.decisions.arrivals import arrivals
 from satgrn.decisions.outcomes import Follower
 from satgrn.decisions.targets import stated_fates
+from satgrn.dynamics.semantics import Semantics
 from satgrn.dynamics.subcubes import Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 Held = Mapping[int, int]
 
 WALKS, WALKED_RULES = 30, 10_000
+PROOF_NODES = 15_000_000
+"""Of decision diagrams, for all the proofs, unless a time limit is given. Those of ten genes need fewer."""
 
 
 class Fate(NamedTuple):
@@ -115,7 +119,8 @@ class Endings:
         proved, genes = holding(np.full_like(claimed, MISSING), self._held), len(claimed)
         with suppress(StoppedError, UndecidedError):
             if symbolic := self._diagram(run):
-                for gene in np.flatnonzero(claimed != proved).tolist():
+                proved = symbolic.settled(self._held, self._origin)
+                for gene in np.flatnonzero((claimed != MISSING) & (proved == MISSING)).tolist():
                     value = np.where(np.arange(genes) == gene, claimed, MISSING)
                     if symbolic.ends_in(self._dynamics, self._held, self._origin, value):
                         proved[gene] = claimed[gene]
@@ -153,7 +158,17 @@ class Endings:
         if name and self._open:
             start = np.where(self._problem.observed[name] == MISSING, case.states[name], start)
         moves, number = case.moving(self._dynamics, held), Subcube.of(holding(start, held)).ones
-        return [moves.can_end_in(number, Subcube.of(holding(case.pattern(n), held))) for n in self._names]
+        return [self._can_end_in(case, moves, number, name, held) for name in self._names]
+
+    def _can_end_in(self, case: Case, moves: Semantics, start: int, name: str, held: Held) -> bool:
+        """The fate's own full state mostly comes to rest nearby, which spares a search."""
+        pattern = Subcube.of(holding(case.pattern(name), held))
+        if name in case.states:
+            near = moves.logic.closure(Subcube.of(holding(case.states[name], held)))
+            near = moves.logic.percolated(near)
+            if near.inside(pattern) and moves.reaches(start, near).holds:
+                return True
+        return moves.can_end_in(start, pattern)
 
     def _pattern(self, name: str, at: int) -> States:
         states, known = self._pool.drawn.states, self._problem.observed[name]
@@ -171,16 +186,27 @@ class Endings:
         """Of the consistent networks, whichever the pool was drawn from."""
         if self._problem.given_networks:
             return None
-        constraints = Constraints.of(self._problem)
-        if not (self._symbolic or self._tried) and fits_a_diagram(constraints, run):
-            from satgrn.search.symbolic import SymbolicSet
-
-            self._tried, best, most = True, optimise(constraints, FEWEST, run), self._problem.max_mismatches
-            if best.network:
-                # Should the search be unfinished, this lets in more networks, which can only cost proofs.
-                most = len(best.missed) if most is None else most
-                if not most:
-                    # The start and the fates are asked about by name, so their full states must stay.
-                    constraints = constraints.trusting(apart=False)
-                self._symbolic = SymbolicSet(constraints, most, run)
+        if not self._tried:
+            self._tried = True
+            nodes = math.inf if run.limit_given else PROOF_NODES
+            if self._symbolic:
+                self._symbolic.sets.space.allowance = nodes
+            else:
+                self._symbolic = self._made_diagram(nodes, run)
         return self._symbolic and self._symbolic.within(run)
+
+    def _made_diagram(self, nodes: float, run: Run) -> "SymbolicSet | None":
+        constraints = Constraints.of(self._problem)
+        if not fits_a_diagram(constraints, run):
+            return None
+        from satgrn.search.symbolic import SymbolicSet
+
+        best = optimise(constraints, FEWEST, run)
+        if not best.network:
+            return None
+        # Should the search be unfinished, this lets in more networks, which can only cost proofs.
+        most = len(best.missed) if self._problem.max_mismatches is None else self._problem.max_mismatches
+        if not most:
+            # The start and the fates are asked about by name, so their full states must stay.
+            constraints = constraints.trusting(apart=False)
+        return SymbolicSet(constraints, most, run, nodes)

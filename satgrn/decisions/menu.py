@@ -80,11 +80,17 @@ class Menu(NamedTuple):
         return self._replace(items=[each for each in self.items if genes.isdisjoint(dict(each.hold))])
 
     def combined(self, size: int, genes: int) -> "Menu":
-        """Add the combinations of up to `size` experiments that share a start and do not contradict."""
+        """Add the combinations of up to `size` experiments that share a start and do not contradict.
+
+        Each experiment is then a single, also if it holds two genes.
+        """
+        if size == 1:
+            return self
         parts = [each for each in self.items if each.hold]
         size = min(size, len(parts))
         _check_size(sum(math.comb(len(parts), own) for own in range(1, size + 1)), genes)
-        return self._replace(items=[*self.items, *_combinations(parts, size)])
+        singles = [each._replace(singles=()) for each in self.items]
+        return self._replace(items=[*singles, *_combinations(parts, size)])
 
 
 def hold_text(problem: Problem, hold: Hold) -> str:

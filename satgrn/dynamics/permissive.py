@@ -30,13 +30,10 @@ class Permissive(Semantics):
         return map(self._trap, TrapSpaces(self.logic, self.around(start), self.run).minimal())
 
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
-        return self.trap_inside(cube, start) is not None
-
-    def trap_inside(self, cube: Subcube, start: int | None) -> Subcube | None:
-        """Find a trap space. Every minimal one inside the start's own can be reached."""
+        """Every minimal trap space inside the start's own can be reached."""
         around = self.around(start)
         inside = Subcube(cube.ones | around.ones, cube.zeros | around.zeros)
-        return TrapSpaces(self.logic, inside, self.run).any() if around.meets(cube) else None
+        return around.meets(cube) and TrapSpaces(self.logic, inside, self.run).any() is not None
 
     def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
         around = self.around(start)

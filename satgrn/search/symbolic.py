@@ -1,5 +1,6 @@
 """The valid networks as one decision diagram, for small networks whose series, if any, are complete."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -19,15 +20,19 @@ MOST_RULES = 3000
 
 
 class SymbolicSet:
-    """The networks with at most `most` mismatches. Making it raises UndecidedError if it is too large."""
+    """The networks with at most `most` mismatches. Making it raises UndecidedError if it is too large.
 
-    def __init__(self, constraints: Constraints, most: int, run: Run) -> None:
+    That is also raised once it and the questions to it have made so many `nodes`.
+    """
+
+    def __init__(self, constraints: Constraints, most: int, run: Run, nodes: float = math.inf) -> None:
         self._constraints, self._run, genes = constraints, run, constraints.genes
         self.rules, errors = _candidates(constraints, most, run)
         rows = constraints.observations.items()
         cells = [[n for n, row in rows if row[g] == MISSING or not constraints.trusted] for g in genes]
         terms = [[implicants(rule, True) for rule in own] for own in self.rules]
         self.sets = NetworkSets(terms, cells, list(genes), lambda: self._run.check())
+        self.sets.space.allowance = nodes
         self._budgets = self._within(errors, most)
         self.valid = self._budgets[-1]
         for each in (*constraints.eager, *constraints.lazy):
@@ -47,6 +52,15 @@ class SymbolicSet:
         self._run = run
         return self
 
+    def settled(self, held: Mapping[int, int], start: States | str) -> States:
+        """The values in which every network ends, as far as propagating them from the start shows that."""
+        moves = self.moving("permissive", held)
+        cube = moves.around({**self._start(start), **moves.held})
+        off, on = np.array(
+            [[bool(may & self.valid) for may in cube[gene]] for gene in range(len(self.rules))]
+        ).T
+        return np.where(off == on, MISSING, on).astype(np.int8)
+
     def ends_in(self, dynamics: Dynamics, held: Mapping[int, int], start: States | str, end: States) -> bool:
         """Whether in every network, all attractors that the start can reach lie inside the pattern."""
         moves = self.moving(dynamics, held)
@@ -58,8 +72,13 @@ class SymbolicSet:
     ) -> bool | None:
         """Whether the start can reach an attractor inside the named state. None if the networks differ."""
         moves = self.moving(dynamics, held)
-        basin = moves.basin(moves.kept_in({**self.pattern(end), **moves.held}))
-        able = self.sets.holds_at(basin, {**self._start(start), **moves.held})
+        origin = {**self._start(start), **moves.held}
+        pattern = {**self.pattern(end), **moves.held}
+        if len(pattern) == len(self.rules):
+            # A single state needs no set of all states, and is far quicker.
+            able = self.moving(dynamics, held, moves.steady(pattern)).reaches(origin, pattern)
+        else:
+            able = self.sets.holds_at(moves.basin(moves.kept_in(pattern)), origin)
         return False if not able else None if self.valid - able else True
 
     def _start(self, start: States | str) -> Values:
@@ -94,8 +113,10 @@ class SymbolicSet:
     def row(self, partial: States) -> Values:
         return {g: self.sets.space.constant(v) for g, v in enumerate(partial.tolist()) if v != MISSING}
 
-    def moving(self, dynamics: Dynamics, held: Mapping[int, int] | None = None) -> Transitions:
-        return TRANSITIONS[dynamics](self.sets, self.valid, held or {})
+    def moving(
+        self, dynamics: Dynamics, held: Mapping[int, int] | None = None, among: Diagram | None = None
+    ) -> Transitions:
+        return TRANSITIONS[dynamics](self.sets, self.valid if among is None else among, held or {})
 
     def _within(self, errors: list[list[int]], most: int) -> list[Diagram]:
         """Entry i holds the choices of rules and full states with at most i mismatches."""

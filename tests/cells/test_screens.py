@@ -11,7 +11,7 @@ from satgrn.io.models.reading import parse_model
 
 MODEL = "A, 1\nB, A\nC, !B\nD, 1\nE, D\nF, B | E\nG, 1"
 GENES = list("ABCDEFG")
-EDGES = {("A", "B"), ("B", "C"), ("D", "E")}
+EDGES = {("A", "B"), ("B", "C"), ("D", "E"), ("B", "F"), ("E", "F")}
 
 
 def network():
@@ -70,10 +70,12 @@ def test_labels_that_are_dealt_at_random_give_no_likely_edge(cells, seed):
 def test_the_answer_does_not_hang_on_the_order_of_the_cells_or_the_number_of_replicates(cells):
     usual = supports(read(cells))
     assert supports(read(cells[::-1].copy())) == pytest.approx(usual, abs=1e-3)
-    for count in (1, 40):
+    for count in (1, 2, 40):
         replicates = [f"r{at % count}" for at in range(len(cells))]
         other = supports(read(relabelled(cells, replicate=replicates)))
-        assert likely(usual, 0.9) <= likely(other) and likely(other, 0.9) <= likely(usual)
+        # Only the few doubles show F's regulators, and one sample of each is too little.
+        shown = likely(usual, 0.9) - ({("B", "F"), ("E", "F")} if count == 1 else set())
+        assert shown <= likely(other) and likely(other, 0.9) <= likely(usual)
 
 
 def test_labels_may_be_genes_that_were_lost_or_gained(cells):

@@ -108,7 +108,7 @@ class Pooling:
         """Return gene x gene within the strata, among cells of one depth, and its degrees of freedom."""
         stratum = self._stratum
         sizes = np.bincount(stratum)
-        means = levels.means(stratum, len(sizes)).astype(np.float32)
+        means = levels.means(stratum, len(sizes))
         logs = np.log(depths) - np.log(depths).mean()
         powers = np.column_stack([logs, logs**2])
         powers -= (totals(powers, stratum) / sizes[:, None])[stratum]
@@ -116,9 +116,7 @@ class Pooling:
         products = np.zeros((genes + powers.shape[1],) * 2)
         for first in range(0, len(stratum), CELLS_AT_ONCE):
             some = slice(first, first + CELLS_AT_ONCE)
-            block = np.hstack(
-                [levels.table[some].toarray() - means[stratum[some]], powers[some]], dtype=np.float32
-            )
+            block = np.hstack([levels.table[some].toarray() - means[stratum[some]], powers[some]])
             products += block.T @ block
         crossed = products[:genes, genes:]
         left = products[:genes, :genes] - crossed @ np.linalg.pinv(products[genes:, genes:]) @ crossed.T
