@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
@@ -21,20 +21,25 @@ from satgrn.io.given import (
     as_noise,
     as_prior,
     as_regulators,
-    as_statement,
     as_steady_states,
     as_steady_table,
     as_steps,
     as_washout,
     with_all_genes,
-    with_clusters,
+    with_other_states,
     with_unmeasured,
 )
+from satgrn.io.mutants import mutant_statements
+from satgrn.io.names import GeneMatcher
+from satgrn.io.statements import StatementReader
+from satgrn.io.table import TableSource
 from satgrn.model import AnyRule, Network, Sketch
 from satgrn.model.arrays import States
 from satgrn.model.dataset import Dataset
+from satgrn.model.multivalued import as_boolean
 from satgrn.model.prior import Prior
-from satgrn.model.statements import FORMS, Cell, Dynamics, NamedStates, Statement, is_statement
+from satgrn.model.statements import FORMS, Cell, Dynamics, NamedStates, Statement, Written, is_statement
+from satgrn.model.states import PerturbationLike, pattern, perturbation_of
 from satgrn.text import option
 
 RuleClass = Literal["any", "unate", "canalizing"]
@@ -97,7 +102,8 @@ class Problem:
     """Each field is the command-line option of the same name; docs/concepts.md defines them.
 
     A file or a text is read as the command reads it. Then `data` has every gene, `steady_states` is a
-    row x gene array, `require` has taken over the lines of `behaviour`, and `noise` is None for "auto".
+    row x gene array, `require` has taken over the lines of `behaviour` and the rows of `mutants`, and `noise`
+    is None for "auto". `written` has the states that statements write in place.
     The observations in `ignore` and the cells in `waive` never count as mismatches. Nor need those
     statements of steady samples hold that are in `waive`.
     """
@@ -125,6 +131,8 @@ class Problem:
     model: _Read[ModelLike, Sketch | None] = _Read()
     change: _Read[Names | None, tuple[str, ...] | None] = _Read()
     washout: _Read[str | float, str] = _Read("auto")
+    mutants: TableSource | None = None
+    written: Mapping[str, Written] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         self._read(vars(self))
@@ -143,22 +151,48 @@ class Problem:
         prior = as_prior(own["prior"], data, self.unmeasured)
         data, model = with_all_genes(with_unmeasured(data, prior) if self.unmeasured else data, model)
         own["data"], own["model"], own["change"] = data, model, as_changing(own["change"], model)
-        own["states"] = with_clusters(states, data)
+        own["states"] = with_other_states(states, data, model)
         own["prior"], own["steady_states"] = prior, as_steady_states(steady, data)
         own["regulators"] = as_regulators(own["regulators"], data)
         own["steps"], own["noise"] = as_steps(own["steps"]), as_noise(own["noise"])
         own["washout"] = as_washout(own["washout"], data)
+        self._read_demands(own)
+
+    def _read_demands(self, own: dict[str, Any]) -> None:
+        names = tuple(self._measured)
+        reader = StatementReader(names, self.data, self.written, self.perturbation)
         if isinstance(self.behaviour, list | tuple):
             lines = _placed(self.behaviour, "behaviour")
         else:
-            names = (*data.genes, *(own["states"].names if own["states"] else ()))
-            lines = [*io.behaviour_lines(self.behaviour, names)] if self.behaviour else []
-        own["require"], own["behaviour"] = self._demands([*_placed(self.require, "require"), *lines]), None
-        own["prefer"] = self._demands(_placed(self.prefer, "prefer"), "coherent")
+            lines = [*io.behaviour_lines(self.behaviour, (*self.genes, *names))] if self.behaviour else []
+        required = _demands([*_placed(self.require, "require"), *lines], reader)
+        rows = [] if self.mutants is None else mutant_statements(self.mutants, reader, self.perturbation)
+        own["require"] = tuple(dict.fromkeys([*required, *rows]))
+        own["prefer"] = _demands(_placed(self.prefer, "prefer"), reader, "coherent")
+        own["written"] = reader.written
+        own["behaviour"] = None
+        own["mutants"] = None
+
+    def perturbation(self, given: PerturbationLike, where: str = "The perturbation") -> dict[str, int]:
+        """Read a perturbation, and give its genes their own spelling."""
+        data = self.data
+        values = as_boolean(perturbation_of(given, where, data.conditions, self.stored), data.genes, where)
+        if values.keys() <= data.positions.keys():
+            return values
+        matcher = GeneMatcher(data.genes, data.left_out)
+        spelt = {(matcher.require(name, where), value): None for name, value in values.items()}
+        if len(dict(spelt.keys())) < len(spelt):
+            raise InputError(f"{where} must hold each of its genes either at 0 or at 1.")
+        return dict(spelt.keys())
 
     @property
     def genes(self) -> tuple[str, ...]:
         return self.data.genes
+
+    @property
+    def stored(self) -> Mapping[str, Mapping[str, int]]:
+        """The perturbations that the model's file keeps under names."""
+        return self.model.stored.perturbations if self.model else {}
 
     @cached_property
     def kept(self) -> dict[int, AnyRule]:
@@ -208,7 +242,17 @@ class Problem:
 
     @cached_property
     def observed(self) -> dict[str, States]:
-        """The named states, and then the steady samples and their starts, as SERIES@TIME."""
+        """The named states; the steady samples and their starts, as SERIES@TIME; and those `written`."""
+        written = {name: pattern(own.values, self.genes, name) for name, own in self.written.items()}
+        return self._measured | written
+
+    def moving(self, name: str) -> list[int]:
+        """Return the genes that take both values in the attractors of this pattern."""
+        names = self.written[name].moving if name in self.written else ()
+        return [self.data.index(gene, name) for gene in names]
+
+    @property
+    def _measured(self) -> dict[str, States]:
         found = dict(zip(self.states.names, self.states.values, strict=True)) if self.states else {}
         for rest in self.data.rests:
             rows = self.data.states(self.data.series[rest.series])
@@ -226,22 +270,6 @@ class Problem:
         )
         stated = any(isinstance(each, Statement) for each in (*self.require, *self.prefer))
         return self.dynamics or ("permissive" if stated or binary else None)
-
-    def _demands(self, placed: Iterable[tuple[object, str]], *more: str) -> Demands:
-        found: list[str | Statement | Requirement] = []
-        for given, where in placed:
-            if isinstance(given, Requirement):
-                found.append(given)
-            elif isinstance(given, Statement) or is_statement(str(given)):
-                found.append(as_statement(given, where, tuple(self.observed), self.data))
-            elif given != "max-cycle=N" and property_name(str(given)) in (*PROPERTIES, *more):
-                found.append(str(given))
-            else:
-                raise InputError(
-                    f"{where} takes {', '.join([*PROPERTIES, *more])} (N is 1 or more) or a statement "
-                    f"({FORMS}), not {given!r}."
-                )
-        return tuple(dict.fromkeys(found))
 
     def _check_dynamics(self) -> None:
         check_choice("dynamics", self.dynamics or "sync", Dynamics)
@@ -295,6 +323,23 @@ class Problem:
                 f"{option('noise', 0)}, {steps} and {option('max_mismatches')} imply "
                 f"{option('update', 'sync')} at lag 1. Leave out either them, or {update} and {lag}."
             )
+
+
+def _demands(placed: Iterable[tuple[object, str]], reader: StatementReader, *more: str) -> Demands:
+    found: list[str | Statement | Requirement] = []
+    for given, where in placed:
+        if isinstance(given, Requirement):
+            found.append(given)
+        elif isinstance(given, Statement) or is_statement(str(given)):
+            found += reader.statements(given if isinstance(given, Statement) else str(given), where)
+        elif given != "max-cycle=N" and property_name(str(given)) in (*PROPERTIES, *more):
+            found.append(str(given))
+        else:
+            raise InputError(
+                f"{where} takes {', '.join([*PROPERTIES, *more])} (N is 1 or more) or a statement "
+                f"({FORMS}), not {given!r}."
+            )
+    return tuple(dict.fromkeys(found))
 
 
 def property_name(text: str) -> str:

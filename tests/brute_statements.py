@@ -52,6 +52,11 @@ class StatedUniverse(Universe):
         self.dynamics = problem.dynamics
         self.statements = [each for each in problem.require if isinstance(each, Statement)]
         self.named = dict(zip(problem.states.names, problem.states.values, strict=True))
+        self.moving = {}
+        for name in {name for each in self.statements for name in each.names} - set(self.named):
+            values = dict(part.split("=") for part in name[1 : name.index("]")].split(","))
+            self.named[name] = np.array(["*01".index(values.get(gene, "*")) - 1 for gene in problem.genes])
+            self.moving[name] = [problem.genes.index(gene) for gene, value in values.items() if value == "*"]
         series, starts = [], {}
         for at, each in enumerate(problem.data.series):
             held, timed = tuple(each.perturbation.items()), int((~each.steady).sum())
@@ -70,6 +75,8 @@ class StatedUniverse(Universe):
         best = np.full(len(self.next), NEVER)
         for choice in product(range(1 << self.genes), repeat=len(full) * bool(len(best))):
             chosen = dict(zip(full, choice, strict=False))
+            if any(state not in states_matching(self.named[n]) for n, state in chosen.items() if n[0] == "["):
+                continue
             cells = [(v, s >> g & 1) for n, s in chosen.items() for g, v in enumerate(self.named[n])]
             total = sum(v == 1 - own for v, own in cells) + errors(
                 tuple((n, chosen[n]) for n in starts if chosen)
@@ -126,15 +133,26 @@ class StatedUniverse(Universe):
         target = demand.targets[0]
         if demand.kind == "steady":
             return table[:, hold(chosen[target])] == hold(chosen[target])
-        inside = [(~reach | self.pattern(name, chosen, demand.held)).all(axis=2) for name in demand.targets]
-        if demand.kind == "attractor":
-            return (in_attractor(reach) & inside[0]).any(axis=1)
-        ahead = reach[:, hold(chosen[demand.start])]
+        ahead = reach[:, hold(chosen[demand.start])] if demand.start else np.ones(table.shape, dtype=bool)
         if demand.kind == "->":
             return ahead[:, hold(chosen[target])]
         if demand.kind == "-/>":
             return ~(ahead & self.pattern(target, chosen, demand.held)).any(axis=1)
-        return (~(ahead & in_attractor(reach)) | np.any(inside, axis=0)).all(axis=1)
+        ends = ahead & in_attractor(reach)
+        inside = np.any([self._inside(name, chosen, demand.held) for name in demand.targets], axis=0)
+        if demand.kind == "=>":
+            return (~ends | inside).all(axis=1)
+        return (ends & inside).any(axis=1) != (demand.kind == "~/>")
+
+    def _inside(self, name, chosen, held):
+        """Network x state: whether all that the state reaches, taken together, matches the pattern."""
+        reach = self.moves(held)[1]
+        inside = (~reach | self.pattern(name, chosen, held)).all(axis=2)
+        for gene in self.moving.get(name, ()):
+            on = np.arange(1 << self.genes) >> gene & 1 == 1
+            both = (reach & on).any(axis=2) & (reach & ~on).any(axis=2)
+            inside &= both | (self.problem.genes[gene] in dict(held))
+        return inside
 
     def _has(self, name, chosen):
         _, reach, _ = self.moves(())
@@ -145,4 +163,7 @@ class StatedUniverse(Universe):
             rows += [] if self.problem.steady_states is None else list(self.problem.steady_states)
             seen = np.isin(np.arange(1 << self.genes), [s for row in rows for s in states_matching(row)])
             allowed &= np.any([seen, *(self.pattern(each, chosen) for each in resting)], axis=0)
+            for each in self.statements:
+                if each.kind in ("attractor", "~>", "=>") and not each.held:
+                    allowed |= np.any([self._inside(own, chosen, ()) for own in each.targets], axis=0)
         return (~ends | allowed).all(axis=1) & ((ends.sum(axis=1) == 1) | (name != "single-attractor"))

@@ -89,16 +89,24 @@ def fitted_model(problem, run):
     return posterior._fitted
 
 
-KINDS = ["steady", "->", "-/>", "=>", "attractor"]
+KINDS = ["steady", "->", "-/>", "=>", "~>", "~/>", "attractor"]
 DYNAMICS = ["sync", "async", "permissive"]
 
 
 @st.composite
 def statements(draw, genes, kinds=KINDS):
-    name, kind = st.sampled_from("XYZ"), draw(st.sampled_from(kinds))
-    targets = draw(st.lists(name, min_size=1, max_size=2 if kind == "=>" else 1, unique=True))
+    kind = draw(st.sampled_from(kinds))
+    ending = kind in ("=>", "~>", "~/>", "attractor")
+
+    def state(values):
+        in_place = st.dictionaries(st.sampled_from(genes), st.sampled_from(values), min_size=1)
+        text = in_place.map(lambda own: f"[{','.join(map('='.join, own.items()))}]")
+        return st.sampled_from("XYZ") | text if draw(st.booleans()) else st.sampled_from("XYZ")
+
+    targets = draw(st.lists(state("01**" if ending else "01"), min_size=1, max_size=1 + ending, unique=True))
     held = draw(sometimes(st.dictionaries(st.sampled_from(genes), st.integers(0, 1), max_size=2), {}, 4))
-    return Statement(kind, None if kind.isalpha() else draw(name), tuple(targets), tuple(held.items()))
+    without_start = kind.isalpha() or (ending and draw(sometimes(st.just(True), False, 4)))
+    return Statement(kind, None if without_start else draw(state("01")), tuple(targets), tuple(held.items()))
 
 
 @st.composite

@@ -114,9 +114,13 @@ class Transitions(ABC):
     def reaches(self, start: Values, goal: Values) -> Diagram:
         return self.sets.holds_at(self.basin(self.states & self.sets.matching(goal)), start)
 
-    def kept_in(self, pattern: Values) -> Diagram:
-        """The states from which the pattern cannot be left."""
-        return self.states - self.basin(self.states - self.sets.matching(pattern))
+    def kept_in(self, pattern: Values, moving: Iterable[int] = ()) -> Diagram:
+        """The states from which the pattern cannot be left, and no `moving` gene can come to rest."""
+        kept = self.states - self.basin(self.states - self.sets.matching(pattern))
+        for gene in moving:
+            for value in (False, True):
+                kept -= self.basin(self.kept_in({gene: self._space.constant(value)}))
+        return kept
 
     def straying(self, allowed: Diagram) -> Diagram:
         """The states that reach an attractor outside these, which no update may leave."""

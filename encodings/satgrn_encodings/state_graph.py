@@ -32,13 +32,15 @@ class StateGraph:
         """Whether each state can reach one of these."""
         return [self.meet(row, states) for row in self.reach]
 
-    def kept_in(self, pattern: Mapping[int, int]) -> list[int]:
-        """Whether the pattern cannot be left from each state."""
-        return _others(self.basin(_others(self.matching(pattern))))
+    def kept_in(self, pattern: Mapping[int, int], moving: Iterable[int] = ()) -> list[int]:
+        """Whether from each state the pattern cannot be left, and no `moving` gene can come to rest."""
+        frozen = [self.kept_in({gene: value}) for gene in moving for value in (FALSE, TRUE)]
+        wrong = zip(_others(self.matching(pattern)), *frozen, strict=True)
+        return _others(self.basin(list(map(self._cnf.any_of, wrong))))
 
-    def straying(self, allowed: Iterable[Sequence[int]]) -> list[int]:
-        """Whether each state reaches an attractor outside all these sets, which no update may leave."""
-        return self.basin(_others(self.basin(list(map(self._cnf.any_of, zip(*allowed, strict=True))))))
+    def straying(self, allowed: Sequence[int]) -> list[int]:
+        """Whether each state reaches an attractor outside these, which no update may leave."""
+        return self.basin(_others(self.basin(allowed)))
 
     def meet(self, some: Sequence[int], others: Sequence[int]) -> int:
         return self._cnf.any_of(map(self._cnf.all_of, zip(some, others, strict=True)))

@@ -11,9 +11,10 @@ import numpy as np
 from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.constraints.counterexamples import Demand, counterexamples
 from satgrn.constraints.nogoods import from_facts, nogood
+from satgrn.constraints.only_asked import OnlyAsked
 from satgrn.constraints.statements import base
-from satgrn.dynamics.semantics import Allowed, Fact, Semantics
-from satgrn.dynamics.subcubes import Subcube
+from satgrn.dynamics.semantics import Fact, Semantics
+from satgrn.dynamics.subcubes import Pattern, Subcube
 from satgrn.model import MISSING, Cell, Dynamics, Flags, States
 from satgrn.problem import Problem
 from satgrn_encodings.cnf import constant
@@ -98,17 +99,23 @@ class AttractorProperty(Constraint):
 def _counterexample(moving: Semantics, demand: Demand) -> list[Fact] | None:
     """The facts behind an attractor that is no allowed fixed point, or behind two where one is demanded."""
     rows = [Subcube()] if demand.observed is None else list(map(Subcube.of, demand.observed))
-    allowed = Allowed(rows, points=True)
+    everything = (1 << moving.genes) - 1
+    allowed = [Pattern(row, still=everything) for row in rows]
     if stray := moving.stray(None, allowed):
         strays = [(stray, allowed)]
     elif demand.single and len(two := list(islice(moving.attractors(), 2))) == 2:
         gene = (differing := two[0].cube.ones ^ two[1].cube.ones) & -differing
-        strays = [(trap, Allowed([Subcube(trap.cube.zeros & gene, trap.cube.ones & gene)])) for trap in two]
+        strays = [(trap, [Pattern(Subcube(trap.cube.zeros & gene, trap.cube.ones & gene))]) for trap in two]
     else:
         return None
     proofs = (moving.leading_to(None, *each) for each in strays)
-    everything = (1 << moving.genes) - 1
     return [fact for facts in proofs for fact in (moving.whole_rules(everything) if facts is None else facts)]
+
+
+def _asked(problem: Problem) -> list[str]:
+    """Return the patterns in which statements ask for attractors, with no gene held."""
+    asking = (each for each in problem.statements if each.kind in ("attractor", "~>", "=>") and not each.held)
+    return list(dict.fromkeys(name for each in asking for name in each.targets))
 
 
 def parse(text: str, problem: Problem) -> Constraint:
@@ -116,6 +123,8 @@ def parse(text: str, problem: Problem) -> Constraint:
     if text == "only-observed":
         statements = (*problem.statements, *problem.sample_statements)
         named = [each.targets[0] for each in statements if each.kind == "steady" and not each.held]
+        asked = _asked(problem)
+        named += [name for name in asked if MISSING not in problem.observed[name]]
         last = {rest.series: rest.name for rest in problem.data.rests}
         ends = [
             series.states[-1]
@@ -124,5 +133,7 @@ def parse(text: str, problem: Problem) -> Constraint:
         ]
         rows = [*(() if problem.steady_states is None else problem.steady_states), *ends]
         observed = np.array(rows, np.int8).reshape(-1, len(problem.genes))
+        if wider := {name: problem.moving(name) for name in asked if MISSING in problem.observed[name]}:
+            return OnlyAsked(observed, named, wider, problem.stated_dynamics or "sync")
     demand = Demand(int(text.partition("=")[2] or 1), text == "single-attractor", observed)
     return AttractorProperty(text, demand, problem.stated_dynamics or "sync", named)

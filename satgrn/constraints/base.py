@@ -155,6 +155,11 @@ class Constraint(ABC):
         return self.name
 
     @property
+    def refined(self) -> bool:
+        """Whether its clauses leave so much to nogoods that a small problem is better solved otherwise."""
+        return self.lazy
+
+    @property
     def asked(self) -> "Constraint | Statement":
         """What stands for it in a problem's `require`."""
         return self

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.constraints.base import Case, Constraint, Violation
-from satgrn.dynamics.fit import counted, observations
+from satgrn.dynamics.fit import counted, overruled, readings
 from satgrn.model import MISSING, Cell, state_text
 from satgrn.problem import Mismatch, Observation, Problem
 from satgrn.result import Member
@@ -16,12 +16,18 @@ LONGEST_STATE = 24
 
 
 class MismatchLimit(Constraint):
-    """It adds no clauses: each search bounds the mismatches itself, mostly more tightly."""
+    """It adds no clauses: each search bounds the mismatches itself, mostly more tightly.
+
+    It allows none in a state that is written in place.
+    """
 
     name, lazy, remedy = "max-mismatches", False, "drop the observation that"
 
     def violations(self, case: Case) -> list[Violation]:
         most = case.problem.max_mismatches
+        written = {name: case.states[name] for name in case.problem.written if name in case.states}
+        if overruled(case.problem, written):
+            return [Violation()]
         return [Violation()] if most is not None and len(case.missed) > most else []
 
     def members(self, problem: Problem) -> Iterator[tuple[Mismatch, int | None]]:
@@ -29,7 +35,7 @@ class MismatchLimit(Constraint):
             for transition, gene in np.argwhere(counted(problem))[::-1].tolist():
                 yield Observation(transition, gene), gene
             statements = (*problem.statements, *problem.sample_statements)
-            for name, row in observations(problem, statements).items():
+            for name, row in readings(problem, statements).items():
                 yield from ((Cell(name, gene), gene) for gene in np.flatnonzero(row != MISSING).tolist())
 
     def describe(self, problem: Problem, key: Mismatch) -> Member:

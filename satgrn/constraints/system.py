@@ -22,7 +22,7 @@ from satgrn.constraints.statements import constraint_of
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.constraints.statements.steady import Steady
 from satgrn.constraints.steady_states import SteadyRows, SteadyStates
-from satgrn.dynamics.fit import counted, observations
+from satgrn.dynamics.fit import counted, observations, readings
 from satgrn.model import MISSING, AnyRule, Cell, Dataset, Flags, Ints, Network, Statement, States
 from satgrn.model.states import holding
 from satgrn.problem import PROPERTIES, Mismatch, Problem, property_name
@@ -190,9 +190,14 @@ class Constraints:
         return observations(self.problem, (each.statement for each in self.statements))
 
     @cached_property
+    def doubted(self) -> dict[str, States]:
+        """Those of them whose cells may be overruled."""
+        return {} if self.trusted else readings(self.problem, (each.statement for each in self.statements))
+
+    @cached_property
     def most_mismatches(self) -> Ints:
         """How many each gene could have."""
-        cells = sum(row != MISSING for row in self.observations.values()) * (not self.trusted)
+        cells = sum(row != MISSING for row in self.doubted.values())
         return np.asarray(self.counted.sum(axis=0) + cells)
 
     @cached_property

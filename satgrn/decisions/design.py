@@ -12,7 +12,7 @@ from satgrn.dynamics.basins import states_of
 from satgrn.ensemble import HELD, Trials, trial
 from satgrn.errors import InputError, LimitError
 from satgrn.model import MISSING, Ints
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of
+from satgrn.model.states import PerturbationLike, StateLike, held_genes
 from satgrn.problem import Problem
 from satgrn.responses.table import hold_of
 from satgrn.runtime.run import Run
@@ -57,7 +57,7 @@ class DesignSpace:
                 f"{option('starts', flag='--from')} or {option('candidates', flag='--candidate')}."
             )
         unset = np.full(genes, MISSING, dtype=np.int8)
-        named = [perturbation_of(each.perturbation, "A candidate", data.conditions) for each in listed]
+        named = [problem.perturbation(each.perturbation, "A candidate") for each in listed]
         holds = (held_genes(each, data.genes, "A candidate") for each in named)
         self._holds = np.array([trial(unset, held) for held in holds])
         self.starts = [*own.values(), *shared * (len(own) < len(listed))]

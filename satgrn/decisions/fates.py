@@ -15,7 +15,7 @@ from satgrn.decisions.arrivals import arrivals
 from satgrn.decisions.outcomes import Follower
 from satgrn.decisions.targets import stated_fates
 from satgrn.dynamics.semantics import Semantics
-from satgrn.dynamics.subcubes import Subcube
+from satgrn.dynamics.subcubes import Pattern, Subcube
 from satgrn.ensemble import trial
 from satgrn.errors import StoppedError
 from satgrn.model import MISSING, Dynamics, Network, States
@@ -106,7 +106,8 @@ class Endings:
         fates, run = [], run.share(Deciding.PROOFS)
         for name, own, earlier in zip(self._names, now, before, strict=True):
             wanted = np.array([holding(self._pattern(name, at), self._held) for at in range(len(on))])
-            chance = (~(on & (wanted == 0) | off & (wanted == 1)).any(axis=1)).mean()
+            inside = ~(on & (wanted == 0) | off & (wanted == 1)).any(axis=1)
+            chance = (inside & (on & off)[:, self._moving(name, self._held)].all(axis=1)).mean()
             proved = own.all() == own.any() and (every or self._always(name, bool(own[0]), run))
             shares = np.array([chance, own.mean(), earlier.mean(), (earlier & ~own).mean()])
             shares = shares if proved else self._pool.ensemble.likely(shares)
@@ -163,12 +164,17 @@ class Endings:
     def _can_end_in(self, case: Case, moves: Semantics, start: int, name: str, held: Held) -> bool:
         """The fate's own full state mostly comes to rest nearby, which spares a search."""
         pattern = Subcube.of(holding(case.pattern(name), held))
+        if moving := self._moving(name, held):
+            return moves.has_attractor(Pattern(pattern, sum(1 << gene for gene in moving)), start)
         if name in case.states:
             near = moves.logic.closure(Subcube.of(holding(case.states[name], held)))
             near = moves.logic.percolated(near)
             if near.inside(pattern) and moves.reaches(start, near).holds:
                 return True
         return moves.can_end_in(start, pattern)
+
+    def _moving(self, name: str, held: Held) -> list[int]:
+        return [gene for gene in self._problem.moving(name) if gene not in held]
 
     def _pattern(self, name: str, at: int) -> States:
         states, known = self._pool.drawn.states, self._problem.observed[name]

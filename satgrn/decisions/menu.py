@@ -1,15 +1,16 @@
 """The experiments that are forecast together: those that the user lists, or all up to some size."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.starts import Start, resolve_start
-from satgrn.errors import InputError, LimitError
+from satgrn.errors import LimitError
 from satgrn.io.names import GeneMatcher
-from satgrn.model.states import PerturbationLike, perturbation_of, values_text
+from satgrn.model.multivalued import as_boolean
+from satgrn.model.states import PerturbationLike, held_genes, perturbation_of, values_text
 from satgrn.problem import Problem
 from satgrn.responses.table import Hold
 from satgrn.text import amount, option, some
@@ -55,12 +56,14 @@ class Menu(NamedTuple):
             if (key := repr(own_start)) not in places:
                 places[key] = len(starts)
                 starts.append(start if start and own_start is None else resolve_start(problem, own_start))
-            values = perturbation_of(perturbation, "An experiment", problem.data.conditions)
+            values = perturbation_of(perturbation, "An experiment", problem.data.conditions, problem.stored)
+            values = as_boolean(values, problem.genes, "An experiment")
             known = {gene: value for gene, value in values.items() if matcher.find(gene)}
             if name and known:
                 absent += [gene for gene in values if gene not in known]
                 values = known
-            hold = _hold(problem, matcher, values, f"The experiment {name or values_text(values)}")
+            held = problem.perturbation(values, f"The experiment {name or values_text(values)}")
+            hold = frozenset(held_genes(held, problem.genes).items())
             singles = tuple(frozenset([each]) for each in sorted(hold)) if len(hold) == 2 else ()
             items.append(Item(name or hold_text(problem, hold), hold, places[key], singles))
         note = f"These targets are not in the model, and were left out: {some([*dict.fromkeys(absent)], 10)}."
@@ -94,16 +97,7 @@ class Menu(NamedTuple):
 
 
 def hold_text(problem: Problem, hold: Hold) -> str:
-    return values_text({problem.genes[gene]: value for gene, value in sorted(hold)})
-
-
-def _hold(problem: Problem, matcher: GeneMatcher, values: Mapping[str, int], where: str) -> Hold:
-    hold = frozenset(
-        (problem.data.positions[matcher.require(name, where)], value) for name, value in values.items()
-    )
-    if len(dict(hold)) < len(hold) or not set(values.values()) <= {0, 1}:
-        raise InputError(f"{where} must hold each of its genes either at 0 or at 1.")
-    return hold
+    return values_text({problem.genes[gene]: value for gene, value in sorted(hold)}, problem.genes)
 
 
 def _combinations(parts: Sequence[Item], most: int) -> Iterator[Item]:

@@ -15,18 +15,20 @@ from satgrn.problem import Problem
 class Phenotypes(NamedTuple):
     """`patterns` is phenotype x gene. One that is a `fate` need not match in a held gene, and others must.
 
+    `moving` has the same shape, and marks the genes that must take both values.
     The first few are the ends of the cells' `branches`. Cells are noisy, so a walk need only come near those.
     """
 
     names: tuple[str, ...]
     patterns: States
+    moving: Flags
     fate: Flags
     branches: int = 0
 
     @classmethod
     def of(cls, patterns: Mapping[str, States], genes: int) -> "Phenotypes":
         rows = np.array([*patterns.values()], np.int8).reshape(len(patterns), genes)
-        return cls(tuple(patterns), rows, np.zeros(len(rows), dtype=bool))
+        return cls(tuple(patterns), rows, np.zeros(rows.shape, dtype=bool), np.zeros(len(rows), dtype=bool))
 
     @classmethod
     def named(cls, problem: Problem, starts: set[str | None], more: Mapping[str, States]) -> "Phenotypes":
@@ -37,6 +39,8 @@ class Phenotypes(NamedTuple):
         given = problem.states.names if problem.states and not problem.data.clusters else ()
         others = {name: problem.observed[name] for name in given if name not in used}
         found = cls.of({**fates, **others, **more}, len(problem.genes))
+        for name, row in zip(found.names, found.moving, strict=True):
+            row[problem.moving(name)] = True
         return found._replace(fate=np.arange(len(found.names)) < len(fates), branches=len(branches))
 
     def shares(self, ends: Ends, trials: Trials) -> Floats:
@@ -44,7 +48,9 @@ class Phenotypes(NamedTuple):
         free = packed(trials < HELD)[:, None]
         found = np.zeros((len(trials), len(self.names)))
         for at in range(self.branches, len(self.names)):
-            wrong = zip((ends.on, ends.off), (self.patterns[at] == 0, self.patterns[at] == 1), strict=True)
+            wrong = [(ends.on, self.patterns[at] == 0), (ends.off, self.patterns[at] == 1)]
+            if self.moving[at].any():
+                wrong.append((~(ends.on & ends.off), self.moving[at]))
             strays = np.concatenate([words[..., genes] & free[..., genes] for words, genes in wrong], axis=2)
             found[:, at] = shares_of(~np.bitwise_or.reduce(strays, axis=2, keepdims=True), len(trials))[:, 0]
         for word in range(len(ends.on) if self.branches else 0):
@@ -58,8 +64,8 @@ class Phenotypes(NamedTuple):
         """Return the same, where only each gene's own chances are known."""
         found = np.zeros((len(trials), len(self.names)))
         for at, own in enumerate(self.patterns):
-            chances = np.where(own == 1, ends_on, ends_off)
-            found[:, at] = chances.prod(axis=1, where=(own != MISSING) & (trials < HELD))
+            chances = np.select([own == 1, own == 0], [ends_on, ends_off], 1 - ends_on - ends_off)
+            found[:, at] = chances.prod(axis=1, where=((own != MISSING) | self.moving[at]) & (trials < HELD))
         return found * self.possible(trials)
 
     def possible(self, trials: Trials) -> Flags:

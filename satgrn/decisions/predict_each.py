@@ -103,7 +103,7 @@ def _menu(
         menu = Menu.of_genes(problem, resolve_start(problem, start)).without(set(given))
     else:
         if names_a_table(experiments) or not isinstance(experiments, Sequence):
-            experiments = read_experiments(experiments, problem.data.conditions)  # type: ignore[arg-type]
+            experiments = read_experiments(experiments, problem.data.conditions, problem.stored)  # type: ignore[arg-type]
         listed = [experiments] if isinstance(experiments, str) else experiments
         menu = Menu.listed(problem, listed, None if start is None else resolve_start(problem, start))
     for item in menu.items:

@@ -10,7 +10,7 @@ from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Dataset, Series, States, state_text
 from satgrn.model.dataset import STEADY
 from satgrn.model.filling import filled
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, start_state
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, start_state
 from satgrn.problem import Problem
 from satgrn.text import option
 
@@ -70,10 +70,7 @@ def resolve_start(problem: Problem, given: StateLike | None) -> Start:
 
 
 def perturbed_genes(problem: Problem, given: PerturbationLike) -> dict[int, int]:
-    matcher = GeneMatcher(problem.genes, problem.data.left_out)
-    values = perturbation_of(given, conditions=problem.data.conditions)
-    named = {matcher.require(name, "The perturbation"): value for name, value in values.items()}
-    return held_genes(named, problem.genes)
+    return held_genes(problem.perturbation(given), problem.genes)
 
 
 def kept_genes(problem: Problem, keep: Names | None) -> set[int]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, States
-from satgrn.model.states import StateLike, named_values, pattern, values_text
+from satgrn.model.statements import ENDINGS
+from satgrn.model.states import StateLike, pattern, values_text
 from satgrn.problem import Problem
 from satgrn.text import some
 
@@ -13,7 +14,7 @@ from satgrn.text import some
 def target_text(genes: Sequence[str], target: str) -> str:
     """Spell a pattern by its genes, if it leaves some open."""
     named = {gene: int(digit) for gene, digit in zip(genes, target, strict=True) if digit != "?"}
-    return values_text(named) if "?" in target else target
+    return values_text(named, genes) if "?" in target else target
 
 
 MOST_DIGITS = 16
@@ -22,13 +23,17 @@ MOST_DIGITS = 16
 
 def stated_fates(problem: Problem) -> list[str]:
     """Return the named states that statements make attractors."""
-    ends = (each.targets for each in problem.statements if each.kind in ("steady", "attractor", "=>"))
+    ends = (each.targets for each in problem.statements if each.kind in ("steady", *ENDINGS))
     return list(dict.fromkeys(name for targets in ends for name in targets))
 
 
 def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> States:
     """Read a target: a named state or a pattern. It must agree with what is `held` in any case."""
-    states = {**problem.data.fates, **problem.observed}
+    states = {
+        name: own
+        for name, own in (problem.data.fates | problem.observed).items()
+        if name not in problem.written
+    }
     if isinstance(target, str) and (name := GeneMatcher(states).find(target)):
         wanted = states[name].copy()
         if name in problem.data.fates or name in stated_fates(problem):
@@ -36,11 +41,7 @@ def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> S
     elif isinstance(target, str) and states and "=" not in target and target.strip("01? "):
         raise InputError(f"There is no state {target!r}. The states are {some([*states], 10)}.")
     elif isinstance(target, str) and "=" in target:
-        matcher = GeneMatcher(problem.genes, problem.data.left_out)
-        values = named_values([target], "The target").items()
-        wanted = pattern(
-            {matcher.require(name, "The target"): own for name, own in values}, problem.genes, "The target"
-        )
+        wanted = pattern(problem.perturbation(target.strip("[]"), "The target"), problem.genes, "The target")
     else:
         wanted = pattern(target, problem.genes, "The target")
     if wanted.ndim > 1 or (wanted == MISSING).all():

@@ -8,8 +8,8 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from satgrn.dynamics.permissive import Permissive
-from satgrn.dynamics.semantics import MOST_IN_A_PROOF, Allowed, Fact, Proof, Semantics, Trap
-from satgrn.dynamics.subcubes import Subcube, members
+from satgrn.dynamics.semantics import MOST_IN_A_PROOF, Fact, Proof, Semantics, Trap
+from satgrn.dynamics.subcubes import Pattern, Subcube, members
 
 if TYPE_CHECKING:
     from satgrn.dynamics.aeon import StateGraph, StateSet
@@ -73,19 +73,19 @@ class Asynchronous(Semantics):
             return True
         return not self._kept_in(cube, self._candidates(start)).is_empty()
 
-    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
-        logic, graph = self.logic, self._graph
-        around = Subcube() if start is None else logic.closure(Subcube.at(start, self.genes))
-        if not allowed.points and any(map(logic.percolated(around).inside, allowed.cubes)):
+    def attractor_like(self, pattern: Pattern, start: int | None) -> Trap | None:
+        return next(self._among(self._ending(pattern, self._candidates(start))), None)
+
+    def stray(self, start: int | None, allowed: Sequence[Pattern]) -> Trap | None:
+        around = Permissive(self.logic, self.run).around(start)
+        if any(each.covers(around) for each in allowed):
             return None
+        if around.fixed.bit_count() == self.genes:
+            return Trap.of([around.ones], self.genes) if not any(e.has(around) for e in allowed) else None
         left = self._candidates(start)
-        points = graph.fixed_points(left) if allowed.points else left
-        safe = (
-            points.intersect(graph.subcube(cube)) if allowed.points else self._kept_in(cube, left)
-            for cube in allowed.cubes
-        )
+        safe = (self._ending(each, left) for each in allowed)
         good = reduce(lambda some, more: some.union(more), safe, left.minus(left))
-        return next(self._among(left.minus(graph.backward(good, left))), None)
+        return next(self._among(left.minus(self._graph.backward(good, left))), None)
 
     @cached_property
     def _graph(self) -> "StateGraph":
@@ -107,6 +107,19 @@ class Asynchronous(Semantics):
     def _kept_in(self, cube: Subcube, states: "StateSet") -> "StateSet":
         """Those of the states from which the subcube cannot be left."""
         return states.minus(self._graph.backward(states.minus(self._graph.subcube(cube)), states))
+
+    def _ending(self, pattern: Pattern, states: "StateSet") -> "StateSet":
+        """A part of the states that no update leaves, whose attractors are those that match."""
+        graph = self._graph
+        if pattern.still:
+            return graph.fixed_points(states.intersect(graph.subcube(pattern.cube)))
+        kept = self._kept_in(pattern.cube, states)
+        for gene in members(pattern.moving):
+            frozen = self._kept_in(Subcube(1 << gene, 0), kept).union(
+                self._kept_in(Subcube(0, 1 << gene), kept)
+            )
+            kept = kept.minus(graph.backward(frozen, kept))
+        return kept
 
     def _among(self, left: "StateSet") -> Iterator[Trap]:
         """Xie and Beerel (2000), from where a random walk ends. No update may leave the set."""

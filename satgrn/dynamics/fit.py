@@ -41,7 +41,7 @@ def sharing(problem: Problem, states: Mapping[str, States]) -> Problem:
 
 
 def observations(problem: Problem, statements: Iterable[Statement]) -> dict[str, States]:
-    """The cells that count as mismatches if overruled, for each name that has a full state."""
+    """The known cells of each name that has a full state."""
     full = {name for statement in statements for name in statement.full_states}
     rows = {name: row.copy() for name, row in problem.observed.items() if name in full}
     for cell in problem.waive:
@@ -50,9 +50,16 @@ def observations(problem: Problem, statements: Iterable[Statement]) -> dict[str,
     return rows
 
 
+def readings(problem: Problem, statements: Iterable[Statement]) -> dict[str, States]:
+    """The same for the states whose cells may be overruled, and then count as mismatches."""
+    return {
+        name: row for name, row in observations(problem, statements).items() if name not in problem.written
+    }
+
+
 def observed_values(problem: Problem) -> int:
     """How many values a network must reproduce, in transitions and in full states."""
-    rows = observations(problem, (*problem.statements, *problem.sample_statements)).values()
+    rows = readings(problem, (*problem.statements, *problem.sample_statements)).values()
     return problem.data.observations + sum(int((row != MISSING).sum()) for row in rows)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from satgrn.dynamics.permissive import Permissive
-from satgrn.dynamics.semantics import Allowed
-from satgrn.dynamics.subcubes import Logic, Subcube
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube
 from satgrn.dynamics.updating import SEMANTICS
 from satgrn.model import Dynamics
 from satgrn.runtime.run import Run
@@ -33,7 +32,7 @@ class Goal(NamedTuple):
         moves = SEMANTICS[self.dynamics](logic, run)
         if self.avoid:
             return not moves.attractor_inside(self.target, start)
-        return moves.stray(start, Allowed([self.target])) is None
+        return moves.stray(start, [Pattern(self.target)]) is None
 
     def met_in(self, trap: Subcube) -> bool:
         return not trap.meets(self.target) if self.avoid else trap.inside(self.target)

@@ -1,10 +1,12 @@
 """Most-permissive dynamics (Paulevé et al. 2020). Its attractors are the minimal trap spaces."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 from random import Random
 
-from satgrn.dynamics.semantics import MOST_LISTED, Allowed, Fact, Proof, Semantics, Trap
-from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.semantics import MOST_LISTED, Fact, Proof, Semantics, Trap, first_stray
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube, members
 from satgrn.dynamics.trap_spaces import TrapSpaces
 
 
@@ -30,25 +32,39 @@ class Permissive(Semantics):
         return map(self._trap, TrapSpaces(self.logic, self.around(start), self.run).minimal())
 
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
-        """Every minimal trap space inside the start's own can be reached."""
-        around = self.around(start)
-        inside = Subcube(cube.ones | around.ones, cube.zeros | around.zeros)
-        return around.meets(cube) and TrapSpaces(self.logic, inside, self.run).any() is not None
+        spaces = self._spaces_in(cube, start)
+        return spaces is not None and spaces.any() is not None
 
-    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
-        around = self.around(start)
-        if allowed.admits(self._trap(around)):
+    def attractor_like(self, pattern: Pattern, start: int | None) -> Trap | None:
+        if (spaces := self._spaces_in(pattern.cube, start)) is None:
             return None
-        spaces = TrapSpaces(self.logic, around, self.run)
-        spaces.avoid(*allowed)
-        return next((trap for trap in map(self._trap, spaces.minimal()) if not allowed.admits(trap)), None)
+        spaces.freeing(pattern.moving)
+        return next(map(self._trap, filter(pattern.has, spaces.minimal())), None)
 
-    def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:
+    def stray(self, start: int | None, allowed: Sequence[Pattern]) -> Trap | None:
+        around = self.around(start)
+        if any(each.covers(around) for each in allowed):
+            return None
+        if around.fixed.bit_count() == self.genes:
+            return first_stray(iter([self._trap(around)]), allowed)
+        spaces = TrapSpaces(self.logic, around, self.run)
+        spaces.avoid(allowed)
+        return first_stray(map(self._trap, spaces.minimal()), allowed)
+
+    def ending_in(self, start: int | None, pattern: Pattern) -> list[Fact] | None:
+        trap = self.attractor_like(pattern, start)
+        assert trap
+        return self._holding_on(start, trap.cube, pattern.cube.fixed | pattern.moving)
+
+    def leading_to(self, start: int | None, trap: Trap, allowed: Sequence[Pattern]) -> list[Fact] | None:
+        telling = reduce(or_, (self.telling(trap, each) for each in allowed), 0)
+        return self._holding_on(start, trap.cube, telling)
+
+    def _holding_on(self, start: int | None, cube: Subcube, genes: int) -> list[Fact]:
         """Genes that move do so in any network with their rules, if what they read of the others stays."""
-        logic, cube, free = self.logic, trap.cube, trap.cube.fixed ^ (1 << self.genes) - 1
-        telling = 0
-        for own in (self.telling(trap, each, allowed.points) for each in allowed.cubes):
-            telling |= logic.ancestors(own, free if own & free else 0)
+        logic = self.logic
+        free = cube.fixed ^ (1 << self.genes) - 1
+        telling = genes | logic.ancestors(genes & free, free)
         read = {s for gene in members(telling & free) for s in logic.network.rules[gene].regulators}
         sealed = (telling | sum(1 << source for source in read)) & ~free
         return self.keeping(start, cube, sealed, self.whole_rules(telling & free))
@@ -65,6 +81,12 @@ class Permissive(Semantics):
         """A subcube that holds just the attractors that can be reached."""
         logic = self.logic
         return logic.percolated(Subcube() if start is None else logic.closure(Subcube.at(start, self.genes)))
+
+    def _spaces_in(self, cube: Subcube, start: int | None) -> TrapSpaces | None:
+        """Every minimal trap space inside the start's own can be reached."""
+        around = self.around(start)
+        inside = Subcube(cube.ones | around.ones, cube.zeros | around.zeros)
+        return TrapSpaces(self.logic, inside, self.run) if around.meets(cube) else None
 
     def _trap(self, cube: Subcube) -> Trap:
         size = 1 << self.genes - cube.fixed.bit_count()

@@ -8,7 +8,7 @@ from operator import and_, or_
 from random import Random
 from typing import NamedTuple
 
-from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube, members
 from satgrn.dynamics.trap_spaces import TrapSpaces
 from satgrn.runtime.run import Run
 
@@ -53,14 +53,8 @@ class Trap(NamedTuple):
         return cls(cube, len(states), states, set(states).__contains__)
 
 
-class Allowed(NamedTuple):
-    """The attractors that lie inside one of the `cubes`; if `points`, only fixed points."""
-
-    cubes: Sequence[Subcube]
-    points: bool = False
-
-    def admits(self, trap: Trap) -> bool:
-        return (trap.size == 1 or not self.points) and any(map(trap.cube.inside, self.cubes))
+def first_stray(traps: Iterator[Trap], allowed: Sequence[Pattern]) -> Trap | None:
+    return next((trap for trap in traps if not any(each.has(trap.cube) for each in allowed)), None)
 
 
 class Semantics(ABC):
@@ -93,18 +87,34 @@ class Semantics(ABC):
             return self.attractor_inside(cube, start)
         return not self.logic.unstable(cube.ones, range(self.genes)) and self.reaches(start, cube).holds
 
-    def stray(self, start: int | None, allowed: Allowed) -> Trap | None:
+    def has_attractor(self, pattern: Pattern, start: int | None = None) -> bool:
+        if pattern.moving:
+            return self.attractor_like(pattern, start) is not None
+        return self.attractor_inside(pattern.cube, start)
+
+    def attractor_like(self, pattern: Pattern, start: int | None) -> Trap | None:
+        return next((trap for trap in self.attractors(start) if pattern.has(trap.cube)), None)
+
+    def stray(self, start: int | None, allowed: Sequence[Pattern]) -> Trap | None:
         """An attractor that can be reached and is not allowed, if there is one."""
-        return next((trap for trap in self.attractors(start) if not allowed.admits(trap)), None)
+        return first_stray(self.attractors(start), allowed)
 
-    def telling(self, trap: Trap, cube: Subcube, points: bool = False) -> int:
-        """As a mask, a gene that keeps the attractor out of the subcube. Few genes act on it."""
-        free = trap.cube.fixed ^ (1 << self.genes) - 1
-        apart = trap.cube.ones & cube.zeros | trap.cube.zeros & cube.ones
-        choices = (1 << g for g in islice(members(apart or (free if points else free & cube.fixed)), FEW))
-        return min(choices, key=lambda own: self.logic.ancestors(own, free * (not apart)).bit_count())
+    def telling(self, trap: Trap, pattern: Pattern) -> int:
+        """As a mask, a gene that keeps the attractor out of the pattern. Few genes act on it."""
+        own = trap.cube
+        cube = pattern.cube
+        free = own.fixed ^ (1 << self.genes) - 1
+        apart = own.ones & cube.zeros | own.zeros & cube.ones | own.fixed & pattern.moving
+        choices = (1 << g for g in islice(members(apart or free & (cube.fixed | pattern.still)), FEW))
+        return min(choices, key=lambda gene: self.logic.ancestors(gene, 0 if apart else free).bit_count())
 
-    def leading_to(self, start: int | None, trap: Trap, allowed: Allowed) -> list[Fact] | None:
+    def ending_in(self, start: int | None, pattern: Pattern) -> list[Fact] | None:
+        """Facts that make an attractor of this pattern exist and be reached. There must be one."""
+        trap = self.attractor_like(pattern, start)
+        assert trap
+        return self.leading_to(start, trap, ())
+
+    def leading_to(self, start: int | None, trap: Trap, allowed: Sequence[Pattern]) -> list[Fact] | None:
         """Facts that make this stray attractor, or another, exist and be reached."""
         if trap.states is None or trap.size > MOST_IN_A_PROOF:
             return None

@@ -52,6 +52,26 @@ class Subcube(NamedTuple):
         return Subcube(self.ones & ~genes, self.zeros & ~genes)
 
 
+class Pattern(NamedTuple):
+    """The attractors inside a `cube`, in which the `moving` genes take both values.
+
+    For fixed points alone, `still` has all the genes.
+    """
+
+    cube: Subcube
+    moving: int = 0
+    still: int = 0
+
+    def has(self, outline: Subcube) -> bool:
+        """The `outline` is the smallest subcube around an attractor."""
+        fixed = outline.fixed
+        return outline.inside(self.cube) and not (self.moving & fixed or self.still & ~fixed)
+
+    def covers(self, trap: Subcube) -> bool:
+        """Whether the trap space alone shows that all its attractors match."""
+        return not self.moving and self.has(trap)
+
+
 def members(genes: int) -> Iterator[int]:
     """The bits that are set, from the lowest."""
     while genes:

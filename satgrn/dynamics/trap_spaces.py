@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from satgrn.dynamics.subcubes import Cover, Logic, Subcube, members
+from satgrn.dynamics.subcubes import Cover, Logic, Pattern, Subcube, members
 from satgrn.runtime.run import Run
 from satgrn_encodings.cnf import FALSE, Cnf, constant
 from satgrn_encodings.sat import SatSolver
@@ -35,12 +35,21 @@ class TrapSpaces:
         ones, zeros = (sum(1 << g for g, may in enumerate(self._may) if not model[may[v]]) for v in (0, 1))
         return Subcube(ones, zeros)
 
-    def avoid(self, cubes: Sequence[Subcube], points: bool) -> None:
-        """Have `minimal` pass over those inside the cubes, or just such `points`. They may be millions."""
+    def freeing(self, genes: int) -> None:
+        """Have `minimal` pass over most of those in which one of these genes is fixed."""
+        self.avoid(())
+        for gene in members(genes):
+            for may in self._may[gene]:
+                self._cnf.add(-self._wanted, may)
+
+    def avoid(self, patterns: Sequence[Pattern]) -> None:
+        """Have `minimal` pass over those that match the patterns. They may be millions."""
         cnf = self._cnf
-        moving = [cnf.all_of(self._may[gene]) for gene in self._free] * points
-        for cube in cubes:
-            cnf.add(-self._wanted, *moving, *(self._may[g][not value] for g, value in cube.values().items()))
+        for cube, moving, still in patterns:
+            outside = (self._may[gene][not value] for gene, value in cube.values().items())
+            resting = (-cnf.all_of(self._may[gene]) for gene in members(moving))
+            restless = (cnf.all_of(self._may[gene]) for gene in members(still))
+            cnf.add(-self._wanted, *restless, *resting, *outside)
         # In a minimal space, a gene that is free can leave either value.
         for gene in self._free:
             may = self._may[gene]

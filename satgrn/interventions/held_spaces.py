@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from satgrn.dynamics.subcubes import Logic, Subcube
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube
 from satgrn.dynamics.trap_spaces import TrapSpaces
 from satgrn.runtime.run import Run
 
@@ -14,7 +14,7 @@ class HeldSpaces(TrapSpaces):
         self._holds: list[int] = []
         super().__init__(logic, Subcube(), run)
         self._target = target
-        self.avoid([target], points=False)
+        self.avoid([Pattern(target)])
         self._astray = self._wanted
         self._unheld: list[int] = []
         self._around = Subcube()

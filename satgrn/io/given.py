@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,6 @@ from satgrn.io.gene_lists import Names
 from satgrn.io.names import GeneMatcher
 from satgrn.io.table import TableSource
 from satgrn.model import MISSING, Dataset, NamedStates, Network, Prior, Sketch, States
-from satgrn.model.statements import Statement, statement_of
 from satgrn.model.states import StateLike, pattern, perturbation_of
 from satgrn.text import option, some
 
@@ -75,14 +74,16 @@ def as_named_states(given: NamedStatesLike, data: Dataset | None) -> NamedStates
     return NamedStates(genes, tuple(given), np.reshape(rows, (len(given), len(genes))))
 
 
-def with_clusters(states: NamedStates | None, data: Dataset) -> NamedStates | None:
-    """Over the data's genes. A cluster gives way to a state of the same name."""
-    own, clusters = (each and io.over(each, data, option("states")) for each in (states, data.clusters))
-    if not (own and clusters):
-        return own or clusters
-    more = [at for at, name in enumerate(clusters.names) if name not in own.names]
-    names = (*own.names, *(clusters.names[at] for at in more))
-    return NamedStates(data.genes, names, np.vstack([own.values, clusters.values[more]]), own.notes)
+def with_other_states(states: NamedStates | None, data: Dataset, model: Sketch | None) -> NamedStates | None:
+    """Add the clusters, and the model's stored states. Each gives way to an earlier one of the same name."""
+    stored = as_named_states(model.stored.states, data) if model and model.stored.states else None
+    tables = [io.over(each, data, option("states")) for each in (states, data.clusters, stored) if each]
+    if len(tables) < 2:
+        return next(iter(tables), None)
+    rows: dict[str, States] = {}
+    for table in tables:
+        rows |= {name: table[name] for name in table.names if name not in rows}
+    return NamedStates(data.genes, tuple(rows), np.array([*rows.values()]), tables[0].notes)
 
 
 def _is_by_name(state: object) -> bool:
@@ -186,23 +187,3 @@ def with_unmeasured(data: Dataset, prior: Prior) -> Dataset:
     lacking = tuple(dict.fromkeys(gene for gene in named if gene not in data.positions))
     levels = any(series.levels is not None for series in data.series)
     return data.with_unmeasured(lacking) if lacking or levels else data
-
-
-def as_statement(given: object, where: str, names: Sequence[str], data: Dataset) -> Statement:
-    """With the states' and the genes' own spelling."""
-    found = given if isinstance(given, Statement) else statement_of(str(given), where, names)
-    if set(found.names) <= set(names) and all(gene in data.positions for gene, _ in found.held):
-        return found
-    states, genes = GeneMatcher(names), GeneMatcher(data.genes, data.left_out)
-
-    def state(name: str) -> str:
-        if spelt := states.find(name):
-            return spelt
-        known = f"The states are {some(names, 10)}." if names else f"Name states with {option('states')}."
-        turned = " If the table has a gene in each row, head its first column `gene`." * bool(
-            genes.find(name)
-        )
-        raise InputError(f"{where}: there is no state {name!r}. {known}{turned}")
-
-    held = tuple((genes.require(gene, where), value) for gene, value in found.held)
-    return Statement(found.kind, found.start and state(found.start), tuple(map(state, found.targets)), held)

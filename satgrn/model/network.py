@@ -11,9 +11,10 @@ from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import States
 from satgrn.model.formula import Formula, quoted
 from satgrn.model.rule import AnyRule, Rule
-from satgrn.model.states import PerturbationLike, perturbation_of
+from satgrn.model.states import PerturbationLike, StateLike, held_genes, perturbation_of, start_state
 from satgrn.model.tables import Sign, width
 from satgrn.model.tabular import Records, Tabular
+from satgrn.text import some
 
 MOST_DRAWN = 150
 
@@ -32,6 +33,13 @@ class Edge(NamedTuple):
     error: float | None = None
 
 
+class Stored(NamedTuple):
+    """The `states` and the `perturbations` that a model's file keeps under names."""
+
+    states: Mapping[str, Mapping[str, int]] = {}
+    perturbations: Mapping[str, Mapping[str, int]] = {}
+
+
 @dataclass(frozen=True)
 class Network(Tabular):
     """`formulas` has the rules of some genes as their authors wrote them."""
@@ -39,6 +47,7 @@ class Network(Tabular):
     genes: tuple[str, ...]
     rules: tuple[AnyRule, ...]
     formulas: Mapping[int, Formula] = field(default_factory=dict, compare=False, repr=False)
+    stored: Stored = field(default_factory=Stored, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.rules) != len(self.genes) or len(set(self.genes)) != len(self.genes):
@@ -81,8 +90,24 @@ class Network(Tabular):
 
     def perturbed(self, held: PerturbationLike) -> "Network":
         """The network with these genes held: 0 for a knock-out, 1 for over-expression."""
-        values = perturbation_of(held).items()
-        return self.replacing({self.index(name, "The perturbation"): Rule.constant(v) for name, v in values})
+        return self.replacing({gene: Rule.constant(value) for gene, value in self.held(held).items()})
+
+    def held(self, given: PerturbationLike, where: str = "The perturbation") -> dict[int, int]:
+        """Read a perturbation, which may be a stored one. Return its values by gene number."""
+        return held_genes(perturbation_of(given, where, stored=self.stored.perturbations), self.genes, where)
+
+    def start(self, given: StateLike) -> States:
+        """Read a state, which may be a stored one. Where genes are given by name, the others are off."""
+        states = self.stored.states
+        if (
+            isinstance(given, str)
+            and states
+            and given not in states
+            and given.strip("01? ")
+            and "=" not in given
+        ):
+            raise InputError(f"There is no state {given!r}. The model's states are {some([*states], 10)}.")
+        return start_state(states.get(given, given) if isinstance(given, str) else given, self.genes)
 
     def to_networkx(self) -> Any:
         """A `networkx.DiGraph` with a `rule` on each gene and a `sign` on each edge."""

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from satgrn.errors import InputError
 from satgrn.model.formula import Formula, literal
-from satgrn.model.network import Network, formula_text
+from satgrn.model.network import Network, Stored, formula_text
 from satgrn.model.rule import AnyRule, Rule
 from satgrn.model.tables import Sign
 
 NOT_ONE_MODEL = (
     "This takes one model. A set of networks serves as the model of predict, control, suggest, count, "
+    "enumerate and sample."
 )
-"enumerate and sample."
 
 
 class Regulation(NamedTuple):
@@ -49,10 +49,11 @@ class Sketch:
     source: Source | None = None
     notes: tuple[str, ...] = ()
     networks: tuple[Network, ...] = ()
+    stored: Stored = field(default_factory=Stored)
 
     @classmethod
     def of(cls, network: Network) -> "Sketch":
-        return cls(network.genes, dict(enumerate(network.rules)), network.formulas)
+        return cls(network.genes, dict(enumerate(network.rules)), network.formulas, stored=network.stored)
 
     @classmethod
     def of_all(cls, networks: Sequence[Network]) -> "Sketch":
@@ -82,7 +83,7 @@ class Sketch:
         if self.networks:
             raise InputError(NOT_ONE_MODEL)
         rules = (self.rules.get(gene) or Rule((gene,), "01") for gene in range(len(self.genes)))
-        return Network(self.genes, tuple(rules))
+        return Network(self.genes, tuple(rules), stored=self.stored)
 
     def as_written(self, network: Network) -> Network:
         """With the authors' formula for each rule that is this model's."""
@@ -107,7 +108,16 @@ class Sketch:
             },
             source,
             self.notes,
+            stored=Stored._make(self._renamed(each, genes, numbers) for each in self.stored),
         )
+
+    def _renamed(
+        self, named: Mapping[str, Mapping[str, int]], genes: tuple[str, ...], numbers: Sequence[int]
+    ) -> dict[str, dict[str, int]]:
+        places = dict(zip(self.genes, numbers, strict=True))
+        return {
+            name: {genes[places[gene]]: value for gene, value in own.items()} for name, own in named.items()
+        }
 
 
 def _renumbered(

@@ -1,7 +1,7 @@
 """Named states, and statements on how a network moves between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -9,14 +9,27 @@ import numpy as np
 
 from satgrn.errors import InputError
 from satgrn.model.arrays import MISSING, States, state_text
-from satgrn.model.states import named_values
 from satgrn.model.tabular import Records, Tabular
 
 Dynamics = Literal["sync", "async", "permissive"]
-Kind = Literal["steady", "->", "-/>", "=>", "attractor"]
+Kind = Literal["steady", "->", "-/>", "=>", "~>", "~/>", "attractor"]
 
-FORMS = "steady X, X -> Y, X -/> Y, X => Y | Z or attractor Y"
-ARROWS: dict[str, Kind] = {"->": "->", "→": "->", "-/>": "-/>", "↛": "-/>", "=>": "=>", "⇒": "=>"}
+FORMS = "steady X, X -> Y, X -/> Y, X => Y | Z, X ~> Y, X ~/> Y or attractor Y"
+ARROWS: dict[str, Kind] = {
+    "->": "->",
+    "→": "->",
+    "-/>": "-/>",
+    "↛": "-/>",
+    "=>": "=>",
+    "⇒": "=>",
+    "~>": "~>",
+    "⇝": "~>",
+    "~/>": "~/>",
+}
+ENDINGS: tuple[Kind, ...] = ("=>", "~>", "~/>", "attractor")
+"""Their targets are patterns for attractors."""
+CLAIMS: dict[str, Kind] = {"always": "=>", "can": "~>", "never": "~/>"}
+"""The words for them in a table of mutants."""
 ARROW = f"({'|'.join(ARROWS)})"
 
 
@@ -58,18 +71,31 @@ class Cell(NamedTuple):
     gene: int
 
 
+class Written(NamedTuple):
+    """A state that a statement writes in place. In an attractor, the `moving` genes take both values."""
+
+    values: Mapping[str, int]
+    moving: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Statement:
-    """`steady` and `attractor` have one of the `targets` and no `start`. Only `=>` has several."""
+    """`steady` and `attractor` have no `start`. Nor need the ENDINGS, which may have several `targets`.
+
+    It may be one arrow of a `chain`, which is then spelt out, or the row of a table for some `mutant`.
+    """
 
     kind: Kind
     start: str | None
     targets: tuple[str, ...]
     held: tuple[tuple[str, int], ...] = ()
+    chain: str | None = None
+    mutant: str | None = None
 
     def __str__(self) -> str:
         words = " ".join(filter(None, [self.start, self.kind, " | ".join(self.targets)]))
-        return words + " with " * bool(self.held) + ";".join(f"{gene}={bit}" for gene, bit in self.held)
+        held = ";".join(f"{gene}={bit}" for gene, bit in self.held)
+        return f"{words} with {held}" if held else words
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -83,28 +109,3 @@ class Statement:
 
 def is_statement(text: str) -> bool:
     return bool(re.search(rf"{ARROW}|^\s*(steady|attractor)\s", text, re.IGNORECASE))
-
-
-def statement_of(text: str, where: str, names: Sequence[str] = ()) -> Statement:
-    """A word is taken for part of a name, if that is one of the states' `names`."""
-    body, held = " ".join(text.split()), {}
-    if found := re.fullmatch(r"(.*) with (.*)", body, re.IGNORECASE):
-        named = any(body.casefold().endswith(name.casefold()) for name in names if " with " in name.lower())
-        if not named:
-            body, held = found[1], named_values([found[2]], f"{where}: `with`")
-    parts = [part.strip() for part in re.split(ARROW, body)]
-    kind, start, rest = "", None, ""
-    if len(parts) == 3 and parts[0]:
-        kind, start, rest = ARROWS[parts[1]], _bare(parts[0]), parts[2]
-    elif len(parts) == 1 and (found := re.fullmatch(r"(steady|attractor) (.*)", body, re.IGNORECASE)):
-        kind, rest = found[1].lower(), found[2]
-    targets = tuple(map(_bare, [rest] if rest in names else rest.split("|")))
-    if not all(targets) or (len(targets) > 1 and kind != "=>"):
-        raise InputError(
-            f"{where}: {text.strip()!r} is no statement. Write {FORMS}, and to hold genes add: with A=0;B=1."
-        )
-    return Statement(kind, start, targets, tuple(held.items()))  # type: ignore[arg-type]
-
-
-def _bare(name: str) -> str:
-    return re.sub(r"""^(["'])(.*)\1$""", r"\2", name.strip())

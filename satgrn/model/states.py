@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from satgrn.errors import InputError, unknown_gene
 from satgrn.model.arrays import MISSING, States
+from satgrn.model.multivalued import as_boolean, as_levels
 from satgrn.text import some
 
 StateLike = str | Mapping[str, int] | ArrayLike
@@ -16,7 +17,7 @@ StateLike = str | Mapping[str, int] | ArrayLike
 PerturbationLike = str | Mapping[str, int] | Sequence[str] | None
 """Genes that are held, as "A=0,B=1", ["A=0", "B=1"] or {"A": 0, "B": 1}."""
 
-SETTING = re.compile(r"\s*([^=]+?)\s*=\s*([01])\s*(?:[;,]\s*|$)")
+SETTING = re.compile(r"\s*([^=]+?)\s*=\s*(\d{1,2})\s*(?:[;,]\s*|$)")
 NO_PERTURBATION = (
     *("", "none", "na", "n/a", "nan", "-"),
     *("wt", "wildtype", "wild type", "wild-type", "control", "ctrl", "untreated", "mock", "vehicle", "dmso"),
@@ -31,44 +32,50 @@ def named_values(texts: Sequence[str], where: str) -> dict[str, int]:
             raise InputError(f"{where} takes GENE=0 or GENE=1, with commas between several, not {text!r}.")
         for name, value in SETTING.findall(text):
             if values.setdefault(name, int(value)) != int(value):
-                raise InputError(f"{where} sets {name} both to 0 and to 1.")
+                low, high = sorted([values[name], int(value)])
+                raise InputError(f"{where} sets {name} both to {low} and to {high}.")
     return values
 
 
 def perturbation_of(
-    given: PerturbationLike, where: str = "The perturbation", conditions: Sequence[str] = ()
+    given: PerturbationLike,
+    where: str = "The perturbation",
+    conditions: Sequence[str] = (),
+    stored: Mapping[str, Mapping[str, int]] = {},
 ) -> dict[str, int]:
-    """The bare name of one of the `conditions` turns it on."""
+    """The bare name of one of the `conditions` turns it on. That of a `stored` perturbation stands for it."""
     if given is None or isinstance(given, Mapping):
         return dict(given or {})
     texts = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
-    spellings = {name.casefold(): name for name in conditions}
+    spellings = {name.casefold(): f"{name}=1" for name in conditions}
+    spellings |= {name.casefold(): values_text(values) for name, values in stored.items()}
 
     def spelt_out(word: re.Match[str]) -> str:
-        name = spellings.get(word[0].strip().casefold())
-        return f"{name}=1" if name else word[0]
+        return spellings.get(word[0].strip().casefold(), word[0])
 
+    texts = [spellings.get(text.strip().casefold(), text) for text in texts]
     texts = [text for text in texts if text.strip().lower() not in NO_PERTURBATION]
     if conditions:
         where = f"{where}, beside a condition ({some(conditions)}),"
+    if stored:
+        where = f"{where}, beside a stored perturbation ({some([*stored])}),"
     return named_values([re.sub("[^;,]+", spelt_out, text) for text in texts], where)
 
 
-def values_text(values: Mapping[str, int]) -> str:
-    return ",".join(f"{name}={value}" for name, value in values.items()) or "none"
+def values_text(values: Mapping[str, int], genes: Sequence[str] = ()) -> str:
+    """Among these `genes`, a multi-valued one is shown with its level."""
+    return ",".join(f"{name}={value}" for name, value in as_levels(values, genes).items()) or "none"
 
 
 def held_genes(
     given: PerturbationLike, genes: Sequence[str], where: str = "The perturbation"
 ) -> dict[int, int]:
     """The same values by gene number."""
-    values = perturbation_of(given, where)
-    for name, value in values.items():
+    values = as_boolean(perturbation_of(given, where), genes, where)
+    for name in values:
         if name not in genes:
             raise unknown_gene(name, genes, where)
-        if value not in (0, 1):
-            raise InputError(f"{where} can set {name} at 0 or at 1, not at {value!r}.")
-    return {genes.index(name): int(value) for name, value in values.items()}
+    return {genes.index(name): value for name, value in values.items()}
 
 
 def pattern(given: StateLike, genes: Sequence[str], where: str, unnamed: int = MISSING) -> States:

@@ -50,7 +50,7 @@ class StatePosterior:
         self._unreached = len(constraints.states) + sum(each.target not in reached for each in resting)
         """Steady states that come from nowhere. A gene that keeps its value fits those, whatever they are."""
         self._rival = self._unreached > 0 and not constraints.problem.only_prior
-        self._cells = sum(int((row != MISSING).sum()) for row in constraints.observations.values())
+        self._cells = sum(int((row != MISSING).sum()) for row in constraints.doubted.values())
         self._samples: Samples | None = None
         self._cases: list[Case] = []
 

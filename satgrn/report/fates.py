@@ -73,7 +73,8 @@ def _label(
         known = problem.observed[name]
         values = result.states[name] if result.states and name in result.states.names else known
         own = holding(known_cells(known, values), holds)
-        if (own == outline)[own != MISSING].all():
+        moves = all(outline[gene] == MISSING or gene in holds for gene in problem.moving(name))
+        if moves and (own == outline)[own != MISSING].all():
             return name
     return ""
 

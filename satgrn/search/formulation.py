@@ -73,7 +73,7 @@ class Formulation:
         self.misses: dict[int, list[int]] = defaultdict(list)
         """Each gene's mismatches, less those in its menu's errors."""
         self._overruled: list[int] = []
-        self.named = {name: self._full_state(row) for name, row in constraints.observations.items()}
+        self.named = {name: self._full_state(name, row) for name, row in constraints.observations.items()}
         self.cells: list[list[list[int]]] = []
         """Series x time x gene."""
         self._observations()
@@ -189,8 +189,8 @@ class Formulation:
         literals = self.named.get(name) or list(map(constant, known))
         return {gene: literals[gene] for gene, value in enumerate(known) if value != MISSING}
 
-    def _full_state(self, observed: States) -> list[int]:
-        if self.constraints.trusted:
+    def _full_state(self, name: str, observed: States) -> list[int]:
+        if name not in self.constraints.doubted:
             return self.state(observed)
         literals = [self.cnf.new() for _ in observed]
         for gene in np.flatnonzero(observed != MISSING).tolist():

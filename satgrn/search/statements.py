@@ -43,8 +43,8 @@ def can_walk(constraints: Constraints) -> bool:
 def fits_a_diagram(constraints: Constraints, run: Run) -> bool:
     """Whether it is worth trying. The synchronous properties have quicker ways of their own."""
     problem, demanded = constraints.problem, constraints.attractors
-    transitions, rows = problem.data.transitions, constraints.observations.values()
-    cells = (((row == MISSING) | (not constraints.trusted)).sum() for row in rows)
+    transitions, rows = problem.data.transitions, constraints.observations.items()
+    cells = (((row == MISSING) | (name in constraints.doubted)).sum() for name, row in rows)
     return bool(
         run.solver == "auto"
         and (
@@ -87,7 +87,7 @@ def fitted_states(
                 cost = len(case.missed)
                 return Outcome(True, "kernel", network, case.missed, cost, cost, states=case.states)
     allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.rules, strict=True))
-    if not allowed or (tried and (not rows or constraints.trusted or problem.max_mismatches == 0)):
+    if not allowed or (tried and (not constraints.doubted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
     search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
     earlier = _LAST_FITTED.get(constraints)
@@ -268,9 +268,7 @@ class StatementSearch(CoupledSearch):
         """Short paths find networks. Diagrams, or else refinement, prove that there is no better."""
         constraints, objective = self._constraints, self._objective
         depths = sorted({depth for each in constraints.statements for depth in each.depths})
-        refined = (
-            depths or constraints.attractors or any(c.statement.kind == "=>" for c in constraints.statements)
-        )
+        refined = depths or any(each.refined for each in constraints.lazy)
         priced = objective.rule_prior or objective.surrogate
         if refined and len(constraints.spaces) <= FEW_GENES and not self._timed:
             self._try(0, PATIENCE)

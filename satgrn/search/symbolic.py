@@ -29,7 +29,7 @@ class SymbolicSet:
         self._constraints, self._run, genes = constraints, run, constraints.genes
         self.rules, errors = _candidates(constraints, most, run)
         rows = constraints.observations.items()
-        cells = [[n for n, row in rows if row[g] == MISSING or not constraints.trusted] for g in genes]
+        cells = [[n for n, row in rows if row[g] == MISSING or n in constraints.doubted] for g in genes]
         terms = [[implicants(rule, True) for rule in own] for own in self.rules]
         self.sets = NetworkSets(terms, cells, list(genes), lambda: self._run.check())
         self.sets.space.allowance = nodes
@@ -74,11 +74,12 @@ class SymbolicSet:
         moves = self.moving(dynamics, held)
         origin = {**self._start(start), **moves.held}
         pattern = {**self.pattern(end), **moves.held}
+        moving = set(self._constraints.problem.moving(end)) - set(held)
         if len(pattern) == len(self.rules):
             # A single state needs no set of all states, and is far quicker.
             able = self.moving(dynamics, held, moves.steady(pattern)).reaches(origin, pattern)
         else:
-            able = self.sets.holds_at(moves.basin(moves.kept_in(pattern)), origin)
+            able = self.sets.holds_at(moves.basin(moves.kept_in(pattern, moving)), origin)
         return False if not able else None if self.valid - able else True
 
     def _start(self, start: States | str) -> Values:

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 import satgrn
 from brute_force import outputs, states_matching
 from brute_statements import in_attractor, reachability
-from satgrn.dynamics.semantics import Allowed
-from satgrn.dynamics.subcubes import Logic, Subcube
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube
 from satgrn.dynamics.updating import SEMANTICS
 from satgrn.ensemble import trial
 from satgrn.model import Network, Rule
@@ -68,7 +67,7 @@ def test_every_question_on_a_known_network(dynamics, network, start, patterns, p
             strays = {
                 each for each in expected if (points and len(each) > 1) or not any(each <= s for s in sets)
             }
-            found = moves.stray(origin, Allowed(cubes, points))
+            found = moves.stray(origin, [Pattern(cube, still=points * ((1 << GENES) - 1)) for cube in cubes])
             assert frozenset(found.states) in strays if found else not strays
     assert moves.can_end_in(start, cubes[0]) == any(each <= sets[0] for each in ahead)
 

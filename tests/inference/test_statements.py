@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -71,6 +72,20 @@ def check_everything(problem, solver):
 @given(data=st.data())
 def test_each_statement(solver, kind, data):
     check_everything(data.draw(stated_problems([kind])), solver)
+
+
+@pytest.mark.parametrize("kind", ["=>", "~>", "~/>", "attractor"])
+@pytest.mark.parametrize("dynamics", DYNAMICS)
+@examples(0.1)
+@given(data=st.data())
+def test_statements_on_attractors_in_each_way(kind, dynamics, data):
+    problem = data.draw(stated_problems([kind], shapes=[(2, 2), (3, 1)], dynamics=dynamics))
+    if data.draw(st.booleans()):
+        problem = replace(problem, require=(*problem.require, "only-observed"))
+    check_everything(problem, "auto")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("satgrn.constraints.statements.base.MOST_ON_GRAPH", data.draw(st.sampled_from([-1, 4])))
+        check_everything(problem, "sat")
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

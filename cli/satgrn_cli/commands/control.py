@@ -6,7 +6,7 @@ import typer
 
 from satgrn.decisions.basis import basis_text
 from satgrn.interventions.control import USUAL_SHARE, USUAL_SIZE, Intervention, control
-from satgrn.model.states import perturbation_of, values_text
+from satgrn.model.states import values_text
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Keep, Perturb
 from satgrn_cli.problem_options import ProblemOptions
@@ -50,7 +50,7 @@ def command(
     The dynamics are permissive, unless --dynamics says otherwise.
     """
     problem = constraints.problem(data)
-    held = perturbation_of(perturb, "--perturb", problem.data.conditions)
+    held = problem.perturbation(perturb, "--perturb")
     printed: list[Intervention] = []
 
     def show(each: Intervention) -> None:

@@ -13,7 +13,6 @@ from satgrn.decisions.reach import USUAL_COUNT, Routes, reach
 from satgrn.decisions.starts import resolve_start
 from satgrn.errors import InputError
 from satgrn.model import state_text
-from satgrn.model.states import perturbation_of
 from satgrn.problem import Problem
 from satgrn_cli.data_options import DataOptions, list_file
 from satgrn_cli.decision_options import START_HELP, Draws, Keep, Perturb
@@ -84,7 +83,7 @@ def command(
         note("--horizon changed nothing: this answer shows only where the networks end.")
     report.check([*data.inputs, *constraints.inputs, *list_file(keep), *filter(None, (experiments, readout))])
     problem = constraints.problem(data)
-    held = perturbation_of(perturb, "--perturb", problem.data.conditions)
+    held = problem.perturbation(perturb, "--perturb")
     answer: Prediction | Predictions | Routes
     with search.settings() as settings:
         if many:

@@ -9,7 +9,7 @@ from satgrn.decisions.basis import basis_text
 from satgrn.decisions.experiments import Experiment, read_experiments
 from satgrn.decisions.suggest import Suggestion, suggest
 from satgrn.errors import InputError
-from satgrn.model.states import perturbation_of, values_text
+from satgrn.model.states import values_text
 from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import START_HELP, Draws
@@ -58,9 +58,10 @@ def command(
     if top is not None and batch is not None:
         raise InputError("Give either --top N or --batch N.")
     problem = constraints.problem(data)
-    conditions = problem.data.conditions
-    candidates = [Experiment(perturbation_of(text, "--candidate", conditions)) for text in candidate or ()]
-    candidates += read_experiments(experiments, conditions) if experiments else []
+    candidates = [Experiment(problem.perturbation(text, "--candidate")) for text in candidate or ()]
+    candidates += (
+        read_experiments(experiments, problem.data.conditions, problem.stored) if experiments else []
+    )
     with search.settings() as settings:
         answer = suggest(
             problem,

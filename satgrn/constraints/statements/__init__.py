@@ -1,4 +1,4 @@
-"""The five statements, a class and a file each. Each is enforced from up to three sides:
+"""The statements, a class and a file each. Each is enforced from up to three sides:
 
 - `encode` adds clauses that every valid network meets. They suffice for `steady`, and under `permissive` for
   `attractor` and, with loop formulas, for `->`. Nogoods refine the rest, so bounds are proved.
@@ -11,6 +11,7 @@
 from satgrn.constraints.statements.attractor import HasAttractor
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.constraints.statements.ends_in import EndsIn
+from satgrn.constraints.statements.never_ends_in import NeverEndsIn
 from satgrn.constraints.statements.never_reaches import NeverReaches
 from satgrn.constraints.statements.reaches import Reaches
 from satgrn.constraints.statements.steady import Steady
@@ -24,6 +25,8 @@ def constraint_of(statement: Statement, problem: Problem) -> StatementConstraint
         "->": Reaches,
         "-/>": NeverReaches,
         "=>": EndsIn,
+        "~>": HasAttractor,
+        "~/>": NeverEndsIn,
         "attractor": HasAttractor,
     }
     return kinds[statement.kind](statement, problem)

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from satgrn.constraints.base import Case, Constraint, Coupling, SymbolicNetwork, SymbolicSet, Violation
+from satgrn.constraints.base import Case, Constraint, Coupling, Lemma, SymbolicNetwork, SymbolicSet, Violation
 from satgrn.constraints.nogoods import from_facts
 from satgrn.dynamics.semantics import Fact, Proof, Semantics
-from satgrn.dynamics.subcubes import Subcube, members
+from satgrn.dynamics.subcubes import Logic, Subcube, members
 from satgrn.model import Cell, Dynamics, Flags, Statement
 from satgrn.model.states import holding
 from satgrn.problem import Problem
 from satgrn.result import Member
+from satgrn_encodings.backend import Model
 from satgrn_encodings.cnf import constant
 from satgrn_encodings.rules import EncodedRule
 from satgrn_encodings.state_graph import StateGraph
@@ -34,6 +35,8 @@ class StatementConstraint(Constraint):
         self.statement, self.name = statement, str(statement)
         self.start, self.target = statement.start or "", statement.targets[0]
         self.held = {problem.data.positions[gene]: value for gene, value in statement.held}
+        self.moving = {name: sorted({*problem.moving(name)} - {*self.held}) for name in statement.targets}
+        """For each target, the genes that take both values. A held gene always matches."""
         self.dynamics: Dynamics = problem.dynamics or "permissive"
         self._tiny = self.lazy and len(problem.genes) - len(self.held) <= MOST_ON_GRAPH
 
@@ -86,8 +89,11 @@ class StatementConstraint(Constraint):
         return
 
     def describe(self, problem: Problem, key: Any) -> Member:
-        words = self.meaning.format(start=self.start, targets=" or ".join(self.statement.targets))
+        words = self._meaning().format(start=self.start, targets=" or ".join(self.statement.targets))
         return Member("statement", f"`{self.name}` ({words})")
+
+    def _meaning(self) -> str:
+        return self.meaning
 
     def repaired(self, problem: Problem, keys: Collection[Any]) -> Problem:
         if self.statement in problem.sample_statements:
@@ -102,7 +108,7 @@ class StatementConstraint(Constraint):
                 return own
             moving, named = self._moving(case), 0
             for name in self.statement.targets:
-                named |= self._goal(case, name).fixed
+                named |= self._goal(case, name).fixed | sum(1 << gene for gene in self.moving[name])
             return moving.whole_rules(moving.logic.ancestors(named))
 
         every = (1 << len(case.network.genes)) - 1
@@ -116,6 +122,23 @@ class StatementConstraint(Constraint):
             if name in case.states and gene not in self.held
         )
         return Violation(lambda: from_facts(facts(), self.held), cells)
+
+    def _unfounded(self, case: Case) -> Violation:
+        """A solver's model may open genes that only justify each other. Loop formulas rule that out."""
+        logic = self._moving(case, "permissive").logic
+        origin = Subcube.at(self._state(case, self.start), logic.genes)
+
+        def lemma(net: SymbolicNetwork, model: Model) -> Lemma:
+            claimed = sum(1 << gene for gene, opened in enumerate(net.notes[self].opened) if model[opened])
+            loops = unfounded_sets(logic, origin, claimed)
+
+            def found(later: SymbolicNetwork) -> None:
+                for loop in loops:
+                    later.notes[self].found(loop)
+
+            return found
+
+        return Violation(lemma=lemma)
 
     # The same three things for a known network, for clauses and for diagrams.
 
@@ -176,3 +199,18 @@ class StatementConstraint(Constraint):
     def _values(self, valid: SymbolicSet, name: str, full: bool = True) -> "Values":
         own = valid.full_state(name) if full else valid.pattern(name)
         return {**own, **{gene: valid.sets.space.constant(value) for gene, value in self.held.items()}}
+
+
+def unfounded_sets(logic: Logic, origin: Subcube, claimed: int) -> list[frozenset[int]]:
+    """Minimal sets of the `claimed` genes of which none can open, even with all the others open."""
+
+    def stuck(genes: int) -> int:
+        return genes - sum(1 << gene for gene in logic.opened(origin.freeing(claimed & ~genes), genes))
+
+    loops, left = [], claimed
+    while loop := (left := stuck(left)):
+        for gene in members(left):
+            loop = (loop >> gene & 1 and stuck(loop ^ 1 << gene)) or loop
+        loops.append(frozenset(members(loop)))
+        left ^= loop
+    return loops

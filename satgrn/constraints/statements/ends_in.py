@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
-from satgrn.constraints.statements.base import SHALLOW, StatementConstraint
-from satgrn.dynamics.semantics import Allowed, Proof
+from satgrn.constraints.statements.base import SHALLOW
+from satgrn.constraints.statements.ending import EndingConstraint
+from satgrn.dynamics.semantics import Proof
 from satgrn_encodings.reachability import Opening, excludes, narrowed, trap_space
 from satgrn_encodings.state_graph import StateGraph
 
@@ -13,31 +14,33 @@ if TYPE_CHECKING:
     from satgrn_encodings.diagrams import Diagram
 
 
-class EndsIn(StatementConstraint):
+class EndsIn(EndingConstraint):
     meaning = "{start} can only end in {targets}"
+    meaning_without_start = "every attractor lies inside {targets}"
 
     def proof(self, case: Case) -> Proof:
-        moving, start = self._moving(case), self._state(case, self.start)
-        allowed = Allowed([self._goal(case, name) for name in self.statement.targets])
+        moving = self._moving(case)
+        start = self._origin(case)
+        allowed = self._patterns(case)
         if (stray := moving.stray(start, allowed)) is None:
             return Proof(True)
-        telling = [moving.telling(stray, cube) & stray.cube.fixed for cube in allowed.cubes]
+        telling = [moving.telling(stray, each) & stray.cube.fixed for each in allowed]
         return Proof(False, lambda: moving.leading_to(start, stray, allowed), telling)
 
     def relax(self, net: SymbolicNetwork) -> None:
         """The start reaches a state of an allowed attractor, and no steady state that is not one."""
-        cnf, targets = net.cnf, self.statement.targets
-        Opening(cnf, self._rules(net), self._literals(net, self.start), self._state_in(net, targets), False)
-        for state in (self._literals(net, name) for name in self._ahead(net) if self._rests(net, name)):
-            cnf.add(*(-cnf.any_of(self._differences(net, state, name)) for name in targets))
+        end = self._state_in(net, self.statement.targets)
+        if self.start:
+            Opening(net.cnf, self._rules(net), self._literals(net, self.start), end, False)
+        for state in self._rests_ahead(net):
+            net.cnf.add(*self._resting_in(net, state))
 
     def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
-        straying = graph.straying(graph.kept_in(net.pattern(name)) for name in self.statement.targets)
-        return -graph.meet(self._on(net, graph, self.start), straying)
+        return -self._at_start(net, graph, graph.straying(self._ending_on(net, graph)))
 
     def _depths(self) -> Sequence[int]:
         """With several targets, the fate is seldom decided by percolation alone."""
-        return (2, SHALLOW) if len(self.statement.targets) == 1 else ()
+        return (2, SHALLOW) if self.start and len(self.statement.targets) == 1 and not self._moves else ()
 
     def ensure(self, net: SymbolicNetwork, depth: int) -> None:
         """A trap space around the start percolates into the pattern."""
@@ -51,6 +54,4 @@ class EndsIn(StatementConstraint):
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         moves = self._transitions(valid)
-        kept = (moves.kept_in(self._values(valid, name, full=False)) for name in self.statement.targets)
-        straying = moves.straying(valid.sets.space.any_of(kept))
-        return ~valid.sets.holds_at(straying, self._values(valid, self.start))
+        return ~self._starting_in(valid, moves.straying(self._ending_among(valid, moves)))

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 class NeverReaches(StatementConstraint):
     meaning = "{start} cannot reach {targets}"
 
+    @property
+    def refined(self) -> bool:
+        return False
+
     def proof(self, case: Case) -> Proof:
         """What `permissive` cannot reach, nothing can, and that is the quickest to see."""
         ends = self._state(case, self.start), self._goal(case, self.target)

@@ -1,15 +1,12 @@
 """X -> Y"""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING
 
-from satgrn.constraints.base import Case, Lemma, SymbolicNetwork, SymbolicSet, Violation, routes_of
+from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet, Violation, routes_of
 from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.dynamics.asynchronous import Asynchronous
 from satgrn.dynamics.semantics import Proof
-from satgrn.dynamics.subcubes import Logic, Subcube, members
-from satgrn_encodings.backend import Model
 from satgrn_encodings.intervals import reached
 from satgrn_encodings.reachability import Opening, swept
 from satgrn_encodings.state_graph import StateGraph
@@ -28,6 +25,10 @@ class Reaches(StatementConstraint):
 
     meaning = "{start} can reach {targets}"
 
+    @property
+    def refined(self) -> bool:
+        return False
+
     def proof(self, case: Case) -> Proof:
         moving, ends = self._moving(case), (self._state(case, self.start), self._goal(case, self.target))
         if not isinstance(moving, Asynchronous):
@@ -38,7 +39,7 @@ class Reaches(StatementConstraint):
     def violations(self, case: Case) -> list[Violation]:
         loosest, start = self._moving(case, "permissive"), self._state(case, self.start)
         if not loosest.reaches(start, self._goal(case, self.target)).holds:
-            return [Violation(lemma=partial(self._loop_formulas, loosest.logic, start))]
+            return [self._unfounded(case)]
         return [] if self.dynamics == "permissive" else super().violations(case)
 
     def relax(self, net: SymbolicNetwork) -> None:
@@ -77,29 +78,3 @@ class Reaches(StatementConstraint):
     def among(self, valid: SymbolicSet) -> "Diagram":
         ends = self._values(valid, self.start), self._values(valid, self.target)
         return self._transitions(valid).reaches(*ends)
-
-    def _loop_formulas(self, logic: Logic, start: int, net: SymbolicNetwork, model: Model) -> Lemma:
-        """The model has opened genes that only justify each other."""
-        claimed = sum(1 << gene for gene, opened in enumerate(net.notes[self].opened) if model[opened])
-        loops = unfounded_sets(logic, Subcube.at(start, logic.genes), claimed)
-
-        def found(later: SymbolicNetwork) -> None:
-            for loop in loops:
-                later.notes[self].found(loop)
-
-        return found
-
-
-def unfounded_sets(logic: Logic, origin: Subcube, claimed: int) -> list[frozenset[int]]:
-    """Minimal sets of the `claimed` genes of which none can open, even with all the others open."""
-
-    def stuck(genes: int) -> int:
-        return genes - sum(1 << gene for gene in logic.opened(origin.freeing(claimed & ~genes), genes))
-
-    loops, left = [], claimed
-    while loop := (left := stuck(left)):
-        for gene in members(left):
-            loop = (loop >> gene & 1 and stuck(loop ^ 1 << gene)) or loop
-        loops.append(frozenset(members(loop)))
-        left ^= loop
-    return loops

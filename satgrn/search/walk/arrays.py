@@ -131,7 +131,7 @@ def demands_of(constraints: Constraints, case: Case) -> tuple[Demands, States]:
     values = np.array(
         [*(case.states.get(name, problem.observed[name]) for name in names), *settled], np.int8
     ).reshape(-1, genes)
-    soft = np.arange(len(observed)) < len(full) * (not constraints.trusted)
+    soft = np.array([name in constraints.doubted for name in names] + [False] * len(plain), dtype=bool)
     holdings = [*(own for each in given for own in each.holdings), *(c.held for c in constraints.statements)]
     held = np.array([[own.get(gene, MISSING) for gene in range(genes)] for own in [*holdings, {}]], np.int8)
     reached = {each.target for each in constraints.statements if each.statement.kind == "->"}
