@@ -195,13 +195,15 @@ class Alternative(NamedTuple):
 @dataclass(frozen=True)
 class Revision(Result):
     """`added` has the rules of the genes that had none. Each of the `suspects` keeps its rule, which is wrong
-    with that probability. `mismatches_before` is None if the old model breaks a constraint."""
+    with that probability. `mismatches_before` is None if the old model breaks a constraint, or if it is not
+    known. It is proved that so many changed rules are `needed`."""
 
     changed: tuple[Change, ...] = ()
     added: Mapping[str, str] = field(default_factory=dict)
     alternatives: tuple[Alternative, ...] = ()
     suspects: Mapping[str, float] = field(default_factory=dict)
     mismatches_before: int | None = None
+    needed: int = 0
 
     def _records(self) -> Records:
         return ("gene", "before", "after", "support"), (
@@ -333,6 +335,7 @@ def _revision_json(result: Revision) -> Json:
         "alternatives": [each._asdict() for each in result.alternatives],
         "suspects": dict(result.suspects),
         "mismatches_before": result.mismatches_before,
+        "needed": result.needed,
     }
 
 

@@ -137,13 +137,16 @@ def revision_text(result: Revision, problem: Problem) -> str:
         rules = counted(len(result.changed), "rule")
         fall = f" The mismatches go from {before:,} to {after:,}." if before is not None else ""
         fall = (fall or f" That leaves {counted(after, 'mismatch')}." * bool(after)) * counting
-        if problem.noise == 0 or (before is None and all(each.meets for each in result.changed)):
+        if result.needed >= len(result.changed):
             return f"{rules} of the model must change.{fall}"
+        if problem.noise == 0 or result.needed:
+            return f"Changing {rules} mends the model. It is not proved that fewer would not do.{fall}"
         return f"The data speak for changing {rules} of the model.{fall}"
     if not after:
         return "The model fits: no rule changes."
     if problem.noise == 0:
-        return f"No rule changes: no allowed change mends any of the {counted(after, 'mismatch')}."
+        mends = "no allowed change mends" if result.status == "optimal" else "no change was found that mends"
+        return f"No rule changes: {mends} any of the {counted(after, 'mismatch')}."
     if result.unexplained or (counting and (result.noise or 0) > POOR_FIT):
         return "No rule changes, but the model fits poorly, and no small change was found to mend that."
     left = (

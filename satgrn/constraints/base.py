@@ -71,11 +71,15 @@ class Case:
     def moving(self, dynamics: Dynamics, held: Mapping[int, int] | None = None) -> "Semantics":
         from satgrn.dynamics.updating import SEMANTICS
 
-        return SEMANTICS[dynamics](self._logic.holding(held or {}), self.run)
+        key = frozenset((held or {}).items())
+        if key not in self._logics:
+            self._logics[key] = self._logics[frozenset()].holding(dict(key))
+        return SEMANTICS[dynamics](self._logics[key], self.run)
 
     @cached_property
-    def _logic(self) -> Logic:
-        return Logic(self.network)
+    def _logics(self) -> dict[frozenset[tuple[int, int]], Logic]:
+        """By the genes that are held."""
+        return {frozenset(): Logic(self.network)}
 
 
 Lemma = Callable[["SymbolicNetwork"], None]

@@ -1,6 +1,6 @@
 """Known networks and wide rules in biodivine-aeon's decision diagrams."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 
 from satgrn.dynamics.semantics import MOST_LISTED, Trap
@@ -76,6 +76,14 @@ class StateGraph:
 
     def state(self, state: int) -> StateSet:
         return self.subcube(Subcube.at(state, len(self._variables)))
+
+    def freeing(self, states: StateSet, genes: Collection[int]) -> StateSet:
+        """The same states, with any values of these genes."""
+        if not genes:
+            return states
+        context = self._graph.symbolic_context()
+        variables = context.network_bdd_variables()
+        return StateSet(context, states.to_bdd().r_exists([variables[gene] for gene in genes]))
 
     def fixed_points(self, within: StateSet) -> StateSet:
         for variable in self._variables:

@@ -40,7 +40,7 @@ class Asynchronous(Semantics):
             return Proof(False)
         if not (loosest := Permissive(logic, self.run).reaches(start, goal)).holds:
             return loosest
-        return Proof(not self._ahead(start).intersect(self._graph.subcube(goal)).is_empty())
+        return Proof(not self._ahead(start).intersect(self.graph.subcube(goal)).is_empty())
 
     def along(self, start: int, goal: Subcube, route: Sequence[int]) -> Proof:
         """Whether flipping these genes in turn is a way to the goal."""
@@ -52,7 +52,7 @@ class Asynchronous(Semantics):
 
     def attractors(self, start: int | None = None) -> Iterator[Trap]:
         """Nearly all lie in minimal trap spaces, which SAT finds long before a diagram covers every state."""
-        graph, left = self._graph, self._candidates(start)
+        graph, left = self.graph, self._candidates(start)
         if start is None:
             seen, wider = left.minus(left), []
             for space in Permissive(self.logic, self.run).attractors():
@@ -74,7 +74,7 @@ class Asynchronous(Semantics):
         return not self._kept_in(cube, self._candidates(start)).is_empty()
 
     def attractor_like(self, pattern: Pattern, start: int | None) -> Trap | None:
-        return next(self._among(self._ending(pattern, self._candidates(start))), None)
+        return next(self._among(self.ending(pattern, self._candidates(start))), None)
 
     def stray(self, start: int | None, allowed: Sequence[Pattern]) -> Trap | None:
         around = Permissive(self.logic, self.run).around(start)
@@ -83,34 +83,34 @@ class Asynchronous(Semantics):
         if around.fixed.bit_count() == self.genes:
             return Trap.of([around.ones], self.genes) if not any(e.has(around) for e in allowed) else None
         left = self._candidates(start)
-        safe = (self._ending(each, left) for each in allowed)
+        safe = (self.ending(each, left) for each in allowed)
         good = reduce(lambda some, more: some.union(more), safe, left.minus(left))
-        return next(self._among(left.minus(self._graph.backward(good, left))), None)
+        return next(self._among(left.minus(self.graph.backward(good, left))), None)
 
     @cached_property
-    def _graph(self) -> "StateGraph":
+    def graph(self) -> "StateGraph":
         from satgrn.dynamics.aeon import StateGraph
 
         return StateGraph(self.logic.network, self.run)
 
     def _ahead(self, start: int) -> "StateSet":
-        return self._graph.forward(self._graph.state(start))
+        return self.graph.forward(self.graph.state(start))
 
     def _candidates(self, start: int | None) -> "StateSet":
         """A set that no update leaves, whose attractors are just those that can be reached."""
         if start is None:
-            return self._graph.subcube(self.logic.percolated(Subcube()))
+            return self.graph.subcube(self.logic.percolated(Subcube()))
         around = self.logic.percolated(self.logic.closure(Subcube.at(start, self.genes)))
-        inside = self._graph.subcube(around)
+        inside = self.graph.subcube(around)
         return inside if around.fixed.bit_count() == self.genes else self._ahead(start).intersect(inside)
 
     def _kept_in(self, cube: Subcube, states: "StateSet") -> "StateSet":
         """Those of the states from which the subcube cannot be left."""
-        return states.minus(self._graph.backward(states.minus(self._graph.subcube(cube)), states))
+        return states.minus(self.graph.backward(states.minus(self.graph.subcube(cube)), states))
 
-    def _ending(self, pattern: Pattern, states: "StateSet") -> "StateSet":
+    def ending(self, pattern: Pattern, states: "StateSet") -> "StateSet":
         """A part of the states that no update leaves, whose attractors are those that match."""
-        graph = self._graph
+        graph = self.graph
         if pattern.still:
             return graph.fixed_points(states.intersect(graph.subcube(pattern.cube)))
         kept = self._kept_in(pattern.cube, states)
@@ -121,9 +121,20 @@ class Asynchronous(Semantics):
             kept = kept.minus(graph.backward(frozen, kept))
         return kept
 
+    def recurrent(self, states: "StateSet") -> "StateSet":
+        """One of the states, to which each of them that it can reach can come back."""
+        graph = self.graph
+        while True:
+            pivot = graph.state(next(graph.listed(states)))
+            ahead = graph.forward(pivot)
+            beyond = ahead.intersect(states).minus(graph.backward(pivot, ahead))
+            if beyond.is_empty():
+                return pivot
+            states = beyond
+
     def _among(self, left: "StateSet") -> Iterator[Trap]:
         """Xie and Beerel (2000), from where a random walk ends. No update may leave the set."""
-        graph, random = self._graph, Random(0)
+        graph, random = self.graph, Random(0)
         while not left.is_empty():
             first = next(graph.listed(left))
             pivot = [first, *islice(self.walk(first, random), STEPS_A_GENE * self.genes)][-1]

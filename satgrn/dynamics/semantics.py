@@ -37,6 +37,7 @@ class Proof(NamedTuple):
     holds: bool
     facts: Callable[[], list[Fact] | None] = lambda: None
     telling: Sequence[int] = ()
+    from_any_start: bool = False
 
 
 class Trap(NamedTuple):

@@ -30,3 +30,7 @@ class Belief:
     """What the series say against any rule, given their likeliest states."""
     weighed: Mapping[int, Proposals] = field(default_factory=dict)
     """The rules that the series were asked about, with their prior costs."""
+    needed: int = 0
+    """It is proved that no revision with fewer changed rules does as well."""
+    mending: bool = False
+    """Whether each of the rivals was found as a way to mend the model, and was not merely drawn."""

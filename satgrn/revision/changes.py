@@ -63,9 +63,10 @@ def changes_of(constraints: Revising, belief: Belief, case: Case) -> Iterator[Ch
 def alternatives_of(constraints: Revising, belief: Belief) -> Iterator[Alternative]:
     genes = constraints.problem.genes
     least = 0 if constraints.problem.noise == 0 else FAINT
-    for rules, support in belief.rivals[:MOST_ALTERNATIVES]:
-        if support >= least:
-            changed = sorted(rules.keys() & constraints.old.keys())
+    for at, (rules, support) in enumerate(belief.rivals):
+        changed = sorted(rules.keys() & constraints.old.keys())
+        # A table of mutants seldom singles out one gene, so each that would do alone is listed.
+        if (belief.mending and len(changed) == 1) or (at < MOST_ALTERNATIVES and support >= least):
             yield Alternative({genes[g]: _text(constraints, g, rules[g]) for g in changed}, support)
 
 

@@ -7,7 +7,8 @@ doing so is known, so two matrix products score all edits, whatever the formula'
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import combinations
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,8 @@ FIRST_LITERALS = 8
 """A new term is grown from each of so many, since the best single literal may not be in the best term."""
 LONGEST_TERM = 5
 """A longer term would cover too few states to pay for its literals."""
+LONGEST_ROW = 10
+"""Of operands that are regrouped. The ways to do that grow with the cube of their number."""
 SPOILT_SHARE = 1 / 8
 """What the right outputs that a first literal would spoil count for, since later literals spare most."""
 
@@ -90,7 +93,38 @@ class Editor:
 
     def in_place(self, formula: Formula) -> list[Edit]:
         """Return all single edits that bring in no gene."""
-        return replace(self, genes=self.genes[:0], prices=self.prices[:0]).edits(formula, 4 * MOST_PLACES)
+        unranked = replace(self, genes=self.genes[:0], prices=self.prices[:0])
+        return [*unranked.edits(formula, 4 * MOST_PLACES), *self._regroupings(formula)]
+
+    def _regroupings(self, formula: Formula) -> Iterator[Edit]:
+        """Yield the formula with one `and` of a longer row for `or`, or the reverse, in any brackets."""
+        places = list(self._places(formula))
+        for place in places[:MOST_PLACES]:
+            inner, outer = _bare(place.node)
+            row = inner.operands if 2 < len(inner.operands) <= LONGEST_ROW else ()
+            own: Literal["and", "or"] = "and" if inner.op == "and" else "or"
+            other: Literal["and", "or"] = "or" if own == "and" else "and"
+            cuts = list(combinations(range(len(row) + 1), 3))
+            for first, middle, end in cuts:
+                group = joined(other, [joined(own, row[first:middle]), joined(own, row[middle:end])])
+                node = outer(joined(own, [*row[:first], group, *row[end:]]))
+                yield Edit(0, SWAP + math.log(len(places) * len(cuts)), _replaced(formula, place.path, node))
+
+    def without_idle_parts(self, formula: Formula, old: Formula) -> Formula:
+        """Drop the parts that make no difference in any state, except those that the `old` formula has."""
+        theirs = {(whole, place.node) for whole, place in self._idle(old)}
+        while place := next(
+            (own for whole, own in self._idle(formula) if (whole, own.node) not in theirs), None
+        ):
+            formula = _replaced(formula, place.path, TRUE if place.parent == "and" else FALSE)
+        return formula
+
+    def _idle(self, formula: Formula) -> Iterator[tuple[Formula, _Place]]:
+        """Yield each place that could be dropped, after the part that it stands in."""
+        places = {place.path: place for place in self._places(formula)}
+        for place in places.values():
+            if place.parent and not (place.decide & (place.values != (place.parent == "and"))).any():
+                yield _bare(places[place.path[:-1]].node)[0], place
 
     def terms(self, formula: Formula) -> Iterator[Edit]:
         """Yield the formula with a new `or` term, or a new exception, of several literals."""

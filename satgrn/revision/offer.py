@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
+from satgrn.constraints.base import Constraint
 from satgrn.constraints.system import Constraints
 from satgrn.io.models.rules import WIDEST_TABLE
 from satgrn.model import AnyRule, Rule
@@ -17,6 +19,7 @@ from satgrn_encodings import forms
 from satgrn_encodings.alternatives import Alternatives
 from satgrn_encodings.backend import Model
 from satgrn_encodings.cnf import FALSE, CostTerms, constant, signed
+from satgrn_encodings.counting import counter
 from satgrn_encodings.edited import EditedRule
 from satgrn_encodings.rules import EncodedRule
 
@@ -31,6 +34,9 @@ class Neighbourhoods:
 
     No rule of a gene costs less than its `floors`, or has fewer mismatches than its `errors`. Each of the
     `blocked` sets has a gene that keeps its rule; the empty one stands for no change at all.
+
+    If `only` one gene is named, it changes and no other does. A `settled` gene changes only beside another
+    change or a mismatch.
     """
 
     constraints: Constraints
@@ -39,6 +45,8 @@ class Neighbourhoods:
     floors: dict[int, int] = field(default_factory=dict)
     errors: dict[int, int] = field(default_factory=dict)
     blocked: list[frozenset[int]] = field(default_factory=list)
+    only: int | None = None
+    settled: set[int] = field(default_factory=set)
     added: dict[int, int] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -46,6 +54,8 @@ class Neighbourhoods:
         self.added = {
             gene: 1 if small and len(rule.regulators) <= NARROW else CLOSED for gene, rule in origin.items()
         }
+        if self.only is not None:
+            self.added = {self.only: 0 if len(self.had(self.only)) <= WIDEST_TABLE else CLOSED}
         self.added |= {gene: self.constraints.spaces[gene].widest for gene in self.distance.new}
 
     def formulation(
@@ -77,13 +87,26 @@ class Neighbourhoods:
 
 
 class _Revision(Formulation):
+    one_at_a_time = True
+
     def __init__(self, constraints: Constraints, run: Run, offer: Neighbourhoods, escapes: bool) -> None:
         self._offer, self._escapes, self._terms = offer, escapes, CostTerms()
         self._options: dict[int, tuple[Alternatives, list[AnyRule], EditedRule | None]] = {}
         super().__init__(constraints, constraints.genes, run)
-        keeping = {gene: self._keeping(gene) for gene in offer.distance.origin}
+        keeping = {gene: self._keeping(gene) for gene in offer.distance.origin if gene in offer.added}
         for genes in offer.blocked:
             self.cnf.add(*([keeping[gene] for gene in genes] or [-each for each in keeping.values()]))
+        if offer.only is not None:
+            self.cnf.add(-keeping[offer.only])
+        if offer.settled:
+            costly = [*(-each for each in keeping.values()), *chain(*self.misses.values())]
+            several = [*counter(self.cnf, costly, 2), FALSE, FALSE][1]
+            for gene in offer.settled:
+                self.cnf.add(keeping[gene], several)
+
+    def _can_wait(self, constraint: Constraint) -> bool:
+        """A model that is nearly right meets most statements whatever changes."""
+        return constraint.lazy and constraint in self.constraints.statements
 
     def objective(self, objective: Objective) -> CostTerms:
         return super().objective(objective) + [term for term in self._terms if term[0] and term[1] != FALSE]
@@ -115,6 +138,9 @@ class _Revision(Formulation):
 
     def _encoded(self, gene: int) -> EncodedRule:
         offer, distance, cnf = self._offer, self._offer.distance, self.cnf
+        if gene not in offer.added and gene in distance.origin:
+            self.given[gene] = distance.origin[gene]
+            return known_rule(cnf, self.given[gene])
         if gene not in offer.added:
             return super()._encoded(gene)
         self.run.check()

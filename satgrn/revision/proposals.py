@@ -97,6 +97,12 @@ class Proposer:
             _best((each for each in found if each.loss + self._prior.change < margin), 2 * MOST_EDITS),
         )
 
+    def in_place(self, gene: int, old: AnyRule) -> Proposals:
+        """Return all single edits of the formula, as it was written, that bring in no gene."""
+        model = self._constraints.model
+        written = model.written.get(gene) if old == model.rules.get(gene) else None
+        return self.priced(gene, old, self.editor(gene, old).in_place(written or old.formula))
+
     def fresh(self, genes: list[int], run: Run) -> Iterator[tuple[int, Proposals]]:
         """Yield each gene's best rules of up to 3 regulators. Among very many genes, of fewer."""
         if not genes:

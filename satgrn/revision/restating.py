@@ -50,7 +50,8 @@ def restated(old: Formula, rule: AnyRule) -> Restated:
             and _length(each) <= max(longest, _length(old) + 1)
         ]
         if right:
-            best = min(right, key=_length).substituted(lambda at: literal(genes[at]))
+            pruned = (editor.without_idle_parts(each, start) for each in right)
+            best = min(pruned, key=_length).substituted(lambda at: literal(genes[at]))
             return Restated(best, (edits, _length(best)))
     return Restated(rule.formula, (3, _length(rule.formula)))
 

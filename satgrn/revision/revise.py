@@ -27,9 +27,12 @@ from satgrn.revision.smallest import smallest
 from satgrn.runtime.budget import Revise
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
+from satgrn.search.objective import Outcome
 from satgrn.search.statements import fitted_states
 from satgrn.text import option
 
+LEAST_TO_DESCRIBE = 1
+"""Seconds for saying what each change does, however late the revision is."""
 LEAST_SECONDS = 0.1
 """For the genes without a rule, so that a late revision still has rules for them."""
 
@@ -102,9 +105,13 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
         else constraints.without_samples()
     )
     case = Case(
-        network, checked.problem, Run(time_limit=max(1, run.remaining), stop=run.stop), states=outcome.states
+        network,
+        checked.problem,
+        Run(time_limit=max(LEAST_TO_DESCRIBE, run.remaining), stop=run.stop),
+        states=outcome.states,
     )
     missed = checked.verified(network, outcome.states)
+    before = _as_given(checked, case)
     return Revision(
         "optimal" if outcome.proved else "feasible",
         problem.genes,
@@ -141,7 +148,8 @@ def _revised(problem: Problem, run: Run, explained: bool = True) -> Revision:
             for g, p in belief.draws.blame.items()
             if network.rules[g] == constraints.old[g]
         },
-        mismatches_before=_mismatches_before(checked, case),
+        mismatches_before=len(before.missed) if before.network and before.proved else None,
+        needed=max(belief.needed, int(before.infeasible)),
     )
 
 
@@ -195,12 +203,12 @@ def _source(
     return Source(replace(constraints.problem, model=model, change=None), run.seed, distribution)
 
 
-def _mismatches_before(constraints: Revising, case: Case) -> int | None:
-    """Of the model as it was given. None if it breaks a constraint, or that is not known."""
+def _as_given(constraints: Revising, case: Case) -> Outcome:
+    """Return the model as it was given, with its fewest mismatches."""
     network = case.network.replacing(constraints.old)
     if network == case.network:
-        return len(case.missed)
+        return Outcome(True, "kernel", network, case.missed)
+    run = case.run.share(Revise.AS_GIVEN if constraints.statements else Revise.AS_GIVEN_ON_SERIES)
     with suppress(StoppedError):
-        found = fitted_states(constraints, network, case.run.share(0.5))
-        return len(found.missed) if found.network and found.proved else None
-    return None
+        return fitted_states(constraints, network, run)
+    return Outcome(False, "kernel")

@@ -5,10 +5,9 @@ edits of its genes together that do so, times the chance that the readings which
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +34,6 @@ from satgrn.search.objective import Outcome
 from satgrn.search.statements import fitted_states
 from satgrn.summary import RevisedModels, Weighted, effective_count, shares_of
 
-MOST_RIVALS = 12
-"""Other sets of genes. Each takes a search of its own, and a reader wants no more."""
 RIVAL_NATS = 4
 """A set that costs so much more than the best has under 2% of its weight."""
 MOST_CHECKED = 24
@@ -97,7 +94,9 @@ def weighed(constraints: Revising, run: Run) -> Belief:
     draws = RevisedModels(constraints.model.rules, weighted, mended.worth)
     outcome = replace(mended.found[0].outcome, proved=mended.outcome.proved and not mended.outcome.cost)
     rate = constraints.problem.noise or _rate(constraints, len(outcome.missed))
-    return Belief(outcome, draws, draws.gene_sets()[1:], rate, notes=mended.notes)
+    return Belief(
+        outcome, draws, draws.gene_sets()[1:], rate, notes=mended.notes, mending=bool(constraints.statements)
+    )
 
 
 def mendings(
@@ -111,6 +110,8 @@ def mendings(
         distance = _distance(constraints, old, anchor, rate)
         search = RevisionSearch(constraints, distance, run.share(Revise.NEAREST))
         best = search.nearest(start)
+        if not (best.network or best.proved):
+            best = search.resumed(run)
         if not best.network:
             return Mendings(best)
         start = best.network
@@ -123,20 +124,21 @@ def mendings(
     try:
         below = best.cost + RIVAL_NATS * UNITS_PER_NAT * distance.whole
         if best.cost:
-            outcomes.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
+            outcomes.extend(search.rivals(below, run.share(Revise.RIVALS)))
     except StoppedError:
         finished = False
     found = sorted(
-        (_mending(constraints, distance, each, run) for each in outcomes), key=lambda each: each.nats
+        (_mending(constraints, distance, each, search.edits, run) for each in outcomes),
+        key=lambda each: each.nats,
     )
-    return Mendings(best, found, finished and len(outcomes) <= MOST_RIVALS)
+    return Mendings(best, found, finished)
 
 
 def _first_rate(constraints: Revising, start: Network | None, run: Run) -> float:
     """As if the model were right. That is too high if anything, which only makes changes harder."""
     network = start or constraints.revised({})
     with suppress(StoppedError):
-        if (found := fitted_states(constraints, network, run.share(Revise.CLEAN))).network:
+        if (found := fitted_states(constraints, network, run.share(Revise.AS_GIVEN))).network:
             return _rate(constraints, sum(each.gene not in constraints.new for each in found.missed))
     return _rate(constraints, 0)
 
@@ -177,13 +179,21 @@ def _distance(
     )
 
 
-def _mending(constraints: Revising, distance: Distance, found: Outcome, run: Run) -> Mending:
-    """Give each changed gene in turn the likeliest edit that the plain check accepts."""
+def _mending(
+    constraints: Revising, distance: Distance, found: Outcome, edits: Mapping[int, Case], run: Run
+) -> Mending:
+    """Give each changed gene in turn the likeliest edit that the plain check accepts.
+
+    The `edits` are known to mend the model on their own.
+    """
     assert found.network
     case = Case(found.network, constraints.problem, run, states=found.states)
     options = {}
     prices = {}
-    for gene in sorted(distance.changed(found.network)):
+    changed = sorted(distance.changed(found.network))
+    if len(changed) == 1 and changed[0] in edits and len(edits[changed[0]].missed) <= len(case.missed):
+        case = replace(edits[changed[0]], run=run)
+    for gene in changed:
         old = distance.origin[gene]
         evidence = evidence_of(constraints, case)
         prices[gene], valid = _valid_edits(constraints, case, evidence, gene, old)
@@ -212,8 +222,11 @@ def _valid_edits(
     # An edit may trade a few mismatches for as many others, but not a fixed row.
     proposer = Proposer(constraints, evidence.inputs[~rows], HARD / 4 * evidence.weights[~rows], fixed)
     offered = proposer.near(gene, old, margin=HARD)
+    found = case.network.rules[gene]
+    if found not in offered and (nats := proposer.in_place(gene, old).get(found)):
+        offered[found] = nats
     ranked = sorted(offered, key=lambda rule: offered[rule] + proposer.loss(gene, rule))
-    valid = {case.network.rules[gene]: case}
+    valid = {found: case}
     with suppress(StoppedError):
         for rule in ranked[:MOST_CHECKED]:
             case.run.check()

@@ -1,8 +1,10 @@
 """The valid network that is nearest to the model, and those that change other genes at little more cost."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -12,20 +14,24 @@ from satgrn.candidates.target import Target
 from satgrn.constraints.base import Case, Constraint
 from satgrn.errors import StoppedError
 from satgrn.io.models.rules import WIDEST_TABLE
-from satgrn.model import AnyRule, Network
+from satgrn.model import AnyRule, Cell, Network
 from satgrn.revision.distance import Distance
+from satgrn.revision.focus import Focus, in_turns
 from satgrn.revision.nearest import Nearest
 from satgrn.revision.offer import Neighbourhoods
 from satgrn.revision.proposals import Proposer
 from satgrn.revision.revising import Revising
+from satgrn.revision.trials import Trials
 from satgrn.runtime.budget import Revise
 from satgrn.runtime.run import Run
 from satgrn.search.candidate_lists import Offer
 from satgrn.search.heuristics.refitting import completed
 from satgrn.search.objective import Outcome
-from satgrn.search.statements import PATIENCE, StatementSearch
+from satgrn.search.statements import PATIENCE, StatementSearch, best_case
 
 MOST_EDITS, MOST_GUESSES, REFITS, MOST_DEPTHS = 1 << 10, 60, 3, 3
+MOST_RIVALS = 12
+"""Other sets of genes that the whole search is asked for. Each takes a search of its own."""
 LARGEST_WEIGHT = 1 << 45
 """CP-SAT's sums must fit in 64 bits."""
 
@@ -77,37 +83,156 @@ class RevisionSearch(StatementSearch):
         self._revising, self._distance = constraints, distance
         self._near = Neighbourhoods(constraints, distance)
         self.alone: GeneByGene | None = None
+        self.edits: dict[int, Case] = {}
+        """For each gene that one edit is enough for, the model with the likeliest such edit."""
+        self._mended: dict[frozenset[int], Outcome] = {}
+        """The cheapest valid network so far for each set of changed genes."""
+        self._suspects: list[Focus] | None = None
+        """If they are known: the only genes whose change alone could leave no mismatch."""
 
     def nearest(self, start: Network | None = None) -> Outcome:
-        """Gene by gene if that is valid, and else by the solver."""
+        """Gene by gene if that is valid. Otherwise small edits come first, and then the solver."""
+        run = self._run
+        waived = any(isinstance(each, Cell) for each in self._constraints.problem.waive)
+        with suppress(StoppedError):
+            if self._constraints.statements and not (self._distance.new or waived):
+                self._try_edits()
+        self._run = self._in_brief(run)
         with suppress(StoppedError):
             if start:
                 self._consider(start)
             self._guess_rules()
+        return self.resumed(run)
+
+    def resumed(self, run: Run) -> Outcome:
+        """Go on searching in this run."""
+        self._run = self._in_brief(replace(run, solver=self._run.solver))
         with suppress(StoppedError):
+            self._one_gene_at_a_time()
             self._solve()
         return self.outcome
 
     def rivals(self, below: int, run: Run) -> Iterator[Outcome]:
-        """After `nearest`: for other sets of genes, the best networks that cost less than `below`.
+        """After `nearest`: for other sets of genes, networks that cost less than `below`.
 
         Raises StoppedError unless those were all.
         """
-        found, self._run = self.outcome, replace(run, solver=self._run.solver)
-        while found.network:
-            self._near.blocked.append(self._distance.changed(found.network))
-            self.best, self._refuted = replace(found, cost=below, bound=0), False
+        best = self.outcome
+        assert best.network
+        self._run = self._in_brief(replace(run, solver=self._run.solver))
+        self._near.blocked.append(self._distance.changed(best.network))
+        yield from self._other_sets(below)
+        yield from self._other_genes(below)
+        for _ in range(MOST_RIVALS):
+            self.best = replace(best, cost=below, bound=0)
+            self._refuted = False
+            self._settle(below)
             self._solve()
             if self.best.cost == below and self.outcome.proved:
                 return
             if self.best.cost == below:
-                raise StoppedError
-            yield (found := self.outcome)
+                break
+            yield from self._other_sets(below)
+        raise StoppedError
+
+    def _other_sets(self, below: int) -> Iterator[Outcome]:
+        """Yield the revisions found so far that have no smaller one within them."""
+        for genes, outcome in sorted(self._mended.items(), key=lambda each: (len(each[0]), each[1].cost)):
+            if outcome.cost < below and not self._is_blocked(genes):
+                self._near.blocked.append(genes)
+                yield outcome
+
+    def _other_genes(self, below: int) -> Iterator[Outcome]:
+        def is_open(each: Focus) -> bool:
+            return each.best.bound < below and not self._is_blocked(frozenset([each.gene]))
+
+        for focus, turn in in_turns(self._suspects or (), is_open, self._gene_by_gene(below)):
+            focus.search(below, turn, first_will_do=True)
+            if focus.found:
+                self._keep(focus.found, self._constraints.lazy)
+                yield from self._other_sets(below)
+
+    def _is_blocked(self, changed: frozenset[int]) -> bool:
+        return any(genes <= changed if genes else not changed for genes in self._near.blocked)
+
+    def _in_brief(self, run: Run) -> Run:
+        """Once one gene mends the model, little is left to gain. A limit that the user gave is used whole."""
+        return run.share(Revise.ONCE_MENDED) if self.edits and not run.limit_given else run
+
+    def _try_edits(self) -> None:
+        trials = Trials(self._revising, self._distance.origin)
+        run = self._run.share(Revise.SINGLE_EDITS)
+        failures = list(trials.failures(trials.model, run))
+        if not failures and (case := best_case(trials.trusted, trials.model, run)):
+            self._keep(case, self._constraints.lazy)
+            return
+        if not (self._timed or self._distance.anchors):
+            self._raise_bound(min(self._distance.change, self._beyond_one_gene))
+            self._suspects = [
+                Focus(trials.trusted, self._distance, trials.model, gene, self._run)
+                for gene in trials.suspects(failures)
+            ]
+        with suppress(StoppedError):
+            for case in trials.singles(trials.model, failures, run):
+                (gene,) = self._distance.changed(case.network)
+                self.edits[gene] = case
+                self._keep(case, self._constraints.lazy)
+        for case in () if self.edits else trials.several(failures, self._run.share(Revise.SEVERAL_EDITS)):
+            self._keep(case, self._constraints.lazy)
+
+    @property
+    def _beyond_one_gene(self) -> int:
+        """The least cost of two changes, or of a cell that is overruled."""
+        distance = self._distance
+        if not self._constraints.doubted or self._constraints.problem.max_mismatches == 0:
+            return 2 * distance.change
+        return min(2 * distance.change, distance.price + distance.overruling)
+
+    def _one_gene_at_a_time(self) -> None:
+        def below() -> int:
+            two = 2 * self._distance.change
+            return min(self.best.cost, two) if self.best.network else two
+
+        suspects = sorted(self._suspects or (), key=lambda each: each.gene not in self.edits)
+        run = self._gene_by_gene(self._ceiling)
+        for focus, turn in in_turns(suspects, lambda each: each.best.bound < below(), run):
+            focus.search(below(), turn, first_will_do=False)
+            if focus.found:
+                self._keep(focus.found, self._constraints.lazy)
+        self._settle(self._ceiling)
+
+    @property
+    def _ceiling(self) -> float:
+        return self.best.cost if self.best.network else math.inf
+
+    def _gene_by_gene(self, below: float) -> Run:
+        """All the time goes to single genes, if nothing else could cost less than this."""
+        return self._run.share(1 if below <= self._beyond_one_gene else Revise.ONE_GENE)
+
+    def _settle(self, below: float) -> None:
+        """Spare the whole search those genes that have no other revision below this cost on their own."""
+        if self._suspects is None:
+            return
+        others = (each for each in self._suspects if not self._is_blocked(frozenset([each.gene])))
+        bounds = {each.gene: each.best.bound for each in others}
+        self._raise_bound(min([self._beyond_one_gene, *bounds.values()]))
+        least = min(below, 2 * self._distance.change) if self._distance.strict else below
+        self._near.settled = {gene for gene in self._distance.origin if bounds.get(gene, least) >= least}
 
     def _keep(self, case: Case, proved: Collection[Constraint] = ()) -> None:
         changed = self._distance.changed(case.network)
-        if not any(genes <= changed if genes else not changed for genes in self._near.blocked):
-            super()._keep(case, proved)
+        cost = self._objective.cost(case.network.rules, case.missed)
+        known = self._mended.get(changed)
+        if (
+            self._is_blocked(changed)
+            or (known and known.cost <= cost)
+            or not self._constraints.admits(case, proved)
+        ):
+            return
+        self._mended[changed] = replace(
+            self.best, network=case.network, missed=case.missed, cost=cost, states=case.states
+        )
+        super()._keep(case, self._constraints.lazy)
 
     def _offer(self, run: Run) -> Offer:
         return self._near
@@ -150,11 +275,8 @@ class RevisionSearch(StatementSearch):
         proposer = Proposer(self._revising, none.astype(np.int8), none)
         for gene, old in self._distance.origin.items():
             if self._open and len(old.regulators) >= WIDEST_TABLE:
-                edits = proposer.editor(gene, old).in_place(self._revising.formula(gene, old))[:MOST_GUESSES]
-                self._near.guesses[gene] = [
-                    *self._near.guesses.get(gene, ()),
-                    *proposer.priced(gene, old, edits),
-                ]
+                edits = islice(proposer.in_place(gene, old), MOST_GUESSES)
+                self._near.guesses[gene] = [*self._near.guesses.get(gene, ()), *edits]
 
     def _consider(self, network: Network, proved: Collection[Constraint] = ()) -> None:
         """A network is checked however little time is left, unless that takes a search."""

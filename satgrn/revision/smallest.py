@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 from satgrn.constraints.base import Case
 from satgrn.errors import StoppedError
@@ -13,7 +12,7 @@ from satgrn.revision.distance import Distance, edits_between
 from satgrn.revision.nearest import Nearest
 from satgrn.revision.restating import restated
 from satgrn.revision.revising import Revising
-from satgrn.revision.rivals import MOST_RIVALS, UNFINISHED, evidence_of
+from satgrn.revision.rivals import UNFINISHED, evidence_of
 from satgrn.revision.search import GeneByGene, RevisionSearch
 from satgrn.runtime.budget import Revise
 from satgrn.runtime.run import Run
@@ -29,19 +28,22 @@ def smallest(constraints: Revising, run: Run) -> Belief:
     search = RevisionSearch(
         constraints, distance, run.share(1 if constraints.independent else Revise.NEAREST)
     )
-    if not (best := search.nearest()).network:
+    best = search.nearest()
+    if not (best.network or best.proved):
+        best = search.resumed(run)
+    if not best.network:
         return Belief(best)
     outcomes = [best]
     finished = True
     if distance.changed(best.network) and not constraints.independent:
         try:
             below = (best.cost // distance.change + 1) * distance.change
-            outcomes.extend(islice(search.rivals(below, run.share(Revise.RIVALS)), MOST_RIVALS))
+            outcomes.extend(search.rivals(below, run.share(Revise.RIVALS)))
         except StoppedError:
             finished = False
-    best, *others = sorted(outcomes, key=lambda outcome: outcome.cost)
+    cheapest, *others = sorted(outcomes, key=lambda outcome: outcome.cost)
+    best = replace(cheapest, proved=best.bound >= cheapest.cost, bound=best.bound, solver=best.solver)
     others = [each for each in others if each.cost // distance.change == best.cost // distance.change]
-    finished &= len(others) < MOST_RIVALS
     assert best.network
     case = Case(best.network, constraints.problem, run, states=best.states)
     tied = {}
@@ -54,7 +56,10 @@ def smallest(constraints: Revising, run: Run) -> Belief:
         weighted.append(Weighted.of({gene: network.rules[gene] for gene in distance.changed(network)}))
     draws = RevisedModels(constraints.model.rules, weighted, math.inf if finished else len(weighted))
     best = replace(best, network=case.network, missed=case.missed)
-    return Belief(best, draws, draws.gene_sets()[1:], notes=() if finished else (UNFINISHED,))
+    # Mismatches come first, so the bound says nothing of the changes until it has reached their number.
+    needed = max(0, best.bound - best.cost // distance.price * distance.price) // distance.change
+    notes = () if finished else (UNFINISHED,)
+    return Belief(best, draws, draws.gene_sets()[1:], notes=notes, needed=needed, mending=True)
 
 
 def _ties(

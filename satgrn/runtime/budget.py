@@ -43,6 +43,7 @@ class Stating:
     TRUSTING, ANY_NETWORK, FIRST_TRY, ANNEALING = 0.5, 0.5, 0.5, 0.8
     EACH_DEPTH, DIAGRAM = 0.3, 0.6  # Of any try.
     ONE_NETWORK = 0.1
+    SETS = 0.7  # Of the search for one network's full states.
 
 
 class Counting:
@@ -91,5 +92,11 @@ class Revise:
     PILOT, FRESH, EACH_FIT = 0.25, 0.2, 0.5  # Of CHAINS.
     NEAREST, RIVALS = 0.8, 0.4  # Of SEARCH.
     GENE_BY_GENE, NEW_GENES = 0.4, 0.5  # Of NEAREST.
+    SINGLE_EDITS = 0.6  # Of NEAREST, as are the next two.
+    SEVERAL_EDITS = 0.4
+    ONE_GENE = 0.5
+    ONCE_MENDED = 0.05  # Of a default limit, for NEAREST and for RIVALS. Their proofs seldom end later.
     CONDITIONING = 0.8  # Of what the solver leaves of SEARCH.
+    AS_GIVEN = 0.03  # For the mismatches of the unrevised model under statements, whose proof may not end.
+    AS_GIVEN_ON_SERIES = 0.5
     NEW_RULES = 0.85

@@ -11,7 +11,7 @@ import numpy as np
 from satgrn.candidates.costs import Candidate
 from satgrn.candidates.rule_prior import WIDEST_TABULATED
 from satgrn.candidates.space import RuleSpace
-from satgrn.constraints.base import Lemma, Nogood, Routed
+from satgrn.constraints.base import Constraint, Lemma, Nogood, Routed
 from satgrn.constraints.system import Constraints
 from satgrn.dynamics.diagrams import diagram_of
 from satgrn.dynamics.subcubes import implicants
@@ -52,6 +52,9 @@ class Formulation:
     The rules of a `known` network are given, and only its states are open.
     """
 
+    one_at_a_time = False
+    """Whether a model's first broken constraint is enough to learn from. It is then `tested` first."""
+
     def __init__(
         self,
         constraints: Constraints,
@@ -77,9 +80,25 @@ class Formulation:
         self.cells: list[list[list[int]]] = []
         """Series x time x gene."""
         self._observations()
+        self.tested = list(constraints.lazy)
+        self._involved: set[Constraint] = set()
         for each in (*constraints.properties, *constraints.options):
-            run.check()
-            each.encode(self)
+            if not self._can_wait(each):
+                self.involve(each)
+
+    def involve(self, constraint: Constraint) -> None:
+        """Add the constraint's clauses, unless they are there."""
+        self.run.check()
+        if constraint not in self._involved:
+            self._involved.add(constraint)
+            constraint.encode(self)
+
+    def _can_wait(self, constraint: Constraint) -> bool:
+        """Whether its clauses are left out until some model breaks it."""
+        return False
+
+    def lacks(self, constraint: Constraint) -> bool:
+        return constraint not in self._involved and self._can_wait(constraint)
 
     def _encoded(self, gene: int) -> EncodedRule:
         self.run.check()

@@ -18,7 +18,15 @@ def refined(formulation: Formulation, model: Model, others: Sequence[AnyRule] = 
     constraints, chosen = formulation.constraints, formulation.decode(model)
     network = constraints.network([chosen.get(gene) or others[gene] for gene in constraints.genes])
     case = Case(network, constraints.problem, formulation.run, states=formulation.full_states(model))
-    violations = [found for each in constraints.lazy for found in each.violations(case)]
+    violations = []
+    for each in formulation.tested:
+        violations += (own := list(each.violations(case)))
+        if own and formulation.lacks(each):
+            formulation.learn(methodcaller("involve", each))
+        if own and formulation.one_at_a_time:
+            formulation.tested.remove(each)
+            formulation.tested.insert(0, each)
+            break
     for nogood, cells, lemma in violations:
         if lemma:
             formulation.learn(lemma(formulation, model))

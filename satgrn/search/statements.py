@@ -89,12 +89,42 @@ def fitted_states(
     allowed = all(space.admits(rule) for space, rule in zip(constraints.spaces, network.rules, strict=True))
     if not allowed or (tried and (not constraints.doubted or problem.max_mismatches == 0)):
         return Outcome(True, "kernel")
-    search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
     earlier = _LAST_FITTED.get(constraints)
     if earlier and earlier.proved and earlier.network == network:
         return replace(earlier, network=network)
-    _LAST_FITTED[constraints] = found = search.run(None, None, guess)
+    found = _on_sets(constraints, network, run) if _suits_sets(constraints) else None
+    search = StatementSearch(constraints, FEWEST, replace(run, solver="sat", progress=None), network)
+    _LAST_FITTED[constraints] = found = found or search.run(None, None, guess)
     return found
+
+
+def _suits_sets(constraints: Constraints) -> bool:
+    statements = [each.statement for each in constraints.statements]
+    patterns = {name for each in statements if each.kind not in ("steady", "->") for name in each.targets}
+    return bool(
+        constraints.problem.dynamics == "async"
+        and any(each.lazy for each in constraints.statements)
+        and set(constraints.lazy) <= set(constraints.statements)
+        and patterns.isdisjoint(constraints.doubted)
+        and not constraints.problem.data.series
+        and len(constraints.spaces) <= MOST_SYMBOLIC_GENES
+        and find_spec("biodivine_aeon")
+    )
+
+
+def _on_sets(constraints: Constraints, network: Network, run: Run) -> Outcome | None:
+    """Return None if the sets grow too large, or take too long."""
+    from satgrn.search.state_sets import StateSets
+
+    with suppress(StoppedError):
+        case = StateSets(constraints, network, run.share(Stating.SETS)).best()
+        if case is None or not constraints.admits(replace(case, run=run), constraints.lazy):
+            return Outcome(True, "kernel")
+        if not constraints.admits(replace(case, run=run)):
+            raise AssertionError(f"Sets of states gave full states that break the statements:\n{network}")
+        cost = len(case.missed)
+        return Outcome(True, "kernel", network, case.missed, cost, cost, states=case.states)
+    return None
 
 
 class StatementSearch(CoupledSearch):

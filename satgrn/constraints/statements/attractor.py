@@ -7,11 +7,11 @@ from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet, Violatio
 from satgrn.constraints.statements.base import SHALLOW
 from satgrn.constraints.statements.ending import EndingConstraint
 from satgrn.dynamics.semantics import Proof
-from satgrn_encodings.cnf import constant
-from satgrn_encodings.reachability import Opening, excludes, trap_space
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.diagrams import Diagram
 
 
@@ -24,6 +24,8 @@ class HasAttractor(EndingConstraint):
         return bool(self.start) or self._moves
 
     def proof(self, case: Case) -> Proof:
+        if failure := self._impossible(case):
+            return failure
         moving = self._moving(case)
         return Proof(any(moving.has_attractor(each, self._origin(case)) for each in self._patterns(case)))
 
@@ -32,12 +34,7 @@ class HasAttractor(EndingConstraint):
         return [*found, self._unfounded(case)] if found and self.start and not self._tiny else found
 
     def relax(self, net: SymbolicNetwork) -> None:
-        permissive = self.dynamics == "permissive"
-        state = self._trapped(net) if permissive else self._state_in(net, self.statement.targets)
-        if self.start:
-            net.notes[self] = Opening(
-                net.cnf, self._rules(net), self._literals(net, self.start), state, False
-            )
+        self._arrive(net)
 
     def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
         return self._at_start(net, graph, graph.basin(self._ending_on(net, graph)))
@@ -52,19 +49,8 @@ class HasAttractor(EndingConstraint):
         if self.depths and depth <= SHALLOW:
             self._trapped(net)
 
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        return [self._arriving(case, moves, moves.graph.forward(sets[0]))]
+
     def among(self, valid: SymbolicSet) -> "Diagram":
         return self._able(valid)
-
-    def _trapped(self, net: SymbolicNetwork) -> list[int]:
-        """Return a state of a trap space inside a pattern. That holds an attractor under any dynamics."""
-        cnf = net.cnf
-        rules = self._rules(net)
-        state = [cnf.new() if gene in rules else constant(self.held[gene]) for gene in range(len(net.rules))]
-        trap = trap_space(cnf, rules, state, around=bool(self.start))
-        ways = []
-        for name in self.statement.targets:
-            inside = [excludes(cnf, trap[gene], -value) for gene, value in self._known(net, name).items()]
-            moving = [literal for gene in self.moving[name] for literal in trap[gene]]
-            ways.append(cnf.all_of([*inside, *moving]))
-        cnf.add(*ways)
-        return state

@@ -1,14 +1,25 @@
 """What the statements share: their states with genes held, their nogoods, and their place in conflicts."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
-from satgrn.constraints.base import Case, Constraint, Coupling, Lemma, SymbolicNetwork, SymbolicSet, Violation
+from satgrn.constraints.base import (
+    Case,
+    Constraint,
+    Coupling,
+    Lemma,
+    SymbolicNetwork,
+    SymbolicSet,
+    Violation,
+)
 from satgrn.constraints.nogoods import from_facts
 from satgrn.dynamics.semantics import Fact, Proof, Semantics
-from satgrn.dynamics.subcubes import Logic, Subcube, members
+from satgrn.dynamics.subcubes import Logic, Pattern, Subcube, members
+from satgrn.dynamics.sustaining import unsustainable
 from satgrn.model import Cell, Dynamics, Flags, Statement
 from satgrn.model.states import holding
 from satgrn.problem import Problem
@@ -19,6 +30,8 @@ from satgrn_encodings.rules import EncodedRule
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.network_sets import Transitions, Values
 
 MOST_ON_GRAPH = 4
@@ -88,6 +101,18 @@ class StatementConstraint(Constraint):
         """Add clauses that make it hold. More networks meet them at a greater depth."""
         return
 
+    @abstractmethod
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        """For a known network: the part of each full state's set of states with which it can hold."""
+
+    def failure(self, case: Case) -> list[Fact] | None:
+        """Return facts with which any network fails. A case that lacks open full states may pass wrongly."""
+        first = self.statement.full_states[:1]
+        proof = self.proof(case) if case.states.keys() >= set(first) else self._impossible(case)
+        if proof is None or proof.holds:
+            return None
+        return [fact for fact in self._facts(case, proof) if fact.gene not in self.held]
+
     def describe(self, problem: Problem, key: Any) -> Member:
         words = self._meaning().format(start=self.start, targets=" or ".join(self.statement.targets))
         return Member("statement", f"`{self.name}` ({words})")
@@ -100,28 +125,44 @@ class StatementConstraint(Constraint):
             problem = replace(problem, waive=problem.waive | {self.statement})
         return super().repaired(problem, keys)
 
+    def _impossible(self, case: Case) -> Proof | None:
+        """Return a failure if each attractor that it asks for would undo itself. That blames few rules."""
+        if self.statement.kind not in ("steady", "attractor", "~>", "=>"):
+            return None
+        logic = self._moving(case).logic
+        facts: list[Fact] = []
+        for each in self._patterns(case):
+            if (own := unsustainable(logic, each)) is None:
+                return None
+            facts += own
+        return Proof(False, lambda: facts, from_any_start=True)
+
     def _refutation(self, case: Case, proof: Proof) -> Violation:
-        """Without facts, it rests on the rules of the targets' genes and of all that act on those."""
-
-        def facts() -> Iterable[Fact]:
-            if (own := proof.facts()) is not None:
-                return own
-            moving, named = self._moving(case), 0
-            for name in self.statement.targets:
-                named |= self._goal(case, name).fixed | sum(1 << gene for gene in self.moving[name])
-            return moving.whole_rules(moving.logic.ancestors(named))
-
+        facts = cache(lambda: self._facts(case, proof))
         every = (1 << len(case.network.genes)) - 1
-        masks = [every] * bool(self.start) + list(proof.telling or [every] * len(self.statement.targets))
-        cells = (
-            Cell(name, gene)
-            for name, mask in zip(
-                [self.start] * bool(self.start) + [*self.statement.targets], masks, strict=True
-            )
-            for gene in members(mask)
-            if name in case.states and gene not in self.held
-        )
-        return Violation(lambda: from_facts(facts(), self.held), cells)
+
+        def cells() -> Iterator[Cell]:
+            masks = [*zip(self.statement.targets, proof.telling or repeat(every), strict=False)]
+            if self.start and not proof.from_any_start:
+                masks.append((self.start, self._read_at_start(facts()) & every))
+            for name, mask in (each for each in masks if each[0] in case.states):
+                yield from (Cell(name, gene) for gene in members(mask) if gene not in self.held)
+
+        return Violation(lambda: from_facts(facts(), self.held), cells())
+
+    def _facts(self, case: Case, proof: Proof) -> list[Fact]:
+        """Without facts of its own, it rests on the rules of the targets' genes and all that act on those."""
+        if (own := proof.facts()) is not None:
+            return own
+        moving = self._moving(case)
+        named = 0
+        for each in self._patterns(case):
+            named |= each.cube.fixed | each.moving
+        return moving.whole_rules(moving.logic.ancestors(named))
+
+    def _read_at_start(self, facts: Sequence[Fact]) -> int:
+        """As a mask, the genes whose values at the start these facts rest on."""
+        return -1
 
     def _unfounded(self, case: Case) -> Violation:
         """A solver's model may open genes that only justify each other. Loop formulas rule that out."""
@@ -149,8 +190,14 @@ class StatementConstraint(Constraint):
         return Subcube.of(holding(case.states[name], self.held)).ones
 
     def _goal(self, case: Case, name: str) -> Subcube:
-        values = case.states[name] if self.statement.kind == "->" else case.pattern(name)
-        return Subcube.of(holding(values, self.held))
+        full = self.statement.kind == "->" and name in case.states
+        return Subcube.of(holding(case.states[name] if full else case.pattern(name), self.held))
+
+    def _patterns(self, case: Case) -> list[Pattern]:
+        return [
+            Pattern(self._goal(case, name), sum(1 << gene for gene in self.moving[name]))
+            for name in self.statement.targets
+        ]
 
     def _rules(self, net: SymbolicNetwork) -> Mapping[int, EncodedRule]:
         return {gene: rule for gene, rule in net.rules.items() if gene not in self.held}
@@ -181,17 +228,6 @@ class StatementConstraint(Constraint):
 
     def _differences(self, net: SymbolicNetwork, state: Sequence[int], name: str) -> list[int]:
         return [net.cnf.differ(state[gene], value) for gene, value in self._known(net, name).items()]
-
-    def _state_in(self, net: SymbolicNetwork, names: Sequence[str]) -> list[int]:
-        """A state of one of these patterns that has no update which leaves that pattern."""
-        cnf, rules, chosen = net.cnf, self._rules(net), [net.cnf.new() for _ in names]
-        state = [cnf.new() if gene in rules else constant(self.held[gene]) for gene in range(len(net.rules))]
-        cnf.add(*chosen)
-        for choice, name in zip(chosen, names, strict=True):
-            for gene, value in self._known(net, name).items():
-                cnf.add(-choice, -cnf.differ(state[gene], value))
-                cnf.add(-choice, -cnf.differ(rules[gene].output(state), value))
-        return state
 
     def _transitions(self, valid: SymbolicSet) -> "Transitions":
         return valid.moving(self.dynamics, self.held)

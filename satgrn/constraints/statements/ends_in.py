@@ -7,10 +7,12 @@ from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
 from satgrn.constraints.statements.base import SHALLOW
 from satgrn.constraints.statements.ending import EndingConstraint
 from satgrn.dynamics.semantics import Proof
-from satgrn_encodings.reachability import Opening, excludes, narrowed, trap_space
+from satgrn_encodings.reachability import excludes, narrowed, trap_space
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.diagrams import Diagram
 
 
@@ -19,6 +21,8 @@ class EndsIn(EndingConstraint):
     meaning_without_start = "every attractor lies inside {targets}"
 
     def proof(self, case: Case) -> Proof:
+        if failure := self._impossible(case):
+            return failure
         moving = self._moving(case)
         start = self._origin(case)
         allowed = self._patterns(case)
@@ -29,9 +33,7 @@ class EndsIn(EndingConstraint):
 
     def relax(self, net: SymbolicNetwork) -> None:
         """The start reaches a state of an allowed attractor, and no steady state that is not one."""
-        end = self._state_in(net, self.statement.targets)
-        if self.start:
-            Opening(net.cnf, self._rules(net), self._literals(net, self.start), end, False)
+        self._arrive(net)
         for state in self._rests_ahead(net):
             net.cnf.add(*self._resting_in(net, state))
 
@@ -51,6 +53,10 @@ class EndsIn(EndingConstraint):
                 trap = narrowed(rules, trap)
             for gene, value in self._known(net, self.target).items():
                 net.cnf.add(excludes(net.cnf, trap[gene], -value))
+
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        ahead = moves.graph.forward(sets[0])
+        return [ahead.minus(moves.graph.backward(ahead.minus(self._arriving(case, moves, ahead)), ahead))]
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         moves = self._transitions(valid)

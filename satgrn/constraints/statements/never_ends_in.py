@@ -1,5 +1,6 @@
 """X ~/> Y"""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
@@ -8,6 +9,8 @@ from satgrn.dynamics.semantics import Proof
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.diagrams import Diagram
 
 
@@ -28,6 +31,10 @@ class NeverEndsIn(EndingConstraint):
 
     def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
         return -self._at_start(net, graph, graph.basin(self._ending_on(net, graph)))
+
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        ahead = moves.graph.forward(sets[0])
+        return [ahead.minus(self._arriving(case, moves, ahead))]
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         return ~self._able(valid)

@@ -10,6 +10,8 @@ from satgrn_encodings.reachability import excludes, trap_space
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.diagrams import Diagram
 
 
@@ -46,6 +48,13 @@ class NeverReaches(StatementConstraint):
             trap = trap_space(net.cnf, self._rules(net), self._literals(net, self.start), around=True)
             known = self._known(net, self.target).items()
             net.cnf.add(*(excludes(net.cnf, trap[gene], value) for gene, value in known))
+
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        graph = moves.graph
+        ahead = graph.forward(sets[0])
+        return [
+            ahead.minus(graph.backward(ahead.intersect(graph.subcube(self._goal(case, self.target))), ahead))
+        ]
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         ends = self._values(valid, self.start), self._values(valid, self.target, full=False)

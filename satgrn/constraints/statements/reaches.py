@@ -12,6 +12,7 @@ from satgrn_encodings.reachability import Opening, swept
 from satgrn_encodings.state_graph import StateGraph
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
     from satgrn_encodings.diagrams import Diagram
 
 DEPTHS = (2, 4, 6, 9, 14, 22, 34)
@@ -74,6 +75,11 @@ class Reaches(StatementConstraint):
             net.paths[self.statement] = path
         ends = path if self.dynamics == "sync" and not self._rests(net, self.target) else path[-1:]
         cnf.add(*(-cnf.any_of(map(cnf.differ, end, goal)) for end in ends))
+
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        ahead = moves.graph.forward(sets[0])
+        reached = ahead.intersect(sets[1])
+        return [sets[0] if sets[0].is_singleton() else moves.graph.backward(reached, ahead), reached]
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         ends = self._values(valid, self.start), self._values(valid, self.target)

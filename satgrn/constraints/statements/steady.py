@@ -1,5 +1,6 @@
 """steady X"""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from satgrn.constraints.base import Case, SymbolicNetwork, SymbolicSet
@@ -7,6 +8,8 @@ from satgrn.constraints.statements.base import StatementConstraint
 from satgrn.dynamics.semantics import Proof
 
 if TYPE_CHECKING:
+    from satgrn.dynamics.aeon import StateSet
+    from satgrn.dynamics.asynchronous import Asynchronous
     from satgrn_encodings.diagrams import Diagram
 
 
@@ -24,6 +27,9 @@ class Steady(StatementConstraint):
             output = rule.output(state)
             net.cnf.add(-output, state[gene])
             net.cnf.add(output, -state[gene])
+
+    def allowed(self, case: Case, moves: "Asynchronous", sets: Sequence["StateSet"]) -> list["StateSet"]:
+        return [moves.graph.fixed_points(sets[0])]
 
     def among(self, valid: SymbolicSet) -> "Diagram":
         return self._transitions(valid).steady(self._values(valid, self.target))
