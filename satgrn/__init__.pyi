@@ -56,6 +56,7 @@ from .problem import Observation as Observation
 from .problem import Problem as Problem
 from .report.drawing import network_svg as network_svg
 from .report.page import compare_report as compare_report
+from .report.page import score_report as score_report
 from .report.page import solve_report as solve_report
 from .report.predictions import prediction_report as prediction_report
 from .result import Count as Count

@@ -25,6 +25,7 @@ from satgrn.io.given import (
     as_steady_table,
     as_steps,
     as_washout,
+    genes_of,
     with_all_genes,
     with_other_states,
     with_unmeasured,
@@ -146,7 +147,12 @@ class Problem:
             raise InputError("A Problem takes a Dataset. Make one from a file or array with read_series.")
         model = as_model(own["model"])
         named = data or (Dataset(model.genes, ()) if model and isinstance(own["states"], Mapping) else None)
-        states, steady = as_named_states(own["states"], named), as_steady_table(own["steady_states"], data)
+        modelled = model.genes if model else ()
+        states = as_named_states(own["states"], named, modelled)
+        steady = as_steady_table(own["steady_states"], data, modelled)
+        stated = self.require or self.behaviour or self.mutants is not None
+        if stated and own["prior"] is not None and not (data or model or states) and steady is None:
+            data = genes_of(own["prior"])
         data, model = with_all_genes(data, model, states, steady)
         prior = as_prior(own["prior"], data, self.unmeasured)
         data, model = with_all_genes(with_unmeasured(data, prior) if self.unmeasured else data, model)
@@ -193,6 +199,11 @@ class Problem:
     def stored(self) -> Mapping[str, Mapping[str, int]]:
         """The perturbations that the model's file keeps under names."""
         return self.model.stored.perturbations if self.model else {}
+
+    @property
+    def multivalued(self) -> bool:
+        """Whether the model is the Boolean form of one with more levels."""
+        return bool(self.model and self.model.stored.multivalued)
 
     @cached_property
     def kept(self) -> dict[int, AnyRule]:

@@ -1,15 +1,18 @@
 """Saving a network or a result in the format that the file's extension names."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 
 from satgrn.errors import InputError
-from satgrn.io.files import PathLike, extension, write_atomically
-from satgrn.io.models import graphs
+from satgrn.io.files import PathLike, check_destination, decoded, extension, read_bytes, write_atomically
+from satgrn.io.models import graphs, maboss
 from satgrn.io.results import Json, edge_json, network_json, stored_text
 from satgrn.model import Network, Prior
 from satgrn.result import Result, result_json
 
-RULE_FORMATS = (".bnet", ".sbml", ".xml", ".aeon", ".svg")
+RULE_FORMATS = (".bnet", ".sbml", ".xml", ".aeon", ".bnd", ".svg")
 WIRING_FORMATS: dict[str, Callable[[graphs.Wiring], str]] = {
     ".sif": graphs.sif_text,
     ".graphml": graphs.graphml_text,
@@ -26,7 +29,24 @@ def check_format(path: PathLike, formats: Sequence[str] = FORMATS) -> str:
         raise InputError(
             f"Cannot write {path}: its extension must name a format, one of {' '.join(formats)}."
         )
+    if extension(path) == ".bnd":
+        _check_settings(path)
     return extension(path)
+
+
+def settings_path(path: PathLike) -> Path:
+    """Return the .cfg that goes with a .bnd."""
+    return Path(re.sub(r"(?i)\.bnd(\.gz)?$", ".cfg", os.fspath(path)))
+
+
+def _check_settings(path: PathLike) -> None:
+    """The user did not name that file, so one with settings of their own must not be lost."""
+    settings = settings_path(path)
+    check_destination(settings)
+    if settings.is_file() and not maboss.is_usual_cfg(decoded(read_bytes(settings), settings)):
+        raise InputError(
+            f"Cannot write {path}: that would replace your settings in {settings}. Choose another name."
+        )
 
 
 def save(
@@ -58,6 +78,8 @@ def save(
     else:
         text = _rules_text(kind, network, answer, prior)
     write_atomically(path, text, inputs)
+    if kind == ".bnd" and network:
+        write_atomically(settings_path(path), maboss.cfg_text(network), inputs)
 
 
 def _model_json(network: Network) -> Json:
@@ -85,6 +107,8 @@ def _rules_text(kind: str, network: Network, answer: Network | Result, prior: Pr
         from satgrn.report.drawing import network_svg
 
         return network_svg(network, answer.edges, prior)
+    if kind == ".bnd":
+        return maboss.bnd_text(network)
     if kind in (".sbml", ".xml"):
         from satgrn.io.models.sbml_writing import sbml_text
 

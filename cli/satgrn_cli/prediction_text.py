@@ -26,7 +26,7 @@ def show_predictions(answer: Predictions, always: Mapping[str, int], ranked: boo
     """If `ranked`, the pairs follow the others, from the lowest synergy to the highest."""
     several = len(set(answer.starts)) > 1
     origin = "" if several else f", from {start_text(answer.genes, answer.starts[0])}"
-    under = f", with {values_text(always)} throughout" if always else ""
+    under = f", with {values_text(always, answer.genes)} throughout" if always else ""
     print(f"Forecasts of {counted(len(answer), 'experiment')}{origin}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     columns = [("experiment", answer.names)]
@@ -63,7 +63,7 @@ def _figure(value: float) -> str:
 def show_prediction(answer: Prediction, origin: str | None) -> None:
     held = answer.perturbation
     start = start_text(answer.genes, answer.start)
-    under = f" with {values_text(held)}" if held else ""
+    under = f" with {values_text(held, answer.genes)}" if held else ""
     if answer.fates:
         _show_fates(answer, f"from {origin or start}{under}")
     print(f"The probability that each gene is on, from {start}{under}.")
@@ -133,12 +133,12 @@ def _cells(answer: Prediction, gene: int) -> list[str]:
 def show_routes(answer: Routes, always: Mapping[str, int]) -> None:
     exact = answer.basis.exact
     start = start_text(answer.genes, answer.start)
-    under = f", with {values_text(always)} throughout" if always else ""
+    under = f", with {values_text(always, answer.genes)} throughout" if always else ""
     print(f"The probability of ending in {answer.target_text}, from {start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     rows = [
         [
-            values_text(held),
+            values_text(held, answer.genes),
             chance_text(probability, exact or proved),
             f"in every {answer.basis.proofs_over} network" * proved,
         ]

@@ -1,5 +1,6 @@
 """The options that say which networks are allowed, and which are better."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ import typer
 
 from satgrn import io
 from satgrn.errors import InputError
-from satgrn.io.given import with_all_genes, with_unmeasured
+from satgrn.io.given import genes_of, with_all_genes, with_unmeasured
 from satgrn.io.prior.meanings import Meaning
 from satgrn.model import Dataset, NamedStates, Prior
 from satgrn.model.statements import FORMS, Dynamics, Statement
@@ -45,15 +46,29 @@ class StateOptions:
     behaviour: Annotated[
         Path | None, _hard("Statements and properties to require, one a line.", metavar="FILE")
     ] = None
+    mutants: Annotated[
+        Path | None,
+        _hard(
+            "A table with the columns perturbation and phenotype, and perhaps start and claim.",
+            metavar="FILE",
+        ),
+    ] = None
     dynamics: Annotated[
         Dynamics | None,
         _hard("How a network moves. Default: permissive with statements, else sync.", show_default=False),
     ] = None
 
-    def tables(self, data: Dataset | None) -> tuple[NamedStates | None, NamedStates | None]:
-        """Read the named states and the steady ones, and say how."""
-        states = io.read_states(self.states, data) if self.states else None
-        steady = io.read_steady_table(self.steady_states, data) if self.steady_states else None
+    @property
+    def inputs(self) -> list[Path]:
+        """Every file that is read."""
+        return [*filter(None, (self.steady_states, self.states, self.behaviour, self.mutants))]
+
+    def tables(
+        self, data: Dataset | None, modelled: Sequence[str]
+    ) -> tuple[NamedStates | None, NamedStates | None]:
+        """Read the named states and the steady ones, and say how. A model has the `modelled` genes."""
+        states = io.read_states(self.states, data, modelled) if self.states else None
+        steady = io.read_steady_table(self.steady_states, data, modelled) if self.steady_states else None
         note(*(line for table in (states, steady) if table for line in table.notes))
         return states, steady
 
@@ -109,15 +124,26 @@ class ProblemOptions(StateOptions):
 
     @property
     def inputs(self) -> list[Path]:
-        """Every file that is read."""
-        files = self.model, self.prior, self.steady_states, self.states, self.behaviour
-        return [*filter(None, files), *list_file(self.regulators), *list_file(self.change)]
+        files = filter(None, (self.model, self.prior))
+        return [*files, *super().inputs, *list_file(self.regulators), *list_file(self.change)]
 
     def problem(self, series: DataOptions) -> Problem:
         """Read the files that the options name, and say how."""
         model = io.read_sketch(self.model) if self.model else None
-        data = series.given(model.genes if model else ())
-        states, steady = self.tables(data)
+        modelled = model.genes if model else ()
+        data = series.given(modelled)
+        states, steady = self.tables(data, modelled)
+        if (
+            self.prior
+            and (self.require or self.behaviour or self.mutants)
+            and not (data or model or states or steady)
+        ):
+            data = genes_of(
+                self.prior,
+                column=self.prior_column,
+                source_column=self.prior_source,
+                target_column=self.prior_target,
+            )
         data, model = with_all_genes(data, model, states, steady)
         note(*model.notes if model else ())
         prior = self._prior(data)
@@ -146,6 +172,7 @@ class ProblemOptions(StateOptions):
             model=model,
             change=self.change,
             washout=self.washout,
+            mutants=self.mutants,
         )
         _check_states_are_used(problem)
         return problem
@@ -190,5 +217,6 @@ def _check_states_are_used(problem: Problem) -> None:
             f'--require "steady {problem.states.names[0]}", or a file of them with --behaviour.'
         )
     used |= {*problem.data.clusters.names} if problem.data.clusters else set()
+    used |= {*problem.model.stored.states} if problem.model else set()
     if idle := [name for name in problem.states.names if name not in used]:
         note(f"These states are in no statement, and so constrain nothing: {some(idle)}.")

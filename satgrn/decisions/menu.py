@@ -9,7 +9,7 @@ from satgrn.decisions.experiments import Experiment
 from satgrn.decisions.starts import Start, resolve_start
 from satgrn.errors import LimitError
 from satgrn.io.names import GeneMatcher
-from satgrn.model.multivalued import as_boolean
+from satgrn.model.multivalued import as_boolean, as_levels, ladders
 from satgrn.model.states import PerturbationLike, held_genes, perturbation_of, values_text
 from satgrn.problem import Problem
 from satgrn.responses.table import Hold
@@ -64,18 +64,24 @@ class Menu(NamedTuple):
                 values = known
             held = problem.perturbation(values, f"The experiment {name or values_text(values)}")
             hold = frozenset(held_genes(held, problem.genes).items())
-            singles = tuple(frozenset([each]) for each in sorted(hold)) if len(hold) == 2 else ()
+            parts = as_levels(held, problem.genes).items()
+            alone = (frozenset(held_genes(dict([each]), problem.genes).items()) for each in parts)
+            singles = tuple(sorted(alone, key=sorted)) if len(parts) == 2 else ()
             items.append(Item(name or hold_text(problem, hold), hold, places[key], singles))
         note = f"These targets are not in the model, and were left out: {some([*dict.fromkeys(absent)], 10)}."
         return cls(items, starts, (note,) if absent else ())
 
     @classmethod
     def of_genes(cls, problem: Problem, start: Start) -> "Menu":
-        """List each knock-out and over-expression, and each condition."""
+        """List each knock-out and over-expression, each condition, and each level of a multi-valued gene."""
+        several = ladders(problem.genes) if problem.multivalued else {}
+        owners = {step: name for name, steps in several.items() for step in steps}
         holds = [
-            frozenset([(gene, value)])
-            for gene, name in enumerate(problem.genes)
-            for value in ((1,) if name in problem.data.conditions else (0, 1))
+            frozenset(held_genes({name: level}, problem.genes).items())
+            if name in several
+            else frozenset([(problem.data.positions[name], level)])
+            for name in dict.fromkeys(owners.get(gene, gene) for gene in problem.genes)
+            for level in range(name in problem.data.conditions, len(several.get(name, [name])) + 1)
         ]
         return cls([Item(hold_text(problem, hold), hold) for hold in holds], [start])
 

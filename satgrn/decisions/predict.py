@@ -80,7 +80,7 @@ class Prediction(Tabular):
         return shifts(self)
 
     def _caption(self) -> str:
-        held = values_text(self.perturbation)
+        held = values_text(self.perturbation, self.genes)
         return f"The probability that each gene is on, from {self.start}. Held: {held}."
 
 

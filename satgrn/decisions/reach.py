@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -69,7 +68,9 @@ class Routes(Tabular):
         return target_text(self.genes, self.target)
 
     def _records(self) -> Records:
-        return Route._fields, ((values_text(each.perturbation), *each[1:]) for each in self.routes)
+        return Route._fields, (
+            (values_text(each.perturbation, self.genes), *each[1:]) for each in self.routes
+        )
 
     def _caption(self) -> str:
         return f"From {self.start} to {self.target}. Without any of these, the chance is {self.baseline:.2f}."
@@ -123,15 +124,20 @@ def reach(
     if len(singles) ** 2 * len(genes) > 2 * PAIR_VALUES:
         leaders = leaders[: max(2, PAIR_VALUES // (len(singles) * len(genes)))]
         notes += (f"Only pairs with one of the {len(leaders)} best single perturbations were tried.",)
-    both = {first | second for first in leaders for second in singles if first != second}
-    pairs = sorted(filter(useful, both), key=sorted)
+    parts = {
+        first | second: sorted([first, second], key=sorted)
+        for first in leaders
+        for second in singles
+        if first != second
+    }
+    pairs = sorted(filter(useful, parts), key=sorted)
     rough: dict[Hold, float] = {}
     try:
         with run.estimating() as estimate:
             if (few := pool.afforded(len(pairs), proving=False)) < followed:
                 rough = chances.of([*singles, *pairs], slice(few), estimate)
                 pairs.sort(
-                    key=lambda pair: (rough[pair] < max(map(rough.__getitem__, _parts(pair))), -rough[pair])
+                    key=lambda pair: (rough[pair] < max(map(rough.__getitem__, parts[pair])), -rough[pair])
                 )
                 del pairs[max(FINALISTS * count, len(pairs) * few // followed) :]
             found |= chances.of(pairs, slice(followed), estimate)
@@ -141,7 +147,9 @@ def reach(
 
     margin = 0 if basis.exact else LEAST_GAIN
     better = [
-        hold for hold in found if hold and all(found[hold] > found[part] + margin for part in _parts(hold, 0))
+        hold
+        for hold in found
+        if hold and all(found[hold] > found[part] + margin for part in (frozenset(), *parts.get(hold, ())))
     ]
     listed = sorted(better, key=lambda hold: -found[hold])[:count]
     proof = basis.exact and chances.settled
@@ -156,18 +164,13 @@ def reach(
         notes += (UNSETTLED,)
     names = {hold: hold_text(problem, hold) for hold in singles}
     tried = {
-        tuple(map(names.__getitem__, _parts(hold) or [hold])): own
+        tuple(map(names.__getitem__, parts.get(hold, [hold]))): own
         for hold, own in (rough | found).items()
         if hold
     }
     baseline = found[frozenset()]
     basis = basis._replace(exact=proof)
     return Routes(genes, state_text(origin.state), state_text(wanted), baseline, routes, basis, notes, tried)
-
-
-def _parts(hold: Hold, least: int = 1) -> list[Hold]:
-    """Return its proper parts of at `least` so many genes."""
-    return [frozenset(part) for size in range(least, len(hold)) for part in combinations(sorted(hold), size)]
 
 
 def _proved(chances: "_Chances", target: States, holds: Sequence[Hold], run: Run) -> list[Hold]:

@@ -10,6 +10,7 @@ from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, Dataset, Series, States, state_text
 from satgrn.model.dataset import STEADY
 from satgrn.model.filling import filled
+from satgrn.model.multivalued import ladders
 from satgrn.model.states import PerturbationLike, StateLike, held_genes, start_state
 from satgrn.problem import Problem
 from satgrn.text import option
@@ -75,8 +76,9 @@ def perturbed_genes(problem: Problem, given: PerturbationLike) -> dict[int, int]
 
 def kept_genes(problem: Problem, keep: Names | None) -> set[int]:
     """Return the genes that may not be held."""
-    names = () if keep is None else read_gene_list(keep, problem.genes, option("keep")).genes
-    return {problem.data.positions[name] for name in names}
+    several = ladders(problem.genes)
+    names = () if keep is None else read_gene_list(keep, [*problem.genes, *several], option("keep")).genes
+    return {problem.data.positions[step] for name in names for step in several.get(name, [name])}
 
 
 def held_inputs(problem: Problem, start: Start) -> dict[int, int]:

@@ -69,7 +69,7 @@ class Suggestions(Tabular):
         return Suggestion._fields, (
             (
                 *each[:2],
-                values_text(each.perturbation),
+                values_text(each.perturbation, self.genes),
                 each.bits,
                 ", ".join(f"{e.source} -> {e.target}" for e in each.settles),
             )

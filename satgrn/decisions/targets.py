@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from satgrn.errors import InputError
 from satgrn.io.names import GeneMatcher
 from satgrn.model import MISSING, States
+from satgrn.model.multivalued import ladders, state_shown
 from satgrn.model.statements import ENDINGS
 from satgrn.model.states import StateLike, pattern, values_text
 from satgrn.problem import Problem
@@ -57,7 +58,9 @@ def target_of(problem: Problem, target: StateLike, held: Mapping[int, int]) -> S
 
 def start_text(genes: Sequence[str], start: str) -> str:
     """Say which genes are on, where a string of digits is too long to read. A state's name stays as it is."""
-    if len(genes) <= MOST_DIGITS or start.strip("01") or len(start) != len(genes):
+    if start.strip("01") or len(start) != len(genes):
         return start
+    if len(genes) <= MOST_DIGITS or ladders(tuple(genes)):
+        return state_shown(start, genes)
     on = [gene for gene, digit in zip(genes, start, strict=True) if digit == "1"]
     return f"the state with {some(on, 6) if on else 'no gene'} on"

@@ -12,7 +12,7 @@ from satgrn.dynamics.orbits import orbit
 from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.errors import InputError, StoppedError, check_choice, check_range
 from satgrn.model import Dynamics, Network, States, state_text
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, holding, start_state
+from satgrn.model.states import PerturbationLike, StateLike, holding
 from satgrn.model.tabular import Records, Tabular
 from satgrn.result import Result, network_of
 from satgrn.runtime.run import Run, Settings
@@ -117,14 +117,14 @@ def attractors(
     run = Run.of(**settings)
     check_range("limit", limit, 1)
     check_choice("method", method, Method)
-    held = held_genes(perturbation, network.genes)
+    held = network.held(perturbation)
     check_choice("dynamics", dynamics, Dynamics)
     if dynamics != "sync" or start is not None:
         if method != "auto":
             raise InputError(
                 f"{option('method')} serves only synchronous searches of all states. Leave it out."
             )
-        origin = None if start is None else holding(start_state(start, network.genes), held)
+        origin = None if start is None else holding(network.start(start), held)
         return _by_semantics(network, held, dynamics, origin, limit, fixed_points, run)
     if method == "table" or (method == "auto" and len(network.genes) - len(held) <= MAX_TABULATED):
         return _by_table(network, held, limit, fixed_points)

@@ -8,7 +8,7 @@ import numpy as np
 from satgrn.dynamics.subcubes import Logic, Subcube
 from satgrn.errors import LimitError, check_choice, check_range
 from satgrn.model import Dynamics, Network, States
-from satgrn.model.states import PerturbationLike, StateLike, held_genes, start_state
+from satgrn.model.states import PerturbationLike, StateLike
 from satgrn.result import Result, network_of
 from satgrn.runtime.run import Run
 from satgrn.text import option
@@ -34,7 +34,8 @@ def simulate(
     check_range("steps", steps, 0)
     if steps > MAX_STEPS:
         raise LimitError(f"{option('steps')} is at most {MAX_STEPS:,}.")
-    state, held = start_state(start, network.genes), held_genes(perturbation, network.genes)
+    state = network.start(start)
+    held = network.held(perturbation)
     state[..., list(held)] = list(held.values())
     network = network.perturbed(perturbation)
     check_choice("dynamics", dynamics, Dynamics)

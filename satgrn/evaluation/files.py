@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from satgrn.errors import InputError
 from satgrn.io import read_prior
-from satgrn.io.files import PathLike, decoded, read_bytes
+from satgrn.io.files import PathLike, decoded, extension, read_bytes
 from satgrn.io.limits import MAX_MODEL_BYTES
 from satgrn.io.models.reading import is_model, parse_model
 from satgrn.model import Edge, Network, Prior
@@ -21,7 +21,8 @@ def read_truth(path: PathLike, genes: Sequence[str]) -> Network | Prior:
 def read_answer(path: PathLike) -> tuple[Network, tuple[Edge, ...]]:
     """A model and the edges to judge it by: its rules' own, or those that a result of `infer` chose."""
     content, name = read_bytes(path, MAX_MODEL_BYTES), os.fspath(path)
-    network, text = parse_model(content, name), decoded(content, name)
+    network = parse_model(content, name)
+    text = "" if extension(name) == ".zginml" else decoded(content, name)
     stored = json.loads(text) if text.lstrip().startswith("{") else {}
     if "method" not in stored:
         return network, network.edges

@@ -1,5 +1,6 @@
 """Which statements and properties a given model meets."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from satgrn.constraints.steady_states import SteadyStates
 from satgrn.constraints.system import Constraints
 from satgrn.errors import StoppedError
 from satgrn.inference.solve import named_states
-from satgrn.model import Cell, Dataset, Network, Statement
+from satgrn.model import Cell, Dataset, Network, Statement, States
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
 from satgrn.search.statements import fitted_states
@@ -25,13 +26,28 @@ class Verdict(NamedTuple):
     overruled: tuple[Cell, ...] = ()
 
 
-def verdicts(network: Network, problem: Problem, run: Run) -> list[Verdict]:
-    """Each on its own. The problem must keep the network's rules."""
+class Tested(NamedTuple):
+    """A statement, or the first arrow of a chain. If it is met, that is with these full `states`."""
+
+    statement: Statement
+    verdict: Verdict
+    states: Mapping[str, States]
+
+
+def tested_statements(network: Network, problem: Problem, run: Run) -> Iterator[Tested]:
+    """Test each on its own, and the arrows of a chain together. The problem must keep the network's rules."""
+    groups: dict[object, list[Statement]] = {}
+    for each in (*problem.sample_statements, *problem.statements):
+        groups.setdefault(each.chain or each, []).append(each)
+    for at, group in enumerate(groups.values()):
+        run.report("Testing the statements", at, len(groups))
+        yield _tested(network, problem, group, run.share(1 / (len(groups) - at + 1)))
+
+
+def other_verdicts(network: Network, problem: Problem, run: Run) -> list[Verdict]:
+    """Test the steady states and the properties."""
     constraints = Constraints.of(problem)
-    found = [
-        _of_statement(network, problem, each.statement, run.share(1 / (len(constraints.statements) - at + 1)))
-        for at, each in enumerate(constraints.statements)
-    ]
+    found = []
     if steady := SteadyStates.of(problem):
         rows = enumerate(steady.settled(network))
         found += [Verdict(steady.describe(problem, at).text, state is not None) for at, state in rows]
@@ -43,18 +59,22 @@ def verdicts(network: Network, problem: Problem, run: Run) -> list[Verdict]:
     return found
 
 
-def _of_statement(network: Network, problem: Problem, statement: Statement, run: Run) -> Verdict:
-    states = named_states(problem, {name: problem.observed[name] for name in statement.names})
+def _tested(network: Network, problem: Problem, statements: Sequence[Statement], run: Run) -> Tested:
+    first = statements[0]
+    text = first.chain or str(first)
+    names = (name for each in statements for name in each.names if name not in problem.written)
     alone = Problem(
         Dataset(problem.genes, ()),
-        states=states,
-        require=(statement,),
+        states=named_states(problem, {name: problem.observed[name] for name in names}),
+        require=tuple(statements),
         dynamics=problem.dynamics,
         model=problem.model,
+        written=problem.written,
     )
     with suppress(StoppedError):
         found = fitted_states(Constraints.of(alone), network, run)
+        cells = tuple(each for each in found.missed if isinstance(each, Cell))
+        met = bool(found.network and not cells)
         if found.proved or found.bound:
-            cells = tuple(each for each in found.missed if isinstance(each, Cell))
-            return Verdict(str(statement), bool(found.network and not cells), cells)
-    return Verdict(str(statement), None)
+            return Tested(first, Verdict(text, met, cells), found.states if met else {})
+    return Tested(first, Verdict(text, None), {})

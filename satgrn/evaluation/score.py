@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Unpack
 
 import numpy as np
 
@@ -11,16 +12,21 @@ from satgrn.dynamics.basins import MAX_TABULATED, coherency, successors
 from satgrn.dynamics.fit import mismatches, observed_values
 from satgrn.errors import StoppedError
 from satgrn.evaluation.accuracy import Accuracy, Truth, accuracy
-from satgrn.evaluation.meeting import Verdict, verdicts
+from satgrn.evaluation.meeting import Verdict, other_verdicts, tested_statements
+from satgrn.evaluation.phenotyping import Mutant, mutant_of
 from satgrn.io.files import PathLike
 from satgrn.io.given import NamedStatesLike, StatesLike
 from satgrn.io.models.matching import ONLY_DATA
+from satgrn.io.table import TableSource
 from satgrn.methods.path_score import PathScore, PathScorer
 from satgrn.model import Dataset, Dynamics, Edge, NamedStates, Network, Series
 from satgrn.problem import Demands, Problem
 from satgrn.result import Result, network_of
-from satgrn.runtime.run import Run
+from satgrn.runtime.budget import Scoring
+from satgrn.runtime.process import job
+from satgrn.runtime.run import Run, Settings
 from satgrn.search.statements import fitted_states
+from satgrn.text import counted, option
 
 APART = "The mismatches leave out the states, since none were found in which all statements hold at once."
 
@@ -30,7 +36,8 @@ class Scores:
     """`observations` is the data's own count. `consistency` is each gene's share of its transitions
     that the network gets right in one step, or None for a gene that every series holds.
 
-    `verdicts` say which statements and properties it meets. Without series there is no `path`.
+    `verdicts` say which statements and properties it meets. The rows of a table of `mutants` come last
+    among those. Without series there is no `path`.
     """
 
     mismatches: int
@@ -42,12 +49,32 @@ class Scores:
     notes: tuple[str, ...]
     verdicts: tuple[Verdict, ...] = ()
     genes: tuple[str, ...] = ()
+    mutants: tuple[Mutant, ...] = ()
+    problem: Problem | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def others(self) -> tuple[Verdict, ...]:
+        """The verdicts that are no rows of the table."""
+        return self.verdicts[: len(self.verdicts) - len(self.mutants)]
+
+    @property
+    def verdict(self) -> str:
+        """Say how many of the verdicts are met, and under which dynamics."""
+        if not (self.verdicts and self.problem):
+            return ""
+        met = sum(bool(each.met) for each in self.verdicts)
+        asked = counted(len(self.verdicts), "statement" if self.others else "row")
+        text = f"The model meets {met:,} of {asked}, under {self.problem.stated_dynamics or 'sync'} dynamics."
+        if undecided := sum(each.met is None for each in self.verdicts):
+            text += f" Time ran out for {undecided:,}. Raise {option('time_limit')}."
+        return text
 
     @property
     def inconsistency(self) -> float:
         return self.mismatches / max(1, self.observations)
 
 
+@job
 def score(
     network: Network | Result,
     data: Dataset | None = None,
@@ -59,25 +86,28 @@ def score(
     behaviour: PathLike | list[str] | None = None,
     steady_states: StatesLike = None,
     dynamics: Dynamics | None = None,
-    time_limit: float | None = 60,
+    mutants: TableSource | None = None,
+    **settings: Unpack[Settings],
 ) -> Scores:
     """`edges` are a method's own choice. The keywords are as in Problem. Genes may be unmeasured."""
     network = network_of(network)
-    run, measured = Run(time_limit=time_limit), None if truth is None else accuracy(network, truth, edges)
+    run = Run.of(**settings)
+    measured = None if truth is None else accuracy(network, truth, edges)
     stated = {"states": states, "require": require, "behaviour": behaviour, "steady_states": steady_states}
-    problem = _restricted(Problem(data, model=network, dynamics=dynamics, **stated))  # type: ignore[arg-type]
+    problem = _restricted(Problem(data, model=network, dynamics=dynamics, mutants=mutants, **stated))  # type: ignore[arg-type]
     assert problem.model
     data, network, notes = problem.data, problem.model.network(), [*problem.model.notes]
-    found, missed = verdicts(network, problem, run.share(0.7)), mismatches(network, problem)
+    found, rows = _verdicts(network, problem, run.share(Scoring.VERDICTS))
+    missed = mismatches(network, problem)
     wrong = np.bincount([each.gene for each in missed], minlength=len(data.genes)).tolist()
-    counted = (~data.transitions.held).sum(axis=0).tolist()
+    steps = (~data.transitions.held).sum(axis=0).tolist()
     consistency = {
         name: 1 - errors / total if total else None
-        for name, errors, total in zip(data.genes, wrong, counted, strict=True)
+        for name, errors, total in zip(data.genes, wrong, steps, strict=True)
     }
     total, values = len(missed), data.observations
     if problem.statements or problem.sample_statements:
-        together = _together(network, problem, run)
+        together = _together(network, problem, run if run.limit_given else run.share(Scoring.TOGETHER))
         total, values = (total, values) if together is None else (together, observed_values(problem))
         notes += [APART] * (together is None)
     path = PathScorer(data)(network.step) if len(data.transitions.before) else None
@@ -101,7 +131,22 @@ def score(
         (*notes, *(measured.notes if measured else ())),
         tuple(found),
         data.genes,
+        tuple(rows),
+        problem,
     )
+
+
+def _verdicts(network: Network, problem: Problem, run: Run) -> tuple[list[Verdict], list[Mutant]]:
+    tested = list(tested_statements(network, problem, run.share(Scoring.STATEMENTS)))
+    found = [each.verdict for each in tested if not each.statement.mutant]
+    table = [each for each in tested if each.statement.mutant]
+    found += other_verdicts(network, problem, run.share(Scoring.PROPERTIES if table else 1))
+    rows = []
+    for at, (statement, verdict, states) in enumerate(table):
+        run.report("Following the mutants", at, len(table))
+        start = states.get(statement.start or "")
+        rows.append(mutant_of(network, problem, statement, verdict, start, run.share(1 / (len(table) - at))))
+    return [*found, *(each.verdict for each in table)], rows
 
 
 def _together(network: Network, problem: Problem, run: Run) -> int | None:

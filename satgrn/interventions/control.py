@@ -15,6 +15,7 @@ from satgrn.errors import InputError, StoppedError, check_range
 from satgrn.interventions.judge import held_of
 from satgrn.interventions.networks import given_networks
 from satgrn.interventions.search import Search, TooManySetsError
+from satgrn.interventions.switches import Switches
 from satgrn.io.gene_lists import Names
 from satgrn.model import MISSING, Dynamics, Network, state_text
 from satgrn.model.states import PerturbationLike, StateLike, values_text
@@ -78,7 +79,7 @@ class Interventions(Tabular):
 
     def _records(self) -> Records:
         return Intervention._fields, (
-            (values_text(each.perturbation), *each[1:]) for each in self.interventions
+            (values_text(each.perturbation, self.genes), *each[1:]) for each in self.interventions
         )
 
     def _caption(self) -> str:
@@ -127,36 +128,31 @@ def control(
     given = given_networks(source, origin, held, draws, run.share(Deciding.DRAWS_FOR_CONTROL))
     goals = [Goal(Subcube.of(wanted), avoid, dynamics, own) for own in given.starts]
     exact = given.basis.exact
-    search = Search(given.networks, goals, kept, min_share, min(max_size, len(genes)), exact, run)
+    switches = Switches(genes, kept, problem.multivalued)
+    networks = switches.added_to(given.networks)
+    search = Search(networks, goals, kept | switches.steps, min_share, min(max_size, len(genes)), exact, run)
     listed = []
     notes = given.notes
     if len(kept) == len(genes):
         notes += (NOTHING_TO_HOLD,)
     try:
         for holds, share in search:
-            listed.append(
-                Intervention({genes[gene]: value for gene, value in held_of(holds).items()}, share, exact)
-            )
+            each = Intervention(switches.perturbation(held_of(holds)), share, exact)
+            listed.append((holds, each))
             if found:
-                found(listed[-1])
+                found(each)
         searched = max_size
     except StoppedError as error:
         searched = search.done
         notes += (_stopped_note(error, searched, run),)
-    listed.sort(
-        key=lambda each: (
-            len(each.perturbation),
-            -each.share,
-            [*map(problem.data.positions.get, each.perturbation)],
-        )
-    )
+    listed.sort(key=lambda own: (len(own[0]), -own[1].share, [hold >> 1 for hold in own[0]]))
     return Interventions(
         genes,
         state_text(wanted),
         avoid,
         state_text(origin.state) if origin else None,
         dynamics,
-        tuple(listed),
+        tuple(each for _, each in listed),
         max_size,
         searched,
         exact and searched == max_size,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from satgrn.io.gene_lists import Names
 from satgrn.io.names import GeneMatcher
 from satgrn.io.table import TableSource
 from satgrn.model import MISSING, Dataset, NamedStates, Network, Prior, Sketch, States
+from satgrn.model.multivalued import as_boolean, ladders
 from satgrn.model.states import StateLike, pattern, perturbation_of
 from satgrn.text import option, some
 
@@ -28,6 +29,12 @@ def as_prior(given: PriorLike, data: Dataset, unmeasured: bool = False) -> Prior
     if given is None or isinstance(given, Prior):
         return given or Prior()
     return io.read_prior(given, data, unmeasured=unmeasured)
+
+
+def genes_of(prior: Prior | Network | TableSource, **columns: Any) -> Dataset:
+    """Where only statements are given, a prior names the genes."""
+    known = prior if isinstance(prior, Prior | Network) else io.read_prior(prior, None, **columns)
+    return Dataset(tuple(dict.fromkeys(gene for edge in known.edges for gene in edge[:2])), ())
 
 
 def as_regulators(given: Names | None, data: Dataset) -> tuple[str, ...] | None:
@@ -60,13 +67,16 @@ def _time_key(time: str) -> str | float:
         return time.replace(" ", "").casefold()
 
 
-def as_named_states(given: NamedStatesLike, data: Dataset | None) -> NamedStates | None:
+def as_named_states(
+    given: NamedStatesLike, data: Dataset | None, modelled: Sequence[str] = ()
+) -> NamedStates | None:
     """A table, or a state for each name. Without data, those give their genes by name."""
     if given is None or isinstance(given, NamedStates):
         return given
     if not isinstance(given, Mapping):
-        return io.read_states(given, data)
-    named = (perturbation_of(each, "A state") for each in given.values() if _is_by_name(each))  # type: ignore[arg-type]
+        return io.read_states(given, data, modelled)
+    by_name = (perturbation_of(each, "A state") for each in given.values() if _is_by_name(each))  # type: ignore[arg-type]
+    named = (as_boolean(each, modelled, "A state") for each in by_name)
     genes = tuple(dict.fromkeys([*(data.genes if data else ()), *(gene for each in named for gene in each)]))
     if not genes:
         raise InputError('Without data, a state names its genes, as in {"stem": "A=1,B=0"}.')
@@ -90,13 +100,13 @@ def _is_by_name(state: object) -> bool:
     return isinstance(state, Mapping) or (isinstance(state, str) and "=" in state)
 
 
-def as_steady_table(given: StatesLike, data: Dataset | None) -> StatesLike:
+def as_steady_table(given: StatesLike, data: Dataset | None, modelled: Sequence[str]) -> StatesLike:
     """A table is read, and anything else left for `as_steady_states`."""
     written = (
         isinstance(given, str) and not os.path.exists(given) and ("=" in given or not given.strip("01?"))
     )
     if not written and (isinstance(given, str | os.PathLike) or hasattr(given, "to_csv")):
-        return io.read_steady_table(given, data)  # type: ignore[arg-type]
+        return io.read_steady_table(given, data, modelled)  # type: ignore[arg-type]
     return given
 
 
@@ -151,7 +161,9 @@ def as_changing(given: Names | None, model: Sketch | None, keyword: str = "chang
         raise InputError(f"{option(keyword)} names rules of one model, and this is a set of networks.")
     spellings = {name: model.genes[g] for g, name in model.source.identifiers.items()} if model.source else {}
     spellings |= {name: name for name in model.genes}
-    return tuple(spellings[name] for name in io.read_gene_list(given, [*spellings], option(keyword)).genes)
+    several = ladders(model.genes)
+    names = io.read_gene_list(given, [*dict.fromkeys([*spellings, *several])], option(keyword)).genes
+    return tuple(dict.fromkeys(step for name in names for step in several.get(name) or [spellings[name]]))
 
 
 def with_all_genes(

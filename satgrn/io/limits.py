@@ -8,6 +8,8 @@ MAX_CELLS = 25_000_000
 MAX_BRACKETS = 100_000
 MAX_DEPTH = 100
 MAX_TERMS = 500_000
+MAX_LEVEL = 9
+"""Of a multi-valued gene. GINsim has the same limit."""
 
 
 def check_cells(cells: int, name: str) -> None:

@@ -85,8 +85,11 @@ class StatementReader:
         kind = "attractor" if statement.kind == "~>" and statement.start is None else statement.kind
         start = statement.start and self._state(statement.start, where, ending=False)
         targets = tuple(self._state(name, where, kind in ENDINGS) for name in statement.targets)
-        held = tuple(self._perturbation(dict(statement.held), where).items())
-        return replace(statement, kind=kind, start=start, targets=targets, held=held)
+        held = self._perturbation(dict(statement.held), where)
+        levels = tuple(as_levels(held, self._data.genes).items())
+        return replace(
+            statement, kind=kind, start=start, targets=targets, held=tuple(held.items()), as_levels=levels
+        )
 
     def _split(self, text: str, where: str) -> tuple[str, tuple[tuple[str, int], ...]]:
         """Return what stands before `with`, and what is held. That word may be part of a state's name."""

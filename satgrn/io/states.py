@@ -14,6 +14,7 @@ from satgrn.io.table import TableSource, read_table
 from satgrn.io.titles import below_titles
 from satgrn.io.values import MINUS, is_text, numbers
 from satgrn.model import MISSING, Dataset, NamedStates, States
+from satgrn.model.multivalued import ladders
 from satgrn.model.states import NO_PERTURBATION
 from satgrn.text import counted, option, some
 
@@ -25,12 +26,16 @@ BITS = dict.fromkeys(ON_WORDS, "1") | dict.fromkeys(OFF_WORDS, "0")
 """How tables of markers spell on and off. In a table of samples, such words may be doses."""
 
 
-def read_states(source: TableSource, data: Dataset | None = None) -> NamedStates:
+def read_states(
+    source: TableSource, data: Dataset | None = None, modelled: Sequence[str] = ()
+) -> NamedStates:
     """A row for each state, with its name under `state`. An empty cell is unknown.
 
     With `data`, the genes take their spelling, and continuous values are binarised at their thresholds.
+    A multi-valued gene among a model's genes, the `modelled`, may be given by its levels.
     """
     grid, matcher = _oriented(source, data)
+    grid = _with_steps(grid, modelled)
     labels = [at for at, name in enumerate(grid.header) if _is_label(grid, at) and not matcher.find(name)]
     at = next(
         (at for at in labels if keyword(grid.header[at]) in ("state", "name")), next(iter(labels), None)
@@ -62,9 +67,10 @@ def read_steady_states(source: TableSource, data: Dataset) -> States:
     return over(read_steady_table(source, data), data, "The steady states").values
 
 
-def read_steady_table(source: TableSource, data: Dataset | None) -> NamedStates:
+def read_steady_table(source: TableSource, data: Dataset | None, modelled: Sequence[str] = ()) -> NamedStates:
     """The same over the table's own genes, with the rows' numbers for names."""
     grid, matcher = _oriented(source, data)
+    grid = _with_steps(grid, modelled)
     genes, values = _states(_gene_columns(grid, matcher, data is None), matcher, data, blank=False)
     note = (
         f"Read {grid.name}: {counted(len(values), 'steady state')}, "
@@ -111,6 +117,24 @@ def _with_bits(grid: Grid) -> Grid:
         if not names and any(cell.lower() in BITS for cell in cells):
             columns[at] = tuple(BITS.get(cell.lower(), cell) for cell in cells)
     return replace(grid, columns=columns)
+
+
+def _with_steps(grid: Grid, modelled: Sequence[str]) -> Grid:
+    """Put a column for each of its Boolean genes in the place of a multi-valued one's."""
+    known = ladders(tuple(modelled))
+    matcher = GeneMatcher(known)
+    for at in reversed(range(len(grid.header) if known else 0)):
+        if grid.header[at] in modelled or not (name := matcher.find(from_cell(grid.header[at]))):
+            continue
+        steps = known[name]
+        levels = numbers(grid.only([at]))[:, 0]
+        for row in np.flatnonzero(~np.isnan(levels) & ~np.isin(levels, range(len(steps) + 1))).tolist():
+            raise InputError(f"{grid.place(row, at)}: {name} has the levels 0 to {len(steps)}.")
+        grid = grid.only([*range(at), *[at] * len(steps), *range(at + 1, len(grid.header))])
+        for below, step in enumerate(steps):
+            cells = tuple("" if np.isnan(level) else str(int(level > below)) for level in levels)
+            grid = grid.with_column(at + below, step, cells)
+    return grid
 
 
 def _is_label(grid: Grid, at: int) -> bool:

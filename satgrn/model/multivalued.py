@@ -51,3 +51,16 @@ def as_levels(values: Mapping[str, int], genes: Sequence[str]) -> dict[str, int]
         if min(bits) >= 0 and bits == sorted(bits, reverse=True):
             owners |= dict.fromkeys(steps, (name, sum(bits)))
     return dict(owners.get(name, (name, value)) for name, value in values.items())
+
+
+def state_shown(digits: str, genes: Sequence[str]) -> str:
+    """Where there are multi-valued genes, name the genes that are above 0. A `?` becomes a `*`."""
+    if not (known := ladders(tuple(genes))):
+        return digits
+    owners = {step: name for name, steps in known.items() for step in steps}
+    steps: dict[str, str] = {}
+    for gene, digit in zip(genes, digits, strict=True):
+        name = owners.get(gene, gene)
+        steps[name] = steps.get(name, "") + digit
+    levels = {name: "*" if "?" in own else str(own.count("1")) for name, own in steps.items()}
+    return ",".join(f"{name}={level}" for name, level in levels.items() if level != "0") or "all at 0"

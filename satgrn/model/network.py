@@ -34,10 +34,14 @@ class Edge(NamedTuple):
 
 
 class Stored(NamedTuple):
-    """The `states` and the `perturbations` that a model's file keeps under names."""
+    """The `states` and the `perturbations` that a model's file keeps under names.
+
+    If the file was `multivalued`, the model is its Boolean form.
+    """
 
     states: Mapping[str, Mapping[str, int]] = {}
     perturbations: Mapping[str, Mapping[str, int]] = {}
+    multivalued: bool = False
 
 
 @dataclass(frozen=True)

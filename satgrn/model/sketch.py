@@ -108,7 +108,10 @@ class Sketch:
             },
             source,
             self.notes,
-            stored=Stored._make(self._renamed(each, genes, numbers) for each in self.stored),
+            stored=self.stored._replace(
+                states=self._renamed(self.stored.states, genes, numbers),
+                perturbations=self._renamed(self.stored.perturbations, genes, numbers),
+            ),
         )
 
     def _renamed(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -91,11 +91,16 @@ class Statement:
     held: tuple[tuple[str, int], ...] = ()
     chain: str | None = None
     mutant: str | None = None
+    as_levels: tuple[tuple[str, int], ...] = field(default=(), compare=False, repr=False)
+    """What is held, with each multi-valued gene at its level."""
 
     def __str__(self) -> str:
         words = " ".join(filter(None, [self.start, self.kind, " | ".join(self.targets)]))
-        held = ";".join(f"{gene}={bit}" for gene, bit in self.held)
-        return f"{words} with {held}" if held else words
+        return f"{words} with {self.held_text}" if self.held else words
+
+    @property
+    def held_text(self) -> str:
+        return ";".join(f"{gene}={value}" for gene, value in self.as_levels or self.held)
 
     @property
     def names(self) -> tuple[str, ...]:

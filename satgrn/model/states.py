@@ -50,16 +50,17 @@ def perturbation_of(
     spellings = {name.casefold(): f"{name}=1" for name in conditions}
     spellings |= {name.casefold(): values_text(values) for name, values in stored.items()}
 
-    def spelt_out(word: re.Match[str]) -> str:
-        return spellings.get(word[0].strip().casefold(), word[0])
+    def spelt_out(text: str) -> str:
+        name = text.strip()
+        return values_text(stored[name]) if name in stored else spellings.get(name.casefold(), text)
 
-    texts = [spellings.get(text.strip().casefold(), text) for text in texts]
+    texts = list(map(spelt_out, texts))
     texts = [text for text in texts if text.strip().lower() not in NO_PERTURBATION]
     if conditions:
         where = f"{where}, beside a condition ({some(conditions)}),"
     if stored:
         where = f"{where}, beside a stored perturbation ({some([*stored])}),"
-    return named_values([re.sub("[^;,]+", spelt_out, text) for text in texts], where)
+    return named_values([re.sub("[^;,]+", lambda word: spelt_out(word[0]), text) for text in texts], where)
 
 
 def values_text(values: Mapping[str, int], genes: Sequence[str] = ()) -> str:

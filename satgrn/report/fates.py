@@ -51,7 +51,9 @@ def branches(network: Network, result: Result, problem: Problem) -> list[Branch]
             labels = [_label(each, names, holds, result, problem) for each in reached.attractors]
             for each, label in zip(reached.attractors, labels, strict=True):
                 fates[label] = fates.get(label, 0) + (each.chance or 0)
-            found.append(Branch(name, values_text(holds), fates, labels.count(""), reached.complete))
+            found.append(
+                Branch(name, values_text(holds, problem.genes), fates, labels.count(""), reached.complete)
+            )
     return found
 
 

@@ -6,9 +6,11 @@ from importlib.metadata import version
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from satgrn.dynamics.fit import observed_values
 from satgrn.evaluation.compare import Comparison
+from satgrn.evaluation.score import Scores
 from satgrn.model import Cell, Dataset
 from satgrn.problem import Mismatch, Problem
 from satgrn.report.courses import courses
@@ -47,6 +49,13 @@ def compare_report(comparison: Comparison, problem: Problem, command: str = "") 
     return page(
         "compare.html", problem, command, comparison=comparison, **details, **_measurements(problem, ())
     )
+
+
+def score_report(scores: Scores, command: str = "") -> str:
+    """The page for a result of `score`, with its table of mutants."""
+    assert scores.problem and scores.problem.model
+    drawing = scores.problem.model.network().drawing()
+    return page("score.html", scores.problem, command, scores=scores, drawing=drawing and Markup(drawing))
 
 
 def page(name: str, problem: Problem, command: str, **more: object) -> str:

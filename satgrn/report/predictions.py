@@ -41,7 +41,11 @@ def prediction_report(
     """Make the page for an answer of `predict`, `predict_each` or `reach`."""
     pictures: Pictures
     if isinstance(answer, Prediction):
-        title = f"Forecast for {values_text(answer.perturbation)}" if answer.perturbation else "Forecast"
+        title = (
+            f"Forecast for {values_text(answer.perturbation, answer.genes)}"
+            if answer.perturbation
+            else "Forecast"
+        )
         shifts = forecasts.shifts(answer)
         pictures = [
             ("Shifts", SHIFTS, [shifts] if shifts else []),

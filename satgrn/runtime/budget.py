@@ -46,6 +46,13 @@ class Stating:
     SETS = 0.7  # Of the search for one network's full states.
 
 
+class Scoring:
+    VERDICTS = 0.7
+    STATEMENTS = 0.7  # Of VERDICTS.
+    PROPERTIES = 0.5  # Of what is left of VERDICTS, where mutants are still to be followed.
+    TOGETHER = 0.1  # Of a default limit. The fewest mismatches of a model that fails are seldom proved.
+
+
 class Counting:
     FEWEST, DIAGRAM = 0.8, 0.7
     BRIEF_LISTING, ONE_FILLING, RELAXATION, PILOT, MODEL_COUNTING, LISTING = 0.15, 0.2, 0.2, 0.5, 0.5, 0.7

@@ -6,7 +6,7 @@ import typer
 
 from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attractors
 from satgrn.io import read_model
-from satgrn.model.states import named_values
+from satgrn.model.multivalued import ladders, state_shown
 from satgrn.text import counted
 from satgrn_cli.decision_options import STATE_HELP, ModelFile, Moving, Perturb, chance_text
 from satgrn_cli.run_options import RunOptions
@@ -38,7 +38,8 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """List a model's attractors, or those that a start can reach, with the chance of each."""
-    network, held = read_model(model), named_values(perturb or (), "--perturb")
+    network = read_model(model)
+    held = {network.genes[gene]: value for gene, value in network.held(perturb, "--perturb").items()}
     with RunOptions(time_limit=time_limit, seed=seed).settings() as settings:
         found = attractors(
             network,
@@ -62,11 +63,18 @@ def _print(found: Attractors, kind: str) -> None:
     count = len(found.attractors)
     summary = counted(count, kind)
     summary = f"{summary}, and no other" if found.complete else f"At least {summary}"
-    summary = f"From {found.start}: {summary[0].lower()}{summary[1:]}" if found.start else summary
+    summary = (
+        f"From {state_shown(found.start, found.genes)}: {summary[0].lower()}{summary[1:]}"
+        if found.start
+        else summary
+    )
     print(summary + ("." if found.coherency is None else f". Coherency {found.coherency:.3f}."))
     if not count:
         return
-    print(f"Genes: {', '.join(found.genes)}\n")
+    if ladders(found.genes):
+        print("A gene that is not named is at 0, and one with a * keeps moving.\n")
+    else:
+        print(f"Genes: {', '.join(found.genes)}\n")
     rows = []
     for number, each in enumerate(found.attractors, 1):
         share = [f"{each.basin:,} ({each.basin / found.states:.1%})"] if each.basin and found.states else []
@@ -74,6 +82,7 @@ def _print(found: Attractors, kind: str) -> None:
         states = (
             each.states if found.dynamics == "sync" or 0 < len(each.states) <= MOST_SHOWN else [each.outline]
         )
+        states = [state_shown(state, found.genes) for state in states]
         rows.append([number, each.kind(found.dynamics), *share, states[0]])
         rows += [[*[""] * (2 + len(share)), state] for state in states[1:]]
     print_table(

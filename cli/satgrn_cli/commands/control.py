@@ -58,7 +58,9 @@ def command(
         if not printed:
             print(f"genes  {'share  ' if share else ''}intervention")
         printed.append(each)
-        print(f"{len(each.perturbation):<7}{share}{values_text(each.perturbation)}", flush=True)
+        print(
+            f"{len(each.perturbation):<7}{share}{values_text(each.perturbation, problem.genes)}", flush=True
+        )
 
     with search.settings() as settings:
         answer = control(
@@ -82,7 +84,7 @@ def command(
     print(end="\n" if printed else "")
     print(answer.verdict)
     attractors = "attractor" if start is None else f"attractor that {start} can reach"
-    under = f", with {values_text(held)} throughout" if held else ""
+    under = f", with {values_text(held, problem.genes)} throughout" if held else ""
     print(f"The aim: {'no' if avoid else 'every'} {attractors} lies inside {target}{under}.")
     if problem.only_a_model:
         print(f"Dynamics: {answer.dynamics}.")

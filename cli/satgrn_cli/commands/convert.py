@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from satgrn.io import check_destination, read_model
+from satgrn.io.files import extension
 from satgrn.model import Rule
-from satgrn.saving import FORMATS, check_format, save
+from satgrn.saving import FORMATS, check_format, save, settings_path
 from satgrn.text import counted, some
 from satgrn_cli.terminal import note
 
@@ -16,7 +17,7 @@ def command(
     model: Annotated[
         Path,
         typer.Argument(
-            help=".bnet, SBML-qual, .aeon, BooleanNet, Cell Collective or a stored .json result.",
+            help=".bnet, SBML-qual, .zginml, .bnd, .aeon, BooleanNet, Cell Collective or a .json result.",
             metavar="IN",
         ),
     ],
@@ -30,5 +31,7 @@ def command(
     note(
         f"Saved {destination}: {counted(len(network.genes), 'gene')}, {counted(len(network.edges), 'edge')}."
     )
+    if extension(destination) == ".bnd":
+        note(f"Saved {settings_path(destination)}, which has the rates and MaBoSS's settings.")
     if inputs := [gene for at, gene in enumerate(network.genes) if network.rules[at] == Rule((at,), "01")]:
         note(f"Inputs, which keep their value: {some(inputs, 10)}.")

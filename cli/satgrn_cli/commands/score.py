@@ -1,5 +1,10 @@
 """satgrn score"""
 
+from functools import partial
+from typing import Annotated
+
+import typer
+
 from satgrn.errors import InputError
 from satgrn.evaluation.files import read_answer
 from satgrn.evaluation.meeting import Verdict
@@ -9,6 +14,8 @@ from satgrn.text import some
 from satgrn_cli.data_options import DataOptions
 from satgrn_cli.decision_options import ModelFile
 from satgrn_cli.problem_options import StateOptions
+from satgrn_cli.report_option import ReportOption
+from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
 from satgrn_cli.truth import TruthFile, accuracy_json, load_truth
 
@@ -17,38 +24,79 @@ def command(
     model: ModelFile,
     data: DataOptions,
     stated: StateOptions,
+    report: ReportOption,
     truth: TruthFile = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Leave the statements undecided that take longer. Default: 60."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure how well a model fits series, which statements it meets, and how near the truth it is."""
-    if not (data.data or stated.require or stated.behaviour or stated.steady_states or truth):
-        raise InputError("There is nothing to score the model on. Give DATA, statements or a --truth.")
+    """Measure how well a model fits series, which statements and mutants it meets, and how right it is."""
+    if not (
+        data.data or stated.require or stated.behaviour or stated.mutants or stated.steady_states or truth
+    ):
+        raise InputError(
+            "There is nothing to score the model on. Give DATA, statements, --mutants or a --truth."
+        )
+    report.check([model, *data.inputs, *stated.inputs, *filter(None, [truth])])
     network, edges = read_answer(model)
-    states, steady = stated.tables(series := data.given(network.genes))
-    found = score(
-        network,
-        series,
-        load_truth(truth, network.genes),
-        edges,
-        states=states,
-        require=tuple(stated.require or ()),
-        behaviour=stated.behaviour,
-        steady_states=steady,
-        dynamics=stated.dynamics,
-    )
+    series = data.given(network.genes)
+    states, steady = stated.tables(series, network.genes)
+    with RunOptions(time_limit=time_limit).settings() as settings:
+        found = score(
+            network,
+            series,
+            load_truth(truth, network.genes),
+            edges,
+            states=states,
+            require=tuple(stated.require or ()),
+            behaviour=stated.behaviour,
+            steady_states=steady,
+            dynamics=stated.dynamics,
+            mutants=stated.mutants,
+            **settings,
+        )
     note(*found.notes)
+    report.write(partial(_page, found))
     if as_json:
         print_json(_json(found))
         return
     print_table(["measure", "value"], _measures(found))
-    if found.verdicts:
+    if found.others:
         print()
-        print_table(["statement", "met"], ([each.text, _met(each, found.genes)] for each in found.verdicts))
+        print_table(["statement", "met"], ([each.text, _met(each, found.genes)] for each in found.others))
+    if found.mutants:
+        print()
+        _print_mutants(found)
+    if found.verdicts:
+        print(f"\n{found.verdict}")
     if found.path:
         print()
         print_table(
             ["gene", "consistency"], ([name, _share(each)] for name, each in found.consistency.items())
         )
+
+
+def _page(found: Scores, command_line: str) -> str:
+    from satgrn.report.page import score_report
+
+    return score_report(found, command_line)
+
+
+def _print_mutants(found: Scores) -> None:
+    """A column is left out if it says the same in each row as an empty cell would."""
+    rows = found.mutants
+    verdicts = found.verdicts[len(found.others) :]
+    columns = {"mutant": [each.name for each in rows]}
+    if any(each.start for each in rows):
+        columns["start"] = [each.start or "any" for each in rows]
+    if any(each.claim != "always" for each in rows):
+        columns["claim"] = [each.claim for each in rows]
+    columns["seen"] = [each.phenotype for each in rows]
+    columns["the model ends in"] = [each.ends_text for each in rows]
+    columns["met"] = [_met(each, found.genes) for each in verdicts]
+    print_table([*columns], zip(*columns.values(), strict=True))
 
 
 def _json(found: Scores) -> Json:
@@ -66,7 +114,11 @@ def _json(found: Scores) -> Json:
         for text, met, cells in found.verdicts
     ]
     answer |= {key: getattr(found, key) for key in keys} | accuracy_json(found.accuracy)
-    return answer | ({"statements": statements} if statements else {})
+    if found.problem and statements:
+        answer |= {"statements": statements, "dynamics": found.problem.stated_dynamics or "sync"}
+    if found.mutants:
+        answer["mutants"] = [each._asdict() for each in found.mutants]
+    return answer
 
 
 def _met(verdict: Verdict, genes: tuple[str, ...]) -> str:

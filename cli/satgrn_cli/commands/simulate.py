@@ -15,7 +15,7 @@ from satgrn.io import read_model, write_series
 from satgrn.io.limits import MAX_CELLS
 from satgrn.io.tidy import series_text
 from satgrn.model import Dataset, Dynamics, Network, Series, States, state_text
-from satgrn.model.states import named_values, start_state
+from satgrn.model.multivalued import state_shown
 from satgrn.text import some
 from satgrn_cli.decision_options import STATE_HELP, ModelFile, Moving, Perturb, chance_text
 from satgrn_cli.run_options import RunOptions
@@ -45,8 +45,10 @@ def command(
     as_json: JsonFlag = False,
 ) -> None:
     """Run a model forwards, and print a table that `solve` reads."""
-    network, held = read_model(model), named_values(perturb or (), "--perturb")
-    genes, given = network.genes, [start_state(each, network.genes) for each in starts or ()]
+    network = read_model(model)
+    genes = network.genes
+    held = {genes[gene]: value for gene, value in network.held(perturb, "--perturb").items()}
+    given = list(map(network.start, starts or ()))
     drawn = random or int(not given)
     if (len(given) + drawn) * (steps + 1) * len(genes) > MAX_CELLS:
         raise LimitError(f"The table would have more than {MAX_CELLS:,} cells. Lower --steps or --random.")
@@ -77,9 +79,11 @@ def _fates(
         RunOptions(time_limit=FATE_SECONDS, seed=seed).settings() as settings,
     ):
         found = attractors(network, held, dynamics=dynamics, start=start, limit=MOST_FATES, **settings)
-        ends = [f"{each.outline} ({chance_text(each.chance or 0, False)})" for each in found.attractors]
-        note(
-            f"Random walks from {found.start} end in: {some(ends)}{', or elsewhere' * (not found.complete)}."
-        )
+        ends = [
+            f"{state_shown(each.outline, network.genes)} ({chance_text(each.chance or 0, False)})"
+            for each in found.attractors
+        ]
+        origin = state_shown(found.start or "", network.genes)
+        note(f"Random walks from {origin} end in: {some(ends)}{', or elsewhere' * (not found.complete)}.")
         return found.attractors
     return ()

@@ -88,7 +88,7 @@ def command(
         rows = [
             [
                 rank,
-                values_text(each.perturbation),
+                values_text(each.perturbation, answer.genes),
                 each.origin or each.start,
                 f"{each.bits:.2f}",
                 _edges(each),

@@ -40,7 +40,7 @@ class Reaches(StatementConstraint):
     def violations(self, case: Case) -> list[Violation]:
         loosest, start = self._moving(case, "permissive"), self._state(case, self.start)
         if not loosest.reaches(start, self._goal(case, self.target)).holds:
-            return [self._unfounded(case)]
+            return super().violations(case) if self._tiny else [self._unfounded(case)]
         return [] if self.dynamics == "permissive" else super().violations(case)
 
     def relax(self, net: SymbolicNetwork) -> None:

@@ -1,15 +1,14 @@
 """Reading a set of networks: a zip of .bnet files, or a JSON object on each line."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Iterator
-from io import BytesIO
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from satgrn.errors import InputError
-from satgrn.io.files import check_size, decoded, extension
+from satgrn.io.files import decoded, extension
+from satgrn.io.limits import MAX_FILE_BYTES
+from satgrn.io.models.archives import unpacked
 from satgrn.io.models.formulas import parse_formula
 from satgrn.io.models.rule_files import RuleFile, read_bnet
 from satgrn.io.models.rules import rule_of
@@ -68,17 +67,12 @@ def _rules(file: RuleFile, numbers: dict[str, int], parsed: dict[str, AnyRule]) 
 
 
 def _bnet_files(content: bytes, name: str) -> Iterator[tuple[str, str]]:
-    try:
-        with zipfile.ZipFile(BytesIO(content)) as archive:
-            entries = [each for each in archive.infolist() if _is_bnet(PurePosixPath(each.filename))]
-            if not entries:
-                raise InputError(f"{name} holds no .bnet file. A set of networks has one for each.")
-            check_size(sum(each.file_size for each in entries), name)
-            for entry in entries:
-                where = f"{entry.filename} in {name}"
-                yield where, decoded(archive.read(entry), where)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
-        raise InputError(f"{name} is a damaged or locked zip file. Pack it again.") from None
+    where = None
+    for path, own in unpacked(content, name, _is_bnet, MAX_FILE_BYTES):
+        where = f"{path} in {name}"
+        yield where, decoded(own, where)
+    if where is None:
+        raise InputError(f"{name} holds no .bnet file. A set of networks has one for each.")
 
 
 def _is_bnet(path: PurePosixPath) -> bool:

@@ -25,6 +25,7 @@ class Dialect(NamedTuple):
 
     tokens: re.Pattern[str]
     words: Mapping[str, str]
+    binding: tuple[str, ...] = BINDING
 
 
 SIGNS = r"<=>|=>|&&?|\|\|?|\S"
@@ -45,13 +46,14 @@ QUOTED = Dialect(re.compile(r'("(?:[^"\\]|\\.)*+"|[^\s&|!()"=]+)|\S'), {})
 class _Bracket:
     """The operands so far inside one pair of brackets, by how tightly their operator binds."""
 
-    def __init__(self, build: Builder) -> None:
+    def __init__(self, build: Builder, binding: tuple[str, ...]) -> None:
         self.build = build
+        self.binding = binding
         self.waiting: dict[int, list[Term]] = {}
         self.negate = False
 
     def add(self, term: Term) -> None:
-        self.waiting.setdefault(len(BINDING) - 1, []).append(
+        self.waiting.setdefault(len(self.binding) - 1, []).append(
             self.build.negated(term) if self.negate else term
         )
         self.negate = False
@@ -70,17 +72,26 @@ class _Bracket:
         terms = self.waiting.pop(level)
         if len(terms) == 1:
             return terms[0]
-        if BINDING[level] in "&|":
-            return self.build.joined("and" if BINDING[level] == "&" else "or", terms)
-        return {"<=>": self.build.equal, "=>": self.build.implied, "^": self.build.differing}[BINDING[level]](
-            terms
-        )
+        operator = self.binding[level]
+        if operator in "&|":
+            return self.build.joined("and" if operator == "&" else "or", terms)
+        return {"<=>": self.build.equal, "=>": self.build.implied, "^": self.build.differing}[operator](terms)
 
 
 def parse_formula(text: str, dialect: Dialect, gene: Callable[[str], int], where: str) -> Formula:
     """`gene` gives a name's number."""
     build = Builder(where)
-    brackets = [_Bracket(build)]
+
+    def operand(name: str) -> Term:
+        return build.gene(gene(unquoted(name, where) if name[0] == '"' else name))
+
+    return parse_term(text, dialect, operand, build).formula
+
+
+def parse_term(text: str, dialect: Dialect, operand: Callable[[str], Term], build: Builder) -> Term:
+    """`operand` says what a name stands for."""
+    where = build.where
+    brackets = [_Bracket(build, dialect.binding)]
     wants_operand = True
     # Counting is much quicker than parsing, so a rule that is too long is refused first.
     names = (found for found in dialect.tokens.finditer(text) if found[1] and found[0] not in dialect.words)
@@ -89,17 +100,18 @@ def parse_formula(text: str, dialect: Dialect, gene: Callable[[str], int], where
         token = dialect.words.get(found[0], found[0])
         is_name = bool(found[1]) and found[0] not in dialect.words
         if wants_operand and is_name:
-            brackets[-1].add(_operand(token, gene, build))
+            constant = CONSTANTS.get(token.lower())
+            brackets[-1].add(operand(token) if constant is None else build.constant(constant))
             wants_operand = False
         elif wants_operand and token == "!":
             brackets[-1].negate ^= True
         elif wants_operand and token == "(":
-            brackets.append(_Bracket(build))
+            brackets.append(_Bracket(build, dialect.binding))
         elif not wants_operand and token == ")" and len(brackets) > 1:
             inner = brackets.pop().whole()
             brackets[-1].add(inner)
-        elif not wants_operand and token in BINDING and not is_name:
-            brackets[-1].close(BINDING.index(token))
+        elif not wants_operand and token in dialect.binding and not is_name:
+            brackets[-1].close(dialect.binding.index(token))
             wants_operand = True
         else:
             raise InputError(
@@ -115,13 +127,7 @@ def parse_formula(text: str, dialect: Dialect, gene: Callable[[str], int], where
         raise InputError(
             f"{where}: the rule ends early. It lacks {'a gene' if wants_operand else 'a closing bracket'}."
         )
-    return brackets[0].whole().formula
-
-
-def _operand(name: str, gene: Callable[[str], int], build: Builder) -> Term:
-    if name.lower() in CONSTANTS:
-        return build.constant(CONSTANTS[name.lower()])
-    return build.gene(gene(unquoted(name, build.where) if name[0] == '"' else name))
+    return brackets[0].whole()
 
 
 def unquoted(text: str, where: str) -> str:

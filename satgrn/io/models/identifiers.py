@@ -10,12 +10,14 @@ RESERVED = frozenset(
 """Words that mean something to BoolNet, PyBoolNet or AEON."""
 
 
-def identifiers(genes: Sequence[str], known: Mapping[int, str] = {}) -> list[str]:
+def identifiers(
+    genes: Sequence[str], known: Mapping[int, str] = {}, reserved: Sequence[str] = ()
+) -> list[str]:
     """Valid identifiers that differ in more than letter case. Some genes' are `known`.
 
-    A name that is one already is kept.
+    A name that is one already is kept, unless it is `reserved` too.
     """
-    taken = {*RESERVED, *map(str.lower, known.values())}
+    taken = {*RESERVED, *reserved, *map(str.lower, known.values())}
     chosen = {genes[at]: name for at, name in known.items()}
     stems = {gene: re.sub(r"^(?![A-Za-z])", "g_", re.sub(r"\W", "_", gene, flags=re.ASCII)) for gene in genes}
     tried: dict[str, int] = {}

@@ -6,6 +6,7 @@ import re
 from satgrn.errors import InputError
 from satgrn.io.files import PathLike, check_size, decoded, extension, read_bytes
 from satgrn.io.limits import MAX_MODEL_BYTES
+from satgrn.io.models.maboss import read_bnd
 from satgrn.io.models.rule_files import RuleFile, read_aeon, read_bnet, read_booleannet, read_expressions
 from satgrn.io.models.stored import stored_network
 from satgrn.model import Edge, Network, Sketch
@@ -14,6 +15,7 @@ from satgrn.model.sketch import NOT_ONE_MODEL
 EXTENSIONS = {
     ".bnet": "bnet",
     ".aeon": "aeon",
+    ".bnd": "bnd",
     ".booleannet": "booleannet",
     ".sbml": "sbml",
     ".xml": "sbml",
@@ -28,6 +30,7 @@ MARKS = {
     "sbml": r"\A\s*<(\?xml|sbml)",
     "json": r'\A\s*\{\s*"',
     "bnet": r"\A(\s*+#.*+)*+\s*+targets *, *(factors|functions)",
+    "bnd": r"\A(\s*+//.*+)*+\s*+node\s++\w++\s*+\{",
     "aeon": r"^\$ *\w+ *:",
     "booleannet": r"^[\w :.+-]+\* *=",
     "expressions": r"\A(\s*+#.*+)*+\s*+[^\s=][^\n\t=]*+=.*+(\s*+(#|[^\n\t=]++=).*+)*+\s*+\Z",
@@ -35,6 +38,7 @@ MARKS = {
 RULE_FILES = {
     "bnet": read_bnet,
     "aeon": read_aeon,
+    "bnd": read_bnd,
     "booleannet": read_booleannet,
     "expressions": read_expressions,
 }
@@ -76,7 +80,9 @@ def _parsed(content: bytes, name: str) -> Sketch | RuleFile:
     check_size(len(content), name, MAX_MODEL_BYTES)
     kind = _format(content, name)
     if kind == "ginml":
-        raise InputError(f"{name} is in GINsim's own format. Export the model from GINsim as SBML-qual.")
+        from satgrn.io.models.ginsim import read_ginsim
+
+        return read_ginsim(content, name)
     if kind == "sbml":
         from satgrn.io.models.sbml_reading import read_sbml
 
@@ -85,7 +91,8 @@ def _parsed(content: bytes, name: str) -> Sketch | RuleFile:
         return stored_network(decoded(content, name), name)
     if kind is None and extension(name) not in ("", ".txt", ".bn", ".net"):
         raise InputError(
-            f"{name} is not a model. Give .bnet, SBML-qual, .aeon, BooleanNet or a stored .json result."
+            f"{name} is not a model. Give .bnet, SBML-qual, .zginml, .bnd, .aeon, BooleanNet "
+            "or a stored .json result."
         )
     return RULE_FILES[kind or "bnet"](decoded(content, name), name)
 

@@ -3,13 +3,14 @@
 import operator
 import warnings
 from collections.abc import Callable, Mapping
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers import expat
+from dataclasses import replace
+from xml.etree.ElementTree import Element
 
 from satgrn.errors import InputError, ReadingNote
-from satgrn.io.models.rules import rule_of
+from satgrn.io.models.booleanising import BooleanForm
 from satgrn.io.models.terms import Builder, Term
-from satgrn.model import AnyRule, Formula, Rule, Sketch
+from satgrn.io.models.xml_tree import xml_tree
+from satgrn.model import Sketch
 from satgrn.model.sketch import Source
 from satgrn.text import some
 
@@ -26,94 +27,94 @@ Cases = list[tuple[float, Term]]
 
 
 def read_sbml(content: bytes, name: str) -> Sketch:
-    root = _tree(content, name)
-    species = list(root.iter("qualitativeSpecies"))
-    numbers = {each.get("id", ""): at for at, each in enumerate(species)}
-    if not species or len(numbers) < len(species) or "" in numbers:
+    root = xml_tree(content, name)
+    listed = list(root.iter("qualitativeSpecies"))
+    species = {each.get("id", ""): each for each in listed}
+    if not listed or len(species) < len(listed) or "" in species:
         raise InputError(
             f"{name} is not an SBML-qual model: it needs qualitative species, each with its own id."
         )
-    _check_boolean(root, species, name)
-    rules: dict[int, AnyRule] = {}
-    written: dict[int, Formula] = {}
+    _check_logical(root, name)
+    highest = _highest_levels(root, species, name)
+    names = _names(species, multivalued=max(highest.values()) > 1)
+    form = BooleanForm(highest, names, name)
+    ruled = set()
     for transition in root.iter("transition"):
         for output in transition.iterfind("listOfOutputs/output"):
             gene = output.get("qualitativeSpecies", "")
             where = f"{name}, the transition into {gene!r}"
-            if gene not in numbers or numbers[gene] in rules:
+            if gene not in species or gene in ruled:
                 raise InputError(f"{where}: each output must be a listed species, with one transition.")
-            if formula := _formula(transition, gene, numbers, Builder(where)):
-                rules[numbers[gene]], written[numbers[gene]] = rule_of(formula, where), formula
-    names = list(map(_name, species))
-    genes = tuple(names if len(set(names)) == len(names) else numbers)
-    fixed = {at: level for at, each in enumerate(species) if (level := _fixed_level(each, name)) is not None}
+            if _aim(transition, gene, form, Builder(where)):
+                ruled.add(gene)
+    fixed = {}
+    for (key, each), gene in zip(species.items(), names, strict=True):
+        if (level := _fixed_level(each, highest[key], name)) is not None:
+            form.fix(key, level)
+            fixed[gene] = level
     if fixed:
-        held = some([f"{genes[at]} = {level}" for at, level in fixed.items()], 10)
+        held = some([f"{gene} = {level}" for gene, level in fixed.items()], 10)
         warnings.warn(f"{name} fixes these genes, so they are constants: {held}.", ReadingNote, stacklevel=5)
-    rules |= {at: Rule.constant(level) for at, level in fixed.items()}
-    rules = {gene: rules.get(gene) or Rule((gene,), "01") for gene in range(len(genes))}
-    written = {gene: formula for gene, formula in written.items() if gene not in fixed}
-    return Sketch(genes, rules, written, source=Source(".sbml", (), dict(enumerate(numbers)), {}))
+    ids = {steps[0]: key for key, steps in form.steps.items() if len(steps) == 1}
+    return replace(form.sketch(), source=Source(".sbml", (), ids, {}))
 
 
-def _check_boolean(root: Element, species: list[Element], name: str) -> None:
-    """A species with no `maxLevel` has as many levels as the model uses."""
+def _check_logical(root: Element, name: str) -> None:
     for each in (*root.iter("input"), *root.iter("output")):
         if (effect := each.get("transitionEffect")) in ("consumption", "production"):
             raise InputError(
                 f"{name} is a Petri net and not a logical model: a transition has the effect {effect} on "
                 f"{each.get('qualitativeSpecies')}. Export it as a logical model."
             )
-    levels = [(each.get("id"), each.get(key)) for each in species for key in ("maxLevel", "initialLevel")]
-    unbounded = {each.get("id") for each in species if each.get("maxLevel") is None}
-    compared = [(each.get("qualitativeSpecies"), each.get("thresholdLevel")) for each in root.iter("input")]
-    compared += [
-        ((gene.text or "").strip(), number.text)
-        for node in root.iter("apply")
-        if unbounded and (gene := node.find("ci")) is not None and (number := node.find("cn")) is not None
-    ]
-    for species_id, level in (*levels, *(each for each in compared if each[0] in unbounded)):
-        if level is not None and _level(level, name) > 1:
-            raise InputError(f"{name}: {species_id} has more than two levels. Booleanise the model first.")
 
 
-def _fixed_level(species: Element, name: str) -> int | None:
-    """A constant species with no initial level is an input, which may have either value."""
-    if _level(species.get("maxLevel", "1"), name) <= 0:
+def _highest_levels(root: Element, species: Mapping[str, Element], name: str) -> dict[str, int]:
+    """A species with no `maxLevel` has as many levels as the model uses."""
+    used = [(key, each.get("initialLevel")) for key, each in species.items()]
+    if any(each.get("maxLevel") is None for each in species.values()):
+        used += [
+            (each.get("qualitativeSpecies", ""), each.get("thresholdLevel")) for each in root.iter("input")
+        ]
+        for node in root.iter("apply"):
+            if (gene := node.find("ci")) is not None and (number := node.find("cn")) is not None:
+                used.append(((gene.text or "").strip(), number.text))
+        for transition in root.iter("transition"):
+            results = {each.get("resultLevel") for each in transition.iterfind("listOfFunctionTerms/*")}
+            outputs = {
+                each.get("qualitativeSpecies", "") for each in transition.iterfind("listOfOutputs/output")
+            }
+            used += [(gene, level) for gene in outputs & species.keys() for level in results]
+    highest = {key: _whole(each.get("maxLevel", "1"), name) for key, each in species.items()}
+    for key, level in used:
+        if level is not None and key in species and species[key].get("maxLevel") is None:
+            highest[key] = max(highest[key], _whole(level, name))
+    return highest
+
+
+def _fixed_level(species: Element, highest: int, name: str) -> int | None:
+    """A constant species with no initial level is an input, which may have any."""
+    initial = species.get("initialLevel")
+    if initial is not None and _whole(initial, name) > highest:
+        raise InputError(f"{name}: the initial level of {species.get('id')} is above its maxLevel.")
+    if highest <= 0:
         return 0
-    if species.get("constant") in ("true", "1") and species.get("initialLevel") is not None:
-        return int(_level(species.get("initialLevel"), name) > 0)
-    return None
+    return _whole(initial, name) if initial is not None and species.get("constant") in ("true", "1") else None
 
 
-def _name(species: Element) -> str:
-    originals = [each.get("originalName") for each in species.iterfind("annotation/gene")]
-    return next(filter(None, [*originals, species.get("name"), species.get("id")]))
+def _names(species: Mapping[str, Element], multivalued: bool) -> list[str]:
+    """In a multi-valued model, the genes are called by their ids, as in bioLQM's Boolean form."""
+    names = []
+    for key, each in species.items():
+        originals = [own.get("originalName") for own in each.iterfind("annotation/gene")]
+        names.append(next(filter(None, [*originals, None if multivalued else each.get("name"), key])))
+    return names if len(set(names)) == len(names) else list(species)
 
 
-def _tree(content: bytes, name: str) -> Element:
-    """The elements without their prefixes. With no document type, there is no entity to fetch or expand."""
-
-    def refuse(*_: object) -> None:
-        raise InputError(f"{name} has a DOCTYPE, which SBML does not use. Remove it.")
-
-    def local(tag: str) -> str:
-        return tag.rpartition(":")[2]
-
-    builder, parser = TreeBuilder(), expat.ParserCreate()
-    parser.StartDoctypeDeclHandler = refuse
-    parser.StartElementHandler = lambda tag, given: builder.start(
-        local(tag), {local(key): value for key, value in given.items()}
-    )
-    parser.EndElementHandler = lambda tag: builder.end(local(tag))
-    parser.CharacterDataHandler = builder.data
-    try:
-        parser.Parse(content.lstrip(), True)
-    except InputError:
-        raise
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        raise InputError(f"{name} is not well-formed XML: {error}.") from None
-    return builder.close()
+def _whole(text: str | None, where: str) -> int:
+    level = _level(text, where)
+    if not level.is_integer():
+        raise InputError(f"{where}: a level must be a whole number, not {text!r}.")
+    return int(level)
 
 
 def _level(text: str | None, where: str) -> float:
@@ -123,46 +124,44 @@ def _level(text: str | None, where: str) -> float:
         raise InputError(f"{where}: a level must be a number, not {text!r}.") from None
 
 
-def _formula(transition: Element, gene: str, numbers: Mapping[str, int], build: Builder) -> Formula | None:
-    """None for an input, whose transition has no terms."""
+def _aim(transition: Element, gene: str, form: BooleanForm, build: Builder) -> bool:
+    """Give the gene its target. Return False for an input, whose transition has no terms."""
     inputs = transition.findall("listOfInputs/input")
     terms = transition.findall("listOfFunctionTerms/functionTerm")
     default = transition.find("listOfFunctionTerms/defaultTerm")
     if default is None:
         if terms or any(each.get("qualitativeSpecies") != gene for each in inputs):
             raise InputError(f"{build.where} has regulators but no complete rule. Give it a default term.")
-        return None
-    results = [_level(each.get("resultLevel"), build.where) for each in (default, *terms)]
-    if not set(results) <= {0, 1}:
-        raise InputError(f"{build.where} has more than two levels. Booleanise the model first.")
+        return False
+    usual, *results = (_whole(each.get("resultLevel"), build.where) for each in (default, *terms))
     thresholds = {each.get("id", ""): each.get("thresholdLevel", "1") for each in inputs}
-    others = [
-        _condition(term, numbers, thresholds, build)
-        for term, result in zip(terms, results[1:], strict=True)
-        if result != results[0]
+    cases = [
+        (result, _condition(term, form, thresholds, build))
+        for term, result in zip(terms, results, strict=True)
+        if result != usual
     ]
-    changed = build.joined("or", others)
-    return (build.negated(changed) if results[0] else changed).formula
+    form.aim(gene, usual, cases, build)
+    return True
 
 
-def _condition(
-    term: Element, numbers: Mapping[str, int], thresholds: Mapping[str, str], build: Builder
-) -> Term:
+def _condition(term: Element, form: BooleanForm, thresholds: Mapping[str, str], build: Builder) -> Term:
     """Works from the leaves up, since exporters nest one `apply` for each operand."""
     done: dict[Element, Term] = {}
 
     def cases(node: Element) -> Cases:
         text = (node.text or "").strip()
-        if node.tag == "cn" or (node.tag == "ci" and text in thresholds and text not in numbers):
+        if node.tag == "cn" or (node.tag == "ci" and text in thresholds and text not in form.steps):
             return [
                 (_level(text if node.tag == "cn" else thresholds[text], build.where), build.constant(True))
             ]
+        if node.tag == "ci" and (highest := len(form.steps.get(text, ()))) > 1:
+            return [(level, form.between(text, level, level, build)) for level in range(highest + 1)]
         return [(1, truth(node)), (0, build.negated(truth(node)))]
 
     def truth(node: Element) -> Term:
         text = (node.text or "").strip()
-        if node.tag == "ci" and text in numbers:
-            return build.gene(numbers[text])
+        if node.tag == "ci" and text in form.steps:
+            return form.at_least(text, 1, build)
         if node.tag in ("true", "false") or (node.tag == "cn" and text in ("0", "1")):
             return build.constant(node.tag == "true" or text == "1")
         if node not in done:
@@ -180,6 +179,8 @@ def _condition(
             )
         elif op == "and" or op == "or":
             done[node] = build.joined("and" if op == "and" else "or", list(map(truth, operands)))
+        elif op == "apply" and not operands:  # Some exporters wrap a formula once more.
+            done[node] = truth(node[0])
         elif op == "not" and len(operands) == 1:
             done[node] = build.negated(truth(operands[0]))
         elif op in ("xor", "implies"):

@@ -1,13 +1,16 @@
 """Writing SBML-qual (level 3, version 1)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement
 
+from satgrn.io.models.booleanising import targets_of
 from satgrn.io.models.identifiers import RESERVED, identifiers
 from satgrn.io.models.xml_text import xml_text
-from satgrn.model import AnyRule, Formula, Network, Sketch
-from satgrn.model.formula import TRUE
+from satgrn.model import AnyRule, Formula, Network, Sign, Sketch
+from satgrn.model.formula import FALSE, TRUE, joined, negation
 
 SBML = "http://www.sbml.org/sbml/level3/version1"
 MATHML = "http://www.w3.org/1998/Math/MathML"
@@ -17,73 +20,126 @@ COMPARTMENT = "_cell"
 SPECIES_ID = re.compile(r"[A-Za-z]\w*", re.ASCII)
 
 
+class _Species(NamedTuple):
+    """For each of its Boolean `steps`, the `targets` say when its target is at least that high."""
+
+    name: str
+    steps: Sequence[int]
+    targets: Sequence[AnyRule]
+    formulas: Sequence[Formula]
+
+
+class _Step(NamedTuple):
+    """A Boolean gene is on where the species with this id is at this `level` or higher."""
+
+    species: str
+    level: int
+    highest: int
+
+
 def sbml_text(network: Network, given: Sketch | None = None) -> str:
-    """If the `given` model came from SBML, its species keep their ids."""
+    """If the `given` model came from SBML, its species keep their ids. A multi-valued one has its levels."""
     source = given and given.source
-    own = source.identifiers if source and source.extension == ".sbml" else {}
-    names = identifiers(network.genes, {at: name for at, name in own.items() if SPECIES_ID.fullmatch(name)})
+    known = source.identifiers if source and source.extension == ".sbml" else {}
+    listed = _species_of(network, (given or network).stored.multivalued)
+    own = {at: known.get(each.steps[0], "") for at, each in enumerate(listed)}
+    ids = identifiers(
+        [each.name for each in listed], {at: key for at, key in own.items() if SPECIES_ID.fullmatch(key)}
+    )
+    steps = {
+        gene: _Step(key, level, len(each.steps))
+        for key, each in zip(ids, listed, strict=True)
+        for level, gene in enumerate(each.steps, 1)
+    }
     spaces = {"xmlns": f"{SBML}/core", "xmlns:qual": f"{SBML}/qual/version1"}
     root = Element("sbml", {**spaces, "level": "3", "version": "1", "qual:required": "true"})
     model = SubElement(root, "model", id="_network")
     SubElement(SubElement(model, "listOfCompartments"), "compartment", id=COMPARTMENT, constant="true")
     species, transitions = _qual(model, "listOfQualitativeSpecies"), _qual(model, "listOfTransitions")
-    for at, (name, gene, rule) in enumerate(zip(names, network.genes, network.rules, strict=True)):
-        _species(species, name, gene)
-        _transition(
-            _qual(transitions, "transition", id=f"_to_{name}"), name, rule, network.formula(at), names
-        )
+    for key, each in zip(ids, listed, strict=True):
+        _species(species, key, each, by_id=len(listed) < len(steps))
+        _transition(_qual(transitions, "transition", id=f"_to_{key}"), key, each, steps)
     return xml_text(root)
+
+
+def _species_of(network: Network, multivalued: bool) -> list[_Species]:
+    found = {
+        gene: _Species(name, [gene], [network.rules[gene]], [network.formula(gene)])
+        for gene, name in enumerate(network.genes)
+    }
+    for name, targets in targets_of(network).items() if multivalued else ():
+        first, *others = targets
+        found[first] = _Species(
+            name, [*targets], [*targets.values()], [each.formula for each in targets.values()]
+        )
+        for gene in others:
+            del found[gene]
+    return list(found.values())
 
 
 def _qual(parent: Element, tag: str, **attributes: str) -> Element:
     return SubElement(parent, f"qual:{tag}", {f"qual:{key}": value for key, value in attributes.items()})
 
 
-def _species(parent: Element, name: str, gene: str) -> None:
+def _species(parent: Element, key: str, species: _Species, by_id: bool) -> None:
+    """A multi-valued model's genes are read back `by_id`."""
+    gene = species.name
     # BoolNet builds its rules from `name`, and fails on one that starts with a digit or is a word of its own.
-    shown = name if gene[:1].isdigit() or gene.lower() in RESERVED else gene
-    species = _qual(
+    shown = key if gene[:1].isdigit() or gene.lower() in RESERVED else gene
+    element = _qual(
         parent,
         "qualitativeSpecies",
-        id=name,
+        id=key,
         name=shown,
         compartment=COMPARTMENT,
         constant="false",
-        maxLevel="1",
+        maxLevel=str(len(species.steps)),
     )
-    if shown != gene:
-        SubElement(SubElement(species, "annotation"), "gene", xmlns="urn:satgrn", originalName=gene)
+    if gene != (key if by_id else shown):
+        SubElement(SubElement(element, "annotation"), "gene", xmlns="urn:satgrn", originalName=gene)
 
 
-def _transition(
-    transition: Element, name: str, rule: AnyRule, formula: Formula, names: Sequence[str]
-) -> None:
-    if rule.regulators:
-        inputs = _qual(transition, "listOfInputs")
+def _transition(transition: Element, key: str, species: _Species, steps: Mapping[int, _Step]) -> None:
+    signs: dict[str, Sign] = {}
+    for rule in species.targets:
         for source, sign in zip(rule.regulators, rule.signs, strict=True):
-            _qual(
-                inputs, "input", qualitativeSpecies=names[source], transitionEffect="none", sign=SIGNS[sign]
-            )
+            regulator = steps[source].species
+            signs[regulator] = sign if signs.get(regulator, sign) == sign else "±"
+    if signs:
+        inputs = _qual(transition, "listOfInputs")
+        for regulator, sign in signs.items():
+            _qual(inputs, "input", qualitativeSpecies=regulator, transitionEffect="none", sign=SIGNS[sign])
     _qual(
         _qual(transition, "listOfOutputs"),
         "output",
-        qualitativeSpecies=name,
+        qualitativeSpecies=key,
         transitionEffect="assignmentLevel",
     )
+    formulas = [*species.formulas, FALSE]
+    levels = {
+        at: joined("and", [own, negation(higher)]) for at, (own, higher) in enumerate(pairwise(formulas), 1)
+    }
     terms = _qual(transition, "listOfFunctionTerms")
-    _qual(terms, "defaultTerm", resultLevel="1" if formula == TRUE else "0")
-    if rule.regulators:
-        _math(SubElement(_qual(terms, "functionTerm", resultLevel="1"), "math", xmlns=MATHML), formula, names)
+    _qual(terms, "defaultTerm", resultLevel=str(next((at for at, own in levels.items() if own == TRUE), 0)))
+    for level, formula in levels.items():
+        if signs and formula not in (TRUE, FALSE):
+            term = _qual(terms, "functionTerm", resultLevel=str(level))
+            _math(SubElement(term, "math", xmlns=MATHML), formula, steps)
 
 
-def _math(parent: Element, formula: Formula, names: Sequence[str]) -> None:
+def _math(parent: Element, formula: Formula, steps: Mapping[int, _Step]) -> None:
     node = SubElement(parent, "apply")
     off = formula.op == "not" and formula.operands[0].op == "gene"
-    if off or formula.op == "gene":
-        SubElement(node, "eq")
-        SubElement(node, "ci").text = names[formula.operands[0].gene if off else formula.gene]
-        SubElement(node, "cn", type="integer").text = "0" if off else "1"
-    else:
+    if not off and formula.op != "gene":
         SubElement(node, formula.op)
         for operand in formula.operands:
-            _math(node, operand, names)
+            _math(node, operand, steps)
+        return
+    step = steps[formula.operands[0].gene if off else formula.gene]
+    if step.highest == 1:
+        relation, level = "eq", int(not off)
+    else:
+        relation, level = "lt" if off else "geq", step.level
+    SubElement(node, relation)
+    SubElement(node, "ci").text = step.species
+    SubElement(node, "cn", type="integer").text = str(level)
