@@ -9,13 +9,17 @@ import tempfile
 import time
 import traceback
 import warnings
+import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from fuzz_seeds import CELLS, DATA, GENES, MATRIX, SEEDS, TOKENS
-from satgrn import io
+from fuzz_seeds import CELLS, DATA, GENES, GINML, MATRIX, SEEDS, TOKENS
+from satgrn import Problem, io
+from satgrn.decisions.experiments import read_experiments, readout_of
 from satgrn.errors import InputError, ReadingNote
+from satgrn.io.models.reading import parse_model
 from satgrn.saving import save
 
 HANG_SECONDS = 10
@@ -75,11 +79,48 @@ def read_prior(path: Path, rng: random.Random) -> None:
 def read_model(path: Path, rng: random.Random) -> None:
     """Whatever loads must also be written, and then load again with the same genes."""
     network = io.read_model(path)
-    save(network, copy := path.with_name("copy" + rng.choice([".bnet", ".aeon", ".sbml"])))
+    save(network, copy := path.with_name("copy" + rng.choice([".bnet", ".aeon", ".sbml", ".bnd"])))
     try:
         assert io.read_model(copy).genes == network.genes
     except InputError as error:
         raise AssertionError("An export does not load.") from error
+
+
+def packed(path: Path, name: str, files: dict[str, bytes], rng: random.Random) -> Path:
+    """Now and then the archive itself is damaged too."""
+    with zipfile.ZipFile(archive := path.with_name(name), "w", zipfile.ZIP_DEFLATED) as writing:
+        for own, content in files.items():
+            writing.writestr(own, content)
+    content = bytearray(archive.read_bytes())
+    for _ in range(rng.choice([0, 0, 0, 1, 4])):
+        content[rng.randrange(len(content))] = rng.randrange(256)
+    archive.write_bytes(content)
+    return archive
+
+
+def read_ginsim(path: Path, rng: random.Random) -> None:
+    if path.name != "old.ginml":
+        files = {name: text.encode() for name, text in SEEDS["ginsim"]} | {path.name: path.read_bytes()}
+        path = packed(path, "m.zginml", files, rng)
+    read_model(path, rng)
+    Problem(model=path)
+
+
+def read_networks(path: Path, rng: random.Random) -> None:
+    if path.suffix == ".bnet":
+        path = packed(path, "set.zip", {"1.bnet": b"A, B\nB, !A\n", "2.bnet": path.read_bytes()}, rng)
+    io.read_networks(path)
+
+
+def read_demands(path: Path, rng: random.Random) -> None:
+    model = parse_model(GINML.encode(), "m.ginml")
+    if path.stem == "experiments":
+        read_experiments(path)
+    elif path.stem == "readout":
+        readout_of(path, DATA)
+    else:
+        problem = Problem(**{"model": model, "states": {"X": "Tf=1", "no #1": "Low=0"}, path.stem: path})
+        assert replace(problem).statements == problem.statements
 
 
 PARSERS: dict[str, Callable[[Path, random.Random], None]] = {
@@ -88,6 +129,10 @@ PARSERS: dict[str, Callable[[Path, random.Random], None]] = {
     "rules": read_model,
     "sbml": read_model,
     "json": read_model,
+    "ginsim": read_ginsim,
+    "maboss": read_model,
+    "sets": read_networks,
+    "demands": read_demands,
 }
 
 

@@ -1,6 +1,9 @@
 """The valid files that fuzz.py starts from, and the tokens that it puts into them."""
 
+from satgrn.ensemble_files import network_lines
 from satgrn.io import read_series
+from satgrn.io.models.maboss import bnd_text
+from satgrn.io.models.reading import parse_model
 from satgrn.io.models.sbml_writing import sbml_text
 from satgrn.io.results import network_json, stored_text
 from satgrn.model import Network, Rule
@@ -12,6 +15,17 @@ MATRIX = ",x_0,x_1,y_0,y_1\nA,0,1,1,0\nB,1,1,0,0\n"
 CELLS = ",A,B\n" + "".join(f"c{at},{at},{at % 5}\n" for at in range(24))
 WIDE = " | ".join(f"(g{at} & !g{at + 1})" for at in range(23))
 STORED = stored_text({"genes": GENES, "network": network_json(NETWORK)}, {}, ())
+
+GINML = """<!DOCTYPE gxl SYSTEM "GINML_2_2.dtd">
+<gxl><graph class="regulatory" nodeorder="In Tf Low">
+<node id="Low" maxvalue="1"><value val="1"><exp str="Tf &amp; !(Tf:2 | In)"/></value></node>
+<node id="Tf" maxvalue="3"><parameter val="1"/><parameter idActiveInteractions="In:Tf Tf:Tf" val="3"/></node>
+<node id="In" maxvalue="1" input="true"/>
+<edge id="In:Tf" from="In" to="Tf" minvalue="1"/>
+<edge id="In:Low" from="In" to="Low" minvalue="1"/>
+<edge id="Tf:Tf" from="Tf" to="Tf" minvalue="1" maxvalue="2"/>
+<edge id="Tf:Low" from="Tf" to="Low" effects="1:positive 2:negative"/>
+</graph></gxl>"""
 
 TOKENS = [
     *",;\t \n\r\"'#()!&|^=*$<>{}[]:\\?-+.\0",
@@ -147,6 +161,34 @@ SEEDS = {
     "sbml": [
         ("m.sbml", sbml_text(NETWORK)),
         ("m.sbml", sbml_text(NETWORK).replace('"false" qual:maxLevel="1"', '"true" qual:initialLevel="1"')),
+        ("m.sbml", sbml_text(parse_model(GINML.encode(), "m.ginml"))),
+        ("m.sbml", sbml_text(parse_model(GINML.encode(), "m.ginml")).replace("qual:maxLevel", "level")),
+    ],
+    "ginsim": [
+        ("regulatoryGraph.ginml", GINML),
+        ("old.ginml", GINML.replace('maxvalue="3"', 'maxvalue="3" basevalue="2"')),
+        (
+            "initialState",
+            '<all><initialState name="s" value="Tf;0;1 Low;m"/><input name="i" value="In;1"/></all>',
+        ),
+        ("mutant", '<all><mutant name="Tf KO"><change target="Tf" min="0" max="1"/></mutant></all>'),
+    ],
+    "maboss": [
+        ("m.bnd", bnd_text(NETWORK)),
+        (
+            "m.bnd",
+            'node A { /* x */ description = "y"; rate_up = (B AND NOT C) ? $u*2 : 0.0; }\nnode B : A ^ C;',
+        ),
+    ],
+    "sets": [
+        ("m.bnet", 'targets, factors\nA, B | !A\nB, 1\n# gene B is "B"\n'),
+        ("m.jsonl", "".join(network_lines([NETWORK, NETWORK], as_json=True)) + '{"complete": true}\n'),
+    ],
+    "demands": [
+        ("mutants.csv", "perturbation,start,phenotype,claim\nwt,X,Low=*|no #1,can\nTf=2;In=0,,[Tf=2],\n"),
+        ("behaviour.txt", "X -> [Tf=2, Low=1] -> X with In=1 # so\n~/> no #1 | [Low=*]\nsteady [In=0]\n"),
+        ("experiments.csv", "name,perturbation,start\ndrug,A=0;B=1,\n,none,011\n"),
+        ("readout.csv", "gene,weight\nA,1\nB,-0.5\n"),
     ],
     "json": [
         ("m.json", STORED),

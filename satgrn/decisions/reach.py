@@ -149,7 +149,7 @@ def reach(
     better = [
         hold
         for hold in found
-        if hold and all(found[hold] > found[part] + margin for part in (frozenset(), *parts.get(hold, ())))
+        if hold and all(found[hold] > found[part] + margin for part in (Hold(), *parts.get(hold, ())))
     ]
     listed = sorted(better, key=lambda hold: -found[hold])[:count]
     proof = basis.exact and chances.settled

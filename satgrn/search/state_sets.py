@@ -43,11 +43,11 @@ class StateSets:
         cells = sum(len(rings) - 1 for rings in self._rings.values())
         highest = cells if most is None else min(cells, most)
         trusted = self._narrowed(self._within(0), self._names)
-        found = trusted and self._single(trusted)
-        if not found and highest and (widest := self._narrowed(self._within(highest), self._names)):
+        found = None if trusted is None else self._single(trusted)
+        if found is None and highest and (widest := self._narrowed(self._within(highest), self._names)):
             budgets = range(1, highest + 1)
             found = next(filter(None, (next(self._ringed(widest, 0, each), None) for each in budgets)), None)
-        if not found:
+        if found is None:
             return None
         genes = len(self._case.network.genes)
         states = {

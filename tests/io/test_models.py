@@ -177,12 +177,11 @@ def test_valid_names_are_kept_and_no_two_merge():
         ("m.aeon", "A -|? A\nA -> B\n$B: A\n", "no rule for A"),
         ("m.aeon", "A -| A\nB -> A\n$B: true\n", "no rule for A"),
         ("m.txt", "A = B = Random\n", "expected a rule|unexpected"),
-        ("m.sbml", sbml(term("<apply><lt/><ci>C</ci><cn>2</cn></apply>")), "C has more than two levels"),
         ("m.csv", "source,target\nA,B\n", "not a model"),
         ("m.sbml", "<sbml><model>", "not well-formed"),
         ("m.sbml", "<sbml><model/></sbml>", "not an SBML-qual"),
         ("m.sbml", sbml(term("<ci>D</ci>")), "D is neither"),
-        ("m.sbml", sbml(term("<true/>"), '<q:qualitativeSpecies q:id="C" q:maxLevel="2"/>'), "two levels"),
+        ("m.sbml", sbml(term("<true/>"), '<q:qualitativeSpecies q:id="C" q:maxLevel="12"/>'), "limit is 9"),
         ("m.sbml", sbml(term("<ci>&b;</ci>"), head='<!DOCTYPE sbml [<!ENTITY b "B">]>'), "DOCTYPE"),
         ("m.json", "[" * 100_000, "not one JSON"),
         ("m.json", '{"status": "infeasible", "network": null}', "no network"),
@@ -229,16 +228,23 @@ def test_a_model_means_what_its_own_tool_takes_it_to_mean(name, expected):
     assert str(read_model(CASES / "models" / name)) == expected
 
 
+def test_a_species_without_a_highest_level_has_those_that_are_used():
+    assert read_model(CASES / "models" / "nomax.sbml").genes[:2] == ("A_b1", "A_b2")
+
+
+def test_a_formula_may_be_wrapped_once_more(model):
+    wrapped = sbml(term("<apply><apply><eq/><ci>C</ci><cn>1</cn></apply></apply>"))
+    assert model(wrapped, "m.sbml") == model(sbml(term("<ci>C</ci>")), "m.sbml")
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("nomax.sbml", "A has more than two levels"),
         ("petri.sbml", "Petri net.*consumption"),
         ("random.booleannet", "line 2.*Random is a new coin toss"),
-        ("model.ginml", "Export the model from GINsim as SBML-qual"),
     ],
 )
-def test_a_model_that_is_not_boolean_is_refused_with_the_cause(name, cause):
+def test_a_model_that_is_not_logical_is_refused_with_the_cause(name, cause):
     with pytest.raises(InputError, match=cause):
         read_model(CASES / "models" / name)
 
