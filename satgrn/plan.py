@@ -78,8 +78,8 @@ class Plan:
         """Whether the model reads steady samples as levels, so that they make no statements."""
         return self.model != "consistent" and _rests_are_levels(self.problem)
 
-    def distribution(self, constraints: Constraints) -> NetworkDistribution:
-        """Make the distribution over networks. It is fitted when it is first asked."""
+    def distribution(self, constraints: Constraints, effort: float = 1) -> NetworkDistribution:
+        """Make the distribution over networks. It is fitted when first asked, with this share of the work."""
         if self.model == "given":
             noisy = self.problem.data.series and not self.problem.implies_sync
             return Given(constraints.without_samples() if self.rests_are_levels else constraints, bool(noisy))
@@ -94,7 +94,7 @@ class Plan:
         single_steps = self.update == "sync" and problem.lag in (None, 1) and problem.steps == (1, 1)
         return Posterior(
             constraints,
-            lambda: self.likelihood(timed),
+            lambda: self.likelihood(timed, effort),
             few=self.few,
             summed=self.few and single_steps and is_small(constraints.spaces),
             only_states=_only_states(problem),

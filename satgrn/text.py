@@ -46,3 +46,7 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return counted(round(seconds / length), unit)
     return counted(max(1, round(seconds)), "second")
+
+
+class Detail(str):
+    """A note on the method, which asks nothing of the user. The command shows it only with --verbose."""

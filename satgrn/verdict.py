@@ -52,6 +52,21 @@ def signal_text(result: Result, noiseless: bool) -> str:
     }[result.signal]
 
 
+def next_step_text(result: Result, problem: Problem) -> str:
+    """Say what would help, where measurements show no sure edge."""
+    if result.signal == "clear" or result.cut_short or result.model or not problem.data.series:
+        return ""
+    if problem.data.cells:
+        measure = "perturb the best supported regulators"
+    elif problem.data.has_steady:
+        measure = "add replicates or more perturbations"
+    else:
+        measure = "add series from other starts or with a gene perturbed"
+    if problem.prior.edges:
+        return f"To find more sure edges, {measure}. `suggest` ranks such experiments."
+    return f"To find sure edges, give known ones as {option('prior')}, or {measure}."
+
+
 def calibration_text(result: Result) -> str:
     """Say what the support was checked on. Only the model of levels makes such a check."""
     if result.update != "graded" or result.cut_short or isinstance(result, Revision):

@@ -26,6 +26,17 @@ COMMANDS = {
     "Compare with published methods": ("infer", "compare", "search-space"),
     "Prepare data": ("binarize", "generate", "encode"),
 }
+# The options that most people need. The help of each command shows them before the others.
+KINDS_OF_DATA = ("genes", "top_variable", "perturbations", "pseudotime")
+KNOWLEDGE = ("prior", "regulators", "states", "behaviour")
+USUAL = (*KINDS_OF_DATA, *KNOWLEDGE, "time_limit")
+FIRST = {
+    "predict": ("model", "perturbations", "pseudotime", "prior", "states", "behaviour"),
+    "control": ("model", "states", "dynamics", "time_limit"),
+    "revise": ("states", "behaviour", "mutants", "dynamics", "change", "noise", "time_limit"),
+    "score": ("states", "behaviour", "mutants", "dynamics"),
+    "generate": (),
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -41,7 +52,7 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Infer Boolean gene regulatory networks from short time series and prior knowledge."""
+    """Infer Boolean gene regulatory networks from experiments and prior knowledge."""
 
 
 def build(asked: str | None = None) -> typer.Typer:
@@ -52,7 +63,7 @@ def build(asked: str | None = None) -> typer.Typer:
     panels = {name: panel for panel, names in COMMANDS.items() for name in names}
     for name in [asked] if asked in panels else panels:
         module = import_module(f"satgrn_cli.commands.{name.replace('-', '_')}")
-        app.command(name, rich_help_panel=panels[name])(flattened(module.command))
+        app.command(name, rich_help_panel=panels[name])(flattened(module.command, FIRST.get(name, USUAL)))
     return app
 
 

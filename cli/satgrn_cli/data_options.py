@@ -49,20 +49,29 @@ class DataOptions:
     genes: Annotated[
         str | None, _option("Keep only these genes: A,B,C or a file of names.", metavar="LIST")
     ] = None
-    top_variable: Annotated[
-        int | None, _option("Keep the N genes with the highest variance.", metavar="N")
-    ] = None
+    top_variable: Annotated[int | None, _option("Keep the N genes that vary most.", metavar="N")] = None
     samples: Annotated[
         Path | None,
         _option("A table that gives each sample its series, time and perturbation.", metavar="SHEET"),
     ] = None
-    merge: Annotated[Merge | None, _option("Combine replicates of a time point, and probes of a gene.")] = (
-        None
-    )
+    merge: Annotated[
+        Merge | None,
+        _option(
+            "Combine replicates of a time point, and probes of a gene: mean, median, max or first.",
+            metavar="HOW",
+        ),
+    ] = None
     scale: Annotated[
-        ScaleOption, _option("What the values are. auto logs counts and turns Ct values round.")
+        ScaleOption,
+        _option(
+            "What the values are: linear, log or ct. By default, counts are logged and Ct turned round.",
+            metavar="SCALE",
+        ),
     ] = "auto"
-    binarize: Annotated[Method | None, _option("How to find each gene's threshold. Default: otsu.")] = None
+    binarize: Annotated[
+        Method | None,
+        _option("How to find each gene's threshold: otsu (the default), 2-means or median.", metavar="HOW"),
+    ] = None
     threshold: Annotated[
         float | None, _option("One fixed threshold: a gene is on above it.", metavar="X")
     ] = None
@@ -77,7 +86,7 @@ class DataOptions:
     ] = 0
     steady_last: Annotated[
         bool | None,
-        _option(
+        _layout(
             "Read each series' last sample as a resting state. Default: only in a MIDAS panel of two times.",
             "--steady-last/--no-steady-last",
         ),
@@ -85,7 +94,7 @@ class DataOptions:
     perturbations: Annotated[
         str | None,
         _cells(
-            "Says that DATA holds a screen's cells: their labels, as FILE, FILE:COLUMN or a column of obs.",
+            "For a screen: the cells' labels, as FILE, FILE:COLUMN or a column of obs.",
             metavar="SOURCE",
         ),
     ] = None
@@ -99,7 +108,7 @@ class DataOptions:
     pseudotime: Annotated[
         str | None,
         _cells(
-            "Says that DATA holds cells: their pseudotime, as FILE, FILE:COLUMNS or columns of obs.",
+            "For differentiating cells: their pseudotime, as FILE, FILE:COLUMNS or columns of obs.",
             metavar="SOURCE",
         ),
     ] = None

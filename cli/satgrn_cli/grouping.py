@@ -1,7 +1,8 @@
 """Lets commands share options: a parameter that is a dataclass stands for all of its fields."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from copy import copy
 from dataclasses import fields, is_dataclass
 from functools import wraps
 from pathlib import Path
@@ -13,8 +14,8 @@ from satgrn.errors import InputError
 from satgrn.text import some
 
 
-def flattened(command: Callable[..., None]) -> Callable[..., None]:
-    """The command with a flat signature, as typer needs it."""
+def flattened(command: Callable[..., None], first: Collection[str] = ()) -> Callable[..., None]:
+    """The command with a flat signature, as typer needs it. Its help begins with the options in `first`."""
     parameters = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {
         each.name: each.annotation for each in parameters if is_dataclass(each.annotation)
@@ -29,6 +30,7 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
     # Typer keeps just the last value of a repeated option, which would drop a file in silence.
     files = {each.name: _repeatable(each) for each in flat if _names_a_file(each)}
     flat = [files.get(each.name, each) for each in flat]
+    flat = [_in_first_panel(each) if each.name in first else each for each in flat]
 
     @wraps(command)
     def regrouped(**values: Any) -> None:
@@ -42,6 +44,13 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
     regrouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     regrouped.__annotations__ = {each.name: each.annotation for each in flat}
     return regrouped
+
+
+def _in_first_panel(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, info = get_args(parameter.annotation)
+    info = copy(info)
+    info.rich_help_panel = None
+    return parameter.replace(annotation=Annotated[kind, info])
 
 
 def _names_a_file(parameter: inspect.Parameter) -> bool:

@@ -37,14 +37,16 @@ class StateOptions:
         Path | None, _hard("States that must be fixed points, one a row.", metavar="FILE")
     ] = None
     states: Annotated[
-        Path | None, _hard("Named states, one a row, for statements. DATA is then optional.", metavar="FILE")
+        Path | None,
+        _hard("A table of named states, such as cell types. DATA is then optional.", metavar="FILE"),
     ] = None
     require: Annotated[
         list[str] | None,
         _hard(f"One of {', '.join(PROPERTIES)}; or a statement: {FORMS}. Repeatable.", metavar="PROPERTY"),
     ] = None
     behaviour: Annotated[
-        Path | None, _hard("Statements and properties to require, one a line.", metavar="FILE")
+        Path | None,
+        _hard("What those states do, a line each, as in `steady Red` or `Stem -> Red`.", metavar="FILE"),
     ] = None
     mutants: Annotated[
         Path | None,
@@ -55,7 +57,11 @@ class StateOptions:
     ] = None
     dynamics: Annotated[
         Dynamics | None,
-        _hard("How a network moves. Default: permissive with statements, else sync.", show_default=False),
+        _hard(
+            "How a network moves: sync, async or permissive. Default: permissive with statements, else sync.",
+            metavar="NAME",
+            show_default=False,
+        ),
     ] = None
 
     @property
@@ -82,7 +88,13 @@ class ProblemOptions(StateOptions):
         str | None, _hard("The model's genes whose rules may change: A,B,C or a file.", metavar="LIST")
     ] = None
     k: Annotated[int, _hard("The most regulators that a gene may have.", "-k", metavar="N")] = 3
-    rules: Annotated[RuleClass, _hard("The class of rules; canalizing is nested canalizing.")] = "any"
+    rules: Annotated[
+        RuleClass,
+        _hard(
+            "any; unate, where each regulator has one sign; or canalizing, for nested canalizing rules.",
+            metavar="CLASS",
+        ),
+    ] = "any"
     prior: Annotated[
         Path | None, _hard("Likely, required and forbidden edges: an edge list or a model.", metavar="FILE")
     ] = None
@@ -116,7 +128,9 @@ class ProblemOptions(StateOptions):
         str, _soft("The share of wrong readings. 0 puts the fewest mismatches first.", metavar="auto|RATE")
     ] = "auto"
     steps: Annotated[str, _soft("The updates that an interval may take, as in 1..3.", metavar="A..B")] = "1"
-    update: Annotated[Update, _soft("How a sample follows from earlier ones.")] = "auto"
+    update: Annotated[
+        Update, _soft("How a sample follows from earlier ones: auto, sync, async or graded.", metavar="MODEL")
+    ] = "auto"
     lag: Annotated[int | None, _soft("How many time points a regulator takes to act.", metavar="N")] = None
     washout: Annotated[
         str, _soft("For levels: the time at which a treatment of all series ended.", metavar="auto|none|TIME")

@@ -8,18 +8,18 @@ from typing import Annotated, Any
 import typer
 
 from satgrn.runtime.run import Settings, Solver
-from satgrn_cli.terminal import interrupted, watching
+from satgrn_cli.terminal import interrupted, verbose, watching
 
 
-def _option(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Search", **more)
+def _option(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Search", **more)
 
 
 @dataclass(frozen=True)
 class RunOptions:
-    solver: Annotated[Solver, _option("auto takes the fastest valid way; the others force a solver.")] = (
-        "auto"
-    )
+    solver: Annotated[
+        Solver, _option("auto takes the fastest valid way; sat and cp-sat force a solver.", metavar="NAME")
+    ] = "auto"
     time_limit: Annotated[
         float | None,
         _option(
@@ -31,12 +31,17 @@ class RunOptions:
     seed: Annotated[int, _option("The same input and seed give the same output.", metavar="N")] = 0
     jobs: Annotated[int | None, _option("Cores to use. Default: all.", metavar="N")] = None
     scheduler: Annotated[
-        str | None, _option("Spread the kernel's work over this dask cluster.", metavar="ADDRESS")
+        str | None, _option("Spread the work over this dask cluster.", metavar="ADDRESS")
     ] = None
+    verbose: Annotated[bool, _option("Also print the costs, and which model was chosen.", "--verbose")] = (
+        False
+    )
 
     @contextmanager
     def settings(self) -> Iterator[Settings]:
         """Give the keyword arguments for a search, with progress and Ctrl-C wired to the terminal."""
+        if self.verbose:
+            verbose.set()
         with watching() as progress:
             settings = Settings(
                 solver=self.solver,

@@ -4,9 +4,11 @@ import heapq
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import islice
+from operator import or_
 from random import Random
 from typing import TYPE_CHECKING
 
+from satgrn.dynamics.candidate_states import candidate_states
 from satgrn.dynamics.permissive import Permissive
 from satgrn.dynamics.semantics import MOST_IN_A_PROOF, Fact, Proof, Semantics, Trap
 from satgrn.dynamics.subcubes import Pattern, Subcube, members
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 MOST_VISITED = 20_000
 STEPS_A_GENE = 20
 """The length of a walk that is likely to end in an attractor."""
+MOST_CANDIDATES = 2000
+"""Walks from more of them take longer than a diagram of all states usually does."""
 
 
 class Asynchronous(Semantics):
@@ -51,22 +55,59 @@ class Asynchronous(Semantics):
         return Proof(goal.has(state), lambda: facts)
 
     def attractors(self, start: int | None = None) -> Iterator[Trap]:
-        """Nearly all lie in minimal trap spaces, which SAT finds long before a diagram covers every state."""
-        graph, left = self.graph, self._candidates(start)
         if start is None:
-            seen, wider = left.minus(left), []
-            for space in Permissive(self.logic, self.run).attractors():
-                seen = seen.union(graph.subcube(space.cube))
-                if space.size == 1:
-                    yield space
-                else:
-                    wider.append(space)
-            for space in sorted(wider, key=lambda space: space.size):
-                yield from self._among(graph.subcube(space.cube))
-        else:
-            seen = graph.fixed_points(left)
-            yield from (Trap.of([state], self.genes) for state in graph.listed(seen))
-        yield from self._among(left.minus(graph.backward(seen, left)))
+            return self._all_attractors()
+        return self._attractors_from(start)
+
+    def _attractors_from(self, start: int) -> Iterator[Trap]:
+        graph = self.graph
+        left = self._candidates(start)
+        fixed = graph.fixed_points(left)
+        yield from (Trap.of([state], self.genes) for state in graph.listed(fixed))
+        yield from self._among(left.minus(graph.backward(fixed, left)))
+
+    def _all_attractors(self) -> Iterator[Trap]:
+        """SAT finds the fixed points. A random walk from each candidate state finds the others."""
+        points = []
+        for point in self.fixed_points():
+            points.append(point.cube)
+            yield point
+        random = Random(0)
+        within = self.logic.percolated(Subcube())
+        usual = self._usual(within.ones, random)
+        candidates = candidate_states(self.logic, within, usual, points, self.run)
+        ends = [self._walked(state, random) for state in islice(candidates, MOST_CANDIDATES)]
+        moving = (end for end in ends if self.logic.unstable(end, range(self.genes)))
+        found: dict[int, Trap] = {}
+        for end in sorted(moving, key=self._width):
+            if any(trap.has(end) for trap in found.values()):
+                continue
+            # A walk that ends outside all attractors shows that its candidate is in none.
+            ahead = self._ahead(end)
+            if ahead.is_subset(self.graph.backward(self.graph.state(end), ahead)):
+                found[end] = self.graph.trap(ahead)
+                yield found[end]
+        if next(candidates, None) is not None:
+            graph = self.graph
+            left = graph.subcube(within)
+            rest = self._among(left.minus(graph.backward(graph.fixed_points(left), left)))
+            yield from (trap for trap in rest if not any(map(trap.has, found)))
+
+    def _usual(self, start: int, random: Random) -> int:
+        """Return the state in which each gene has the value that it mostly has, late in a random walk."""
+        late = self._walked(start, random)
+        states = [late, *islice(self.walk(late, random), STEPS_A_GENE * self.genes)]
+        changing = reduce(or_, (state ^ late for state in states))
+        on = (gene for gene in members(changing) if 2 * sum(s >> gene & 1 for s in states) > len(states))
+        return late & ~changing | sum(1 << gene for gene in on)
+
+    def _width(self, state: int) -> int:
+        """Return how many genes may still move from this state. A diagram of few is quick to make."""
+        return self.genes - self.logic.closure(Subcube.at(state, self.genes)).fixed.bit_count()
+
+    def _walked(self, start: int, random: Random) -> int:
+        self.run.check()
+        return [start, *islice(self.walk(start, random), STEPS_A_GENE * self.genes)][-1]
 
     def attractor_inside(self, cube: Subcube, start: int | None = None) -> bool:
         if start is None and Permissive(self.logic, self.run).attractor_inside(cube):
@@ -136,8 +177,7 @@ class Asynchronous(Semantics):
         """Xie and Beerel (2000), from where a random walk ends. No update may leave the set."""
         graph, random = self.graph, Random(0)
         while not left.is_empty():
-            first = next(graph.listed(left))
-            pivot = [first, *islice(self.walk(first, random), STEPS_A_GENE * self.genes)][-1]
+            pivot = self._walked(next(graph.listed(left)), random)
             ahead, basin = self._ahead(pivot), graph.backward(graph.state(pivot), left)
             if ahead.is_subset(basin):
                 yield graph.trap(ahead)

@@ -214,5 +214,6 @@ def _listed(search: Iterable[Found], limit: int | None, run: Run) -> tuple[list[
         if not found:
             run.check()
         cause = "The search was stopped" if run.expired() else str(error)
-        return found, (f"{cause}, so there may be more. {option('fixed_points', True)} is a quicker search.",)
+        quicker = f"{option('fixed_points', True)}, or {option('dynamics', 'permissive')},"
+        return found, (f"{cause}, so there may be more. {quicker} is a quicker search.",)
     return found, ()

@@ -7,6 +7,7 @@ from typing import NamedTuple, Unpack
 import numpy as np
 
 from satgrn.decisions.pool import check_genes, pool_of
+from satgrn.distribution import Draws
 from satgrn.ensemble import HELD
 from satgrn.errors import InputError, check_range
 from satgrn.evaluation.screen_validation import CLEARLY, ScreenValidation, is_screen, validate_screen
@@ -23,7 +24,12 @@ from satgrn.runtime.run import Run, Settings
 from satgrn.text import option
 
 PREDICTORS = ("model", "no change", "other series' mean", "shuffled fit")
-DRAWS, MOST_STEPS = 200, 200
+DRAWS = 200
+"""Of each fit. A score is a mean over many values, so the draws' errors cancel."""
+EFFORT = 0.25
+"""The share of a usual fit's work. For the same reason, single edges need not have converged."""
+MOST_STEPS = 200
+"""Of one forecast. A network that has not settled by then will not."""
 SHORTEST_SPLIT = 6
 """A lone course of this many samples or more has its last third held out."""
 
@@ -84,22 +90,23 @@ def validate(
     if not data.series:
         raise InputError("Validation holds out time series, and none is given.")
     data.check_transitions("Validation")
-    splits, rng, rough = list(_splits(data, folds)), np.random.default_rng(run.seed), False
-    guesses, truths = [], []
-    for fold, (shown, hidden) in enumerate(splits):
-        tests, fits = _Tests.of(data, hidden), list[Floats]()
-        # A model's rules were not fitted to the shuffled values, so the rival does without them.
-        rivals = (problem, shown), (replace(problem, model=None, change=None), _shuffled(shown, rng))
-        for at, (own, series) in enumerate(rivals):
-            share = run.share(1 / (2 * (len(splits) - fold) - at))
-            own = replace(
-                own, data=replace(data, series=series, pooled=None if at else data.pooled), ignore=frozenset()
-            )
-            chances, cut_short = tests.predicted(own, share)
-            fits, rough = [*fits, chances], rough or cut_short
+    splits = list(_splits(data, folds))
+    fits = len(splits) + 1
+    # Shuffled values tell no fold from another, so one fit serves all.
+    # A model's rules were not fitted to them, so the rival does without those.
+    shuffled = replace(data, series=_shuffled(splits[0][0], np.random.default_rng(run.seed)), pooled=None)
+    rival = _fit(replace(problem, model=None, change=None), shuffled, run.share(1 / fits))
+    rough = rival.cut_short
+    guesses = []
+    truths = []
+    for fold, (shown, hidden) in enumerate(splits, 1):
+        drawn = _fit(problem, replace(data, series=shown), run.share(1 / (fits - fold)))
+        rough |= drawn.cut_short
         if run.stop.is_set():
             run.check()
-        guesses.append([fits[0], tests.trials % HELD, tests.usual(data, shown), fits[1]])
+        tests = _Tests.of(data, hidden)
+        own, chance = (tests.predicted(each, problem, run) for each in (drawn, rival))
+        guesses.append([own, tests.trials % HELD, tests.usual(data, shown), chance])
         truths.append(tests.truth)
     truth, guess = np.concatenate(truths), np.concatenate(guesses, axis=2)
     known = truth != MISSING
@@ -122,6 +129,10 @@ def validate(
         tuple(name for name, beaten in zip(PREDICTORS[1:], clear, strict=True) if beaten),
         notes,
     )
+
+
+def _fit(problem: Problem, data: Dataset, run: Run) -> Draws:
+    return Networks.of(replace(problem, data=data, ignore=frozenset()), "draws", EFFORT).draw(DRAWS, run)
 
 
 class _Tests(NamedTuple):
@@ -155,14 +166,13 @@ class _Tests(NamedTuple):
             np.hstack(intervals),
         )
 
-    def predicted(self, problem: Problem, run: Run) -> tuple[Floats, bool]:
-        """The probability that each value is 1, and whether the fit was cut short."""
-        drawn = Networks.of(problem, "draws").draw(DRAWS, run)
+    def predicted(self, drawn: Draws, problem: Problem, run: Run) -> Floats:
+        """Return the probability that each value is 1."""
         ensemble = pool_of(drawn, None, run.seed).ensemble
         steps = self.gaps / drawn.step if drawn.step else self.intervals * problem.steps[0]
         with run.estimating():
             shares = ensemble.at(self.trials.reshape(steps.size, -1), steps.ravel().clip(None, MOST_STEPS))
-        return ensemble.likely(shares).reshape(self.trials.shape), drawn.cut_short
+        return ensemble.likely(shares).reshape(self.trials.shape)
 
     def usual(self, data: Dataset, shown: Sequence[Series]) -> Floats:
         """Each gene's mean over the series shown, at their nearest times."""

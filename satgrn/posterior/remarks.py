@@ -8,7 +8,7 @@ from satgrn.likelihood.fitted import FittedModel
 from satgrn.likelihood.wider_rules import MOST_NAMED
 from satgrn.mcmc.samples import Samples
 from satgrn.prior.usual import TABLES
-from satgrn.text import counted, option, plural, some
+from satgrn.text import Detail, counted, option, plural, some
 
 UPDATES = {
     "sync": "every gene takes its rule's value",
@@ -23,7 +23,7 @@ def remarks(constraints: Constraints, fitted: FittedModel) -> Iterator[str]:
         chosen = option("update", update)
         if lag > 1:
             chosen += f" {option('lag', lag)}"
-        yield f"The evidence chose {chosen}: {UPDATES[update]}."
+        yield Detail(f"The evidence chose {chosen}: {UPDATES[update]}.")
     yield from fitted.notes
     if fitted.samples:
         yield from unconverged(fitted.samples, problem.genes)

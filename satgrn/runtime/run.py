@@ -15,7 +15,10 @@ from satgrn.text import option
 
 Solver = Literal["auto", "sat", "cp-sat"]
 Progress = Callable[[str, float, float | None], None]
-"""Called with a label, the work done, and the work in all (None where that is unknown)."""
+"""Called with a step's label, its work done, and the work in all (None where that is unknown).
+
+The work in all allows for the steps that are still to come.
+"""
 
 DEFAULT_SECONDS = 60
 """For searches and proofs, which may never end, where the user gives no limit."""
@@ -66,6 +69,8 @@ class Run:
     stop: threading.Event = field(default_factory=threading.Event)
     limit_given: bool = True
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    part: float = 1
+    """This phase's share of all the work that was left when it began."""
 
     @classmethod
     def of(cls, **settings: Unpack[Settings]) -> "Run":
@@ -105,9 +110,8 @@ class Run:
 
     def share(self, fraction: float) -> "Run":
         """The same run with part of the time that is left, so that later phases get theirs. See `budget`."""
-        if self.time_limit is None:
-            return self
-        return replace(self, time_limit=self.elapsed + max(0, self.remaining) * fraction)
+        limit = None if self.time_limit is None else self.elapsed + max(0, self.remaining) * fraction
+        return replace(self, time_limit=limit, part=self.part * fraction)
 
     @contextmanager
     def estimating(self, fraction: float = 1) -> Iterator["Run"]:
@@ -119,7 +123,7 @@ class Run:
         if self.limit_given:
             yield self.share(fraction)
             return
-        inner = replace(self, time_limit=None, stopwatch=Stopwatch())
+        inner = replace(self, time_limit=None, stopwatch=Stopwatch(), part=self.part * fraction)
         try:
             yield inner
         finally:
@@ -137,7 +141,7 @@ class Run:
 
     def report(self, label: str, done: float, total: float | None = None) -> None:
         if self.progress:
-            self.progress(label, done, total)
+            self.progress(label, done, total / self.part if total and self.part else total)
 
     def map(self, work: Callable[[Task], Answer], tasks: Iterable[Task]) -> Iterator[Answer]:
         """Do the tasks on all cores and yield their answers in order.

@@ -129,7 +129,7 @@ def test_a_nonsensical_option_is_named(cli, options):
 def test_ctrl_c_gives_the_best_network_so_far(cli, tmp_path, solver):
     write_series(random_series(random_network(30, 3), 8, 8, noise=0.2), hard := tmp_path / "hard.csv")
     # The first line of progress shows that the search is on, so it is asked for sooner.
-    program = "from satgrn_cli import app, terminal; terminal.LOG_SECONDS = 0; app.main()"
+    program = "from satgrn_cli import app, progress; progress.LOG_SECONDS = 0; app.main()"
     options = ["--noise", "0", "--solver", solver, "--json", "--time-limit", "200"]
     command = [sys.executable, "-c", program, "solve", hard, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:

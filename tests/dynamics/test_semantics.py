@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import satgrn
 from brute_force import outputs, states_matching
 from brute_statements import in_attractor, reachability
+from satgrn.dynamics.candidate_states import candidate_states
 from satgrn.dynamics.subcubes import Logic, Pattern, Subcube
 from satgrn.dynamics.updating import SEMANTICS
 from satgrn.ensemble import trial
@@ -89,6 +90,19 @@ def test_attractors_and_walks(dynamics, network, start, fixed_points):
         path = satgrn.simulate(network, start, 12, dynamics=dynamics) @ (1 << np.arange(GENES))
         assert all(reach[step] for step in pairwise(path))
         assert dynamics != "async" or np.bitwise_count(path[1:] ^ path[:-1]).max() <= 1
+
+
+@settings(max_examples=150)
+@given(networks(), st.integers(0, 2**GENES - 1), st.sampled_from([0, 1, 100]))
+def test_candidate_states_meet_every_asynchronous_attractor(network, usual, most):
+    _, every = graph(network, "async")
+    logic = Logic(network)
+    candidates = set(candidate_states(logic, logic.percolated(Subcube()), usual, [], Run()))
+    assert all(candidates & each for each in every)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("satgrn.dynamics.asynchronous.MOST_CANDIDATES", most)
+        found = [sorted(trap.states) for trap in SEMANTICS["async"](logic, Run()).attractors()]
+    assert sorted(found) == sorted(map(sorted, every))
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from satgrn.text import amount, counted, some
 from satgrn.verdict import (
     calibration_text,
     edge_text,
+    next_step_text,
     signal_text,
     statements_text,
     support_text,
@@ -24,9 +25,13 @@ from satgrn_cli.output import OutputOptions
 from satgrn_cli.problem_options import ProblemOptions
 from satgrn_cli.report_option import ReportOption
 from satgrn_cli.run_options import RunOptions
-from satgrn_cli.terminal import JsonFlag, print_table
+from satgrn_cli.terminal import JsonFlag, print_table, verbose
 
-MOST_SURE, MOST_OTHER_EDGES = 20, 10
+MOST_SURE = 20
+"""Sure edges in the summary. The table of rules has them all."""
+MOST_OTHER_EDGES = 10
+"""Likely edges outside the best network. The JSON has them all."""
+STANDINGS = {"optimal": "Optimal", "feasible": "Feasible, but not proved to be the best"}
 
 
 def command(
@@ -67,6 +72,8 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     if checked := calibration_text(result):
         print(checked)
     _print_search(result, problem)
+    if advice := next_step_text(result, problem):
+        print(advice)
 
 
 def _print_rules(result: Result, network: Network) -> None:
@@ -84,20 +91,12 @@ def _print_rules(result: Result, network: Network) -> None:
 
 
 def _print_search(result: Result, problem: Problem) -> None:
-    bounded = result.status != "optimal" and result.bound is not None
-    proof = f", and none is below {result.bound}" if bounded else ""
-    standing = "Best so far" if result.cut_short else result.status.capitalize()
+    standing = "Best so far" if result.cut_short else STANDINGS[result.status]
     if result.stepwise:
-        model = (
-            f"; noise {result.noise:.3g}, {result.update} update at lag {result.lag}" if result.noise else ""
-        )
-        print(
-            f"{standing}: {counted(len(result.missed), 'mismatch')} in "
-            f"{observed_values(problem):,} observations (cost {result.cost}{proof}{model})."
-        )
-    else:
-        model = "graded model" if result.update == "graded" else "model of cells"
-        print(f"{standing} under the {model} (cost {result.cost}{proof}).")
+        mismatches = counted(len(result.missed), "mismatch")
+        print(f"{standing}: {mismatches} in {observed_values(problem):,} observations.")
+    if verbose.is_set():
+        print(_method_text(result))
     if statements := statements_text(result, problem):
         print(statements)
     if f"{result.dynamics} dynamics" not in statements:
@@ -106,3 +105,14 @@ def _print_search(result: Result, problem: Problem) -> None:
         most = problem.max_mismatches
         level = f"the fewest mismatches ({found.mismatches})" if most is None else f"at most {most}"
         print(f"Consistent networks, with {level}: {amount(found.count)}.")
+
+
+def _method_text(result: Result) -> str:
+    text = f"The status is {result.status}, at a cost of {result.cost}"
+    if result.status != "optimal" and result.bound is not None:
+        text += f", and none is below {result.bound}"
+    if not result.stepwise:
+        return f"{text}, under the model of {'levels' if result.update == 'graded' else 'cells'}."
+    if result.noise:
+        return f"{text}, with a noise of {result.noise:.3g} and {result.update} updates at lag {result.lag}."
+    return f"{text}."
