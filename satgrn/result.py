@@ -194,9 +194,12 @@ class Alternative(NamedTuple):
 
 @dataclass(frozen=True)
 class Revision(Result):
-    """`added` has the rules of the genes that had none. Each of the `suspects` keeps its rule, which is wrong
+    """A revised model, with the rules that were `changed`.
+
+    `added` has the rules of the genes that had none. Each of the `suspects` keeps its rule, which is wrong
     with that probability. `mismatches_before` is None if the old model breaks a constraint, or if it is not
-    known. It is proved that so many changed rules are `needed`."""
+    known. It is proved that so many changed rules are `needed`.
+    """
 
     changed: tuple[Change, ...] = ()
     added: Mapping[str, str] = field(default_factory=dict)

@@ -58,10 +58,10 @@ def save(
     inputs: Iterable[PathLike] = (),
     extra: Json | None = None,
 ) -> None:
-    """Write atomically, and never over one of the `inputs`.
+    """Save a result or a network, in the format that the path's extension names.
 
-    A .json file records the `options`, the inputs' checksums and any `extra` keys. A drawing
-    marks the edges of the `prior`.
+    The file is replaced whole or not at all, and never if it is one of the `inputs`. A .json file records
+    the `options`, the inputs' checksums and any `extra` keys. A drawing marks the edges of the `prior`.
     """
     kind, inputs = check_format(path), tuple(inputs)
     network = answer if isinstance(answer, Network) else answer.network

@@ -2,9 +2,10 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+from satgrn.runtime.compile_clock import CLOCK
 
 QUIET_SECONDS = 1.5
 """A run that ends sooner shows no progress."""
@@ -56,14 +57,14 @@ class ProgressDisplay:
     def __init__(self, note: Callable[[str], None]) -> None:
         self._note = note
         self._bar: Any = None
-        self._opened = time.monotonic()
+        self._opened = CLOCK.now()
         self._logged = self._opened
         self._estimate = Estimate(self._opened)
         self._lock = threading.Lock()
 
     def __call__(self, label: str, done: float, total: float | None) -> None:
         with self._lock:
-            now = time.monotonic()
+            now = CLOCK.now()
             self._estimate.update(now, label, done, total)
             if now - self._opened < QUIET_SECONDS:
                 return

@@ -18,7 +18,10 @@ ReadoutLike = TableSource | Mapping[str, float]
 
 
 class Experiment(NamedTuple):
-    """Without a `start` of its own, it may begin at any start that is allowed."""
+    """A perturbation and a start, for `predict_each` and `suggest`.
+
+    Without a `start` of its own, it may begin at any start that is allowed.
+    """
 
     perturbation: PerturbationLike
     start: StateLike | None = None

@@ -94,7 +94,9 @@ def predict(
     draws: int | None = None,
     **settings: Unpack[Settings],
 ) -> Prediction:
-    """Follow `horizon` steps of the stated dynamics, or else the fitted, and then on to the attractor.
+    """Forecast what a perturbation will do, over all the networks that fit.
+
+    Follow `horizon` steps of the stated dynamics, or else the fitted, and then on to the attractor.
 
     `start` is a state, its name, a series' name or SERIES@TIME; by default, the first observed start.
     """

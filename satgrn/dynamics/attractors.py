@@ -109,9 +109,10 @@ def attractors(
     start: StateLike | None = None,
     **settings: Unpack[Settings],
 ) -> Attractors:
-    """At most `limit` attractors: from the table, largest basin first; otherwise smallest first.
+    """Find the attractors of a network, which are the sets of states that it never leaves.
 
-    With a `start`, only those that it can reach, likeliest first.
+    It gives at most `limit`: the largest basin first where all states are tabulated, and otherwise the
+    smallest attractor first. With a `start`, it gives only those that it can reach, likeliest first.
     """
     network = network_of(network)
     run = Run.of(**settings)

@@ -25,10 +25,11 @@ def simulate(
     dynamics: Dynamics = "sync",
     seed: int = 0,
 ) -> States:
-    """The start and the `steps` states after it, time x gene. A held gene is held from the start.
+    """Run a network from a start, and return that state and the `steps` after it, as time x gene.
 
-    `start` is a state such as "0110", "B=1,C=1" or [0, 1, 1, 0]. A stack gives a stack of series.
-    Under `async` and `permissive` each series is a random walk, which `seed` repeats.
+    A held gene is held from the start. `start` is a state such as "0110", "B=1,C=1" or [0, 1, 1, 0].
+    A stack of starts gives a stack of series. Under `async` and `permissive` each series is a random walk,
+    which `seed` repeats.
     """
     network = network_of(network)
     check_range("steps", steps, 0)

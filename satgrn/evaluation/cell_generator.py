@@ -28,10 +28,11 @@ STARTS, TRIAL_CELLS, MOST_FATES, RAREST_FATE = 24, 40, 6, 0.04
 def random_cells(
     network: Network | Result, count: int = 2000, start: StateLike | None = None, seed: int = 0
 ) -> Any:
-    """An AnnData of counts, with `pseudotime`, `branch` and `cluster` in `obs`.
+    """Simulate differentiating cells.
 
-    Each cell sets out from the `start`, switches its genes at random times, and is seen once. The default
-    start is the one among some random states that leads to most fates.
+    Return an AnnData of counts, with `pseudotime`, `branch` and `cluster` in `obs`. Each cell sets out
+    from the `start`, switches its genes at random times, and is seen once. The default start is the one
+    among some random states that leads to most fates.
     """
     network = network_of(network)
     check_size(count, FEWEST_CELLS, len(network.genes))

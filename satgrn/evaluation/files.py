@@ -13,7 +13,7 @@ from satgrn.model import Edge, Network, Prior
 
 
 def read_truth(path: PathLike, genes: Sequence[str]) -> Network | Prior:
-    """A model, or else the edges that a list has among these genes."""
+    """Read the true network for `score`: a model, or else the edges that a list has among these genes."""
     content, name = read_bytes(path), os.fspath(path)
     return parse_model(content, name) if is_model(content, name) else read_prior(path, genes)
 

@@ -66,10 +66,11 @@ def random_series(
     empty: float = 0,
     seed: int = 0,
 ) -> Dataset:
-    """`count` synchronous series of `length` states, each from a random state.
+    """Simulate binary time series.
 
-    Each reading is then flipped with chance `noise` and left empty with chance `empty`. Neither
-    changes the true states, which depend on the seed alone.
+    There are `count` synchronous series of `length` states, each from a random state. Each reading is
+    then flipped with chance `noise` and left empty with chance `empty`. Neither changes the true states,
+    which depend on the seed alone.
     """
     network = network_of(network)
     check_range("count", count, 1, flag="--series")
@@ -91,8 +92,9 @@ def random_series(
 def imperfect_prior(
     network: Network | Result, recall: float = 0.7, precision: float = 0.7, seed: int = 0
 ) -> Prior:
-    """Likely edges: a share `recall` of the true ones, which make up a share `precision` of the list.
+    """Make a prior that is partly wrong, for tests.
 
+    It lists a share `recall` of the true edges, which make up a share `precision` of the list.
     False edges have random signs, and the order does not give them away.
     """
     network = network_of(network)

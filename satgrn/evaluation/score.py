@@ -89,7 +89,10 @@ def score(
     mutants: TableSource | None = None,
     **settings: Unpack[Settings],
 ) -> Scores:
-    """`edges` are a method's own choice. The keywords are as in Problem. Genes may be unmeasured."""
+    """Measure how well a network fits data, statements and mutants, and how near it is to the `truth`.
+
+    `edges` are a method's own choice. The keywords are as in Problem. Genes may be unmeasured.
+    """
     network = network_of(network)
     run = Run.of(**settings)
     measured = None if truth is None else accuracy(network, truth, edges)

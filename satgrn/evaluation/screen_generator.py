@@ -39,7 +39,9 @@ def random_screen(
     start: StateLike | None = None,
     seed: int = 0,
 ) -> Any:
-    """Return an AnnData of counts, with `perturbation`, `replicate` and `guide` in `obs`.
+    """Simulate a perturbation screen.
+
+    Return an AnnData of counts, with `perturbation`, `replicate` and `guide` in `obs`.
 
     The controls rest where a walk from the `start` leads, by default a random state. Each gene is held at the
     other value than it has there, alone and in so many random `doubles`.

@@ -50,7 +50,10 @@ class SearchSpace:
 
 
 def search_space(genes: int, k: int, transitions: int) -> SearchSpace:
-    """The paper's figures. `space_left` puts a mean in an exponent, so it is an estimate, not a mean."""
+    """Estimate how many networks fit so many transitions, as Haider and Pal do.
+
+    `space_left` puts a mean in an exponent, so it is an estimate, not a mean.
+    """
     if genes > MAX_GENES or k > MAX_K or transitions > 10**9:
         raise LimitError(
             f"The formulas take at most {MAX_GENES:,} genes, {option('k', MAX_K)} and 10^9 transitions."

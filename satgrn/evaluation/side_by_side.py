@@ -36,7 +36,10 @@ def compare(
     methods: Sequence[Method] = tuple(METHODS),
     **settings: Unpack[Settings],
 ) -> Comparison:
-    """Each method gets the whole time limit, and the problem's `k` and prior if it can use them."""
+    """Run `solve`, the published methods and two baselines on the same data.
+
+    Each method gets the whole time limit, and the problem's `k` and prior if it can use them.
+    """
     problem = problem_of(problem)
     problem.data.check_transitions("A comparison")
     genes, notes = problem.genes, _unequal_terms(problem, methods)

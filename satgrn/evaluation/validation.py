@@ -71,9 +71,10 @@ class Validation(Tabular):
 def validate(
     problem: Problem | Result, folds: int = 4, **settings: Unpack[Settings]
 ) -> Validation | ScreenValidation:
-    """Hold out perturbations of a screen, or else series. Replicates are held out together.
+    """Test how well the model predicts data that it was not shown.
 
-    The shuffled fit sees each gene's values in a random order.
+    It holds out perturbations of a screen, or else series. Replicates are held out together.
+    The shuffled fit, which is one of its rivals, sees each gene's values in a random order.
     """
     run = run_for(problem, settings)
     problem = problem_of(problem)

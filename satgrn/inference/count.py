@@ -15,7 +15,11 @@ from satgrn.runtime.run import Settings
 
 @job
 def count(problem: Problem | Result, **settings: Unpack[Settings]) -> Count:
-    """Exact where the problem allows. Otherwise an estimate with its interval, or a lower bound."""
+    """Count the consistent networks, and give the share of them that have each edge.
+
+    The count is exact where the problem allows. Otherwise it is an estimate with its interval, or a
+    lower bound.
+    """
     try:
         consistent, notes = consistent_set(problem_of(problem), run_for(problem, settings))
     except InfeasibleError as reason:

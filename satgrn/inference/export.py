@@ -75,7 +75,11 @@ class Encoding:
 
 @job
 def encode(problem: Problem | Result, weighted: bool = False, **settings: Unpack[Settings]) -> Encoding:
-    """Weighted, the optimum is the cost of `solve`. Otherwise the models are the consistent networks."""
+    """Write the problem as clauses, for another solver.
+
+    If they are `weighted`, their optimum is the cost of `solve`. Otherwise their models are the
+    consistent networks.
+    """
     problem = problem_of(problem)
     if problem.given_networks:
         raise InputError(NOT_ONE_MODEL)

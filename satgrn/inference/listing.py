@@ -43,7 +43,10 @@ class Listing:
 def enumerate_networks(
     problem: Problem | Result, limit: int | None = None, **settings: Unpack[Settings]
 ) -> Listing:
-    """Distinct networks, at most `limit` of them. There is no time limit unless one is given."""
+    """List the consistent networks, each once, and at most `limit` of them.
+
+    There is no time limit unless one is given.
+    """
     check_range("limit", limit, 1)
     settings.setdefault("time_limit", None)
     consistent, notes = consistent_set(

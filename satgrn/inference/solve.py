@@ -35,7 +35,10 @@ MOST_EDGES, FAINT, EDGES_A_GENE = 2500, 0.01, 20
 
 @job
 def solve(problem: Problem | Result, **settings: Unpack[Settings]) -> Result:
-    """Never raises for want of an answer: the result's status says what was found and proved."""
+    """Find the best network, and how well the data support each edge.
+
+    It never raises an error for want of an answer: the result's status says what was found and proved.
+    """
     run = Run.of(**settings)
     plan = Plan.of(problem_of(problem))
     result = solve_within(plan, run)

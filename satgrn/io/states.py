@@ -29,8 +29,9 @@ BITS = dict.fromkeys(ON_WORDS, "1") | dict.fromkeys(OFF_WORDS, "0")
 def read_states(
     source: TableSource, data: Dataset | None = None, modelled: Sequence[str] = ()
 ) -> NamedStates:
-    """A row for each state, with its name under `state`. An empty cell is unknown.
+    """Read a table of named states.
 
+    It has a row for each state, with its name under `state`. An empty cell is unknown.
     With `data`, the genes take their spelling, and continuous values are binarised at their thresholds.
     A multi-valued gene among a model's genes, the `modelled`, may be given by its levels.
     """
@@ -60,9 +61,10 @@ def read_states(
 
 
 def read_steady_states(source: TableSource, data: Dataset) -> States:
-    """A row x gene array over the data's genes. A gene that the table leaves out is unknown.
+    """Read states that must be fixed points, as a row x gene array over the data's genes.
 
-    Continuous values are binarised at the data's own thresholds.
+    A gene that the table leaves out is unknown. Continuous values are binarised at the data's own
+    thresholds.
     """
     return over(read_steady_table(source, data), data, "The steady states").values
 

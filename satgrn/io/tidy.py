@@ -61,10 +61,10 @@ def write_series(data: Dataset, path: PathLike, inputs: Iterable[PathLike] = ())
 
 
 def write_states(states: NamedStates, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Write what `read_states` reads, but never over one of the `inputs`."""
+    """Write a table of named states, but never over one of the `inputs`."""
     write_atomically(path, states_text(states, delimiter_for(path)), inputs)
 
 
 def write_prior(prior: Prior, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Write the tidy form, but never over one of the `inputs`."""
+    """Write a prior as a table of edges, but never over one of the `inputs`."""
     write_atomically(path, prior_text(prior, delimiter_for(path)), inputs)

@@ -89,7 +89,10 @@ def infer(
     same_time: bool = False,
     **settings: Unpack[Settings],
 ) -> Inferred:
-    """Options left out take the paper's defaults. One that this method lacks gets a note."""
+    """Infer a network by one of the published methods.
+
+    Options left out take the paper's defaults. One that this method lacks gets a note.
+    """
     run, known = Run.of(**settings), options_of(method)
     data.check_transitions(method)
     options = {

@@ -20,7 +20,9 @@ MOST_DRAWN = 150
 
 
 class Edge(NamedTuple):
-    """`support` is the edge's probability; `share` is its part of the consistent networks.
+    """A regulator's effect on its target.
+
+    `support` is the edge's probability; `share` is its part of the consistent networks.
 
     An estimated support has an `error`, which is its standard error from one seed to the next.
     """
@@ -46,7 +48,10 @@ class Stored(NamedTuple):
 
 @dataclass(frozen=True)
 class Network(Tabular):
-    """`formulas` has the rules of some genes as their authors wrote them."""
+    """A Boolean rule for each gene.
+
+    `formulas` has the rules of some genes as their authors wrote them.
+    """
 
     genes: tuple[str, ...]
     rules: tuple[AnyRule, ...]

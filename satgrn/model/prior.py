@@ -10,7 +10,10 @@ Status = Literal["likely", "required", "forbidden"]
 
 
 class PriorEdge(NamedTuple):
-    """`weight` is the confidence in a likely edge, from 0 to 1, or None where none was given."""
+    """One row of a prior.
+
+    `weight` is the confidence in a likely edge, from 0 to 1, or None where none was given.
+    """
 
     source: str
     target: str
@@ -21,7 +24,9 @@ class PriorEdge(NamedTuple):
 
 @dataclass(frozen=True)
 class Prior(Tabular):
-    """Rows that repeat an edge and status are merged: opposite signs leave the sign open.
+    """What is known of the edges beforehand.
+
+    Rows that repeat an edge and status are merged: opposite signs leave the sign open.
 
     `notes` say how the input was read.
     """

@@ -36,7 +36,9 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """A gene has one of the `rules`, or only `regulations`, or is no part of the model.
+    """A model as its authors wrote it, perhaps with open rules.
+
+    A gene has one of the `rules`, or only `regulations`, or is no part of the model.
 
     `written` has the rules as their authors wrote them. `notes` say how the model was read.
     A set of whole `networks` has neither rules nor regulations.

@@ -35,7 +35,10 @@ ARROW = f"({'|'.join(ARROWS)})"
 
 @dataclass(frozen=True, eq=False)
 class NamedStates(Tabular):
-    """`values` is state x gene, with MISSING for an unknown value. `notes` say how they were read."""
+    """States with names, such as cell types.
+
+    `values` is state x gene, with MISSING for an unknown value. `notes` say how they were read.
+    """
 
     genes: tuple[str, ...]
     names: tuple[str, ...]
@@ -80,7 +83,9 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True)
 class Statement:
-    """`steady` and `attractor` have no `start`. Nor need the ENDINGS, which may have several `targets`.
+    """A claim about named states, such as `steady X` or `X -> Y`.
+
+    `steady` and `attractor` have no `start`. Nor need the ENDINGS, which may have several `targets`.
 
     It may be one arrow of a `chain`, which is then spelt out, or the row of a table for some `mutant`.
     """

@@ -39,9 +39,10 @@ def network_svg(
     prior: Prior | None = None,
     before: Iterable[Edge] | None = None,
 ) -> str:
-    """A complete SVG file with its legend. `edges` give the support, as `Result.edges` does.
+    """Draw a network, and return the text of an SVG file with its legend.
 
-    With the edges that a revised model had `before`, it marks those that were added, turned or removed.
+    `edges` give the support, as `Result.edges` does. With the edges that a revised model had `before`,
+    it marks those that were added, turned or removed.
     """
     if isinstance(network, Result):
         edges = edges or network.edges

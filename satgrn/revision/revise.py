@@ -39,7 +39,10 @@ LEAST_SECONDS = 0.1
 
 @job
 def revise(problem: Problem, keep: Names | None = None, **settings: Unpack[Settings]) -> Revision:
-    """All rules of `problem.model` may change but those in `keep`; or just those in `problem.change`."""
+    """Find the smallest change to `problem.model` that the data demand.
+
+    All rules may change but those in `keep`, or else just those in `problem.change`.
+    """
     if not (model := problem.model):
         raise InputError(f"There is no model to revise. Give one with {option('model')}.")
     if model.networks:

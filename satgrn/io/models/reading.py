@@ -45,12 +45,12 @@ RULE_FILES = {
 
 
 def read_model(path: PathLike) -> Network:
-    """Read any of the formats in docs/formats.md. A gene with no rule keeps its value."""
+    """Read a model, such as a .bnet or SBML-qual file. A gene with no rule keeps its value."""
     return parse_model(read_bytes(path, MAX_MODEL_BYTES), os.fspath(path))
 
 
 def read_sketch(path: PathLike) -> Sketch:
-    """The same, with the rules as they were written. An .aeon file may leave rules open.
+    """Read a model with its rules as they were written. An .aeon file may leave rules open.
 
     A .zip or .jsonl file gives a set of networks.
     """

@@ -57,7 +57,7 @@ def read_prior(
 def read_edges(
     source: TableSource | Network, genes: Dataset | Sequence[str] | None = None
 ) -> tuple[Edge, ...]:
-    """The edges of a gold standard, any other edge list, or a model. An open sign is ±."""
+    """Read the edges of a gold standard, any other edge list, or a model. An open sign is ±."""
     edges = read_prior(source, genes).edges
     signs = {edge[:2]: edge.sign for edge in edges if edge.status != "forbidden"}
     return tuple(Edge(*pair, sign or "±") for pair, sign in signs.items())
