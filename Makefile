@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv/installed
-	@cd examples/blood && ../../$(BIN)/satgrn predict --states states.csv --behaviour fates.txt --prior prior.csv --only-prior -k 4 --noise 0 --perturb Gfi1=0
+	@mkdir -p demo
+	@cd demo && ../$(BIN)/satgrn generate -n 8 --kind canalizing --series 20 --length 6 --noise 0.05 -o series.csv --save-model true.bnet
+	@cd demo && ../$(BIN)/satgrn solve series.csv -o network.svg
+	@echo "The files are in demo/."
 
 test: .venv/installed-test
 	$(BIN)/pytest -q -n auto --dist worksteal
@@ -15,6 +18,10 @@ lint: .venv/installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: .venv/installed-docs
+	$(BIN)/sphinx-build -q -W --keep-going -E -c docs -d .venv/doctrees . site
+	@echo "Open site/docs/index.html."
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --prefer-binary -e .
@@ -23,4 +30,8 @@ lint: .venv/installed-test
 
 .venv/installed-test: .venv/installed
 	$(BIN)/pip install -q --prefer-binary -e ".[test,lint]"
+	@touch $@
+
+.venv/installed-docs: .venv/installed
+	$(BIN)/pip install -q --prefer-binary -e ".[docs]"
 	@touch $@

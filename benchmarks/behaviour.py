@@ -1,6 +1,6 @@
 """Published problems of states and statements, through the command.
 
-FOLDER holds arabidopsis, myeloid, pluripotency, signalling and haematopoiesis; docs/performance.md gives
+FOLDER holds arabidopsis, myeloid, pluripotency, signalling and haematopoiesis; docs/benchmarks.md gives
 their sources. With CASPO naming that program, it is run on the signalling panel too.
 """
 

@@ -102,7 +102,7 @@ Demands = tuple[str | Statement | Requirement, ...]
 class Problem:
     """Data, prior knowledge and constraints. One problem serves every question.
 
-    Each field is the command-line option of the same name; docs/concepts.md defines them.
+    Each field is the command-line option of the same name; docs/reference/concepts.md defines them.
 
     A file or a text is read as the command reads it. Then `data` has every gene, `steady_states` is a
     row x gene array, `require` has taken over the lines of `behaviour` and the rows of `mutants`, and `noise`

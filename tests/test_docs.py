@@ -1,11 +1,13 @@
 """Every example in the manual runs, and prints what the manual shows."""
 
 import doctest
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,12 @@ import pytest
 import satgrn
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "encodings" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "encodings" / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 BLOCK = re.compile(r"^```(python|bash|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -50,6 +57,22 @@ def test_examples(page, tmp_path):
             assert any(matches), f"$ {command}\n{printed[1]}"
 
 
+def test_the_notebook_runs_and_prints_what_it_shows(monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    notebook = ROOT / "docs" / "guides" / "cells.ipynb"
+    cells = [cell for cell in json.loads(notebook.read_text("utf-8"))["cells"] if cell["cell_type"] == "code"]
+    done = run([sys.executable, "-c", "\n".join("".join(cell["source"]) for cell in cells)], notebook.parent)
+    assert done.returncode == 0, done.stderr
+    # Estimates differ a little between machines, so only the notes on reading must match.
+    shown = "".join(line for cell in cells for output in cell["outputs"] for line in output.get("text", ()))
+    assert done.stdout.splitlines()[:5] == shown.splitlines()[:5]
+
+
+def test_the_changelog_begins_with_the_packages_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[0] == version
+
+
 def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
@@ -63,6 +86,6 @@ def test_links_lead_somewhere():
 
 
 def test_the_api_page_names_every_public_function():
-    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    page = (ROOT / "docs" / "reference" / "python.md").read_text("utf-8")
     assert all(getattr(satgrn, name) for name in satgrn.__all__)
     assert [name for name in satgrn.__all__ if name.islower() and name not in page] == []

@@ -32,7 +32,7 @@ class Magnitude:
 
 @dataclass(frozen=True)
 class SearchSpace:
-    """With N = 2^n states and r = 2^k rows a table. docs/methods.md has the formulas.
+    """With N = 2^n states and r = 2^k rows a table. docs/reference/methods.md has the formulas.
 
     `fitting` is None when there are more transitions than states to start them from.
     """

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/formats.md lists them."""
+"""The sizes past which input is refused. docs/reference/formats.md lists them."""
 
 from satgrn.errors import LimitError
 

@@ -1,4 +1,4 @@
-"""The posterior where there are states and no transitions. docs/behaviour.md defines it."""
+"""The posterior where there are states and no transitions. docs/models/states.md defines it."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Turns a posterior into a surrogate cost for each rule. docs/noise.md gives the formula."""
+"""Turns a posterior into a surrogate cost for each rule. docs/models/noise.md gives the formula."""
 
 from collections.abc import Sequence
 from dataclasses import replace

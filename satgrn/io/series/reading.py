@@ -68,7 +68,7 @@ def read_series(
     With `perturbations`, a `pseudotime` or `clusters`, it reads single cells: a path, a DataFrame or an
     AnnData. It does so too if `time_column` is a table of cells.
 
-    Each keyword is the command-line option of the same name; docs/formats.md defines them.
+    Each keyword is the command-line option of the same name; docs/reference/formats.md defines them.
     An array has no names to choose from, so there `genes` names its columns. A series may hold
     the `unmeasured` genes, such as a model's, though it has no values for them.
     """

@@ -7,5 +7,5 @@ Given the activities, the genes are independent, and a `kalman` filter makes eac
 So a gene's rules are summed, not sampled: `screening` finds the sets of regulators that matter, and their
 `evidence` is exact. Between passes over the genes, the `readings` are smoothed again and the `hierarchy` of
 priors is learnt. `calibration` sets the power of the likelihood, and `direction` tells causes from
-companions. docs/levels.md has the model in full.
+companions. docs/models/levels.md has the model in full.
 """
