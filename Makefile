@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@mkdir -p demo
-	@cd demo && ../$(BIN)/satgrn generate -n 8 --kind canalizing --series 20 --length 6 --noise 0.05 -o series.csv --save-model true.bnet
+	@cd demo && ../$(BIN)/satgrn generate --series 10 --length 6 --noise 0.03 -o series.csv --save-model true.bnet
 	@cd demo && ../$(BIN)/satgrn solve series.csv -o network.svg
 	@echo "The files are in demo/."
 
@@ -19,8 +19,8 @@ lint: .venv/installed-test
 	$(BIN)/lint-imports
 
 docs: .venv/installed-docs
-	$(BIN)/sphinx-build -q -W --keep-going -E -c docs -d .venv/doctrees . site
-	@echo "Open site/docs/index.html."
+	$(BIN)/sphinx-build -q -W --keep-going -E -c docs -d site/doctrees . site/html
+	@echo "Open site/html/docs/index.html."
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

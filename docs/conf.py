@@ -5,6 +5,7 @@ import os
 from contextlib import redirect_stdout
 from importlib.metadata import version as installed_version
 
+import satgrn
 from satgrn_cli.app import COMMANDS, build
 
 HELP_COLUMNS = "96"
@@ -33,11 +34,16 @@ def help_text(command):
     return printed.getvalue()
 
 
-def add_options(app, page, source):
+def fill_in(app, page, source):
     if page == "docs/reference/options":
         for command in (name for names in COMMANDS.values() for name in names):
             source[0] += f"\n## {command}\n\n```text\n{help_text(command)}\n```\n"
+    if page == "docs/reference/api":
+        for heading, directive, is_function in (("Functions", "function", True), ("Classes", "class", False)):
+            source[0] += f"\n## {heading}\n"
+            for name in (name for name in satgrn.__all__ if name.islower() == is_function):
+                source[0] += f"\n```{{eval-rst}}\n.. auto{directive}:: satgrn.{name}\n```\n"
 
 
 def setup(app):
-    app.connect("source-read", add_options)
+    app.connect("source-read", fill_in)

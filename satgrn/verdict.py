@@ -63,7 +63,7 @@ def next_step_text(result: Result, problem: Problem) -> str:
     else:
         measure = "add series from other starts or with a gene perturbed"
     if problem.prior.edges:
-        return f"To find more sure edges, {measure}. `suggest` ranks such experiments."
+        return f"To find sure edges, {measure}. `suggest` ranks such experiments."
     return f"To find sure edges, give known ones as {option('prior')}, or {measure}."
 
 

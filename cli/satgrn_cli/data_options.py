@@ -22,6 +22,9 @@ from satgrn.model import Dataset
 from satgrn.text import option
 from satgrn_cli.terminal import note
 
+MODELS = (".bnet", ".aeon", ".sbml", ".json", ".jsonl", ".bnd", ".zginml", ".ginml")
+"""The extensions that no table of measurements has."""
+
 
 def _option(text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="Reading the data", show_default=False, **more)
@@ -64,7 +67,7 @@ class DataOptions:
     scale: Annotated[
         ScaleOption,
         _option(
-            "What the values are: linear, log or ct. By default, counts are logged and Ct turned round.",
+            "log takes logarithms, linear leaves the values as they are, and ct turns Ct values round.",
             metavar="SCALE",
         ),
     ] = "auto"
@@ -171,9 +174,7 @@ class DataOptions:
 
     def load(self, unmeasured: Sequence[str] = ()) -> Dataset:
         """Read the series, and say how."""
-        for path in (
-            each for each in self.data or () if extension(each) in (".bnet", ".aeon", ".sbml", ".json")
-        ):
+        for path in (each for each in self.data or () if extension(each) in MODELS):
             raise InputError(f"{path} is a model, and DATA are measurements. Give a model with --model.")
         options = asdict(self)
         data = read_series(options.pop("data") or (), unmeasured=unmeasured, **options)

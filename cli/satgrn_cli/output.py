@@ -20,6 +20,12 @@ HELP = (
 )
 
 
+def note_settings(model: Path) -> None:
+    from satgrn.saving import settings_path
+
+    note(f"Saved {settings_path(model)}, which has the rates and MaBoSS's settings.")
+
+
 @dataclass(frozen=True)
 class OutputOptions:
     output: Annotated[list[Path] | None, typer.Option("--output", "-o", help=HELP, metavar="FILE")] = None
@@ -64,3 +70,5 @@ class OutputOptions:
                 if empty
                 else f"Saved {path}."
             )
+            if extension(path) == ".bnd":
+                note_settings(path)

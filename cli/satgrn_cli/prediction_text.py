@@ -118,7 +118,8 @@ def _verdict(fate: Fate, perturbed: bool, over: str) -> str:
         return f"{kept if fate.proved == 'reachable' else lost} in every {over} network"
     share = max(0, 1 - fate.removed / fate.before) if had else fate.reachable
     many = "nearly all" if abs(share - 0.5) > 0.45 else "most" if abs(share - 0.5) > 0.1 else "about half"
-    return f"{kept if share > 0.5 else lost} in {many}{' that reach it' * (had and fate.before < 0.9)}"
+    word = kept if share > 0.5 or many == "about half" else lost
+    return f"{word} in {many}{' that reach it' * (had and fate.before < 0.9)}"
 
 
 def _cells(answer: Prediction, gene: int) -> list[str]:

@@ -11,8 +11,8 @@ BLOOD = EXAMPLES / "blood"
 
 
 def first_job():
-    network = satgrn.random_network(8, 2, "canalizing")
-    return satgrn.network_svg(satgrn.solve(satgrn.Problem(satgrn.random_series(network, 20, 6, 0.05))))
+    network = satgrn.random_network(10, 2)
+    return satgrn.network_svg(satgrn.solve(satgrn.Problem(satgrn.random_series(network, 10, 6, 0.03))))
 
 
 def time_course():

@@ -150,6 +150,8 @@ class Constraint(ABC):
     name: str
     lazy = True
     """Whether a solver's networks can still break it, and so are refined with nogoods."""
+    on_rules_alone = False
+    """Whether a lazy one holds or fails whatever the full states are."""
     remedy = "leave out"
     """How a repair that gives up a member begins."""
     states: States | None = None

@@ -41,7 +41,7 @@ def read_experiments(
             f"{source_name(source)} needs the header perturbation,start and a row for each experiment."
         )
     experiments = []
-    for place, cells in records(table, "Write A=0;B=1 for a pair."):
+    for place, cells in records(table, ("perturbation", "start", "name"), "Write A=0;B=1 for a pair."):
         held = perturbation_of(
             cells.get("perturbation", ""), f"{place}: the perturbation", conditions, stored
         )
@@ -57,7 +57,7 @@ def readout_of(given: ReadoutLike, data: Dataset) -> Floats:
         table = headed(given, ("gene", "weight"))
         if table is None or not {"gene", "weight"} <= set(header_of(table)):
             raise InputError(f"{source_name(given)} needs the header gene,weight and a row for each gene.")
-        cells_of = records(table, "Write a half as 0.5.")
+        cells_of = records(table, ("gene", "weight"), "Write a half as 0.5.")
         rows = [(place, cells.get("gene", ""), cells.get("weight", "")) for place, cells in cells_of]
     matcher = GeneMatcher(data.genes, data.left_out)
     weights = np.full(len(data.genes), np.nan)

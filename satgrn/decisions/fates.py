@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -141,14 +141,11 @@ class Endings:
     def _cases(self, run: Run) -> Iterator[Case]:
         """Each draw once, though it may have taken several walks."""
         drawn = self._pool.drawn
-        places: Sequence[int] = range(self._pool.basis.networks)
-        if drawn.exact:
-            copies = defaultdict[Network, list[int]](list)
-            for at, network in enumerate(drawn.networks):
-                copies[network].append(at)
-            walks = len(drawn.networks) // len(places)
-            places = [at for own in copies.values() for at in own[::walks]]
-        for at in places:
+        copies = defaultdict[Network, list[int]](list)
+        for at, network in enumerate(drawn.networks):
+            copies[network].append(at)
+        walks = max(1, len(drawn.networks) // self._pool.basis.networks)
+        for at in sorted(at for own in copies.values() for at in own[::walks]):
             run.check()
             yield Case(
                 drawn.networks[at], self._problem, run, states=drawn.states[at] if drawn.states else {}

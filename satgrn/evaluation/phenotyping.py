@@ -50,7 +50,9 @@ def mutant_of(
     if statement.start:
         state = np.maximum(problem.observed[statement.start], 0) if start is None else start
         origin = Subcube.of(holding(state, held)).ones
-    named = (name for each in problem.statements if each.mutant for name in each.targets)
+    named = [name for each in problem.statements if each.mutant for name in each.targets]
+    starts = {each.start for each in problem.statements}
+    named += [name for name in (problem.states.names if problem.states else ()) if name not in starts]
     names = dict.fromkeys([*statement.targets, *(name for name in named if name not in problem.written)])
     patterns = {
         name: Pattern(

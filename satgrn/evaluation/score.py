@@ -26,7 +26,7 @@ from satgrn.runtime.budget import Scoring
 from satgrn.runtime.process import job
 from satgrn.runtime.run import Run, Settings
 from satgrn.search.statements import fitted_states
-from satgrn.text import counted, option
+from satgrn.text import counted, option, some
 
 APART = "The mismatches leave out the states, since none were found in which all statements hold at once."
 
@@ -112,7 +112,8 @@ def score(
     if problem.statements or problem.sample_statements:
         together = _together(network, problem, run if run.limit_given else run.share(Scoring.TOGETHER))
         total, values = (total, values) if together is None else (together, observed_values(problem))
-        notes += [APART] * (together is None)
+        if together is None and values:
+            notes.append(APART)
     path = PathScorer(data)(network.step) if len(data.transitions.before) else None
     if path and data.empty_cells:
         notes.append(
@@ -167,8 +168,8 @@ def _restricted(problem: Problem) -> Problem:
     model, data, columns = problem.model, problem.data, list(problem.model.members)
     genes = tuple(data.genes[gene] for gene in columns)
     notes = [note for note in model.notes if not note.startswith(ONLY_DATA)]
-    if others := len(data.genes) - len(genes):
-        notes.append(f"Left out {others:,} genes of the data that the model does not have.")
+    if others := [gene for gene in data.genes if gene not in genes]:
+        notes.append(f"Left out {counted(len(others), 'gene')} that the model does not have: {some(others)}.")
     series = (
         Series(
             each.states[:, columns],

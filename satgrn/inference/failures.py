@@ -73,7 +73,8 @@ def _notes(data: Dataset, measured: Responses, wrong: Flags) -> tuple[str, ...]:
         ]
         notes.append(
             f"The best network does not give {len(failed):,} of the {counted(len(sizes), 'perturbation')} "
-            f"that it was fitted to, in these genes: {some(listed, MOST_NAMED, '; ', '; and ')}."
+            "that it was fitted to. When it is simulated, these genes end otherwise than they were measured: "
+            f"{some(listed, MOST_NAMED, '; ', '; and ')}."
         )
     if notes:
         notes[-1] += " For forecasts, use predict, and do not simulate this network alone."

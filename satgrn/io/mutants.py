@@ -11,6 +11,7 @@ from satgrn.model.statements import CLAIMS
 from satgrn.model.states import PerturbationLike
 
 COLUMNS = ("perturbation", "phenotype")
+OPTIONAL = ("start", "claim", "name")
 
 
 def mutant_statements(
@@ -25,7 +26,7 @@ def mutant_statements(
             f"{source_name(source)} needs the header perturbation,phenotype and a row for each mutant."
         )
     found = []
-    for place, cells in records(table, "Write A=0;B=1 for several genes."):
+    for place, cells in records(table, (*COLUMNS, *OPTIONAL), "Write A=0;B=1 for several genes."):
         claim = cells.get("claim", "").lower() or "always"
         if claim not in CLAIMS:
             raise InputError(f"{place}: the claim is {', '.join(CLAIMS)} or empty, not {cells['claim']!r}.")

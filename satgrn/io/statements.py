@@ -97,7 +97,7 @@ class StatementReader:
         ends = (name.casefold() for name in self._names if " with " in name.lower())
         if not found or text.casefold().endswith(tuple(ends)):
             return text, ()
-        return found[1], tuple(self._perturbation(found[2], f"{where}: `with`").items())
+        return found[1], tuple(self._perturbation(found[2], where).items())
 
     def _state(self, name: str, where: str, ending: bool) -> str:
         """If `ending`, it is a pattern for attractors."""

@@ -89,9 +89,10 @@ def pattern(given: StateLike, genes: Sequence[str], where: str, unnamed: int = M
     state = np.array(["?01".find(digit) - 1 for digit in given.strip()] if isinstance(given, str) else given)
     if state.shape[-1:] != (len(genes),) or not np.isin(state, (0, 1, MISSING)).all():
         order = ", ".join(genes[:4]) + ", ..." * (len(genes) > 4)
+        example = given if isinstance(given, str) and given in genes else genes[0]
         raise InputError(
             f"{where} needs a 0 or a 1 for each of the {len(genes)} genes ({order}), "
-            f"or genes by name, as in {genes[0]}=1."
+            f"or genes by name, as in {example}=1."
         )
     return state.astype(np.int8)
 

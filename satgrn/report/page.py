@@ -100,7 +100,9 @@ def _sources(problem: Problem) -> str:
         parts.append(f"{len(data.series):,} series with {counted(len(data.transitions.time), 'transition')}")
     if problem.states:
         parts.append(counted(len(problem.states.names), "named state"))
-    return " and ".join(parts) or ("no data" if problem.steady_states is None else "steady states")
+    if not parts and problem.steady_states is not None:
+        parts.append("steady states")
+    return " and ".join(parts) or ("the model alone" if problem.model else "no data")
 
 
 def _series_blocks(data: Dataset, missed: tuple[Mismatch, ...]) -> list[Block]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from satgrn.candidates.rule_prior import RulePrior
 from satgrn.constraints.system import Constraints
+from satgrn.constraints.whole_levels import WholeLevels
 from satgrn.model import AnyRule, Form, Formula, Network, Prior, PriorEdge, Rule, Sketch
 from satgrn.prior.edits import EditPrior
 from satgrn.prior.fixed import default_prior
@@ -31,7 +32,8 @@ class Revising(Constraints):
             pool = pool if len(pool) == len(spaces) else np.union1d(pool, usable)
             space = replace(spaces[gene], pool=pool, k=max(problem.k, len(old.regulators) + 1))
             spaces[gene] = replace(space, old=old if replace(space, form=Form.OTHER).admits(old) else None)
-        return replace(own, spaces=tuple(spaces))
+        levels = [WholeLevels(own.revised({}))] if own.model.stored.multivalued else []
+        return replace(own, spaces=tuple(spaces), options=(*own.options, *levels))
 
     @property
     def model(self) -> Sketch:

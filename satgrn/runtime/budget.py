@@ -72,6 +72,7 @@ class Shares:
 
 class Explain:
     CONFLICT, EACH_REPAIR = 0.7, 0.5
+    ONE_QUESTION = 0.02  # Of CONFLICT, in a first round. What that leaves open gets all of it.
 
 
 class Encode:

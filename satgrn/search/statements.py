@@ -104,7 +104,7 @@ def _suits_sets(constraints: Constraints) -> bool:
     return bool(
         constraints.problem.dynamics == "async"
         and any(each.lazy for each in constraints.statements)
-        and set(constraints.lazy) <= set(constraints.statements)
+        and all(each.on_rules_alone or each in constraints.statements for each in constraints.lazy)
         and patterns.isdisjoint(constraints.doubted)
         and not constraints.problem.data.series
         and len(constraints.spaces) <= MOST_SYMBOLIC_GENES
@@ -118,7 +118,7 @@ def _on_sets(constraints: Constraints, network: Network, run: Run) -> Outcome | 
 
     with suppress(StoppedError):
         case = StateSets(constraints, network, run.share(Stating.SETS)).best()
-        if case is None or not constraints.admits(replace(case, run=run), constraints.lazy):
+        if case is None or not constraints.admits(replace(case, run=run), constraints.statements):
             return Outcome(True, "kernel")
         if not constraints.admits(replace(case, run=run)):
             raise AssertionError(f"Sets of states gave full states that break the statements:\n{network}")

@@ -6,11 +6,12 @@ from itertools import combinations, product
 import networkx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import satgrn
 from satgrn import InputError, LimitError, Problem, ReadingNote
+from satgrn.io.models.booleanising import targets_of
 from satgrn.io.models.reading import parse_model
 from satgrn.io.models.sbml_writing import sbml_text
 
@@ -192,7 +193,7 @@ def test_tables_may_use_levels_and_stored_names(cli, model, tmp_path):
     found = cli.json(
         "score", model, "--states", tmp_path / "states.csv", "--mutants", tmp_path / "mutants.csv"
     )
-    assert [(row["met"], row["ends"]) for row in found["mutants"]] == [(True, ["strong"]), (False, ["Low=1"])]
+    assert [(row["met"], row["ends"]) for row in found["mutants"]] == [(True, ["strong"]), (False, ["weak"])]
 
 
 def test_a_revised_model_keeps_its_levels(cli, model, tmp_path):
@@ -251,3 +252,22 @@ def test_bad_archives_are_refused(model, tmp_path):
     model.write_bytes(model.read_bytes()[:200])
     with pytest.raises(InputError, match="damaged"):
         satgrn.read_model(model)
+
+
+@settings(max_examples=25)
+@given(
+    st.integers(0, 2), st.integers(0, 2), st.sampled_from(["async", "permissive"]), st.sampled_from([0, None])
+)
+def test_a_revision_moves_a_gene_by_whole_levels(held, level, dynamics, noise):
+    document = """<gxl><graph class="regulatory">
+        <node id="A" maxvalue="2"><value val="1"><exp str="B:1"/></value>
+        <value val="2"><exp str="B:2"/></value></node>
+        <node id="B" maxvalue="2" input="true"/>
+        <edge id="B:A" from="B" to="A" effects="1:positive 2:positive"/></graph></gxl>"""
+    model = parse_model(document.encode(), "model.ginml")
+    claim = f"=> [A={level}] with B={held}"
+    found = satgrn.revise(
+        Problem(model=model, require=[claim], dynamics=dynamics, noise=noise), keep="B_b1,B_b2"
+    )
+    assert bool(found.changed) == (held != level)
+    assert set(targets_of(found.network)) == {"A", "B"}

@@ -63,7 +63,7 @@ def test_statements_in_their_own_spelling(file):
     [
         ("stem -> blue", "line 7: there is no state 'blue'. The states are stem, red, white"),
         ("stem -> red | white", "is no statement"),
-        ("stem -> red -> white", "is no statement"),
+        ("stem -> red ->", "line 7"),
         ("steady red with D=0", "line 7: there is no gene 'D'"),
         ("steady red with A", "takes GENE=0 or GENE=1"),
         ("stable red", "line 7 takes steady-end"),
@@ -139,3 +139,10 @@ def test_no_column_of_a_table_of_states_is_lost_in_silence(file):
     assert states.genes == ("Treatment", "A") and "were left out: source" in states.notes[0]
     with pytest.raises(InputError, match="holds no statement"):
         Problem(states=states, behaviour=file("fates.txt", "# To do.\n"))
+
+
+@pytest.mark.parametrize("slip", ["claims", "strat"])
+def test_a_slip_in_the_header_of_mutants_is_refused(slip, tmp_path):
+    (path := tmp_path / "mutants.csv").write_text(f"perturbation,phenotype,{slip},note\nA=0,B=1,never,seen\n")
+    with pytest.raises(InputError, match=f"no column '{slip}'. Did you mean"):
+        Problem(states={"X": "A=1,B=0"}, mutants=path)

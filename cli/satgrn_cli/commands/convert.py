@@ -8,8 +8,9 @@ import typer
 from satgrn.io import check_destination, read_model
 from satgrn.io.files import extension
 from satgrn.model import Rule
-from satgrn.saving import FORMATS, check_format, save, settings_path
+from satgrn.saving import FORMATS, check_format, save
 from satgrn.text import counted, some
+from satgrn_cli.output import note_settings
 from satgrn_cli.terminal import note
 
 
@@ -32,6 +33,6 @@ def command(
         f"Saved {destination}: {counted(len(network.genes), 'gene')}, {counted(len(network.edges), 'edge')}."
     )
     if extension(destination) == ".bnd":
-        note(f"Saved {settings_path(destination)}, which has the rates and MaBoSS's settings.")
+        note_settings(destination)
     if inputs := [gene for at, gene in enumerate(network.genes) if network.rules[at] == Rule((at,), "01")]:
         note(f"Inputs, which keep their value: {some(inputs, 10)}.")

@@ -78,7 +78,7 @@ def command(
     if keep is not None and not many and target is None:
         raise InputError("--keep leaves genes out of --each N or --target STATE. Give one of those.")
     if top is not None and (many or target is None):
-        note("--top changed nothing: it shortens the ranking that --target gives on its own.")
+        note("--top changed nothing: it is for --target without --each or --experiments.")
     if horizon is not None and (not as_json if many else target is not None):
         note("--horizon changed nothing: this answer shows only where the networks end.")
     report.check([*data.inputs, *constraints.inputs, *list_file(keep), *filter(None, (experiments, readout))])

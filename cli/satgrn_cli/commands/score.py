@@ -62,12 +62,14 @@ def command(
     if as_json:
         print_json(_json(found))
         return
-    print_table(["measure", "value"], _measures(found))
+    # Against mutants alone, the table of them is the answer.
+    if not found.mutants or found.path or found.accuracy or found.others:
+        print_table(["measure", "value"], _measures(found))
+        print(end="\n" if found.verdicts else "")
     if found.others:
-        print()
         print_table(["statement", "met"], ([each.text, _met(each, found.genes)] for each in found.others))
+        print(end="\n" if found.mutants else "")
     if found.mutants:
-        print()
         _print_mutants(found)
     if found.verdicts:
         print(f"\n{found.verdict}")
@@ -93,10 +95,12 @@ def _print_mutants(found: Scores) -> None:
         columns["start"] = [each.start or "any" for each in rows]
     if any(each.claim != "always" for each in rows):
         columns["claim"] = [each.claim for each in rows]
-    columns["seen"] = [each.phenotype for each in rows]
+    columns["phenotype" if "claim" in columns else "seen"] = [each.phenotype for each in rows]
     columns["the model ends in"] = [each.ends_text for each in rows]
     columns["met"] = [_met(each, found.genes) for each in verdicts]
     print_table([*columns], zip(*columns.values(), strict=True))
+    if any(each.perturbation != "none" for each in rows):
+        print("A phenotype need not match in a held gene.")
 
 
 def _json(found: Scores) -> Json:

@@ -46,6 +46,11 @@ class Reaches(StatementConstraint):
     def relax(self, net: SymbolicNetwork) -> None:
         ends = self._literals(net, self.start), self._literals(net, self.target)
         net.notes[self] = Opening(net.cnf, self._rules(net), *ends, self._rests(net, self.target))
+        if self._rests(net, self.start):
+            # A fixed point reaches only itself. The other clauses imply that, but a solver is slow to see it.
+            for own, other in zip(*ends, strict=True):
+                net.cnf.add(-own, other)
+                net.cnf.add(own, -other)
 
     def on_graph(self, net: SymbolicNetwork, graph: StateGraph) -> int:
         return graph.meet(self._on(net, graph, self.start), graph.basin(self._on(net, graph, self.target)))

@@ -144,7 +144,8 @@ def _fate_notes(data: Dataset) -> Iterator[str]:
     if moving:
         yield (
             f"These end in cells that still change, or in a mixture, and so give no fate: {some(moving)}. "
-            f"{option('steady_last')} takes each end as one."
+            "If the cells branch, add the column that names their branches to the pseudotime. "
+            f"{option('steady_last')} takes each end as a fate."
         )
 
 

@@ -125,8 +125,10 @@ def _columns_of_obs(given: Any, obs: Any, name: str) -> list[Any]:
     """Find the columns of `obs` that an option names. There are none if it gives a file or a list."""
     columns = {str(column): column for column in obs.columns}
     if not isinstance(given, str | os.PathLike):
-        listed = all(isinstance(each, str) and each in columns for each in given)
-        return [columns[each] for each in given] if listed else []
+        absent = [each for each in given if not (isinstance(each, str) and each in columns)]
+        if absent and len(absent) < len(given) <= len(columns):
+            raise InputError(f"{option(name)}: {absent[0]!r} is no column of obs ({some([*columns], 12)}).")
+        return [] if absent else [columns[each] for each in given]
     text = os.fspath(given)
     asked = [text] if text in columns else [part.strip() for part in text.split(",")]
     missing = [each for each in asked if each not in columns]

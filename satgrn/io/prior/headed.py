@@ -55,6 +55,10 @@ def under_known_header(table: Table, ends: Ends) -> Table | None:
 def which_way(table: Table) -> InputError:
     header = table.rows[0]
     titles = [name or str(at + 1) for at, name in enumerate(header) if name or at]
+    if len(titles) == 2 and "sign" in map(str.lower, titles):
+        return InputError(
+            f"{table.place(0)} ({some(header)}) has one column of genes. A prior needs `source` and `target`."
+        )
     return InputError(
         f"{table.place(0)} ({some(header, 4)}) looks like a header, and does not say which column has the "
         f"regulators. Say so, as in {stating('source', titles[0])} with {stating('target', titles[1])}, or "

@@ -62,6 +62,6 @@ def series_notes(data: Dataset) -> Iterator[str]:
         yield f"The samples are in the batches {some(batches)}. The model of levels allows for that."
     if data.thresholds is not None and (unclear := np.flatnonzero(gene_levels(data).unclear).tolist()):
         yield (
-            f"No two clear levels: {some([data.genes[at] for at in unclear], 10)}. `satgrn binarize` shows "
-            f"each gene's levels, and {option('min_range')} holds a gene that barely moves constant."
+            f"No two clear levels: {some([data.genes[at] for at in unclear], 10)}. The table of `binarize` "
+            f"shows each gene's levels, and {option('min_range')} holds a gene that barely moves constant."
         )

@@ -149,6 +149,7 @@ def _notes(scale: Scale, known: Floats, asked: ScaleOption) -> list[str]:
             if known.size
             else ""
         )
+        undo = undo or f" If they are logarithms already, leave out {option('scale')}."
         return [f"The values {span}were logged, as log2({'x + 1' if scale.offset else 'x'}).{undo}"]
     if asked == "auto" and known.size and known.min() > 12 and 25 < known.max() <= 40 and (known % 1).any():
         return [f"The values lie between 12 and 40. If they are Ct values, give {option('scale', 'ct')}."]
