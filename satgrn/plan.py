@@ -1,7 +1,7 @@
 """Chooses the model that suits the data and the options, and names the options that it does not use."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from satgrn.consistent.given_set import Given
@@ -25,6 +25,9 @@ Model = Literal["given", "consistent", "states", "binary", "levels", "cells"]
 Question = Literal["best", "revision", "draws", "dynamics", "consistent"]
 """What is asked for: the best network, a revised model, draws of networks, what those do under the stated
 dynamics, or the consistent networks whatever the noise."""
+
+ROUGH_EFFORT = 0.25
+"""The share of the usual work that serves for a mean over many predictions. No edge need converge."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +81,8 @@ class Plan:
         """Whether the model reads steady samples as levels, so that they make no statements."""
         return self.model != "consistent" and _rests_are_levels(self.problem)
 
-    def distribution(self, constraints: Constraints, effort: float = 1) -> NetworkDistribution:
-        """Make the distribution over networks. It is fitted when first asked, with this share of the work."""
+    def distribution(self, constraints: Constraints, rough: bool = False) -> NetworkDistribution:
+        """Make the distribution over networks. It is fitted when first asked, and briefly if `rough`."""
         if self.model == "given":
             noisy = self.problem.data.series and not self.problem.implies_sync
             return Given(constraints.without_samples() if self.rests_are_levels else constraints, bool(noisy))
@@ -94,13 +97,13 @@ class Plan:
         single_steps = self.update == "sync" and problem.lag in (None, 1) and problem.steps == (1, 1)
         return Posterior(
             constraints,
-            lambda: self.likelihood(timed, effort),
+            lambda: self.likelihood(timed, ROUGH_EFFORT if rough else 1, patient=not rough),
             few=self.few,
             summed=self.few and single_steps and is_small(constraints.spaces),
             only_states=_only_states(problem),
         )
 
-    def likelihood(self, constraints: Constraints, effort: float = 1) -> Likelihood:
+    def likelihood(self, constraints: Constraints, effort: float = 1, patient: bool = True) -> Likelihood:
         """Make the model of series or cells. Its chains do this share of their usual work."""
         if self.model == "cells":
             from satgrn.likelihood.cells import model as cells
@@ -114,7 +117,8 @@ class Plan:
 
         problem = constraints.problem
         lag = problem.lag or (1 if problem.implies_sync else likeliest_lag(problem.data))
-        return binary.BinaryModel(constraints, self.update, lag, binary.PARAMS.scaled(effort))
+        params = replace(binary.PARAMS.scaled(effort), patient=patient)
+        return binary.BinaryModel(constraints, self.update, lag, params)
 
     @property
     def revision(self) -> Literal["smallest", "measured", "solver", "perfect", "chains"]:

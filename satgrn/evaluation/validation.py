@@ -26,8 +26,6 @@ from satgrn.text import option
 PREDICTORS = ("model", "no change", "other series' mean", "shuffled fit")
 DRAWS = 200
 """Of each fit. A score is a mean over many values, so the draws' errors cancel."""
-EFFORT = 0.25
-"""The share of a usual fit's work. For the same reason, single edges need not have converged."""
 MOST_STEPS = 200
 """Of one forecast. A network that has not settled by then will not."""
 SHORTEST_SPLIT = 6
@@ -133,7 +131,7 @@ def validate(
 
 
 def _fit(problem: Problem, data: Dataset, run: Run) -> Draws:
-    return Networks.of(replace(problem, data=data, ignore=frozenset()), "draws", EFFORT).draw(DRAWS, run)
+    return Networks.of(replace(problem, data=data, ignore=frozenset()), "draws", rough=True).draw(DRAWS, run)
 
 
 class _Tests(NamedTuple):

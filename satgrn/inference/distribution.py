@@ -27,7 +27,7 @@ class Networks:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, given: Problem | Result, question: Question, effort: float = 1) -> "Networks":
+    def of(cls, given: Problem | Result, question: Question, rough: bool = False) -> "Networks":
         """Take the fit of a result if it has one, so that nothing is fitted again."""
         plan = Plan.of(problem_of(given), question)
         constraints = Constraints.of(plan.problem)
@@ -36,7 +36,7 @@ class Networks:
             if given.source and given.source.distribution:
                 kept = cast(NetworkDistribution, given.source.distribution)
                 return cls(plan, constraints, kept, _stopped_fit_notes(given))
-        return cls(plan, constraints, plan.distribution(constraints, effort))
+        return cls(plan, constraints, plan.distribution(constraints, rough))
 
     def draw(self, count: int, run: Run) -> Draws:
         """Draw about this many. Raises InfeasibleError, with the reason, if there is none."""

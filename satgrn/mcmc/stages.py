@@ -47,6 +47,8 @@ class StagedParams(SamplerParams):
     """What a round needs for its draw to owe little to the last, once there are a few dozen genes."""
     spare: float
     """Nominal seconds that small problems may add to that, since starting the program takes as long."""
+    patient: bool = True
+    """Whether chains that have not converged may go on past their usual work."""
 
 
 class Work(NamedTuple):
@@ -56,6 +58,7 @@ class Work(NamedTuple):
     rounds: int
     sweeps: int
     stride: int
+    patient: bool = True
 
     @classmethod
     def of(cls, params: StagedParams, genes: int, sweep_seconds: float, guard: Guard | None) -> "Work":
@@ -73,7 +76,7 @@ class Work(NamedTuple):
         rounds = int(np.clip(afforded, fewest, params.rounds))
         wanted = params.sweeps + params.spare / (chains * rounds * sweep_seconds)
         sweeps = min(wanted, afforded / rounds, genes / 3 if guard else genes**2 / 4)
-        return cls(chains, rounds, max(1, round(sweeps)), stride)
+        return cls(chains, rounds, max(1, round(sweeps)), stride, params.patient)
 
     @property
     def leg(self) -> int:
@@ -103,7 +106,7 @@ def until_converged(chains: Sequence[RuleChain], work: Work, run: Run, guard: Gu
     legs: dict[float, Sequence[Draw]] = {}
     variances = None
     done = work.burn_in
-    for share in (*LEGS, *(() if guard else FURTHER_LEGS)):
+    for share in (*LEGS, *(FURTHER_LEGS if work.patient and not guard else ())):
         end = max(done + 1, work.burn_in + FEWEST_DRAWS, round(share * work.rounds))
         _reschedule(chains, work, variances, burning_in=False)
         samples = run_chains(chains, range(done, end), done, run, guard, max(end, work.rounds))
