@@ -59,6 +59,12 @@ JOBS = [
     ("score model.bnet {}", lambda read: satgrn.score(INPUTS["model"][1](), read().data), ("series",)),
     ("infer {} --method mdl", lambda read: satgrn.infer(read().data, "mdl"), ("series",)),
     ("compare {}", lambda read: satgrn.compare(read()), ("series",)),
+    ("control --model {} --target G1=0", lambda read: satgrn.control(read(), "G1=0"), ("model",)),
+    (
+        "predict --model {} --each 1",
+        lambda read: satgrn.predict_each(Problem(model=read()), each=1),
+        ("model",),
+    ),
     ("attractors {}", lambda read: satgrn.attractors(read()), ("model",)),
     ("attractors {} --dynamics async", lambda read: satgrn.attractors(read(), dynamics="async"), ("model",)),
     (
@@ -83,9 +89,10 @@ def write_inputs(size, seed):
 
 
 def in_doubt(text):
-    answer = json.loads(text.splitlines()[-1]) if text.count('{"network"') > 1 else json.loads(text or "{}")
+    answer = json.loads((text or "{}").splitlines()[-1])
     chains = answer.get("convergence") or answer.get("basis", {}).get("convergence") or {}
     unproved = answer.get("status") == "feasible" and not {"changed", "method"} & {*answer}
+    unproved |= answer.get("complete") is False and "listed" not in answer
     return unproved or answer.get("kind", "exact") != "exact" or chains.get("converged") is False
 
 

@@ -23,6 +23,10 @@ LANES = 64
 WORDS_AT_ONCE = 1 << 13
 FOLLOWING = "Following the networks"
 LONGEST_CYCLE = 1 << 10
+USUAL_STEPS = 8
+"""The updates that budgets of work assume. A network with few feedback loops settles within them."""
+PILOT_NETWORKS = 16
+"""Enough to tell ordered networks from chaotic ones."""
 NARROW = 4
 
 
@@ -172,11 +176,27 @@ class Ensemble:
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
             for some in np.split(active, range(batch, len(active), batch)):
                 run.check()
-                run.report(FOLLOWING, len(choices) - len(active), len(choices))
+                run.report(FOLLOWING, len(choices) - len(active))  # The last few may take longest.
                 walk = self._walk(state.take(some, axis=1), free.take(some, axis=1), choices[some])
                 state[:, some], on[:, some], off[:, some], moving[:, some] = _round(walk, stride)
             stride *= 2
         return Ends(on, off, moving)
+
+    @cached_property
+    def slowness(self) -> float:
+        """How many times the usual updates it takes to follow these networks. Chaotic ones never settle."""
+        starts = np.random.default_rng(0).integers(0, 2, (LANES, len(self.genes)), np.int8)
+        pilots = slice(PILOT_NETWORKS)
+        state, free = self._starts(starts, pilots)
+        steps = 0.0
+        moving = 1.0
+        stride = 4
+        while moving and stride <= LONGEST_CYCLE:
+            steps += moving * stride
+            state, _, _, lanes = _round(self._walk(state, free, self.choices[pilots]), stride)
+            moving = float((lanes != 0).mean())
+            stride *= 2
+        return max(1.0, steps / USUAL_STEPS)
 
     def _walk(self, start: Words, free: Words, choices: Ints) -> Iterator[Words]:
         update, state = self._update(start, free, choices), start

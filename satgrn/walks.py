@@ -56,6 +56,9 @@ class Walks(Ensemble):
     A network's experiments share the order of its visits, so that they differ only by what was done.
     """
 
+    slowness = 1.0
+    """A random walk is given up after a fixed number of rounds."""
+
     def __init__(
         self,
         networks: Sequence[Network],

@@ -70,7 +70,7 @@ class ProgressDisplay:
                 return
             text = f"{label}: {done:,.0f}" if done and not total else label
             if left := self._estimate.left(now):
-                text += f". The run is {self._estimate.share:.0%} done, with about {left:,.0f} s left"
+                text += f". The run has about {left:,.0f} s left"
             if sys.stderr.isatty():
                 self._draw(text)
             elif now - self._logged >= LOG_SECONDS:

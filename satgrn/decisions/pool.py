@@ -29,7 +29,7 @@ CHECKED_DRAWS = 400
 """Where a draw is slow: its attractors must be checked, or its steps chosen."""
 FEWEST_WALKS = 2000
 FOLLOWED_WORDS = 40_000_000
-"""Words of experiments x networks x genes. Under more experiments, fewer networks are followed."""
+"""Words of experiments x networks x genes. Past that, fewer are followed. Slow networks count for more."""
 FEWEST_FOLLOWED = 64
 """The share of so many networks has a standard error of at most 0.06."""
 LAST_RESORT, SHRINKING = 8, 8
@@ -64,8 +64,10 @@ class Pool(NamedTuple):
         ensemble = self.ensemble
         if proving and self.basis.exact:
             return len(ensemble)
+        if experiments < LANES or len(ensemble) <= FEWEST_FOLLOWED:
+            return len(ensemble)
         words = (experiments // LANES + 1) * len(ensemble.genes)
-        return min(len(ensemble), max(FEWEST_FOLLOWED, FOLLOWED_WORDS // words))
+        return min(len(ensemble), max(FEWEST_FOLLOWED, int(FOLLOWED_WORDS / ensemble.slowness) // words))
 
 
 def gather(given: Problem | Result, draws: int | None, run: Run, starts: Sequence[str | None] = ()) -> Pool:

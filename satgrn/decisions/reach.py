@@ -12,7 +12,7 @@ from satgrn.decisions.basis import Basis
 from satgrn.decisions.menu import Menu, hold_text
 from satgrn.decisions.outcomes import Follower
 from satgrn.decisions.phenotypes import Phenotypes
-from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
+from satgrn.decisions.pool import FEWEST_FOLLOWED, UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.starts import held_inputs, kept_genes, perturbed_genes, resolve_start
 from satgrn.decisions.targets import target_of, target_text
 from satgrn.dynamics.goal import Goal
@@ -35,6 +35,10 @@ PAIR_VALUES = 10_000_000
 """Pairs x genes. With more, only pairs with one of the best single perturbations are tried."""
 LEAST_GAIN = 0.01
 """An estimate that beats another by less may do so by chance."""
+SINGLES_PART = 0.25
+"""Of the work on all perturbations, for the progress bar."""
+SCREENING_PART = 0.5
+"""The same, of the work on the pairs. Their finalists get as much again."""
 FINALISTS = 4
 """Of many pairs, so many for each that is listed go on from a few networks to all."""
 
@@ -115,14 +119,17 @@ def reach(
 
     singles = [each.hold for each in menu.items if useful(each.hold)]
     planned = pool.afforded(len(singles) + 1)
-    found, followed = in_time(pool.ensemble, planned, partial(chances.of, [frozenset(), *singles]), run)
+    found, followed = in_time(
+        pool.ensemble, planned, partial(chances.of, [frozenset(), *singles]), run.expecting(SINGLES_PART)
+    )
     notes = pool.drawn.notes
     if followed < planned:
         notes += (fewer_note(followed),)
     basis = pool.basis.following(followed, planned)
     leaders = sorted(singles, key=lambda hold: -found[hold])
-    if len(singles) ** 2 * len(genes) > 2 * PAIR_VALUES:
-        leaders = leaders[: max(2, PAIR_VALUES // (len(singles) * len(genes)))]
+    afforded = int(PAIR_VALUES / (pool.ensemble.slowness if followed > FEWEST_FOLLOWED else 1))
+    if len(singles) ** 2 * len(genes) > 2 * afforded:
+        leaders = leaders[: max(2, afforded // (len(singles) * len(genes)))]
         notes += (f"Only pairs with one of the {len(leaders)} best single perturbations were tried.",)
     parts = {
         first | second: sorted([first, second], key=sorted)
@@ -135,7 +142,7 @@ def reach(
     try:
         with run.estimating() as estimate:
             if (few := pool.afforded(len(pairs), proving=False)) < followed:
-                rough = chances.of([*singles, *pairs], slice(few), estimate)
+                rough = chances.of([*singles, *pairs], slice(few), estimate.expecting(SCREENING_PART))
                 pairs.sort(
                     key=lambda pair: (rough[pair] < max(map(rough.__getitem__, parts[pair])), -rough[pair])
                 )

@@ -113,6 +113,10 @@ class Run:
         limit = None if self.time_limit is None else self.elapsed + max(0, self.remaining) * fraction
         return replace(self, time_limit=limit, part=self.part * fraction)
 
+    def expecting(self, fraction: float) -> "Run":
+        """The same run, for a phase that is this part of the work that is left. It keeps all the time."""
+        return replace(self, part=self.part * fraction)
+
     @contextmanager
     def estimating(self, fraction: float = 1) -> Iterator["Run"]:
         """Give the run for an estimate: work whose amount is set by the size of the problem.
