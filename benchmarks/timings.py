@@ -60,11 +60,6 @@ JOBS = [
     ("infer {} --method mdl", lambda read: satgrn.infer(read().data, "mdl"), ("series",)),
     ("compare {}", lambda read: satgrn.compare(read()), ("series",)),
     ("control --model {} --target G1=0", lambda read: satgrn.control(read(), "G1=0"), ("model",)),
-    (
-        "predict --model {} --each 1",
-        lambda read: satgrn.predict_each(Problem(model=read()), each=1),
-        ("model",),
-    ),
     ("attractors {}", lambda read: satgrn.attractors(read()), ("model",)),
     ("attractors {} --dynamics async", lambda read: satgrn.attractors(read(), dynamics="async"), ("model",)),
     (
