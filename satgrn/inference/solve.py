@@ -116,6 +116,8 @@ def dynamics_of(problem: Problem, answer: Outcome, update: str) -> Dynamics:
     """Return the dynamics that were stated, or that statements bring, or else those that were fitted."""
     if problem.dynamics:
         return problem.dynamics
+    if problem.statements:
+        return "permissive"
     if answer.states and (problem.stated_dynamics or update not in ("graded", "cells")):
         return "permissive"
     return "sync" if update == "sync" else "async"

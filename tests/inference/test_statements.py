@@ -202,3 +202,8 @@ def test_a_preferred_statement_needs_no_required_one():
 def test_steady_end_needs_series():
     with pytest.raises(satgrn.InputError, match="steady-end speaks"):
         satgrn.count(fates("steady-end"))
+
+
+def test_a_statement_without_a_start_brings_its_dynamics():
+    problem = Problem(states={"Y": "A=1,B=0"}, require=["attractor Y"], noise=0)
+    assert satgrn.solve(problem).dynamics == "permissive"
