@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from satgrn.dynamics.diagrams import Diagram, diagram_of
+from satgrn.dynamics.diagrams import Diagram, Forest, diagram_of
 from satgrn.model import MISSING, AnyRule, Flags, Floats, Ints, Network, Rule, States
 from satgrn.runtime.bits import ALL, Words, pack, unpack
 from satgrn.runtime.run import Run
@@ -17,11 +17,19 @@ from satgrn.summary import probability
 
 Trials = NDArray[np.int8]
 """Experiment x gene: the start value, plus HELD where the gene is held at it."""
+Round = tuple[Words, Words, Words, Words]
+"""The state after some steps, the genes that were on and off on the way, and the lanes that still move."""
 
 HELD = 2
 LANES = 64
 WORDS_AT_ONCE = 1 << 13
+"""Arrays of this size stay in the processor's cache."""
+COMPILED_FROM = 1 << 23
+"""Words x steps in a round. For less work, numpy is done before compiled code has loaded."""
+COMPILED_AT_ONCE = 1 << 23
+"""Between so many words x steps, a run can be stopped."""
 FOLLOWING = "Following the networks"
+FIRST_STRIDE = 4
 LONGEST_CYCLE = 1 << 10
 USUAL_STEPS = 8
 """The updates that budgets of work assume. A network with few feedback loops settles within them."""
@@ -172,15 +180,50 @@ class Ensemble:
         choices = self.choices[networks]
         state, free = self._starts(trials, networks)
         on, off, moving = state.copy(), ~state, np.full(state.shape[:2], ALL)
-        stride, batch = 4, 1 + WORDS_AT_ONCE // free[:, 0].size
+        words = free[:, 0].size
+        stride = FIRST_STRIDE
+
+        def advance(follow: Callable[[Words, Words, Ints, int], Round], some: Ints) -> None:
+            run.check()
+            found = follow(state.take(some, axis=1), free.take(some, axis=1), choices[some], stride)
+            state[:, some], on[:, some], off[:, some], moving[:, some] = found
+
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
-            for some in np.split(active, range(batch, len(active), batch)):
-                run.check()
+            if len(active) * words * stride < COMPILED_FROM:
+                done = map(partial(advance, self._round), _batches(active, WORDS_AT_ONCE // words))
+            else:
+                batches = _batches(active, COMPILED_AT_ONCE // (words * max(stride, LANES)))
+                done = run.map(partial(advance, self._compiled_round), batches)
+            for _ in done:
                 run.report(FOLLOWING, len(choices) - len(active))  # The last few may take longest.
-                walk = self._walk(state.take(some, axis=1), free.take(some, axis=1), choices[some])
-                state[:, some], on[:, some], off[:, some], moving[:, some] = _round(walk, stride)
             stride *= 2
         return Ends(on, off, moving)
+
+    def _round(self, start: Words, free: Words, choices: Ints, stride: int) -> Round:
+        """A lane that comes back to its first state has seen its attractor, and nothing else."""
+        state = start
+        on = start.copy()
+        always = start.copy()
+        moving = np.full(start.shape[:2], ALL)
+        for state in islice(self._walk(start, free, choices), 1, stride + 1):
+            on |= state
+            always &= state
+            moving &= np.bitwise_or.reduce(state ^ start, axis=2)
+            if not moving.any():
+                break
+        return state, on, ~always, moving
+
+    def _compiled_round(self, state: Words, free: Words, choices: Ints, stride: int) -> Round:
+        from satgrn.dynamics.round_kernel import follow
+
+        both = np.empty_like(state)
+        moving = np.empty((*state.shape[:2], 1), np.uint64)
+        follow(self._forest, choices, stride, free, state, both, moving)
+        return state, state | both, ~state | both, moving[..., 0]
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest.of([self.rules])
 
     @cached_property
     def slowness(self) -> float:
@@ -190,10 +233,10 @@ class Ensemble:
         state, free = self._starts(starts, pilots)
         steps = 0.0
         moving = 1.0
-        stride = 4
+        stride = FIRST_STRIDE
         while moving and stride <= LONGEST_CYCLE:
             steps += moving * stride
-            state, _, _, lanes = _round(self._walk(state, free, self.choices[pilots]), stride)
+            state, _, _, lanes = self._round(state, free, self.choices[pilots], stride)
             moving = float((lanes != 0).mean())
             stride *= 2
         return max(1.0, steps / USUAL_STEPS)
@@ -223,17 +266,8 @@ class Ensemble:
         return update
 
 
-def _round(walk: Iterator[Words], stride: int) -> tuple[Words, Words, Words, Words]:
-    """A lane that comes back to its first state has seen its attractor, and nothing else."""
-    state = anchor = next(walk)
-    on, always, moving = state.copy(), state.copy(), np.full(state.shape[:2], ALL)
-    for state in islice(walk, stride):
-        on |= state
-        always &= state
-        moving &= np.bitwise_or.reduce(state ^ anchor, axis=2)
-        if not moving.any():
-            break
-    return state, on, ~always, moving
+def _batches(networks: Ints, size: int) -> list[Ints]:
+    return np.split(networks, range(size + 1, len(networks), size + 1))
 
 
 def trial(start: States, held: dict[int, int]) -> Trials:

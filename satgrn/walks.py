@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satgrn.dynamics.diagrams import Forest
-from satgrn.ensemble import FOLLOWING, Ends, Ensemble, Trials
+from satgrn.ensemble import FOLLOWING, LANES, Ends, Ensemble, Trials
 from satgrn.model import Floats, Ints, Network
 from satgrn.runtime.bits import Words
 from satgrn.runtime.run import Run
@@ -41,13 +40,15 @@ class Walkers(NamedTuple):
 
 
 class Lanes(NamedTuple):
-    """Word x network x gene. A gene that is `moving` has the value that it is heading for."""
+    """Word x network x gene. A gene that is `moving` has the value that it is heading for.
+
+    In the attractor, some genes take `both` values.
+    """
 
     state: Words
     moving: Words
     free: Words
-    on: Words
-    off: Words
+    both: Words
 
 
 class Walks(Ensemble):
@@ -79,12 +80,12 @@ class Walks(Ensemble):
         odds = self._relative_rates
         visits = np.full(len(self), SWEEPS * len(self.genes))
         walkers = Walkers(self.choices, odds / odds.max(axis=1, keepdims=True), visits, self._streams(0))
-        words = -(-len(trials) // 64) * len(numbers) * len(self.genes)
+        words = -(-len(trials) // LANES) * len(numbers) * len(self.genes)
         batches = np.array_split(numbers, min(len(numbers), 1 + words // WORDS_AT_ONCE))
         found = []
         for done, lanes in enumerate(run.map(partial(self._ended, trials, walkers, run), batches)):
             run.report(FOLLOWING, done + 1, len(batches))
-            found.append((lanes.on, lanes.off))
+            found.append((lanes.state | lanes.both, ~lanes.state | lanes.both))
         on, off = (np.concatenate(each, axis=1) for each in zip(*found, strict=True))
         return Ends(on, off, np.zeros(on.shape[:2], np.uint64))
 
@@ -115,7 +116,7 @@ class Walks(Ensemble):
 
     def _lanes(self, trials: Trials, networks: slice) -> Lanes:
         state, free = self._starts(trials, networks)
-        return Lanes(state, np.zeros_like(state), free, np.zeros_like(state), np.zeros_like(state))
+        return Lanes(state, np.zeros_like(state), free, np.zeros_like(state))
 
     def _streams(self, number: int) -> Words:
         return np.random.default_rng([self._seed, number]).integers(1 << 63, size=len(self), dtype=np.uint64)
@@ -125,7 +126,3 @@ class Walks(Ensemble):
         if self._rates is None:
             return np.ones(self.choices.shape)
         return np.asarray((self._rates / np.median(self._rates, axis=1, keepdims=True)).clip(*RELATIVE_RATES))
-
-    @cached_property
-    def _forest(self) -> Forest:
-        return Forest.of([self.rules])

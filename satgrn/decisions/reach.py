@@ -37,10 +37,10 @@ LEAST_GAIN = 0.01
 """An estimate that beats another by less may do so by chance."""
 SINGLES_PART = 0.25
 """Of the work on all perturbations, for the progress bar."""
-SCREENING_PART = 0.5
-"""The same, of the work on the pairs. Their finalists get as much again."""
+SCREENING_PART = 0.8
+"""Many pairs are first tried on a few networks, with this part of the work. The best go on to all."""
 FINALISTS = 4
-"""Of many pairs, so many for each that is listed go on from a few networks to all."""
+"""At least so many go on for each that is listed."""
 
 
 class Route(NamedTuple):
@@ -146,7 +146,8 @@ def reach(
                 pairs.sort(
                     key=lambda pair: (rough[pair] < max(map(rough.__getitem__, parts[pair])), -rough[pair])
                 )
-                del pairs[max(FINALISTS * count, len(pairs) * few // followed) :]
+                finalists = int(len(pairs) * few / followed * (1 - SCREENING_PART) / SCREENING_PART)
+                del pairs[max(FINALISTS * count, finalists) :]
             found |= chances.of(pairs, slice(followed), estimate)
     except StoppedError:
         basis = basis._replace(cut_short=True)

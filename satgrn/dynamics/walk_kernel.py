@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from satgrn.dynamics.blocks import BLOCK, can_turn, new_blocks, read_blocks, room_for, write_blocks
 from satgrn.runtime.jit import compiled, inlined
+from satgrn.runtime.simd import any_bit, load, store
 from satgrn.runtime.splitmix import below, uniform
 
-ALL = np.uint64(0xFFFFFFFFFFFFFFFF)
-NONE = np.uint64(0)
 VISITS_AT_ONCE = 1024
 """Most walks soon come to rest, so their visits are drawn only as far as they are needed."""
 
@@ -31,27 +31,6 @@ def _targets(forest: Any, rules: Any, firsts: Any) -> Any:
 
 
 @inlined
-def _can_turn(forest: Any, rule: int, own: Any, state: Any, moving: Any, room: Any) -> Any:
-    """Return the lanes in which the rule can give the other value. A `moving` gene may be read either way."""
-    lowest = forest.lowest[rule]
-    room[0] = own
-    room[1] = ~own
-    for node in range(lowest, forest.roots[rule] + 1):
-        source = forest.nodes[node, 0]
-        low = room[_place(forest.nodes[node, 1], lowest)]
-        high = room[_place(forest.nodes[node, 2], lowest)]
-        room[node - lowest + 2] = low & (~state[source] | moving[source]) | high & (
-            state[source] | moving[source]
-        )
-    return room[_place(forest.roots[rule], lowest)]
-
-
-@inlined
-def _place(node: int, lowest: int) -> int:
-    return node if node < 2 else node - lowest + 2
-
-
-@inlined
 def _draw_visits(odds: Any, lingering: float, stream: Any, visits: Any) -> None:
     """A visit is twice its gene, plus 1 if a gene that turns then lingers between its values."""
     for at in range(len(visits)):
@@ -65,11 +44,16 @@ def _draw_visits(odds: Any, lingering: float, stream: Any, visits: Any) -> None:
 def walk(forest: Any, walkers: Any, lingering: float, unwatched: int, lanes: Any) -> None:
     """Move the `lanes` on, in place. All words of one network take the same visits.
 
-    Where a lane does not come to rest, `on` and `off` gather its values after the `unwatched` visits.
+    Where a lane does not come to rest, `both` has the genes that turn after the `unwatched` visits.
     """
     genes = walkers.rules.shape[1]
     firsts = np.empty(genes + 1, np.int64)
-    room = np.empty((forest.roots - forest.lowest).max() + 4, np.uint64)
+    room = room_for(forest)
+    state = new_blocks(genes)
+    moving = new_blocks(genes)
+    free = new_blocks(genes)
+    turned = new_blocks(genes)
+    none = load(state, 0)
     visits = np.empty(walkers.visits.max() + VISITS_AT_ONCE, np.int64)
     due = np.empty(genes, np.bool_)
     for network in range(len(walkers.rules)):
@@ -77,12 +61,11 @@ def walk(forest: Any, walkers: Any, lingering: float, unwatched: int, lanes: Any
         targets = _targets(forest, rules, firsts)
         stream = walkers.streams[network : network + 1]
         drawn = 0
-        for word in range(len(lanes.state)):
-            state = lanes.state[word, network]
-            moving = lanes.moving[word, network]
-            free = lanes.free[word, network]
-            on = lanes.on[word, network]
-            off = lanes.off[word, network]
+        for word in range(0, len(lanes.state), BLOCK):
+            read_blocks(lanes.state, word, network, state)
+            read_blocks(lanes.moving, word, network, moving)
+            read_blocks(lanes.free, word, network, free)
+            turned[:] = 0
             due[:] = True
             waiting = genes
             for visit in range(walkers.visits[network]):
@@ -94,27 +77,28 @@ def walk(forest: Any, walkers: Any, lingering: float, unwatched: int, lanes: Any
                 gene = visits[visit] >> 1
                 if not due[gene]:
                     continue
-                lingers = ALL if visits[visit] & 1 else NONE
-                turns = _can_turn(forest, rules[gene], state[gene], state, moving, room)
-                turns &= free[gene] & (lingers | ~moving[gene])
-                if not turns | moving[gene]:
+                lingers = ~none if visits[visit] & 1 else none
+                turns = can_turn(forest, rules[gene], gene, state, moving, room)
+                turns = turns & load(free, gene) & (lingers | ~load(moving, gene))
+                if not any_bit(turns | load(moving, gene)):
                     due[gene] = False
                     waiting -= 1
                     if not waiting:
                         break
                     continue
-                state[gene] ^= turns
-                moving[gene] = turns & lingers
+                store(state, gene, load(state, gene) ^ turns)
+                store(moving, gene, turns & lingers)
                 if visit >= unwatched:
-                    on[gene] |= turns
+                    store(turned, gene, load(turned, gene) | turns)
                 for at in range(firsts[gene], firsts[gene + 1]):
                     waiting += not due[targets[at]]
                     due[targets[at]] = True
-            restless = NONE
+            restless = none
             for gene in range(genes if waiting else 0):
-                turns = _can_turn(forest, rules[gene], state[gene], state, moving, room)
-                restless |= turns & free[gene] | moving[gene]
+                turns = can_turn(forest, rules[gene], gene, state, moving, room)
+                restless = restless | turns & load(free, gene) | load(moving, gene)
             for gene in range(genes):
-                both = on[gene] & restless
-                on[gene] = state[gene] | both
-                off[gene] = ~state[gene] | both
+                store(turned, gene, load(turned, gene) & restless)
+            write_blocks(state, word, network, lanes.state)
+            write_blocks(moving, word, network, lanes.moving)
+            write_blocks(turned, word, network, lanes.both)

@@ -102,6 +102,14 @@ def _larger(_: Any, left: Any, right: Any) -> Any:
     return left(left, right), emit
 
 
+def _any_bit(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = builder.icmp_unsigned("!=", values[0], ir.Constant(values[0].type, None))
+        return builder.icmp_unsigned("!=", builder.bitcast(lanes, ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
+
+    return types.boolean(vector), emit
+
+
 def _bit_count(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
@@ -113,4 +121,5 @@ at_most = intrinsic(_at_most)
 """at_most(left, right): a word with a bit for each lane in which left <= right."""
 lowest_bit = intrinsic(_lowest_bit)
 larger = intrinsic(_larger)
+any_bit = intrinsic(_any_bit)
 bit_count = intrinsic(_bit_count)

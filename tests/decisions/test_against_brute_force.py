@@ -1,6 +1,7 @@
 import math
 from collections import Counter, defaultdict
 from itertools import combinations, product
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,10 +14,12 @@ from satgrn.decisions.information import ByGene, ByOutcome
 from satgrn.decisions.predict import predict
 from satgrn.decisions.reach import reach
 from satgrn.decisions.suggest import suggest
-from satgrn.ensemble import Ensemble, trial
+from satgrn.ensemble import HELD, Ensemble, trial
+from satgrn.evaluation.generators import random_network
 from satgrn.model import Network
 from satgrn.problem import Problem
 from satgrn.runtime.run import Run
+from satgrn.walks import Walks
 from strategies import dataset, problems
 
 STEPS = 3
@@ -139,6 +142,37 @@ def test_the_gene_by_gene_estimate_is_exact_for_a_whole_product(case):
     assert by_gene.gains(every) == pytest.approx(by_outcome.gains(every), abs=1e-5)
     (learnt,) = by_outcome.learn_each(first[None])
     assert by_gene.learn(first).gains(every) == pytest.approx(learnt.gains(every), abs=1e-5)
+
+
+def random_trials(networks, count):
+    return np.random.default_rng(0).integers(0, 4, (count, len(networks[0].genes)), dtype=np.int8)
+
+
+@pytest.mark.parametrize("compiled_from", [0, 1 << 60])
+@given(st.integers(0, 999), st.sampled_from([1, 70, 600]))
+@settings(max_examples=15)
+def test_fates_of_many_networks_and_experiments(compiled_from, seed, count):
+    networks = [random_network(4, 1 + at, "fixed-k", seed + at) for at in range(3)]
+    trials = random_trials(networks, count)
+    with mock.patch("satgrn.ensemble.COMPILED_FROM", compiled_from):
+        found = Ensemble(networks).fates(trials, Run())
+    assert found.settled.all()
+    for row, on, off in zip(trials, found.on, found.off, strict=True):
+        held = {gene: value - HELD for gene, value in enumerate(row) if value >= HELD}
+        expected = fates([network.rules for network in networks], row % HELD, held)
+        assert (on == (expected != 0)).all() and (off == (expected != 1)).all()
+
+
+@given(st.integers(0, 999), st.booleans())
+@settings(max_examples=15)
+def test_a_walk_does_not_depend_on_the_experiments_beside_it(seed, permissive):
+    networks = [random_network(7, 2, "fixed-k", seed + at) for at in range(3)]
+    trials = random_trials(networks, 600)
+    walks = Walks(networks, math.inf, seed, permissive=permissive)
+    together = walks.fates(trials, Run())
+    for at in (0, 63, 64, 511, 512, 599):
+        alone = walks.fates(trials[at : at + 1], Run())
+        assert (alone.on[0] == together.on[at]).all() and (alone.off[0] == together.off[at]).all()
 
 
 @given(cases(most=60), st.tuples(st.integers(0, 1), *[st.integers(-1, 1)] * 3))
