@@ -190,7 +190,8 @@ class Ensemble:
 
         while len(active := np.flatnonzero(moving.any(axis=0))) and stride <= LONGEST_CYCLE:
             if len(active) * words * stride < COMPILED_FROM:
-                done = map(partial(advance, self._round), _batches(active, WORDS_AT_ONCE // words))
+                batches = _batches(active, WORDS_AT_ONCE // words)
+                done: Iterator[None] = map(partial(advance, self._round), batches)
             else:
                 batches = _batches(active, COMPILED_AT_ONCE // (words * max(stride, LANES)))
                 done = run.map(partial(advance, self._compiled_round), batches)

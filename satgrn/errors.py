@@ -37,7 +37,9 @@ class ReadingNote(UserWarning):
 
 def unknown_gene(name: str, genes: Iterable[str], where: str) -> InputError:
     by_case = {gene.casefold(): gene for gene in genes}
-    nearest = difflib.get_close_matches(name.casefold(), by_case, n=1, cutoff=0)
+    letters = sorted(name.casefold())
+    transposed = [gene for gene in by_case if len(gene) == len(letters) and sorted(gene) == letters]
+    nearest = difflib.get_close_matches(name.casefold(), transposed or by_case, n=1, cutoff=0)
     hint = f" The nearest name is {by_case[nearest[0]]!r}." if nearest else ""
     return InputError(f"{where}: there is no gene {name!r}.{hint}")
 

@@ -9,6 +9,7 @@ from satgrn.result import LIKELY, SURE, Change, Convergence, Result, Revision
 from satgrn.text import counted, option, some
 
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
+OPPOSITE: dict[Sign, Sign] = {"+": "-", "-": "+"}
 MOST_NAMED, SUSPECT, POOR_FIT = 12, 0.1, 0.12
 FEWEST_TO_JUDGE = 10
 """With fewer independent draws, an edge can hardly be sure."""
@@ -142,6 +143,17 @@ def sure_texts(result: Result) -> list[str]:
     edges = sorted(result.sure_edges, key=lambda edge: edge[:2] in result.given)
     shown = result.signal != "none" and not result.model
     return [edge_text(edge) for edge in edges if shown or edge[:2] not in result.given]
+
+
+def reversed_text(result: Result, problem: Problem) -> str:
+    """Name the likely edges that the prior has with the other sign."""
+    stated = {edge[:3] for edge in problem.prior.edges if edge.status == "likely"}
+    opposed = [
+        edge_text(edge)
+        for edge in result.edges
+        if (edge.support or 0) > LIKELY and (*edge[:2], OPPOSITE.get(edge.sign, "")) in stated
+    ]
+    return f"The prior has the other sign for these: {some(opposed, MOST_NAMED)}." if opposed else ""
 
 
 def revision_text(result: Revision, problem: Problem) -> str:

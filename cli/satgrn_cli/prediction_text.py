@@ -8,7 +8,7 @@ import numpy as np
 from satgrn.decisions.basis import basis_text
 from satgrn.decisions.fates import Fate
 from satgrn.decisions.predict import Prediction
-from satgrn.decisions.predictions import Predictions, shift_text
+from satgrn.decisions.predictions import TARGET, Predictions, shift_text
 from satgrn.decisions.reach import Routes
 from satgrn.decisions.targets import start_text
 from satgrn.model import MISSING
@@ -20,10 +20,12 @@ from satgrn_cli.terminal import print_table
 HAD = 0.25
 """A fate can be kept or removed if so large a share of the networks reach it when unperturbed."""
 SHIFT = "the level at rest less that of the controls, with the range of 9 in 10 new experiments."
+UNREAD = "no readings"
+MOST_UNRANKED = 100
+"""More rows than this are not read one by one."""
 
 
 def show_predictions(answer: Predictions, always: Mapping[str, int], ranked: bool) -> None:
-    """If `ranked`, the pairs follow the others, from the lowest synergy to the highest."""
     several = len(set(answer.starts)) > 1
     origin = "" if several else f", from {start_text(answer.genes, answer.starts[0])}"
     under = f", with {values_text(always, answer.genes)} throughout" if always else ""
@@ -54,18 +56,20 @@ def show_predictions(answer: Predictions, always: Mapping[str, int], ranked: boo
         print("likely changes: the genes that probably end otherwise than unperturbed. --json has all genes.")
     else:
         print(f"largest shifts: {SHIFT} --json has all genes.")
+    if ranked and len(answer) > MOST_UNRANKED and answer.score is None and TARGET not in answer.fates:
+        print("To rank these, give --target STATE or --readout FILE. --report FILE draws them as a map.")
 
 
 def _figure(value: float) -> str:
     return "" if math.isnan(value) else f"{value:z.3f}"
 
 
-def show_prediction(answer: Prediction, origin: str | None) -> None:
+def show_prediction(answer: Prediction, start_name: str | None) -> None:
     held = answer.perturbation
-    start = start_text(answer.genes, answer.start)
+    start = start_name or start_text(answer.genes, answer.start)
     under = f" with {values_text(held, answer.genes)}" if held else ""
     if answer.fates:
-        _show_fates(answer, f"from {origin or start}{under}")
+        _show_fates(answer, f"from {start}{under}")
     print(f"The probability that each gene is on, from {start}{under}.")
     print(basis_text(answer.basis), end="\n\n")
     steps = [f"step {step}" for step in range(1, len(answer.on))]
@@ -73,6 +77,8 @@ def show_prediction(answer: Prediction, origin: str | None) -> None:
     shifts = _shifts(answer) if held else []
     rows = []
     for gene, name in enumerate(answer.genes):
+        if shifts and shifts[gene] == UNREAD and name not in held:
+            continue
         cells = ["held", *[""] * len(columns)] if name in held else _cells(answer, gene)
         rows.append([name, answer.start[gene], *cells[: len(columns)], *shifts[gene : gene + 1]])
     print_table(["gene", "start", *columns, *(["shift"] if shifts else [])], rows)
@@ -85,13 +91,15 @@ def show_prediction(answer: Prediction, origin: str | None) -> None:
         print("changed: the gene ends otherwise than without the perturbation.")
     if shifts:
         print(f"shift: {SHIFT}")
+    if hidden := len(answer.genes) - len(rows):
+        print(f"--json also has the {counted(hidden, 'gene')} with no readings.")
 
 
 def _shifts(answer: Prediction) -> list[str]:
     if answer.shift is None or answer.shift_interval is None:
         return []
     figures = np.column_stack([answer.shift, answer.shift_interval]).tolist()
-    return ["no readings" if math.isnan(own[0]) else shift_text(*own) for own in figures]
+    return [UNREAD if math.isnan(own[0]) else shift_text(*own) for own in figures]
 
 
 def _show_fates(answer: Prediction, experiment: str) -> None:

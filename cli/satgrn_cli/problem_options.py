@@ -58,7 +58,8 @@ class StateOptions:
     dynamics: Annotated[
         Dynamics | None,
         _hard(
-            "How a network moves: sync, async or permissive. Default: permissive with statements, else sync.",
+            "How a network moves: sync, async or permissive. Default: permissive with statements, else those "
+            "that fit noisy data best, else sync.",
             metavar="NAME",
             show_default=False,
         ),

@@ -14,7 +14,7 @@ from satgrn.decisions.outcomes import Follower, Outcomes
 from satgrn.decisions.phenotypes import Phenotypes
 from satgrn.decisions.pool import UNSETTLED, fewer_note, gather, in_time
 from satgrn.decisions.predict import USUAL_HORIZON
-from satgrn.decisions.predictions import FEW_VALUES, Predictions
+from satgrn.decisions.predictions import FEW_VALUES, TARGET, Predictions
 from satgrn.decisions.starts import kept_genes, perturbed_genes, resolve_start
 from satgrn.decisions.targets import target_of
 from satgrn.ensemble import HELD
@@ -69,7 +69,7 @@ def predict_each(
         horizon = USUAL_HORIZON if values <= FEW_VALUES else 0
     check_range("horizon", horizon, 0, min(1000, MOST_STEP_VALUES // values))
     weights = None if readout is None else _weights(problem, readout)
-    targets = {} if target is None else {"target": target_of(problem, target, given)}
+    targets = {} if target is None else {TARGET: target_of(problem, target, given)}
     origins = [own.origin for own in menu.starts]
     phenotypes = Phenotypes.named(problem, set(origins), targets)
 
@@ -119,9 +119,11 @@ def _menu(
 def _weights(problem: Problem, readout: ReadoutLike) -> Floats:
     data = problem.data
     weights = readout_of(readout, data)
-    levels = [series.levels for series in data.series if series.levels is not None]
-    if levels and (unread := (weights != 0) & np.isnan(np.concatenate(levels)).all(axis=0)).any():
-        names = some([data.genes[gene] for gene in np.flatnonzero(unread).tolist()])
+    unread = [
+        gene for gene, weight in zip(data.genes, weights, strict=True) if weight and gene in data.unread
+    ]
+    if unread and any(series.levels is not None for series in data.series):
+        names = some(unread)
         raise InputError(f"The readout weighs shifts in level, and these genes have no readings: {names}.")
     return weights
 

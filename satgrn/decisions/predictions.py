@@ -14,6 +14,8 @@ FEW_VALUES = 1_000_000
 CHANGES_NAMED = 3
 """So many genes sum up what an experiment does."""
 LIKELY = 0.5
+TARGET = "target"
+"""The name among the fates of the state that the user wants."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +53,15 @@ class Predictions(Tabular):
 
     @property
     def ranking(self) -> Ints:
-        """The experiments' places, with the pairs last and from the lowest synergy to the highest."""
-        if self.synergy is None:
-            return np.arange(len(self))
-        return np.argsort(np.nan_to_num(self.synergy, nan=-np.inf), kind="stable")
+        """The experiments' places, with the pairs last and from the lowest synergy to the highest.
+
+        Without a readout, they go from the highest chance of the target to the lowest.
+        """
+        if self.synergy is not None:
+            return np.argsort(np.nan_to_num(self.synergy, nan=-np.inf), kind="stable")
+        if TARGET in self.fates:
+            return np.argsort(-self.chances[:, self.fates.index(TARGET)], kind="stable")
+        return np.arange(len(self))
 
     def changes(self, at: int) -> str:
         """Name the genes that an experiment moves most, beside those that it holds."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -301,6 +302,15 @@ class Dataset(Tabular):
     def intervals(self) -> Floats:
         """Each transition's length on the clock."""
         return np.concatenate([[], *(np.diff(series.clock[~series.steady]) for series in self.series)])
+
+    @cached_property
+    def unread(self) -> frozenset[str]:
+        """The genes that no series has a reading of."""
+        unknown = [
+            (each.states == MISSING if each.levels is None else np.isnan(each.levels)) for each in self.series
+        ]
+        read = {gene for rows in unknown for gene in compress(self.genes, np.asarray(~rows.all(axis=0)))}
+        return frozenset(self.genes) - read
 
     @cached_property
     def unread_states(self) -> dict[int, int]:

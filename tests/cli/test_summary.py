@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import satgrn
+from satgrn import Rule
+from satgrn.errors import unknown_gene
 from satgrn.runtime.run import Run
 from satgrn_cli.progress import Estimate
 
@@ -53,3 +56,36 @@ def test_a_search_of_unknown_length_gets_no_estimate():
     for now in range(5):
         estimate.update(now, "Solving", now, None)
     assert (estimate.share, estimate.left(5)) == (0, None)
+
+
+def test_an_edge_against_the_priors_sign_is_named(cli, tmp_path):
+    network = satgrn.Network(("A", "B", "C"), (Rule((2,), "01"), Rule((0,), "10"), Rule((1,), "01")))
+    satgrn.write_series(satgrn.random_series(network, 8, 6), tmp_path / "series.csv")
+    (tmp_path / "prior.csv").write_text("source,target,sign\nA,B,+\nB,C,+\n")
+    printed = cli("solve", "series.csv", "--prior", "prior.csv", cwd=tmp_path).stdout
+    assert re.search(r"The prior has the other sign for these: A represses B \([^)]*\)\.\n", printed)
+
+
+def test_wide_attractors_are_told_apart_by_name(cli, tmp_path):
+    rules = ["A, !B", "B, !A", "C, 1", *(f"G{at}, 0" for at in range(20))]
+    (tmp_path / "switch.bnet").write_text("\n".join(rules))
+    printed = cli("attractors", "switch.bnet", cwd=tmp_path).stdout
+    assert "All have C on." in printed
+    assert sorted(re.findall(r"Number \d also has (.*)\.", printed)) == ["A on", "A, B moving", "B on"]
+
+
+def test_experiments_are_ranked_by_the_target(cli, tmp_path):
+    (tmp_path / "chain.bnet").write_text("A, 0\nB, 0\nC, B\n")
+    asked = "--model", "chain.bnet", "--from", "000", "--each", 1, "--target", "C=1", "--keep", "C"
+    table = cli("predict", *asked, cwd=tmp_path).stdout.partition("\nexperiment")[2]
+    assert table.splitlines()[1].startswith("B=1")
+
+
+def test_transposed_letters_are_the_nearest_name():
+    assert "'p53'" in str(unknown_gene("p35", ["p73", "p53", "p38"], "--keep"))
+
+
+def test_the_first_line_counts_only_the_samples_in_the_file(cli, tmp_path):
+    rows = ["series,time,A,B", "x,0,0,1", "x,1,1,", "x,2,1,0", "y,0,0,0", "y,2,1,1"]
+    (tmp_path / "series.csv").write_text("\n".join(rows))
+    assert "5 time points, 1 empty cell" in cli("binarize", "series.csv", cwd=tmp_path).stderr

@@ -62,7 +62,7 @@ def test_unmeasured_genes_and_conditions_are_added_and_named(values):
         [-1, 1, 1],
     ]
     assert (data.series[0].levels is None) == (values == (0, 1))
-    assert "no readings: GAT1 (the data have GATA1), X." in data.notes[-2]
+    assert "no readings: GAT1 (unless you meant GATA1), X." in data.notes[-2]
 
 
 def test_a_condition_has_no_regulators_and_is_always_a_possible_one(tmp_path):

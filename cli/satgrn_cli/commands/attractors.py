@@ -1,19 +1,23 @@
 """satgrn attractors"""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
 
+from satgrn.decisions.targets import MOST_DIGITS
 from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attractors
 from satgrn.io import read_model
 from satgrn.model.multivalued import ladders, state_shown
-from satgrn.text import counted
+from satgrn.text import counted, some
 from satgrn_cli.decision_options import STATE_HELP, ModelFile, Moving, Perturb, chance_text
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table
 
 MOST_SHOWN = 8
 """States of an attractor that is no cycle. A larger one is shown with `?` for the genes that move."""
+MOST_SPELT = 30
+"""Attractors that are also described by name, and genes in one such line."""
 
 
 def command(
@@ -88,3 +92,24 @@ def _print(found: Attractors, kind: str) -> None:
     print_table(
         ["#", "kind", *["basin"] * bool(found.states), *["chance"] * bool(found.start), "states"], rows
     )
+    if len(found.genes) > MOST_DIGITS and count <= MOST_SPELT and not ladders(found.genes):
+        _print_by_name(found)
+
+
+def _print_by_name(found: Attractors) -> None:
+    """Long strings of digits cannot be read, so say in which genes the attractors differ."""
+    outlines = [each.outline for each in found.attractors]
+    values = dict(zip(found.genes, zip(*outlines, strict=True), strict=True))
+    shared = {gene: own[0] for gene, own in values.items() if len(set(own)) == 1}
+    print(f"\n{'All have' if len(outlines) > 1 else 'It has'} {_active_text(shared)}.")
+    for at in range(len(outlines) if len(shared) < len(values) else 0):
+        own = {gene: digits[at] for gene, digits in values.items() if gene not in shared}
+        print(f"Number {at + 1} also has {_active_text(own)}.")
+
+
+def _active_text(digits: Mapping[str, str]) -> str:
+    parts = []
+    for digit, word in (("1", "on"), ("?", "moving")):
+        if genes := [gene for gene, own in digits.items() if own == digit]:
+            parts.append(f"{some(genes, MOST_SPELT)} {word}")
+    return ", and ".join(parts) or "no gene on"

@@ -118,7 +118,8 @@ def command(
     elif isinstance(answer, Routes):
         show_routes(answer, held)
     else:
-        show_prediction(answer, resolve_start(problem, start).origin)
+        origin = resolve_start(problem, start).origin
+        show_prediction(answer, origin if problem.states and origin in problem.states.names else None)
 
 
 def _page(answer: Prediction | Predictions | Routes, problem: Problem, command_line: str) -> str:

@@ -13,6 +13,7 @@ from satgrn.verdict import (
     calibration_text,
     edge_text,
     next_step_text,
+    reversed_text,
     signal_text,
     statements_text,
     support_text,
@@ -27,8 +28,8 @@ from satgrn_cli.report_option import ReportOption
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, print_table, verbose
 
-MOST_SURE = 20
-"""Sure edges in the summary. The table of rules has them all."""
+MOST_LEADING = 20
+"""Sure edges in the summary, or likely ones where none is sure. The table of rules has them all."""
 MOST_OTHER_EDGES = 10
 """Likely edges outside the best network. The JSON has them all."""
 STANDINGS = {"optimal": "Optimal", "feasible": "Feasible, but not proved to be the best"}
@@ -54,19 +55,24 @@ def command(
 
 def _print_answer(result: Result, network: Network, problem: Problem) -> None:
     """First what can be trusted, then the rules, and last how the search went."""
+    likely = sorted((e for e in result.edges if (e.support or 0) > LIKELY), key=lambda e: -(e.support or 0))
     sure = sure_texts(result)
+    leading = sure or [edge_text(e) for e in likely if result.signal == "weak" and e[:2] not in result.given]
     if result.support_kind != "none":
         print(signal_text(result, problem.noise == 0))
     else:
         print("The run was stopped early: this is the best network so far, with no support for its edges.")
-    lines = [*sure[:MOST_SURE], *[f"and {len(sure) - MOST_SURE:,} more"] * (len(sure) > MOST_SURE)]
+    lines = leading[:MOST_LEADING]
+    if len(leading) > MOST_LEADING:
+        lines.append(f"and {len(leading) - MOST_LEADING:,} more")
     print(*(f"  {line}\n" for line in lines), *filter(None, [unexplained_text(result)]), sep="")
     print(end="\n" if result.unexplained else "")
-    _print_rules(result, network)
+    _print_rules(result, network, problem)
     own = {edge[:2] for edge in network.edges}
-    others = sorted((e for e in result.edges if e[:2] not in own), key=lambda edge: -(edge.support or 0))
-    if likely := [edge_text(edge) for edge in others if (edge.support or 0) > LIKELY]:
-        print(f"Other likely edges: {some(likely, MOST_OTHER_EDGES, before_rest=', and ')}.")
+    if others := [edge_text(edge) for edge in likely if edge[:2] not in own]:
+        print(f"Other likely edges: {some(others, MOST_OTHER_EDGES, before_rest=', and ')}.")
+    if opposed := reversed_text(result, problem):
+        print(opposed)
     for name, met in result.preferences.items():
         print(f"Preference {name}: {'met' if met else 'not met'}.")
     if checked := calibration_text(result):
@@ -76,13 +82,19 @@ def _print_answer(result: Result, network: Network, problem: Problem) -> None:
         print(advice)
 
 
-def _print_rules(result: Result, network: Network) -> None:
-    """Mismatches count single updates, which levels that drift do not make."""
+def _print_rules(result: Result, network: Network, problem: Problem) -> None:
+    """Mismatches count single updates, which levels that drift do not make.
+
+    Under levels, a gene with no readings and no regulator is only there for what it does to others.
+    """
     genes, missed = network.genes, Counter(gene for _, gene in result.missed)
     support = {e[:2]: f"{e.source} {support_text(e.support or 0)}" for e in result.edges}
     rows, unexplained = [["rule", "mismatches", f"support ({result.support_kind})"]], {*result.unexplained}
+    unread = () if result.stepwise else problem.data.unread
     for gene, name in enumerate(genes):
         regulators = ", ".join(support[genes[source], name] for source in network.rules[gene].regulators)
+        if name in unread and not regulators:
+            continue
         remark = regulators or "unexplained" * (name in unexplained)
         rows.append([f"{quoted(name)} = {network.rule_text(gene)}", str(missed[gene]), remark])
     header, *body = (row if result.stepwise else row[::2] for row in rows)

@@ -93,7 +93,7 @@ def assembled(files: Sequence[SampleTable], how: Preparation) -> Dataset:
         )
     left_out = tuple(gene for gene in every if gene not in chosen)
     data = Dataset(genes, tuple(series), thresholds, (), left_out, scale if levels is not None else Scale())
-    first = summary([file.name for file in files], data, None if binary.all() else how.binarizer)
+    first = summary([file.name for file in files], found, data, None if binary.all() else how.binarizer)
     data = replace(
         data, notes=(first, *_once(distinct), *notes, *time_notes(found, data), *series_notes(data))
     )

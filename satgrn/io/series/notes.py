@@ -10,14 +10,22 @@ from satgrn.model import MISSING, Dataset
 from satgrn.text import counted, option, some
 
 
-def summary(names: Sequence[str], data: Dataset, binarizer: Binarizer | None) -> str:
-    points = sum(len(series.states) for series in data.series)
+def summary(
+    names: Sequence[str], courses: Sequence[Course], data: Dataset, binarizer: Binarizer | None
+) -> str:
+    """Count what the files hold, without the times at which only other series have a sample."""
+    lacking = sum(not point.samples for course in courses for point in course.points)
+    points = sum(len(series.states) for series in data.series) - lacking
+    empty = sum(
+        int((data.states(series)[[bool(point.samples) for point in course.points]] == MISSING).sum())
+        for course, series in zip(courses, data.series, strict=True)
+    )
     steady = sum(int(series.steady.sum()) for series in data.series)
     values = f"binarised {binarizer}" if binarizer else "already binary"
     return (
         f"Read {some(names, 3)}: {counted(len(data.genes), 'gene')}, {len(data.series):,} series, "
         f"{counted(points, 'time point')}{f' ({steady:,} steady)' * bool(steady)}, "
-        f"{counted(data.empty_cells, 'empty cell')}; {values}."
+        f"{counted(empty, 'empty cell')}; {values}."
     )
 
 
@@ -36,10 +44,14 @@ def time_notes(courses: Sequence[Course], data: Dataset) -> Iterator[str]:
     for course in courses:
         steps = np.diff([point.clock for point in course.timed])
         if course.real and not np.allclose(steps, steps[:1], rtol=0.02, atol=0):
-            yield (
-                f"The times are uneven ({some([point.time for point in course.timed])}). Mismatches "
-                f"count one update an interval, unless {option('steps', flag='--steps A..B')} allows several."
+            uneven = f"The times are uneven ({some([point.time for point in course.timed])})."
+            counting = (
+                f"Mismatches count one update an interval, unless {option('steps', flag='--steps A..B')} "
+                "allows several."
             )
+            if data.thresholds is not None:
+                counting = "The model of levels allows for that. Exact answers count one update an interval."
+            yield f"{uneven} {counting}"
             return
 
 

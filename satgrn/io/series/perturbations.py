@@ -69,7 +69,7 @@ class Perturbations:
         by_case = {gene.casefold(): gene for gene in self._genes}
         within = [word for word in re.split(r"[\W_]+", name.casefold()) if word in by_case]
         near = within or difflib.get_close_matches(name.casefold(), by_case, n=1, cutoff=NEAR)
-        return f"{name} (the data have {by_case[near[0]]})" if near else name
+        return f"{name} (unless you meant {by_case[near[0]]})" if near else name
 
     def _held(self, label: Label) -> dict[str, int]:
         held: dict[str, int] = {}
