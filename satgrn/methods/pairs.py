@@ -10,6 +10,7 @@ from satgrn.candidates.evidence import Evidence
 from satgrn.model import MISSING, Dataset, Flags, Ints, Rule, States
 from satgrn.model.filling import carried_forward
 from satgrn.problem import MAX_K
+from satgrn.text import counted
 
 Regulators = tuple[int, ...]
 
@@ -94,7 +95,7 @@ class Pairs:
         """Majority rules on regulators that come strongest first, and may be too many for a table."""
         rules = [self.majority(gene, sources[:MAX_K], default) for gene, sources in enumerate(ranked)]
         wide = sum(len(sources) > MAX_K for sources in ranked)
-        note = f"The rules of {wide:,} genes use only their {MAX_K} strongest regulators; the edges list all."
+        note = f"Only the {MAX_K} strongest regulators are in {counted(wide, 'rule')}; the edges list all."
         return rules, (note,) if wide else ()
 
 
