@@ -6,6 +6,7 @@ from operator import or_
 from random import Random
 
 from satgrn.dynamics.semantics import MOST_LISTED, Fact, Proof, Semantics, Trap, first_stray
+from satgrn.dynamics.state_masks import MOST_FREE, StateMasks
 from satgrn.dynamics.subcubes import Logic, Pattern, Subcube, members
 from satgrn.dynamics.trap_spaces import TrapSpaces
 
@@ -45,8 +46,13 @@ class Permissive(Semantics):
         around = self.around(start)
         if any(each.covers(around) for each in allowed):
             return None
-        if around.fixed.bit_count() == self.genes:
-            return first_stray(iter([self._trap(around)]), allowed)
+        if self.genes - around.fixed.bit_count() <= MOST_FREE:
+            masks = StateMasks(self.logic, around)
+            fitting = reduce(or_, (masks.inside(each.cube) for each in allowed if not each.moving), 0)
+            if strays := masks.resting & ~fitting:
+                return self._trap(Subcube.at(masks.first(strays), self.genes))
+            if masks.all_come_to_rest():
+                return None
         spaces = TrapSpaces(self.logic, around, self.run)
         spaces.avoid(allowed)
         return first_stray(map(self._trap, spaces.minimal()), allowed)

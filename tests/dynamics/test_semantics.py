@@ -62,6 +62,7 @@ def test_every_question_on_a_known_network(dynamics, network, start, patterns, p
         if on_diagrams:
             patch.setattr("satgrn.dynamics.asynchronous.MOST_VISITED", 0)
             patch.setattr("satgrn.dynamics.synchronous.MOST_FOLLOWED", -1)
+            patch.setattr("satgrn.dynamics.permissive.MOST_FREE", -1)
         assert moves.reaches(start, cubes[0]).holds == reach[start, list(sets[0])].any()
         for origin, expected in ((None, every), (start, ahead)):
             assert moves.attractor_inside(cubes[0], origin) == any(each <= sets[0] for each in expected)
