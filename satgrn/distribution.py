@@ -7,6 +7,7 @@ import numpy as np
 
 from satgrn.constraints.system import Constraints
 from satgrn.model import Edge, Floats, Network, Sign, States
+from satgrn.problem import Mismatch
 from satgrn.result import Calibration, Convergence
 from satgrn.runtime.run import Run
 from satgrn.search.objective import Objective, Outcome
@@ -41,6 +42,7 @@ class Draws(NamedTuple):
     `rates` is network x gene: the updates in a typical interval, or None where all genes step together.
     `step` is the time that a step takes on the data's clock, or None if it is one interval of any length.
     `states` are each network's full states, where they are at hand. `symbolic` holds all consistent networks.
+    One of the networks with the fewest mismatches has those that are `missed`.
     """
 
     networks: list[Network]
@@ -54,6 +56,7 @@ class Draws(NamedTuple):
     states: Sequence[Mapping[str, States]] = ()
     symbolic: "SymbolicSet | None" = None
     fewest_proved: bool = True
+    missed: Sequence[Mismatch] = ()
 
 
 class NetworkDistribution(Protocol):

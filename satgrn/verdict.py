@@ -11,6 +11,8 @@ from satgrn.text import counted, option, some
 VERBS: dict[Sign, str] = {"+": "activates", "-": "represses", "±": "acts both ways on"}
 OPPOSITE: dict[Sign, Sign] = {"+": "-", "-": "+"}
 MOST_NAMED, SUSPECT, POOR_FIT = 12, 0.1, 0.12
+LONGEST_RULE = 160
+"""Characters in a rule that is only an alternative. Nobody reads a longer one."""
 FEWEST_TO_JUDGE = 10
 """With fewer independent draws, an edge can hardly be sure."""
 
@@ -194,7 +196,9 @@ def change_texts(change: Change, result: Revision, problem: Problem) -> list[str
         lines.append(f"meets: {some(change.meets, 4, '; ', '; and ')}")
     if change.others:
         noiseless = problem.noise == 0
-        others = [rule if noiseless else f"{rule} ({support_text(p)})" for rule, p in change.others.items()]
+        others = [
+            _readable(rule) + f" ({support_text(p)})" * (not noiseless) for rule, p in change.others.items()
+        ]
         rest = f"; and at least {change.other_count - len(others):,} more" * (
             change.other_count > len(others)
         )
@@ -204,10 +208,17 @@ def change_texts(change: Change, result: Revision, problem: Problem) -> list[str
 
 def alternative_texts(result: Revision) -> list[str]:
     return [
-        ("; ".join(f"{quoted(gene)} = {rule}" for gene, rule in each.changed.items()) or "no change")
+        (
+            "; ".join(f"{quoted(gene)} = {_readable(rule)}" for gene, rule in each.changed.items())
+            or "no change"
+        )
         + f" ({support_text(each.support)})"
         for each in result.alternatives
     ]
+
+
+def _readable(rule: str) -> str:
+    return rule if len(rule) <= LONGEST_RULE else "a long rule, which the JSON result has"
 
 
 def suspects_text(result: Revision) -> str:

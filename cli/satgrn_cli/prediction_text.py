@@ -87,7 +87,9 @@ def show_prediction(answer: Prediction, start_name: str | None) -> None:
         unless = " The probability also allows for wrong readings." * (answer.basis.over == "plausible")
         print(f"[on], [off]: proved for every {answer.basis.proofs_over} network.{unless}")
     print("attractor: the gene is on throughout the attractor reached.")
-    if held:
+    if shifts:
+        print("changed: the gene switches between on and off. One that does not may still shift a little.")
+    elif held:
         print("changed: the gene ends otherwise than without the perturbation.")
     if shifts:
         print(f"shift: {SHIFT}")

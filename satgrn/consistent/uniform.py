@@ -127,6 +127,7 @@ class Uniform:
                 "consistent",
                 exact,
                 cut_short=not exact,
+                missed=consistent.best.missed,
                 states=[fit.states for fit in listed if fit.states],
                 symbolic=symbolic,
             )
@@ -136,6 +137,7 @@ class Uniform:
             networks,
             "consistent",
             notes=drawn.notes,
+            missed=consistent.best.missed,
             cut_short=drawn.cut_short,
             states=states,
             symbolic=symbolic,

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from satgrn.consistent.consistent_set import ConsistentSet
 from satgrn.constraints.system import Constraints
+from satgrn.problem import Mismatch
 from satgrn.runtime.budget import Solve
 from satgrn.runtime.run import Run
 from satgrn.search.objective import FEWEST, Outcome
@@ -24,10 +25,7 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
     if (best is not None and not best.missed) or (run.expired() and len(constraints.counted)):
         return ()
     if not len(constraints.counted):
-        if best is None:
-            return ()
-        cells = observations_text(constraints.problem.data, best.missed)
-        return (f"One best fit overrules {counted(len(best.missed), 'observed value')}: {cells}.",)
+        return overruling_notes(constraints, best.missed if best else ())
     stages = list(_stages(constraints))
     if len(stages) < 2:
         return ()
@@ -54,6 +52,14 @@ def impact_notes(constraints: Constraints, best: Outcome | None, run: Run) -> tu
         each for each in best.missed if each not in baseline.missed and after[each.gene] > before[each.gene]
     ]
     return text, f"One best fit overrules: {observations_text(constraints.problem.data, overruled)}."
+
+
+def overruling_notes(constraints: Constraints, missed: Sequence[Mismatch]) -> tuple[str, ...]:
+    """Name the values of states that a best fit does not give."""
+    if not missed:
+        return ()
+    cells = observations_text(constraints.problem.data, missed)
+    return (f"One best fit overrules {counted(len(missed), 'observed value')}: {cells}.",)
 
 
 def _stages(constraints: Constraints) -> Iterator[tuple[str, Constraints]]:

@@ -8,7 +8,7 @@ from satgrn.consistent.given_set import GivenSet
 from satgrn.consistent.known_set import KnownSet, fitting_set
 from satgrn.constraints.system import Constraints
 from satgrn.diagnosis.explanation import explaining
-from satgrn.diagnosis.impact import impact_notes
+from satgrn.diagnosis.impact import impact_notes, overruling_notes
 from satgrn.distribution import Draws, NetworkDistribution
 from satgrn.plan import Plan, Question
 from satgrn.problem import Problem
@@ -45,7 +45,11 @@ class Networks:
         with explaining(self.constraints, run):
             draws = self.distribution.draw(count, run)
         stepwise = draws.rates is None and len(self.constraints.counted)
-        impact = impact_notes(self.constraints, None, run) if stepwise else ()
+        impact = (
+            impact_notes(self.constraints, None, run)
+            if stepwise
+            else overruling_notes(self.constraints, draws.missed)
+        )
         return draws._replace(notes=(*self.plan.unused(run), *impact, *draws.notes, *self.notes))
 
 

@@ -33,7 +33,7 @@ class GeneMatcher:
         if gene is None and name in self._left_out:
             raise InputError(
                 f"{where}: {option('genes')} or {option('top_variable')} left out {name!r}. "
-                f"Add it to {option('genes')}."
+                f"List it in {option('genes')}, with all the other genes that you want."
             )
         if gene is None:
             raise unknown_gene(name, self._genes, where)

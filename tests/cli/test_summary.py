@@ -71,7 +71,7 @@ def test_wide_attractors_are_told_apart_by_name(cli, tmp_path):
     (tmp_path / "switch.bnet").write_text("\n".join(rules))
     printed = cli("attractors", "switch.bnet", cwd=tmp_path).stdout
     assert "All have C on." in printed
-    assert sorted(re.findall(r"Number \d also has (.*)\.", printed)) == ["A on", "A, B moving", "B on"]
+    assert sorted(re.findall(r"Number \d has (.*) besides\.", printed)) == ["A on", "A, B moving", "B on"]
 
 
 def test_experiments_are_ranked_by_the_target(cli, tmp_path):
@@ -89,3 +89,18 @@ def test_the_first_line_counts_only_the_samples_in_the_file(cli, tmp_path):
     rows = ["series,time,A,B", "x,0,0,1", "x,1,1,", "x,2,1,0", "y,0,0,0", "y,2,1,1"]
     (tmp_path / "series.csv").write_text("\n".join(rows))
     assert "5 time points, 1 empty cell" in cli("binarize", "series.csv", cwd=tmp_path).stderr
+
+
+def test_a_forecast_names_the_values_that_its_networks_overrule(tmp_path):
+    (tmp_path / "states.csv").write_text("state,A,B\nrest,1,0\n")
+    stated = {"states": tmp_path / "states.csv", "require": "steady rest", "noise": 0}
+    copying = satgrn.Prior((satgrn.PriorEdge("A", "B", "+", status="required"),))
+    notes = satgrn.predict(satgrn.Problem(prior=copying, k=1, **stated)).notes
+    assert any(note.startswith("One best fit overrules 1 observed value") for note in notes)
+
+
+def test_a_perturbed_gene_that_is_left_out_is_named(tmp_path):
+    rows = ["series,time,perturbation,A,B", "x,0,,0,1", "x,1,,1,1", "y,0,A=0,0,0", "y,1,A=0,0,1"]
+    (tmp_path / "series.csv").write_text("\n".join(rows))
+    notes = satgrn.read_series(tmp_path / "series.csv", genes="B").notes
+    assert any(note.startswith("Perturbed but left out") and ": A." in note for note in notes)

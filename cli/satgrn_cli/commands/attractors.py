@@ -101,10 +101,13 @@ def _print_by_name(found: Attractors) -> None:
     outlines = [each.outline for each in found.attractors]
     values = dict(zip(found.genes, zip(*outlines, strict=True), strict=True))
     shared = {gene: own[0] for gene, own in values.items() if len(set(own)) == 1}
-    print(f"\n{'All have' if len(outlines) > 1 else 'It has'} {_active_text(shared)}.")
+    common = set(shared.values()) - {"0"}
+    print()
+    if common or len(outlines) == 1:
+        print(f"{'All have' if len(outlines) > 1 else 'It has'} {_active_text(shared) or 'no gene on'}.")
     for at in range(len(outlines) if len(shared) < len(values) else 0):
         own = {gene: digits[at] for gene, digits in values.items() if gene not in shared}
-        print(f"Number {at + 1} also has {_active_text(own)}.")
+        print(f"Number {at + 1} has {_active_text(own) or 'no gene on'}{' besides' * bool(common)}.")
 
 
 def _active_text(digits: Mapping[str, str]) -> str:
@@ -112,4 +115,4 @@ def _active_text(digits: Mapping[str, str]) -> str:
     for digit, word in (("1", "on"), ("?", "moving")):
         if genes := [gene for gene, own in digits.items() if own == digit]:
             parts.append(f"{some(genes, MOST_SPELT)} {word}")
-    return ", and ".join(parts) or "no gene on"
+    return ", and ".join(parts)

@@ -102,4 +102,8 @@ def _control_advice(labels: Counter[str]) -> str:
 
 
 def _commonest(labels: Counter[str]) -> str:
-    return some([label or "(empty)" for label, _ in labels.most_common()], 8)
+    """Those that look like a control's come first, since the user is looking for that."""
+    listed = sorted(
+        (label for label, _ in labels.most_common()), key=lambda own: not CONTROL_LIKE.fullmatch(own)
+    )
+    return some([label or "(empty)" for label in listed], 8)

@@ -113,6 +113,12 @@ def _with_held(
     given = [course.perturbation for course in found]
     whole = data.with_inputs(perturbations.unmeasured, [*perturbations.conditions]).holding(given)
     notes = (*data.notes, *perturbations.notes())
+    perturbed = dict.fromkeys(gene for course in found for gene in course.perturbation)
+    if dropped := [gene for gene in perturbed if gene not in whole.positions and gene not in expected]:
+        notes += (
+            f"Perturbed but left out, so that no edge can start there: {some(dropped)}. To keep them, list "
+            f"all the genes that you want in {option('genes')}.",
+        )
     lacking = (gene for gene in expected if gene not in whole.positions)
     if held := [gene for gene in lacking if any(gene in course.perturbation for course in found)]:
         whole = whole.with_unmeasured(held).holding(given)

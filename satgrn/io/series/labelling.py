@@ -109,9 +109,12 @@ def _no_times(source: str, names: Sequence[str], stated: Stated, file: SampleTab
     if not share_a_time(names):
         in_order = naming("time_column", FILE_ORDER)
         question += f" If the samples are one series, in time order as they stand, give {in_order}."
+    as_cells = f"{option('pseudotime')} or {option('perturbations')}"
     if file and file.turnable:
         other_way = option("genes_in", "columns" if file.turned else "rows")
         question += f" If those names are genes, give {other_way}."
+        if len(names) <= MANY_SAMPLES < len(file.genes):
+            question += f" If they are genes of single cells, give {as_cells}."
     if len(names) > MANY_SAMPLES:
-        question += f" If they are single cells, give {option('pseudotime')}."
+        question += f" If they are single cells, give {as_cells}."
     return InputError(question)
