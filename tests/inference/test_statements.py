@@ -2,7 +2,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pysat.solvers import Cadical195
 
@@ -102,6 +102,7 @@ def test_mixtures_with_series_and_priors(solver, dynamics, data):
 def test_the_ways_of_large_networks_give_the_same(solver, data):
     """Refinement in place of the whole graph, after variants of a certificate and paths of bounded length."""
     problem = data.draw(stated_problems(mixed=data.draw(st.booleans()), shapes=[(2, 2), (3, 1)]))
+    assume(len(StatedUniverse(problem).consistent()) <= 200)  # Each takes a search for its states.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("satgrn.constraints.statements.base.MOST_ON_GRAPH", -1)
         patch.setattr(listed_component, "FEW_GENES", 0)
