@@ -1,12 +1,14 @@
 """Single cells, through the command.
 
 accuracy: cells that `random_cells` grows from random networks, with their order and with it shuffled.
+revision: `revise` on the cells of such networks, with the true model and with one rule negated.
 large: a sparse .h5ad of 20,000 genes, of which 100 follow a network, with 10,000 and 100,000 cells.
 """
 
 import argparse
 import json
 import tempfile
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -60,6 +62,26 @@ def accuracy(folder, seed):
     print(json.dumps({"ordered": calibration(ordered), "shuffled": calibration(shuffled)}))
 
 
+def revision(folder, seed):
+    counts = Counter()
+    for own in range(20 * seed, 20 * seed + 20):
+        network = satgrn.random_network(12, 2, "canalizing", own)
+        cells = satgrn.random_cells(network, seed=own)
+        data = satgrn.read_series(cells, pseudotime="pseudotime,branch", genes=network.genes)
+        moving = [gene for gene in np.flatnonzero(data.cells.trending) if network.rules[gene].regulators]
+        gene = int(np.random.default_rng(own).choice(moving))
+        rule = network.rules[gene]
+        negated = satgrn.Rule(rule.regulators, rule.table.translate(str.maketrans("01", "10")))
+        for name, model in (("true", network), ("spoilt", network.replacing({gene: negated}))):
+            changed = satgrn.revise(satgrn.Problem(data, model=model)).changed
+            wanted = [network.genes[gene]] if name == "spoilt" else []
+            counts[name] += [each.gene for each in changed] == wanted
+            sure = [each.gene for each in changed if each.support >= 0.9]
+            counts["sure"] += len(sure)
+            counts["sure and right"] += len(set(sure) & set(wanted))
+    print(json.dumps(counts))
+
+
 def write_large(network, count, path, seed):
     cells, rng = satgrn.random_cells(network, count, seed=seed), np.random.default_rng(seed)
     rest, each = GENES - cells.n_vars, round(DETECTED * GENES)
@@ -86,11 +108,11 @@ def large(folder, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("design", choices=("accuracy", "large"))
+    parser.add_argument("design", choices=("accuracy", "revision", "large"))
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        {"accuracy": accuracy, "large": large}[arguments.design](folder, arguments.seed)
+        {"accuracy": accuracy, "revision": revision, "large": large}[arguments.design](folder, arguments.seed)
 
 
 if __name__ == "__main__":

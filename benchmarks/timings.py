@@ -53,7 +53,7 @@ JOBS = [
     ("encode {} -o out.cnf", lambda read: list(satgrn.encode(read()).lines()), EXACT),
     ("predict {} --perturb G1=0", lambda read: satgrn.predict(read(), perturbation="G1=0"), FITTED),
     ("predict {} --target G1=0,G2=1", lambda read: satgrn.reach(read(), "G1=0,G2=1"), FITTED),
-    ("predict {} --each 1", lambda read: satgrn.predict_each(read(), each=1, horizon=0), FITTED),
+    ("predict {} --each 1", lambda read: satgrn.predict_each(read(), each=1), FITTED),
     ("suggest {}", lambda read: satgrn.suggest(read()), FITTED),
     ("validate {}", lambda read: satgrn.validate(read()), ("series", "levels")),
     ("revise spoilt.bnet {}", lambda read: satgrn.revise(read(model="spoilt.bnet")), MEASURED),

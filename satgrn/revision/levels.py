@@ -1,4 +1,4 @@
-"""What levels cannot say about a rule. They show how a gene moves, and not whether it is on or off."""
+"""What levels and cells cannot say about a rule. They show how a gene moves, more than its state."""
 
 from dataclasses import replace
 from itertools import product
@@ -9,7 +9,7 @@ from satgrn.io.models.rules import rule_of
 from satgrn.model import AnyRule, Floats, Prior, Rule
 from satgrn.model.formula import FALSE, TRUE, literal
 from satgrn.problem import Problem
-from satgrn.revision.proposals import Proposals
+from satgrn.revision.proposals import Proposals, Proposer
 from satgrn.revision.revising import Revising
 
 FLAT = 6.0
@@ -18,6 +18,8 @@ NATS_A_UNIT = 0.4
 """What each unit more says against the gene staying in one state."""
 LEAST_NATS = 0.5
 """The cost of a gene being on throughout, or off, where its level does not move at all."""
+MISREADING = 0.3
+"""The cost of each nat that misread cells put against a true rule. One in ten simulated ones has 8."""
 MOST_NATS = 12.0
 """An apparent rule that costs more is less likely than a change, and is left out."""
 MOST_STUCK = 4
@@ -42,6 +44,16 @@ def apparent_rules(gene: int, rule: AnyRule, spans: Floats) -> Proposals:
         found[other] = min(found.get(other, np.inf), float(nats[[*held]].sum()))
     others = (other for other in found if other != rule and found[other] < MOST_NATS)
     return {other: found[other] for other in sorted(others, key=found.__getitem__)[:MOST_APPARENT]}
+
+
+def misread_rules(gene: int, rule: AnyRule, evidence: Proposer) -> Proposals:
+    """Return the same for single cells, in which any gene's switches may be misread, but seldom by much."""
+    against = evidence.loss(gene, rule)
+    found = apparent_rules(gene, rule, np.zeros(evidence.states.shape[1]))
+    return {
+        other: nats + MISREADING * max(against - evidence.loss(gene, other), 0)
+        for other, nats in found.items()
+    }
 
 
 def among_measured(constraints: Revising) -> tuple[Revising, list[int]]:

@@ -9,13 +9,14 @@ import numpy as np
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
+from satgrn.likelihood.cells.model import without_flicker
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import MISSING, AnyRule
 from satgrn.plan import Plan
 from satgrn.posterior.remarks import remarks
 from satgrn.result import SURE
 from satgrn.revision.belief import Belief
-from satgrn.revision.levels import apparent_rules
+from satgrn.revision.levels import apparent_rules, misread_rules
 from satgrn.revision.proposals import Proposals, Proposer
 from satgrn.revision.revising import Revising
 from satgrn.runtime.budget import Revise
@@ -74,6 +75,9 @@ def sampled(constraints: Revising, run: Run) -> Belief:
                 if spans[gene] == 0 and constraints.old[gene] in own:
                     lists[gene] = {constraints.old[gene]: 0.0}
             apparent = {gene: apparent_rules(gene, constraints.old[gene], spans) for gene in lists}
+        elif fitted.update == "cells":
+            evidence = _proposer(constraints, fitted)
+            apparent = {gene: misread_rules(gene, constraints.old[gene], evidence) for gene in lists}
         offered = {gene: _cheaper(own, apparent.get(gene, {})) for gene, own in lists.items()}
         fitted = _fit(constraints, offered, plan, EFFORT, run, Revise.EACH_FIT)
     fitted = _as_meant(fitted, constraints, lists, apparent, run)
@@ -199,6 +203,9 @@ def _extend(lists: Lists, constraints: Revising, fitted: FittedModel, run: Run) 
     better = False
     for gene, own in found.items():
         old = constraints.old[gene]
+        if fitted.update == "cells" and not _represses_itself(gene, old):
+            space = without_flicker(gene, constraints.spaces[gene])
+            own = {rule: nats for rule, nats in own.items() if space.admits(rule)}
         before = lists.get(gene, {})
         costs = own | before
         totals = {rule: nats + proposer.loss(gene, rule) for rule, nats in costs.items()}
@@ -209,6 +216,10 @@ def _extend(lists: Lists, constraints: Revising, fitted: FittedModel, run: Run) 
         if kept and kept != [old]:
             lists[gene] = {rule: costs[rule] for rule in kept}
     return better
+
+
+def _represses_itself(gene: int, rule: AnyRule) -> bool:
+    return dict(zip(rule.regulators, rule.signs, strict=True)).get(gene, "+") != "+"
 
 
 def _poorly_fitted(found: Lists, proposer: Proposer, rows: int) -> list[int]:

@@ -13,7 +13,7 @@ import numpy as np
 from satgrn.constraints.base import Case
 from satgrn.dynamics.semantics import Fact
 from satgrn.dynamics.subcubes import covers
-from satgrn.model import MISSING, AnyRule, Network
+from satgrn.model import MISSING, AnyRule, Network, Rule
 from satgrn.revision.proposals import Proposals, Proposer
 from satgrn.revision.revising import Revising
 from satgrn.runtime.run import Run
@@ -114,5 +114,11 @@ def _about(gene: int, facts: Failure) -> Failure:
 
 
 def _keeps(rule: AnyRule, facts: Failure) -> bool:
-    terms = covers(rule)
-    return not any(fact.cube.meets(term) for fact in facts for term in terms[not fact.value])
+    return all(_gives(rule, fact) for fact in facts)
+
+
+def _gives(rule: AnyRule, fact: Fact) -> bool:
+    """A wide rule's cover takes long to find, and is not needed where all its regulators are known."""
+    if isinstance(rule, Rule) or not all(fact.cube.fixed >> source & 1 for source in rule.regulators):
+        return not any(map(fact.cube.meets, covers(rule)[not fact.value]))
+    return bool(rule.evaluate(fact.cube.pattern(fact.cube.fixed.bit_length())[None])[0] == fact.value)

@@ -113,6 +113,13 @@ def test_a_wrong_rule_is_revised_and_a_right_model_is_not(switch):
     ]
 
 
+@pytest.mark.parametrize("seed", [2, 10])
+def test_misread_switches_are_not_blamed_on_true_rules(seed):
+    network = satgrn.random_network(10, 2, "canalizing", seed)
+    data = read(network, satgrn.random_cells(network, 2000, seed=seed))
+    assert not satgrn.revise(Problem(data, model=network)).changed
+
+
 def test_a_shuffled_order_carries_no_signal(switch):
     network, cells = switch[0], switch[1].copy()
     cells.obs = cells.obs.sample(frac=1, random_state=0).set_axis(cells.obs_names)

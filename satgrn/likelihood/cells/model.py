@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
+from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.cells.chain import CellChain
 from satgrn.likelihood.cells.counts import Counts
@@ -32,6 +33,12 @@ NO_ORDER = (
 )
 
 
+def without_flicker(gene: int, space: RuleSpace) -> RuleSpace:
+    """Leave out the rules in which a gene represses itself, unless known: they explain any flicker."""
+    known = space.given or gene in {*space.signs, *space.required}
+    return space if known else space.signed({gene: "+"})
+
+
 class CellModel:
     def __init__(self, constraints: Constraints, params: StagedParams = PARAMS) -> None:
         problem = constraints.problem
@@ -39,11 +46,7 @@ class CellModel:
         self.constraints = constraints
         self.params = params
         self.cells = problem.data.cells
-        # A gene that represses itself would explain any flicker.
-        self.spaces = [
-            space if space.given or gene in {*space.signs, *space.required} else space.signed({gene: "+"})
-            for gene, space in enumerate(constraints.spaces)
-        ]
+        self.spaces = [without_flicker(gene, space) for gene, space in enumerate(constraints.spaces)]
         self.choices = RuleChoices.of(problem, self.spaces, min(problem.k, WIDEST))
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
