@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-settings.register_profile("quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), max_examples=50
+)
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=1500)
 settings.load_profile("quick")
 
