@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+MOST_DIGITS = 16
+"""Of a state that is shown as a string of them."""
+
 _on_command_line = False
 
 

@@ -43,6 +43,11 @@ class RuleSpace:
         pool = np.setdiff1d(self.pool, torn) if torn else self.pool
         return replace(self, pool=pool, signs={**self.signs, **signs})
 
+    def without_flicker(self, gene: int) -> "RuleSpace":
+        """Leave out the rules in which the gene represses itself, unless known: they explain any flicker."""
+        known = self.given or gene in {*self.signs, *self.required}
+        return self if known else self.signed({gene: "+"})
+
     @property
     def widest(self) -> int:
         """Of the rules that are searched for."""

@@ -9,17 +9,13 @@ from satgrn.model.multivalued import ladders, state_shown
 from satgrn.model.statements import ENDINGS
 from satgrn.model.states import StateLike, pattern, values_text
 from satgrn.problem import Problem
-from satgrn.text import some
+from satgrn.text import MOST_DIGITS, some
 
 
 def target_text(genes: Sequence[str], target: str) -> str:
     """Spell a pattern by its genes, if it leaves some open."""
     named = {gene: int(digit) for gene, digit in zip(genes, target, strict=True) if digit != "?"}
     return values_text(named, genes) if "?" in target else target
-
-
-MOST_DIGITS = 16
-"""Of a state that is shown as a string of them."""
 
 
 def stated_fates(problem: Problem) -> list[str]:

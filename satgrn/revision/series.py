@@ -9,7 +9,6 @@ import numpy as np
 from satgrn.candidates.rule_prior import UNITS_PER_NAT
 from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
-from satgrn.likelihood.cells.model import without_flicker
 from satgrn.likelihood.fitted import FittedModel
 from satgrn.model import MISSING, AnyRule
 from satgrn.plan import Plan
@@ -204,7 +203,7 @@ def _extend(lists: Lists, constraints: Revising, fitted: FittedModel, run: Run) 
     for gene, own in found.items():
         old = constraints.old[gene]
         if fitted.update == "cells" and not _represses_itself(gene, old):
-            space = without_flicker(gene, constraints.spaces[gene])
+            space = constraints.spaces[gene].without_flicker(gene)
             own = {rule: nats for rule, nats in own.items() if space.admits(rule)}
         before = lists.get(gene, {})
         costs = own | before

@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from satgrn.decisions.targets import MOST_DIGITS
 from satgrn.dynamics.attractors import DEFAULT_LIMIT, Attractors, Method, attractors
 from satgrn.io import read_model
 from satgrn.model.multivalued import ladders, state_shown
-from satgrn.text import counted, some
+from satgrn.text import MOST_DIGITS, counted, some
 from satgrn_cli.decision_options import STATE_HELP, ModelFile, Moving, Perturb, chance_text
 from satgrn_cli.run_options import RunOptions
 from satgrn_cli.terminal import JsonFlag, note, print_json, print_table

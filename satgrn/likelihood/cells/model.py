@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from satgrn.candidates.evidence import Evidence
-from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.cells.chain import CellChain
 from satgrn.likelihood.cells.counts import Counts
@@ -33,12 +32,6 @@ NO_ORDER = (
 )
 
 
-def without_flicker(gene: int, space: RuleSpace) -> RuleSpace:
-    """Leave out the rules in which a gene represses itself, unless known: they explain any flicker."""
-    known = space.given or gene in {*space.signs, *space.required}
-    return space if known else space.signed({gene: "+"})
-
-
 class CellModel:
     def __init__(self, constraints: Constraints, params: StagedParams = PARAMS) -> None:
         problem = constraints.problem
@@ -46,7 +39,7 @@ class CellModel:
         self.constraints = constraints
         self.params = params
         self.cells = problem.data.cells
-        self.spaces = [without_flicker(gene, space) for gene, space in enumerate(constraints.spaces)]
+        self.spaces = [space.without_flicker(gene) for gene, space in enumerate(constraints.spaces)]
         self.choices = RuleChoices.of(problem, self.spaces, min(problem.k, WIDEST))
 
     def fit(self, run: Run, guard: Guard | None = None) -> FittedModel:
