@@ -30,11 +30,18 @@ def _pulses(course: Floats, cells_a_bin: int) -> Flags:
     return np.asarray((course > 0.5) & (around < AROUND_PULSE) & (course - around > PULSE_ERRORS * error))
 
 
+class Effect(NamedTuple):
+    """How far a perturbation moves each gene, in standard deviations between cells, with the `errors`."""
+
+    sizes: Floats
+    errors: Floats
+
+
 class Pooled(NamedTuple):
     """What the samples do not show of the `cells` that were pooled into them.
 
     `covariance` is that of the genes with readings, between the cells of one pool. It has these degrees of
-    `freedom`. `squared_effects` has each perturbation's on those genes, in such variances.
+    `freedom`. `effects` has each perturbation's on those genes.
     Perturbing the `idle` genes moved nothing, not even their own levels. If the cells' counts were `summed`,
     each sample is the logarithm of such a sum.
     """
@@ -42,7 +49,7 @@ class Pooled(NamedTuple):
     cells: int
     covariance: Floats
     freedom: int
-    squared_effects: Mapping[frozenset[tuple[str, int]], Floats]
+    effects: Mapping[frozenset[tuple[str, int]], Effect]
     idle: frozenset[str]
     summed: bool
 

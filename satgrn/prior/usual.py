@@ -18,3 +18,5 @@ RIGHT_SIGN = 0.9
 """The share of the true edges in the user's prior whose sign is right, if they give one."""
 TABLES = ((2, 2, 2), (2, 2, 2), (8, 8, 10), (64, 72, 218), (736, 1824, 64594), (10624, 220608, 4294642034))
 """How many tables depend on all of 0, 1, 2... regulators: nested, unate, and of any form."""
+UNDIRECTED = 1 / 3
+"""Of two genes that only vary together, either may drive the other, or they may share a cause."""

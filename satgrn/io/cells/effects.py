@@ -37,11 +37,6 @@ class Effects(NamedTuple):
     def scores(self) -> Floats:
         return np.asarray(self.sizes / self.errors)
 
-    @property
-    def squares(self) -> Floats:
-        """The squared sizes, without what their errors add."""
-        return np.asarray(np.maximum(self.sizes**2 - self.errors**2, 0))
-
     def together(self, groups: Ints) -> "Effects":
         """Return the mean of some groups, as one row."""
         precisions = self.errors[groups] ** -2

@@ -97,7 +97,10 @@ class Pooling:
             rates = totals(sums, pools) / totals(exposures * effects, pools)
             expected = totals(exposures * rates[pools], batches)
             effects = ((totals(sums, batches) + PRIOR_COUNT) / (expected + PRIOR_COUNT))[batches]
-        return np.asarray(np.log2(MILLION * (rates + PRIOR_COUNT / np.median(totals(exposures, pools)))))
+        by_pool = totals(exposures, pools)
+        # A few cells may lack a gene by chance. They get the prior count too, up to the gene's usual rate.
+        for_few = np.minimum(PRIOR_COUNT / by_pool, np.median(rates, axis=0))
+        return np.asarray(np.log2(MILLION * (rates + np.maximum(PRIOR_COUNT / np.median(by_pool), for_few))))
 
     def mean_levels(self, levels: Values) -> Floats:
         """Return pool x gene."""

@@ -19,7 +19,7 @@ from satgrn.io.cells.roles import Columns
 from satgrn.io.series.binarize import Binarizer
 from satgrn.io.series.perturbations import Perturbations
 from satgrn.model import Dataset, Floats, Series, States
-from satgrn.model.cells import Pooled
+from satgrn.model.cells import Effect, Pooled
 from satgrn.model.dataset import STEADY
 from satgrn.model.scale import Scale
 from satgrn.text import counted, option, some
@@ -53,8 +53,8 @@ def screen_dataset(matrix: Matrix, columns: Columns, asked: Asked, notes: list[s
         values = pooling.log_rates(Values(raw).only(~idle.cells, chosen), sizes * levels.usual_total)
     else:
         values = pooling.mean_levels(scaled) / (math.log(2) if levels.logged else 1)
-    effects = Effects.of(pooling.design, scaled, pooling.design.perturbation).squares
-    by_held = dict(zip(map(frozenset, pooling.design.held), effects, strict=True))
+    effects = Effects.of(pooling.design, scaled, pooling.design.perturbation)
+    by_held = dict(zip(map(frozenset, pooling.design.held), map(Effect, *effects), strict=True))
     pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), by_held, idle.genes, levels.counts)
     data = _with_perturbed_genes(pooling, values, genes, reader, asked, notes)
     return replace(data, pooled=pooled, notes=(_summary(matrix, genes, pooling, levels), *notes))

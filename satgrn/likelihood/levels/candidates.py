@@ -9,6 +9,7 @@ import numpy as np
 
 from satgrn.candidates.space import RuleSpace
 from satgrn.likelihood.levels.activities import Activities
+from satgrn.likelihood.levels.cell_evidence import CellEvidence
 from satgrn.likelihood.levels.hierarchy import Hierarchy
 from satgrn.likelihood.levels.inputs import Inputs
 from satgrn.likelihood.levels.kalman import INPUT
@@ -79,8 +80,7 @@ class Offering:
     """The genes that may regulate any."""
     targets: Mapping[int, Mapping[int, float]]
     """The support of each gene's own targets, in the last pass."""
-    edge_weights: Floats | None
-    """Regulator x target: what a screen's single cells multiply each chance by."""
+    cells: CellEvidence | None
 
     def candidates(
         self,
@@ -133,8 +133,9 @@ class Offering:
             shares = 1.0 * (
                 np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None]
             )
-        if self.edge_weights is not None:
-            shares *= self.edge_weights[regulators, gene, None]
+        if self.cells:
+            shares *= self.cells.weights[regulators, gene, None]
+            shares[:, self.inputs.causal :] /= self.cells.cause_odds[regulators, gene, None]
         shows, kind = np.nonzero(shares)
         offer = Offer(
             shows,

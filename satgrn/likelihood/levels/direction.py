@@ -12,9 +12,8 @@ from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.sums import GeneSum, Rules
 from satgrn.likelihood.levels.tables import without_regulator
 from satgrn.model import Floats
+from satgrn.prior.usual import UNDIRECTED
 
-UNDIRECTED = 1 / 3
-"""Of two genes that only vary together, either may drive the other, or they may share a cause."""
 USUAL_CAUSES = 0.5
 """The share of causes among the genes that predict a gene, until the data show it."""
 USUAL_FIRMNESS = 4.0

@@ -11,7 +11,7 @@ from satgrn.likelihood.levels.tables import tables_of
 from satgrn.mcmc.driver import RULE
 from satgrn.mcmc.samples import SIGNS, Draw, SignedSupport
 from satgrn.mcmc.thinning import thinned
-from satgrn.model import MISSING, AnyRule, Floats, Ints, Rule, States
+from satgrn.model import MISSING, AnyRule, Flags, Floats, Ints, Rule, States
 
 NEGLIGIBLE = 0.001
 """An edge with less support is not listed."""
@@ -69,6 +69,22 @@ class RuleList:
             for source, sign in zip(rule.regulators, rule.signs, strict=True):
                 found.setdefault(source, [0.0] * len(SIGNS))[SIGNS.index(sign)] += weight
         return found
+
+    def reading(self, genes: Ints) -> Flags:
+        """Return whether each rule has one of these genes as a regulator."""
+        tabled = (np.isin(own.sets, genes).any(axis=1) for own in self.tabled)
+        named = [np.isin(rule.regulators, genes).any() for rule in self.named]
+        return np.concatenate([*tabled, np.array(named, dtype=bool)])
+
+    def reweighted(self, factors: Floats) -> "RuleList":
+        """Multiply the rules' probabilities, and make them sum to 1 again."""
+        weights = self.weights * factors
+        ends = np.cumsum([len(own.weights) for own in self.tabled], dtype=int)
+        *parts, named = np.split(weights / weights.sum(), ends)
+        return RuleList(
+            [own._replace(weights=part) for own, part in zip(self.tabled, parts, strict=True)],
+            dict(zip(self.named, named.tolist(), strict=True)),
+        )
 
     def outputs(self, states: States) -> Floats:
         """Return the probability that the rule gives 1 in each state."""

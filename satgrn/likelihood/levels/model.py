@@ -14,6 +14,7 @@ from satgrn.likelihood.levels.denoising import denoised
 from satgrn.likelihood.levels.direction import FAINT, cause_chances, hidden_chance, without_companions
 from satgrn.likelihood.levels.kalman import RATE
 from satgrn.likelihood.levels.lists import ListChain, RuleList, networks_of, support_of
+from satgrn.likelihood.levels.loops import with_ways_in
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.sums import RULES_A_SET, Rules
 from satgrn.likelihood.levels.tables import WIDEST
@@ -174,7 +175,9 @@ class LevelModel:
                     summed.rules, causes[gene], behind[gene].rules if gene in behind else ()
                 )
             lists.append(RuleList.of(rules, on[gene], RULES_A_SET * sets, self.constraints.fixed_rows, gene))
-        return lists
+        courses = own.readings.courses
+        # In a time course, the order of the changes shows the way into a loop.
+        return lists if courses.timed else with_ways_in(lists, own.acting, courses.held)
 
     def _too_narrow(self, own: Pass, power: float, sets: int, run: Run) -> tuple[str, ...]:
         """Give one more slot to the genes that fill theirs, and name those that then fill that too."""

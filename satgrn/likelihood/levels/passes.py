@@ -11,7 +11,7 @@ from satgrn.candidates.space import RuleSpace
 from satgrn.constraints.system import Constraints
 from satgrn.likelihood.levels.activities import Activities
 from satgrn.likelihood.levels.candidates import Candidates, Offering
-from satgrn.likelihood.levels.cell_evidence import edge_weights
+from satgrn.likelihood.levels.cell_evidence import CellEvidence
 from satgrn.likelihood.levels.courses import Courses
 from satgrn.likelihood.levels.direction import targets_of
 from satgrn.likelihood.levels.factors import Factors
@@ -54,7 +54,7 @@ class Pass:
     advice: Rows
     lag: int | None
     activities: Activities
-    edge_weights: Floats | None
+    cells: CellEvidence | None
     sums: Mapping[int, GeneSum] = field(default_factory=dict)
     learnt: Hierarchy | None = None
     surveys: Sequence[Survey] = ()
@@ -73,7 +73,7 @@ class Pass:
             advice,
             problem.lag,
             activities,
-            edge_weights(problem.data, courses.perturbed, proposed),
+            CellEvidence.of(problem.data, courses.perturbed, proposed),
         )
 
     def each(
@@ -113,7 +113,8 @@ class Pass:
         likeliest = inputs.values[inputs.weights[self.possible].argmax(axis=1), self.possible]
         each = len(self.spaces) / len(self.possible)
         hierarchy = replace(offering.hierarchy, least_evenness=LISTED_EVENNESS * (each - 1))
-        surveys = survey(self.readings, likeliest, self.possible, hierarchy, self.edge_weights, power, run)
+        weights = self.cells.weights if self.cells else None
+        surveys = survey(self.readings, likeliest, self.possible, hierarchy, weights, power, run)
         return replace(self, surveys=surveys, learnt=hierarchy).after({})
 
     def some(self, count: int, among: Ints) -> Ints:
@@ -225,7 +226,7 @@ class Pass:
             self.advice,
             self.possible,
             targets,
-            self.edge_weights,
+            self.cells,
         )
 
     def _with(self, sums: Mapping[int, GeneSum]) -> "Pass":

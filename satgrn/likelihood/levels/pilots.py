@@ -29,7 +29,7 @@ def read(start: Pass, problem: Problem, run: Run) -> tuple[Pass, str | None]:
         start = replace(start, readings=readings.with_growing_noise().rescaled())
     elif problem.data.pooled and problem.data.pooled.summed:
         # Such a pool is a mixture on the linear scale, of cells in which the guide worked and failed.
-        start = replace(start, readings=readings.unlogged().rescaled())
+        start = replace(start, readings=readings.unlogged(counted=True).rescaled())
     else:
         start = replace(start, readings=readings.rescaled())
         if np.diff(readings.courses.starts).max() >= FEWEST_TO_BEND:

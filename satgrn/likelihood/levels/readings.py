@@ -70,7 +70,9 @@ class Readings:
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.where(courses.counts, courses.counts, 1)
-        smoothed = values if courses.timed else Resting.of(values, known, courses.held).levels
+        smoothed = (
+            values if courses.timed else Resting.of(values, known * courses.counts, courses.held).levels
+        )
         return cls(
             courses, factors, values, known, noise, variance, smoothed, smoothed, np.zeros((0, len(values)))
         )
@@ -134,15 +136,19 @@ class Readings:
         growth = 1 - GROWING_NOISE + GROWING_NOISE * level / level.mean(axis=0)
         return replace(self, noise=self.noise * growth)
 
-    def unlogged(self) -> "Readings":
-        """For levels that are logarithms. Readings are mapped along the tangent at their smoothed value."""
+    def unlogged(self, counted: bool = False) -> "Readings":
+        """For levels that are logarithms. Readings are mapped along the tangent at their smoothed value.
+
+        Those that were `counted` follow the curve itself: a count near 0 has a very low logarithm by chance.
+        """
         bend = np.clip(LOG_BASE * _whole_span(self.courses, self.known)[1], LEAST_VARIANCE, MOST_CURVATURE)
         smoothed = np.expm1(bend * self.smoothed) / np.expm1(bend)
         slope = bend * np.exp(bend * self.smoothed) / np.expm1(bend)
         usual = (slope**2).mean(axis=0)
+        on_curve = np.expm1(bend * self.values) / np.expm1(bend)
         return replace(
             self,
-            values=smoothed + slope * (self.values - self.smoothed),
+            values=on_curve if counted else smoothed + slope * (self.values - self.smoothed),
             noise=self.noise * (1 - GROWING_NOISE + GROWING_NOISE * slope**2 / usual),
             variance=self.variance * usual,
             filtered=np.expm1(bend * self.filtered) / np.expm1(bend),
@@ -151,7 +157,8 @@ class Readings:
 
     @property
     def _resting_noise(self) -> Floats:
-        return np.maximum(Resting.of(self.values, self.known, self.courses.held).noise, LEAST_VARIANCE)
+        resting = Resting.of(self.values, self.known * self.courses.counts, self.courses.held)
+        return np.maximum(resting.noise, LEAST_VARIANCE)
 
     def rescaled(self) -> "Readings":
         """Make the smoothed range run from 0 to 1. A constant gene is put at its state."""
