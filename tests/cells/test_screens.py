@@ -61,6 +61,26 @@ def test_nine_in_ten_sure_edges_of_random_screens_are_true():
 
 
 @pytest.mark.parametrize("seed", range(3))
+def test_the_cells_show_a_mediator_that_was_not_perturbed(seed):
+    """In the pools, B and C both just follow A."""
+    cells = singles(satgrn.random_screen(network(), 8000, seed=seed))
+    found = supports(read(cells[cells.obs["perturbation"] != "B=0"].copy()))
+    assert found["A", "B"] >= 0.9
+    assert found["B", "C"] >= 0.5 > found.get(("A", "C"), 0)
+
+
+def test_a_few_cells_that_lack_a_gene_by_chance_give_no_likely_edge():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(["control", *(f"X{at}=0" for at in range(20)), "Rare=0"], [300, *[90] * 20, 12])
+    replicates = np.arange(len(labels)) % 3
+    counts = rng.poisson(1.2, (len(labels), len(GENES)))
+    counts[(labels == "Rare=0") & (replicates == 0), 0] = 0
+    obs = {"perturbation": labels, "replicate": replicates, "depth": 10_000}
+    obs = pd.DataFrame(obs, [f"c{at}" for at in range(len(labels))])
+    assert not likely(supports(read(anndata.AnnData(counts, obs, pd.DataFrame(index=GENES)))))
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_labels_that_are_dealt_at_random_give_no_likely_edge(cells, seed):
     controls = cells[cells.obs["perturbation"] == "control"]
     labels = np.random.default_rng(seed).choice(["control", *(f"{gene}=0" for gene in GENES)], len(controls))

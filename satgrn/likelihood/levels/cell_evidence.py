@@ -61,13 +61,11 @@ class CellEvidence(NamedTuple):
         ties = np.full(by_effect.shape, np.nan)
         ties[:read, :read] = correlations**2 + USUAL_CORRELATION**2
         # A perturbation moves its gene further than cells differ, so a target would follow at least as far.
-        borne_out = np.nan_to_num(
-            np.minimum((effects.whole + effects.passed_on + USUAL_CORRELATION**2) / ties, 1), nan=1
-        )
+        followed = effects.whole + effects.passed_on + USUAL_CORRELATION**2
+        borne_out = np.fmin(followed / ties, 1)
         weights = by_effect * borne_out * np.nan_to_num(ties / _usual(ties), nan=1)
 
-        cause_odds = borne_out
-        cause_odds[~perturbed] = _mediator_odds(effects.shares[~perturbed])
+        cause_odds = np.where(perturbed[:, None], borne_out, _mediator_odds(effects.shares))
         np.fill_diagonal(weights, 1)
         np.fill_diagonal(cause_odds, 1)
         return cls(weights, cause_odds)
@@ -142,11 +140,11 @@ def _contrasts(data: Dataset, perturbed: Flags) -> Iterator[tuple[int, int, Effe
     in, unless a perturbation of fewer genes has this one.
     """
     assert data.pooled
-    effects = data.pooled.effects
+    # Some series may have been hidden from the fit, and their cells must be too.
+    tried = {frozenset(series.perturbation.items()) for series in data.series}
+    effects = {held: effect for held, effect in data.pooled.effects.items() if held in tried}
     fewest: dict[str, int] = {}
-    for held in sorted(
-        {frozenset(series.perturbation.items()) for series in data.series} & {*effects}, key=len
-    ):
+    for held in sorted(effects, key=len):
         effect = effects[held]
         for name, value in held:
             gene = data.positions[name]

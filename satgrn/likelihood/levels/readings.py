@@ -70,9 +70,8 @@ class Readings:
         values = np.where(known, (courses.levels - low) / np.where(width, width, 1), 0.5)
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.where(courses.counts, courses.counts, 1)
-        smoothed = (
-            values if courses.timed else Resting.of(values, known * courses.counts, courses.held).levels
-        )
+        weights = known * courses.counts
+        smoothed = values if courses.timed else Resting.of(values, weights, courses.held).levels
         return cls(
             courses, factors, values, known, noise, variance, smoothed, smoothed, np.zeros((0, len(values)))
         )

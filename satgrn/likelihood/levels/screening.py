@@ -56,10 +56,14 @@ class Linear:
         further = -self._half_count * np.log(added / self._squares) - np.log(lengths / self._ridge) / 2
         return own, further - penalties[:, None]
 
-    def rises(self, sets: Ints) -> Flags:
-        """Set x member: whether its effect is positive, given the other members."""
-        _, own = self._gram(sets)
-        return np.asarray(np.linalg.solve(own, self._products[sets][..., None])[..., 0] > 0)
+    def slopes(self, sets: Ints) -> Floats:
+        """Return set x member: its effect given the other members, in standard errors."""
+        inverse = np.linalg.inv(self._gram(sets)[1])
+        products = self._products[sets]
+        effects = np.einsum("sab,sb->sa", inverse, products)
+        squares = np.maximum(self._squares - (effects * products).sum(axis=1), ROUNDING * self._squares)
+        precisions = 2 * self._half_count / squares[:, None] / np.einsum("saa->sa", inverse)
+        return np.asarray(effects * np.sqrt(precisions))
 
     def test_statistics(self, terms: Floats, among: Flags) -> Floats:
         """Return some inputs' squared scores, given these further `terms`. By chance, their mean is 1."""

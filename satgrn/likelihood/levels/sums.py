@@ -250,12 +250,20 @@ def _constant(log_prior: float) -> Batch:
 
 
 def _log_tables(log_signs: Floats, linear: Linear, sets: Ints) -> Floats:
-    """Return set x table: the log prior of that table. `log_signs` is set x member x sign."""
+    """Return set x table: the log prior of that table. `log_signs` is set x member x sign.
+
+    The linear terms beside a table could outweigh it, so that a weak effect would fit with either sign. A
+    sign therefore counts only as far as the whole effect may lie on its side.
+    """
+    from scipy.special import log_ndtr
+
     size = sets.shape[1]
     tables = tables_of(size)
+    slopes = linear.slopes(sets)
+    log_signs = log_signs + np.minimum(log_ndtr(slopes[..., None] * [1, -1, 0]) + np.log(2), 0)
     if size > ALL_SIGNS:
         rises = np.where(
-            np.isfinite(log_signs[..., :2]).all(axis=2), linear.rises(sets), log_signs[..., 0] > -np.inf
+            np.isfinite(log_signs[..., :2]).all(axis=2), slopes > 0, log_signs[..., 0] > -np.inf
         )
         log_signs = np.where(np.arange(3) == ~rises[..., None], log_signs, -np.inf)
     return np.asarray(tables.log_prior + log_signs[:, np.arange(size), tables.signs].sum(axis=2))
