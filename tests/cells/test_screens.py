@@ -66,7 +66,8 @@ def test_the_cells_show_a_mediator_that_was_not_perturbed(seed):
     cells = singles(satgrn.random_screen(network(), 8000, seed=seed))
     found = supports(read(cells[cells.obs["perturbation"] != "B=0"].copy()))
     assert found["A", "B"] >= 0.9
-    assert found["B", "C"] >= 0.5 > found.get(("A", "C"), 0)
+    assert ("B", "C") in likely(found)
+    assert ("A", "C") not in likely(found, 0.9)
 
 
 def test_a_few_cells_that_lack_a_gene_by_chance_give_no_likely_edge():

@@ -1,6 +1,7 @@
 """Levels that vary together without an edge, and regulators that their own levels do not show."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -159,6 +160,33 @@ def test_a_perturbation_is_credited_with_genes_that_explain_each_other_better(se
     levels = rng.normal(np.c_[hidden, hidden, np.full((40, 4), 8)], 0.1)
     found = likely(solve(Problem(steady(levels, np.where(held, "X=0", "")))))
     assert found == {("X", "G0"), ("X", "G1")}
+
+
+@SEEDS
+def test_a_perturbation_that_switches_a_feedback_loop_has_a_way_into_it(seed):
+    """G0 and G1 hold each other on, while an unmeasured receptor is there."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(["", "G0=0", "G1=0", "Receptor=0", *(f"X{at}=0" for at in range(10))], 3)
+    levels = rng.normal(8, 0.1, (len(labels), 5))
+    levels[np.isin(labels, ["G0=0", "G1=0", "Receptor=0"]), :2] -= 2
+    result = solve(Problem(steady(levels, labels)))
+    assert {("G0", "G1"), ("G1", "G0")} <= likely(result)
+    assert sum(edge.support for edge in result.edges if edge[:2] in product(["Receptor"], ["G0", "G1"])) > 0.7
+
+
+@SEEDS
+def test_a_weak_effect_has_its_own_sign(seed):
+    """The batches fill most of G1's range. If either sign fitted, neither would pass a half."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(["", "G0=0", *(f"X{at}=0" for at in range(10))], 6)
+    batches = np.arange(len(labels)) % 3
+    frame = pd.DataFrame(rng.normal(8, 0.03, (len(labels), 4))).add_prefix("G")
+    frame["G0"] -= 2 * (labels == "G0=0")
+    frame["G1"] += batches + 0.25 * (labels == "G0=0")
+    names = [f"s{at}" for at in range(len(frame))]
+    data = read_series(frame.assign(series=names, time="steady", perturbation=labels, batch=batches))
+    (edge,) = (edge for edge in solve(Problem(data)).edges if edge[:2] == ("G0", "G1"))
+    assert edge.sign == "-" and edge.support > 0.75
 
 
 @SEEDS

@@ -13,8 +13,9 @@ from scipy.special import logsumexp
 
 from satgrn import Problem, Rule, read_series, solve
 from satgrn.constraints.system import Constraints
-from satgrn.likelihood.levels import evidence, kalman
+from satgrn.likelihood.levels import evidence, kalman, loops
 from satgrn.likelihood.levels.direction import without_companions
+from satgrn.likelihood.levels.lists import RuleList
 from satgrn.likelihood.levels.model import LevelModel
 from satgrn.likelihood.levels.passes import Pass
 from satgrn.likelihood.levels.sums import Rules, edge_chances
@@ -225,6 +226,30 @@ def test_leaving_companions_out_scales_their_edges_and_no_others(size, seed):
     left = without_companions(rules, dict(enumerate(chances)))
     assert sum(own.weights.sum() for own in left) == pytest.approx(1)
     assert edge_chances(left, 6) == pytest.approx(edge_chances(rules, 6) * chances[:, None])
+
+
+@given(SEEDS, st.integers(2, 4))
+def test_the_way_into_a_loop_has_the_probabilities_of_all_networks_weighed_one_by_one(seed, size):
+    """Each gene reads the next, and perhaps the perturbed last one, or only a bystander."""
+    rng = np.random.default_rng(seed)
+    perturbed, bystander = size, size + 1
+    lists = []
+    for gene in range(size):
+        following = (gene + 1) % size
+        weights = rng.dirichlet(np.ones(3)) * 0.4 + [0.6, 0, 0]
+        singles = Rules(np.array([[following], [bystander]]), np.zeros(2, int), weights[:2])
+        pair = Rules(np.array([[following, perturbed]]), np.zeros(1, int), weights[2:])
+        lists.append(RuleList([singles, pair], {}))
+    activities = np.array([[1.0] * (size + 2), [0] * (size + 1) + [1]])
+    held = np.full(activities.shape, -1, np.int8)
+    held[1, perturbed] = 0
+    found = loops.with_ways_in([*lists, *[RuleList([], {Rule.constant(1): 1.0})] * 2], activities, held)
+
+    wanted = np.zeros((size, 3))
+    for network in product(range(3), repeat=size):
+        weight = np.prod([own.weights[at] for own, at in zip(lists, network, strict=True)])
+        wanted[np.arange(size), network] += weight * (1 if 2 in network else loops.BY_ITSELF)
+    assert np.array([own.weights for own in found[:size]]) == pytest.approx(wanted / wanted[0].sum())
 
 
 def test_guarded_draws_follow_the_posterior_within_the_guard(monkeypatch):

@@ -14,8 +14,8 @@ from satgrn.result import LIKELY
 
 SWITCH = 0.5
 """A gene is switched if it moves by more than this share of its range."""
-BY_ITSELF = 0.01
-"""The chance that a loop has switched for some other reason than the perturbation."""
+BY_ITSELF = 0.001
+"""The chance that a loop switches for some other reason. The lists of rules cannot resolve a smaller one."""
 
 
 def with_ways_in(lists: Sequence[RuleList], activities: Floats, held: States) -> list[RuleList]:

@@ -262,9 +262,7 @@ def _log_tables(log_signs: Floats, linear: Linear, sets: Ints) -> Floats:
     slopes = linear.slopes(sets)
     log_signs = log_signs + np.minimum(log_ndtr(slopes[..., None] * [1, -1, 0]) + np.log(2), 0)
     if size > ALL_SIGNS:
-        rises = np.where(
-            np.isfinite(log_signs[..., :2]).all(axis=2), slopes > 0, log_signs[..., 0] > -np.inf
-        )
+        rises = np.where(np.isfinite(log_signs[..., :2]).all(axis=2), slopes > 0, log_signs[..., 0] > -np.inf)
         log_signs = np.where(np.arange(3) == ~rises[..., None], log_signs, -np.inf)
     return np.asarray(tables.log_prior + log_signs[:, np.arange(size), tables.signs].sum(axis=2))
 
