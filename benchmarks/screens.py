@@ -1,6 +1,7 @@
 """Screens of labelled cells, from `generate --screen`.
 
 accuracy: the sure edges of 20 random networks, and the forecasts of doubles that the fit did not see.
+partial:  the same edges where only half of 40 genes are perturbed, and where a third is not measured either.
 large:    200,000 cells, 20,000 genes and 300 perturbations, solved for 500 genes; then all pairs.
 """
 
@@ -22,6 +23,7 @@ from processes import COMMAND, timed
 from satgrn.evaluation import cell_generator
 
 NETWORKS = 20
+PARTIAL_GENES = 40
 CELLS = 200_000
 GENES = 20_000
 REGULATED = 500
@@ -39,6 +41,37 @@ def accuracy(seed):
         true = {edge[:2] for edge in network.edges}
         claims += [(e.support, e[:2] in true) for e in satgrn.solve(problem).edges if e.source != e.target]
         skills.append(satgrn.validate(problem).to_frame().set_index("predictor").astype(float))
+    print_calibration(claims)
+    print((sum(skills) / len(skills)).round(3).to_string())
+
+
+def partial(seed):
+    for measured in (PARTIAL_GENES, 2 * PARTIAL_GENES // 3):
+        claims = []
+        for own in range(NETWORKS * seed, NETWORKS * (seed + 1)):
+            network = satgrn.random_network(PARTIAL_GENES, 2, "canalizing", 100 + own)
+            cells = satgrn.random_screen(network, 25_000, seed=own)
+            aims = cells.obs["perturbation"].str.split("=").str[0]
+            cells = cells[aims.isin(["control", *network.genes[::2]])].copy()
+            genes = network.genes[:measured]
+            data = satgrn.read_series(cells, perturbations="perturbation", genes=genes)
+            true = edges_into(genes, network)
+            edges = satgrn.solve(satgrn.Problem(data)).edges
+            claims += [(e.support, e[:2] in true) for e in edges if e.source != e.target]
+        print(f"{measured} genes measured")
+        print_calibration(claims)
+
+
+def edges_into(measured, network):
+    """Return the edges, and the paths on which no gene between the ends was measured."""
+    direct = {edge[:2] for edge in network.edges}
+    found = set(direct)
+    for _ in network.genes:
+        found |= {(a, d) for a, b in found if b not in measured for c, d in direct if c == b}
+    return found
+
+
+def print_calibration(claims):
     supports, verdicts = np.transpose(claims)
     for name, chosen in (("sure", supports >= 0.9), ("likely", (supports >= 0.5) & (supports < 0.9))):
         figures = {
@@ -47,7 +80,6 @@ def accuracy(seed):
             "true": verdicts[chosen].mean(),
         }
         print(json.dumps({name: {key: round(value, 2) for key, value in figures.items()}}))
-    print((sum(skills) / len(skills)).round(3).to_string())
 
 
 def write_large(folder, seed):
@@ -95,15 +127,17 @@ def large(seed, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("design", choices=("accuracy", "large"))
+    parser.add_argument("design", choices=("accuracy", "partial", "large"))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--folder", type=Path, help="keep the large file here, for the next run")
     arguments = parser.parse_args()
     if arguments.design == "accuracy":
         accuracy(arguments.seed)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        large(arguments.seed, arguments.folder or Path(folder))
+    elif arguments.design == "partial":
+        partial(arguments.seed)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            large(arguments.seed, arguments.folder or Path(folder))
 
 
 if __name__ == "__main__":
