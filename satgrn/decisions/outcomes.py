@@ -152,6 +152,8 @@ class Follower:
             unseen = 1 - (1 - changed) * (1 - self._forecaster.reach * np.array([*map(bool, holds)])[:, None])
             switched = np.where(read, forecast.switched, unseen)
             on = np.where(read, self.responses.on, self.start.state == 1)
+            # A gene that is on and clearly rises stays on, however far it goes. Likewise one that is off.
+            switched[np.where(on, forecast.low > 0, forecast.high < 0)] = 0
             shares = _as_measured(shares, switched, on, free, self._timed)
             missed = (shares[0] - shares[1] + ever_off - ever_on) / 2
             changed = np.where(free, switched, changed)

@@ -41,7 +41,8 @@ class Pooled(NamedTuple):
     """What the samples do not show of the `cells` that were pooled into them.
 
     `covariance` is that of the genes with readings, between the cells of one pool. It has these degrees of
-    `freedom`. `effects` has each perturbation's on those genes.
+    `freedom`. `sampling` is the variance that it gives a usual sample's levels. `effects` has
+    each perturbation's on those genes.
     Perturbing the `idle` genes moved nothing, not even their own levels. If the cells' counts were `summed`,
     each sample is the logarithm of such a sum.
     """
@@ -49,6 +50,7 @@ class Pooled(NamedTuple):
     cells: int
     covariance: Floats
     freedom: int
+    sampling: Floats
     effects: Mapping[frozenset[tuple[str, int]], Effect]
     idle: frozenset[str]
     summed: bool

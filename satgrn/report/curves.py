@@ -29,7 +29,7 @@ def _curve(data: Dataset, gene: int, threshold: float) -> Markup:
 
     name = data.genes[gene]
     parts = [
-        tag("title", f"{name}: threshold {threshold:.4g}"),
+        tag("title", f"{name}: threshold {threshold:.4g}" if np.isfinite(threshold) else name),
         tag("rect", x=left, y=TOP, width=WIDTH, height=HEIGHT, fill=PALE, fill_opacity=0.5, rx=4),
         label(name, left, 12),
     ]

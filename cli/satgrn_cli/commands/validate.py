@@ -17,7 +17,13 @@ def command(
     data: DataOptions,
     constraints: ProblemOptions,
     search: RunOptions,
-    folds: Annotated[int, typer.Option(metavar="N", help="Hold the data out in at most N groups.")] = 4,
+    folds: Annotated[
+        int,
+        typer.Option(
+            metavar="N",
+            help="Hold the data out in at most N groups, and a screen's combinations in one more.",
+        ),
+    ] = 4,
     as_json: JsonFlag = False,
 ) -> None:
     """Test how well the model predicts unseen series or perturbations, beside simple rivals."""

@@ -64,9 +64,13 @@ class Pool(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Pooling:
-    """A *stratum* has the cells of one pool that were handled together, in one replicate and batch."""
+    """A *stratum* has the cells of one pool that were handled together, in one replicate and batch.
+
+    `depths` has each cell's total count.
+    """
 
     design: Design
+    depths: Floats
 
     @cached_property
     def replicate_names(self) -> list[str]:
@@ -83,14 +87,16 @@ class Pooling:
 
     @cached_property
     def weights(self) -> Floats:
-        """Each pool's precision, beside that of a usual one."""
-        precisions = np.array([1 / (1 / pool.cells + 1 / CELLS_A_REPLICATE) for pool in self.pools])
+        """Each pool's precision, beside that of a usual one. Shallow cells are worth only their counts."""
+        by_counts = np.bincount(self._strata[self._stratum, 0], self.depths) / np.median(self.depths)
+        cells = np.minimum([pool.cells for pool in self.pools], by_counts)
+        precisions = 1 / (1 / cells + 1 / CELLS_A_REPLICATE)
         return np.asarray(precisions / np.median(precisions))
 
-    def log_rates(self, counts: Values, depths: Floats) -> Floats:
-        """Return pool x gene: log2 of the counts in a million of the cells' `depths`."""
+    def log_rates(self, counts: Values) -> Floats:
+        """Return pool x gene: log2 of the counts in a million of the cells' depths."""
         sums = counts.sums(self._stratum, len(self._strata))
-        exposures = np.bincount(self._stratum, depths)[:, None]
+        exposures = np.bincount(self._stratum, self.depths)[:, None]
         pools, batches = self._strata.T
         effects = np.ones_like(sums)
         for _ in range(BACKFITS):
@@ -107,12 +113,12 @@ class Pooling:
         means = levels.means(self._stratum, len(self._strata))
         return group_means(means, np.bincount(self._stratum)[:, None].astype(float), *self._strata.T)[0]
 
-    def covariance(self, levels: Values, depths: Floats) -> tuple[Floats, int]:
+    def covariance(self, levels: Values) -> tuple[Floats, int]:
         """Return gene x gene within the strata, among cells of one depth, and its degrees of freedom."""
         stratum = self._stratum
         sizes = np.bincount(stratum)
         means = levels.means(stratum, len(sizes))
-        logs = np.log(depths) - np.log(depths).mean()
+        logs = np.log(self.depths) - np.log(self.depths).mean()
         powers = np.column_stack([logs, logs**2])
         powers -= (totals(powers, stratum) / sizes[:, None])[stratum]
         genes = means.shape[1]

@@ -11,7 +11,7 @@ from satgrn.io.cells.asked import Asked
 from satgrn.io.cells.design import Design, held_text
 from satgrn.io.cells.effects import Effects
 from satgrn.io.cells.genes import Genes
-from satgrn.io.cells.guides import idle_guides
+from satgrn.io.cells.guides import MOVED, idle_guides
 from satgrn.io.cells.levels import Levels
 from satgrn.io.cells.matrix import Matrix
 from satgrn.io.cells.pools import Pooling, Values
@@ -46,18 +46,43 @@ def screen_dataset(matrix: Matrix, columns: Columns, asked: Asked, notes: list[s
     own = {gene: int(np.searchsorted(read, at)) for gene, at in aimed.items()}
     idle = idle_guides(design, scaled, own, notes)
     chosen = np.searchsorted(read, genes.chosen)
-    pooling = Pooling(design.only(~idle.cells))
-    sizes = levels.sizes[pooling.design.cells]
+    design = design.only(~idle.cells)
+    pooling = Pooling(design, levels.sizes[design.cells] * levels.usual_total)
     scaled = scaled.only(~idle.cells, chosen)
+    unit = math.log(2) if levels.counts or levels.logged else 1
     if levels.counts:
-        values = pooling.log_rates(Values(raw).only(~idle.cells, chosen), sizes * levels.usual_total)
+        values = pooling.log_rates(Values(raw).only(~idle.cells, chosen))
     else:
-        values = pooling.mean_levels(scaled) / (math.log(2) if levels.logged else 1)
-    effects = Effects.of(pooling.design, scaled, pooling.design.perturbation)
-    by_held = dict(zip(map(frozenset, pooling.design.held), map(Effect, *effects), strict=True))
-    pooled = Pooled(len(sizes), *pooling.covariance(scaled, sizes), by_held, idle.genes, levels.counts)
+        values = pooling.mean_levels(scaled) / unit
+    effects = Effects.of(design, scaled, design.perturbation)
+    by_held = dict(zip(map(frozenset, design.held), map(Effect, *effects), strict=True))
+    covariance, freedom = pooling.covariance(scaled)
+    sampling = covariance.diagonal() / unit**2 / np.median([pool.cells for pool in pooling.pools])
+    pooled = Pooled(len(design.cells), covariance, freedom, sampling, by_held, idle.genes, levels.counts)
+    if levels.counts:
+        notes += _against_labels(design, effects, genes.kept)
+    if len(design.held) > 1 and len(pooling.replicate_names) == 1:
+        notes.append(
+            "Each condition is one sample. Replicates would show how much such samples vary."
+        )
     data = _with_perturbed_genes(pooling, values, genes, reader, asked, notes)
     return replace(data, pooled=pooled, notes=(_summary(matrix, genes, pooling, levels), *notes))
+
+
+def _against_labels(design: Design, effects: Effects, genes: tuple[str, ...]) -> Iterator[str]:
+    """Say so if most perturbed genes moved the wrong way. One alone may, through feedback."""
+    agree = {}
+    for held, scores in zip(design.held, effects.scores, strict=True):
+        for gene, value in held:
+            if len(held) == 1 and gene in genes and abs(score := scores[genes.index(gene)]) > MOVED:
+                agree[gene] = (score > 0) == value
+    wrong = [gene for gene, right in agree.items() if not right]
+    if len(wrong) > max(1, len(agree) / 2):
+        yield (
+            f"These genes' own counts moved against their labels: {some(wrong)}. If the labels are the wrong "
+            f"way round, so is the sign of every edge. Bare names are lost genes, or with {option('gain')} "
+            "gained ones."
+        )
 
 
 def _with_perturbed_genes(

@@ -37,6 +37,7 @@ class Courses:
     MISSING. `usual` is where a gene rests if it hardly moves: on if it was ever lowered, off if raised, and
     else at its one state or 1/2.
     `sample_rows` has each sample's row. `experiments` has a number for each row, which replicates share.
+    `sampling` is each gene's variance in a usual sample that comes from its cells alone, or 0.
     """
 
     starts: Ints
@@ -51,6 +52,7 @@ class Courses:
     usual: Floats
     sample_rows: Ints
     experiments: Ints
+    sampling: Floats
 
     @classmethod
     def of(cls, problem: Problem) -> "Courses":
@@ -74,6 +76,7 @@ class Courses:
         usual = (1.0 + (states == 1).any(axis=0) - (states == 0).any(axis=0)) / 2
         lowered = (held == 0).any(axis=0)
         raised = (held == 1).any(axis=0)
+        sampling = data.pooled.sampling if data.pooled else np.zeros(0)
         return cls(
             starts,
             gaps,
@@ -87,6 +90,7 @@ class Courses:
             np.where(lowered != raised, lowered, usual) * ~np.isin(data.genes, data.conditions),
             sample_rows,
             np.repeat(np.arange(len(parts)), [sum(len(each.clock) for each in own) for own in parts]),
+            np.append(sampling, np.zeros(len(data.genes) - len(sampling))),
         )
 
     @cached_property

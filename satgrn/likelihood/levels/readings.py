@@ -47,7 +47,7 @@ class Readings:
 
     A reading's variance is its `noise` times its gene's `variance`. `filtered` and `smoothed` are estimates
     from the samples so far, and from all. `treatments` is course x row: 1 until a washout.
-    `deviation` is the standard deviation of the linear terms beside a rule.
+    `deviation` is the standard deviation of the linear terms beside a rule. `sampling` is that of `Courses`.
     """
 
     courses: Courses
@@ -59,6 +59,7 @@ class Readings:
     filtered: Floats
     smoothed: Floats
     treatments: Floats
+    sampling: Floats
     deviation: float = USUAL_DEVIATION
 
     @classmethod
@@ -71,10 +72,10 @@ class Readings:
         variance = np.maximum(values.var(axis=0) * (FIRST_NOISE if courses.timed else 1), LEAST_VARIANCE)
         noise = 1 / np.where(courses.counts, courses.counts, 1)
         weights = known * courses.counts
-        smoothed = values if courses.timed else Resting.of(values, weights, courses.held).levels
-        return cls(
-            courses, factors, values, known, noise, variance, smoothed, smoothed, np.zeros((0, len(values)))
-        )
+        sampling = courses.sampling / np.where(width, width, 1) ** 2
+        smoothed = values if courses.timed else Resting.of(values, weights, courses.held, sampling).levels
+        treatments = np.zeros((0, len(values)))
+        return cls(courses, factors, values, known, noise, variance, smoothed, smoothed, treatments, sampling)
 
     def target(self, gene: int, power: float, rows: Flags | bool = True) -> Target:
         """Return the gene's regression, on all its readings or on those in some `rows`."""
@@ -150,13 +151,14 @@ class Readings:
             values=on_curve if counted else smoothed + slope * (self.values - self.smoothed),
             noise=self.noise * (1 - GROWING_NOISE + GROWING_NOISE * slope**2 / usual),
             variance=self.variance * usual,
+            sampling=self.sampling * usual,
             filtered=np.expm1(bend * self.filtered) / np.expm1(bend),
             smoothed=smoothed,
         )
 
     @property
     def _resting_noise(self) -> Floats:
-        resting = Resting.of(self.values, self.known * self.courses.counts, self.courses.held)
+        resting = Resting.of(self.values, self.known * self.courses.counts, self.courses.held, self.sampling)
         return np.maximum(resting.noise, LEAST_VARIANCE)
 
     def rescaled(self) -> "Readings":
@@ -174,6 +176,7 @@ class Readings:
             self,
             values=(self.values - zero) / width,
             variance=np.maximum(self.variance / width**2, LEAST_VARIANCE),
+            sampling=self.sampling / width**2,
             filtered=(self.filtered - zero) / width,
             smoothed=(self.smoothed - zero) / width,
         )._with_unread_at_rest()

@@ -16,15 +16,16 @@ STANDS_OUT = 2.5
 
 
 class Resting(NamedTuple):
-    """The `levels` are row x gene. `noise` has each gene's variance between replicates, or 0 without any."""
+    """The `levels` are row x gene. `noise` has each gene's variance between replicates, or 0 if unknown."""
 
     levels: Floats
     noise: Floats
 
     @classmethod
-    def of(cls, values: Floats, weights: Floats, held: States) -> "Resting":
+    def of(cls, values: Floats, weights: Floats, held: States, sampling: Floats) -> "Resting":
         """The `weights` are the values' precisions, and 0 for those that are not known.
 
+        Where replicates are few or lacking, the noise is still at least that of `sampling` the cells.
         Unperturbed samples may differ for reasons that are not stated, and so are no replicates.
         """
         perturbed = (held >= 0).any(axis=1)
@@ -37,6 +38,7 @@ class Resting(NamedTuple):
         counts = totals(weights, groups)
         freedom = known.sum(axis=0) - np.count_nonzero(counts, axis=0)
         noise = (weights * residuals**2).sum(axis=0) / np.maximum(freedom, 1)
+        noise = np.maximum(noise, sampling)
         usual = np.nanmedian(np.where((counts > 0) | ~known.any(axis=0), means, np.nan), axis=0)
         departures = means - usual
         by_chance = STANDS_OUT**2 * noise / np.where(counts, counts, 1)
