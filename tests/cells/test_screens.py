@@ -81,6 +81,46 @@ def test_a_few_cells_that_lack_a_gene_by_chance_give_no_likely_edge():
     assert not likely(supports(read(anndata.AnnData(counts, obs, pd.DataFrame(index=GENES)))))
 
 
+def graded_cascade(seed, change=-2.5):
+    """Each gene follows the one before it, and the last falls as that rises. Their levels are not Boolean."""
+    rng = np.random.default_rng(seed)
+    labels = np.repeat(["NT", "NT", *"ABCEFG"], 600)
+    logs = rng.normal(0, 0.35, (len(labels), len(GENES))) + change * (labels[:, None] == GENES)
+    for gene, slope in enumerate([0.8, 0.8, -0.6], 1):
+        logs[:, gene] += slope * logs[:, gene - 1]
+    obs = {"perturbation": labels, "replicate": np.arange(len(labels)) % 3, "depth": 10_000}
+    obs = pd.DataFrame(obs, [f"c{at}" for at in range(len(labels))])
+    return anndata.AnnData(rng.poisson(10 * 2**logs), obs, pd.DataFrame(index=GENES))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_graded_cascade_does_not_all_join_its_last_rule(seed):
+    found = supports(read(graded_cascade(seed), control="NT"))
+    assert likely(found, 0.9) == {("A", "B"), ("B", "C"), ("C", "D")}
+
+
+def test_without_replicates_a_gene_that_was_lowered_is_on_in_the_best_network():
+    cells = graded_cascade(0)
+    del cells.obs["replicate"]
+    data = read(cells, control="NT")
+    assert any("Each condition is one sample" in note for note in data.notes)
+    rules = dict(zip(GENES, solve(Problem(data)).network.rules, strict=True))
+    assert [rules[gene] for gene in "AEFG"] == [satgrn.Rule.constant(1)] * 4
+
+
+def test_genes_that_were_gained_but_read_as_lost_are_named():
+    cells = graded_cascade(0, change=2)
+    assert any("moved against their labels: A, B" in note for note in read(cells, control="NT").notes)
+    assert not any("against" in note for note in read(cells, control="NT", gain=True).notes)
+
+
+def test_shallow_cells_are_worth_their_counts():
+    cells = graded_cascade(0)
+    cells.obs.loc[cells.obs["perturbation"] == "G", "depth"] = 1000
+    weights = {series.name: series.weights[0] for series in read(cells, control="NT").series}
+    assert weights["G=0"] == pytest.approx((1 / 200 + 1 / 300) / (1 / 20 + 1 / 300))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_labels_that_are_dealt_at_random_give_no_likely_edge(cells, seed):
     controls = cells[cells.obs["perturbation"] == "control"]

@@ -62,9 +62,7 @@ def screen_dataset(matrix: Matrix, columns: Columns, asked: Asked, notes: list[s
     if levels.counts:
         notes += _against_labels(design, effects, genes.kept)
     if len(design.held) > 1 and len(pooling.replicate_names) == 1:
-        notes.append(
-            "Each condition is one sample. Replicates would show how much such samples vary."
-        )
+        notes.append("Each condition is one sample. Replicates would show how much such samples vary.")
     data = _with_perturbed_genes(pooling, values, genes, reader, asked, notes)
     return replace(data, pooled=pooled, notes=(_summary(matrix, genes, pooling, levels), *notes))
 

@@ -27,9 +27,6 @@ FEEDBACK_AT_REST = 0.02
 """The weight that a gene's own sure target keeps as its regulator. Their likeness is explained already."""
 FEEDBACK_SHOWN = 0.3
 """The same where time, or a perturbation of that target, can show the other direction too."""
-EACH_SLOT = 10.0
-"""The most by which single cells favour each further regulator. Beyond it, they say only that a gene has
-some regulator, and which. Or every gene of a cascade, with its large effect, would join the last one's rule."""
 HUBS = 160
 """Where a gene has a shortlist, it is also offered the regulators that have most targets, up to so many."""
 
@@ -136,12 +133,8 @@ class Offering:
             shares = 1.0 * (
                 np.arange(shares.shape[1]) == shares[:, : self.inputs.causal].argmax(axis=1)[:, None]
             )
-        sizes = self.hierarchy.log_sizes(min(widest, len(regulators)))
         if self.cells:
-            favour = self.cells.weights[regulators, gene]
-            excess = max(chances @ favour / EACH_SLOT, 1)
-            sizes[1:] += np.log(excess)
-            shares *= favour[:, None] / excess
+            shares *= self.cells.favour(regulators, gene, chances)[:, None]
             shares[:, self.inputs.causal :] /= self.cells.cause_odds[regulators, gene, None]
         shows, kind = np.nonzero(shares)
         offer = Offer(
@@ -149,7 +142,7 @@ class Offering:
             np.log(chances[shows] * shares[shows, kind]),
             kind < self.inputs.causal,
             len(required),
-            sizes,
+            self.hierarchy.log_sizes(min(widest, len(regulators))),
         )
         values = self.inputs.values
         return Candidates(

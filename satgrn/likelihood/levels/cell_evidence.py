@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satgrn.likelihood.levels.resting import STANDS_OUT
-from satgrn.model import Dataset, Flags, Floats
+from satgrn.model import Dataset, Flags, Floats, Ints
 from satgrn.model.cells import Effect
 from satgrn.prior.usual import UNDIRECTED
 
@@ -31,6 +31,8 @@ USUAL_CORRELATION = 0.03
 """Counts are so noisy, and mRNA shows activity so poorly, that a real edge may have next to none."""
 UNPERTURBED = 0.1
 """The first factor of a gene that a screen did not perturb. Screens aim at likely regulators."""
+MOST_FAVOUR = 10.0
+"""The most by which the cells raise the chances of all of a gene's regulators together."""
 
 
 class CellEvidence(NamedTuple):
@@ -69,6 +71,16 @@ class CellEvidence(NamedTuple):
         np.fill_diagonal(weights, 1)
         np.fill_diagonal(cause_odds, 1)
         return cls(weights, cause_odds)
+
+    def favour(self, regulators: Ints, gene: int, chances: Floats) -> Floats:
+        """Return the factors on these `chances` of a gene's regulators.
+
+        Every gene of a cascade has a large effect on its end, but all tell of one path. So beyond a point the
+        weights only rank the regulators, or all would join one rule. That takes no one below its own chance.
+        """
+        weights = self.weights[regulators, gene]
+        excess = max(chances @ weights / MOST_FAVOUR, 1)
+        return np.asarray(np.maximum(weights / excess, np.minimum(weights, 1)))
 
 
 def partial_correlations(covariance: Floats, freedom: int) -> Floats:
