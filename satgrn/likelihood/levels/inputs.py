@@ -13,7 +13,7 @@ SPARSE_DELAYS = (0.0, 0.02)
 """As shares of a course. With few samples, a longer delay cannot be told from the target's own slowness."""
 DENSE_DELAYS = (0.03, 0.08, 0.2)
 """With many, the time to make a protein shows. Without it, genes that share a cause would be linked."""
-WEAK_REPORTERS = (0.55, 0.3)
+WEAK_REPORTERS = (0.75, 0.55, 0.3)
 """The shares of a perturbation's effect that a regulator's own range may amount to, if not all of it."""
 PARTIAL = 0.3
 """The prior odds that a perturbation goes only halfway, as a knock-down or a drug may."""
