@@ -65,6 +65,17 @@ def fitted():
     return solve(Problem(read_series(screen(SINGLES)[0])))
 
 
+def test_a_gene_that_is_on_and_rises_far_stays_on():
+    """Its scatter hides whether it has two levels, so any large shift might be taken for a switch."""
+    labels = ["", "A=0", "Up=0", *(f"X{at}=0" for at in range(6))]
+    levels = np.random.default_rng(0).normal(0, 0.6, (len(labels), 8))
+    levels[:, 0] = [0, -4, 3.3, 0.9, -0.2, 0.4, -0.6, 0.6, 0]
+    frame = pd.DataFrame(levels, columns=[*"ABCDEFGH"])
+    data = read_series(frame.assign(series=[*"abcdefghi"], time="steady", perturbation=labels))
+    found = predict(Problem(data), None, "Up=0")
+    assert found.shift[0] == pytest.approx(3.3) and found.changed[0] < 0.1
+
+
 def test_a_perturbation_that_the_data_hold_is_forecast_as_it_was_measured(fitted):
     means = screen(SINGLES)[0].groupby("perturbation").mean(numeric_only=True)
     found = predict(fitted, None, "R2=0")
