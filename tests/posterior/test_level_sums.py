@@ -243,13 +243,21 @@ def test_the_way_into_a_loop_has_the_probabilities_of_all_networks_weighed_one_b
     activities = np.array([[1.0] * (size + 2), [0] * (size + 1) + [1]])
     held = np.full(activities.shape, -1, np.int8)
     held[1, perturbed] = 0
-    found = loops.with_ways_in([*lists, *[RuleList([], {Rule.constant(1): 1.0})] * 2], activities, held)
+    whole = [*lists, *[RuleList([], {Rule.constant(1): 1.0})] * 2]
+    found = loops.with_ways_in(whole, activities, held, np.zeros(0, int))
 
     wanted = np.zeros((size, 3))
     for network in product(range(3), repeat=size):
         weight = np.prod([own.weights[at] for own, at in zip(lists, network, strict=True)])
         wanted[np.arange(size), network] += weight * (1 if 2 in network else loops.BY_ITSELF)
     assert np.array([own.weights for own in found[:size]]) == pytest.approx(wanted / wanted[0].sum())
+
+    # A bystander that moves a little, or unseen, may be the way in too.
+    unseen = loops.with_ways_in(whole, activities, held, np.array([bystander]))
+    activities[1, bystander] = 0.7
+    stirred = loops.with_ways_in(whole, activities, held, np.zeros(0, int))
+    assert stirred[0].weights == pytest.approx(unseen[0].weights)
+    assert stirred[0].weights[1] > lists[0].weights[1]
 
 
 def test_guarded_draws_follow_the_posterior_within_the_guard(monkeypatch):

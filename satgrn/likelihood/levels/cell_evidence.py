@@ -9,7 +9,7 @@ with each factor taken relative to that of a usual pair. The effect is that of p
 standard deviations between cells. The correlation is within pools, given all other genes.
 
 Pools cannot tell a chain A -> M -> T from A -> M and A -> T, unless M was perturbed too. The cells can: in a
-chain, T varies with M and M with A, but T not with A once M is known (Cooper 1997). M is then a *mediator*,
+chain, T varies with M and M with A, but T not with A once M is known. M is then a *mediator*,
 and is credited with its share of A's effect on T.
 """
 

@@ -13,31 +13,40 @@ from satgrn.model import Flags, Floats, Ints, States
 from satgrn.result import LIKELY
 
 SWITCH = 0.5
-"""A gene is switched if it moves by more than this share of its range."""
+"""A loop is switched if each of its genes moves by more than this share of its range."""
+STIR = 0.2
+"""A gene that moves by this share may have passed the perturbation on."""
 BY_ITSELF = 0.001
 """The chance that a loop switches for some other reason. The lists of rules cannot resolve a smaller one."""
 
 
-def with_ways_in(lists: Sequence[RuleList], activities: Floats, held: States) -> list[RuleList]:
-    """Condition the rules on each loop that a perturbation switched. Both arrays are steady sample x gene."""
+def with_ways_in(lists: Sequence[RuleList], activities: Floats, held: States, unseen: Ints) -> list[RuleList]:
+    """Condition the rules on each loop that a perturbation switched.
+
+    `activities` and `held` are steady sample x gene. The `unseen` genes may have moved without showing it.
+    """
     lists = list(lists)
-    switches = list(_switches(activities, held))
+    moves = list(_moves(activities, held))
+    if not moves:
+        return lists
     likely = np.zeros((len(lists),) * 2, dtype=bool)
-    for gene in np.flatnonzero(np.any([switched for _, switched in switches], axis=0)).tolist():
+    for gene in np.flatnonzero(np.any([moved > STIR for _, moved in moves], axis=0)).tolist():
         likely[[source for source, signs in lists[gene].edges().items() if sum(signs) >= LIKELY], gene] = True
     np.fill_diagonal(likely, False)
-    for perturbed, switched in switches:
-        genes = np.flatnonzero(switched)
+    for perturbed, moved in moves:
+        genes = np.flatnonzero(moved > STIR)
         for loop, upstream in _loops(likely[np.ix_(genes, genes)]):
             members = genes[loop]
-            entered = _entered(lists, members, np.append(perturbed, genes[upstream]))
+            if moved[members].min() <= SWITCH:
+                continue
+            entered = _entered(lists, members, np.concatenate([perturbed, genes[upstream], unseen]))
             for gene, own in zip(members.tolist(), entered, strict=True):
                 lists[gene] = own
     return lists
 
 
-def _switches(activities: Floats, held: States) -> Iterator[tuple[Ints, Flags]]:
-    """Yield each perturbation's genes and the others that it switched, the simplest perturbations first."""
+def _moves(activities: Floats, held: States) -> Iterator[tuple[Ints, Floats]]:
+    """Yield a perturbation's genes and how far it moved the rest, if it switched two. Singles come first."""
     controls = (held < 0).all(axis=1)
     if not controls.any():
         return
@@ -45,9 +54,9 @@ def _switches(activities: Floats, held: States) -> Iterator[tuple[Ints, Flags]]:
     perturbations, which = np.unique(held, axis=0, return_inverse=True)
     for at in np.argsort((perturbations >= 0).sum(axis=1), kind="stable").tolist():
         free = perturbations[at] < 0
-        switched = free & (abs(activities[which.ravel() == at].mean(axis=0) - usual) > SWITCH)
-        if switched.sum() > 1:
-            yield np.flatnonzero(~free), switched
+        moved = free * abs(activities[which.ravel() == at].mean(axis=0) - usual)
+        if np.count_nonzero(moved > SWITCH) > 1:
+            yield np.flatnonzero(~free), moved
 
 
 def _loops(edges: Flags) -> Iterator[tuple[Ints, Ints]]:

@@ -176,8 +176,11 @@ class LevelModel:
                 )
             lists.append(RuleList.of(rules, on[gene], RULES_A_SET * sets, self.constraints.fixed_rows, gene))
         courses = own.readings.courses
-        # In a time course, the order of the changes shows the way into a loop.
-        return lists if courses.timed else with_ways_in(lists, own.acting, courses.held)
+        # In a time course, the order of the changes shows the way into a loop. A given model states it.
+        if courses.timed or any(space.given for space in own.spaces):
+            return lists
+        unseen = np.setdiff1d(own.searched, np.flatnonzero(own.readings.known.any(axis=0)))
+        return with_ways_in(lists, own.acting, courses.held, unseen)
 
     def _too_narrow(self, own: Pass, power: float, sets: int, run: Run) -> tuple[str, ...]:
         """Give one more slot to the genes that fill theirs, and name those that then fill that too."""
