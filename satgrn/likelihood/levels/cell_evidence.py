@@ -117,7 +117,7 @@ class _Effects(NamedTuple):
                 pairs = np.ix_(moved, moved)
                 # A gene that is lowered takes along those with which it rises and falls.
                 with_source = correlations[gene, moved] * (1 if value else -1)
-                shares = mediated_shares(sizes[moved], with_source, correlations[pairs])
+                shares = _mediated_shares(sizes[moved], with_source, correlations[pairs])
                 direct[moved] *= (1 - shares.sum(axis=0)) ** 2
                 found.shares[pairs] = np.maximum(found.shares[pairs], shares)
                 found.passed_on[pairs] = np.maximum(found.passed_on[pairs], (shares * sizes[moved]) ** 2)
@@ -126,7 +126,7 @@ class _Effects(NamedTuple):
         return found
 
 
-def mediated_shares(sizes: Floats, with_source: Floats, correlations: Floats) -> Floats:
+def _mediated_shares(sizes: Floats, with_source: Floats, correlations: Floats) -> Floats:
     """Return mediator x target: the share of a perturbation's effect on the target that goes that way.
 
     The genes were moved by these `sizes`. They have `correlations`, and those `with_source`, the perturbed

@@ -154,8 +154,9 @@ class LevelModel:
 
     def _lists(self, own: Pass, power: float, sets: int, run: Run) -> list[RuleList]:
         """A gene that was not reached has a constant rule, or its cheapest given one."""
-        causes = cause_chances(own.sums, own.readings.courses)
-        free = own.readings.courses.held < 0
+        courses = own.readings.courses
+        causes = cause_chances(own.sums, courses)
+        free = courses.held < 0
         hidden = (
             [] if free.all() else [g for g in causes if hidden_chance(own.sums[g].rules, causes[g]) > FAINT]
         )
@@ -175,7 +176,6 @@ class LevelModel:
                     summed.rules, causes[gene], behind[gene].rules if gene in behind else ()
                 )
             lists.append(RuleList.of(rules, on[gene], RULES_A_SET * sets, self.constraints.fixed_rows, gene))
-        courses = own.readings.courses
         # In a time course, the order of the changes shows the way into a loop. A given model states it.
         if courses.timed or any(space.given for space in own.spaces):
             return lists

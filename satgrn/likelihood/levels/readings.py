@@ -142,17 +142,20 @@ class Readings:
         Those that were `counted` follow the curve itself: a count near 0 has a very low logarithm by chance.
         """
         bend = np.clip(LOG_BASE * _whole_span(self.courses, self.known)[1], LEAST_VARIANCE, MOST_CURVATURE)
-        smoothed = np.expm1(bend * self.smoothed) / np.expm1(bend)
+
+        def curve(levels: Floats) -> Floats:
+            return np.asarray(np.expm1(bend * levels) / np.expm1(bend))
+
+        smoothed = curve(self.smoothed)
         slope = bend * np.exp(bend * self.smoothed) / np.expm1(bend)
         usual = (slope**2).mean(axis=0)
-        on_curve = np.expm1(bend * self.values) / np.expm1(bend)
         return replace(
             self,
-            values=on_curve if counted else smoothed + slope * (self.values - self.smoothed),
+            values=curve(self.values) if counted else smoothed + slope * (self.values - self.smoothed),
             noise=self.noise * (1 - GROWING_NOISE + GROWING_NOISE * slope**2 / usual),
             variance=self.variance * usual,
             sampling=self.sampling * usual,
-            filtered=np.expm1(bend * self.filtered) / np.expm1(bend),
+            filtered=curve(self.filtered),
             smoothed=smoothed,
         )
 
